@@ -1,0 +1,39 @@
+"""`eltec`: sentences of English novels, labelled with the gender that the corpus's editors record."""
+
+import csv
+import re
+from pathlib import PurePosixPath
+
+import pandas as pd
+from defusedxml import ElementTree
+
+from stylevis.datasets.archives import Files
+from stylevis.datasets.corpora.plain import member
+
+_TEI = "{http://www.tei-c.org/ns/1.0}"
+_LABELS = {"F": "female", "M": "male"}
+_WORDS = range(5, 61)
+_ABBREVIATIONS = "".join(rf"(?<!\b{short})" for short in ("Mr", "Mrs", "Dr", "St", "Messrs", "Rev", "[A-HJ-Z]"))
+_SENTENCE_END = re.compile(rf"""{_ABBREVIATIONS}[.!?]+["'”’)]*(?= ["'“‘(]*[A-Z])""")
+
+
+def read(files: Files) -> pd.DataFrame:
+    """A row's `line` is the number of its paragraph in the novel."""
+    metadata = member(files, "ELTeC-eng_metadata.tsv").decode().splitlines()
+    novels = {row["filename"]: row for row in csv.DictReader(metadata, delimiter="\t")}
+    rows = []
+    for path, content in files.items():
+        if novel := novels.get(PurePosixPath(path).stem):
+            label, author, name = _LABELS[novel["author-gender"]], novel["author-name"], PurePosixPath(path).name
+            paragraphs = ElementTree.fromstring(content).iterfind(f".//{_TEI}body//{_TEI}p")
+            for number, paragraph in enumerate(paragraphs, 1):
+                for sentence in sentences("".join(paragraph.itertext())):
+                    if sentence.count(" ") + 1 in _WORDS:
+                        rows.append((sentence, label, author, name, number))
+    return pd.DataFrame(rows, columns=["text", "label", "group", "file", "line"])
+
+
+def sentences(paragraph: str) -> list[str]:
+    text = " ".join(paragraph.split())
+    ends = [match.end() for match in _SENTENCE_END.finditer(text)]
+    return [text[start:end].strip() for start, end in zip([0, *ends], [*ends, len(text)], strict=True)]

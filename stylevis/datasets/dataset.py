@@ -1,0 +1,158 @@
+"""A dataset: its rows, and what is known about them."""
+
+import hashlib
+import json
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any, Literal
+
+import numpy as np
+import pandas as pd
+
+from stylevis.errors import StyleVisError, listed
+
+Kind = Literal["paired", "labelled"]
+SPLITS = ("train", "dev", "test")
+SEED = 0
+
+
+@dataclass(frozen=True)
+class Skipped:
+    """A line of the user's file that gave no row."""
+
+    line: int
+    reason: str
+    file: str = ""
+
+
+@dataclass(frozen=True)
+class Credit:
+    licence: str = ""
+    citation: str = ""
+    url: str = ""
+
+
+@dataclass(frozen=True)
+class Info:
+    """All that can be said of a dataset without reading its rows."""
+
+    name: str
+    kind: Kind
+    language: str
+    styles: tuple[str, ...]  # source and target, or every label, the commonest first
+    splits: dict[str, int] = field(default_factory=dict)
+    fingerprint: str = ""
+    credit: Credit = Credit()
+    notes: tuple[str, ...] = ()
+    offensive: bool = False
+    choices: dict[str, str] = field(default_factory=dict)  # what the reader worked out
+    skipped: tuple[Skipped, ...] = ()
+
+    @property
+    def size(self) -> int:
+        return sum(self.splits.values())
+
+    @property
+    def unit(self) -> str:
+        return "pair" if self.kind == "paired" else "text"
+
+
+@dataclass(frozen=True, eq=False)
+class Dataset:
+    """Rows in file order.
+
+    A paired dataset has the columns `source`, `target` and perhaps `reference_2` onwards; a labelled
+    one has `text`, `label` and `group`. Both have `split`, and the `file` and `line` of each row.
+    """
+
+    info: Info
+    rows: pd.DataFrame
+
+    @classmethod
+    def build(cls, info: Info, rows: pd.DataFrame) -> "Dataset":
+        """Complete `info` with what follows from the rows."""
+        rows = rows.reset_index(drop=True)
+        sizes = rows["split"].value_counts()
+        splits = {split: int(sizes.get(split, 0)) for split in SPLITS}
+        return cls(replace(info, splits=splits, fingerprint=_fingerprint(rows, info)), rows)
+
+    def __len__(self) -> int:
+        return len(self.rows)
+
+    def __repr__(self) -> str:
+        return f"<Dataset {self.name!r}: {len(self):,} {self.info.unit}s, {listed(self.info.styles, 4)}>"
+
+    @property
+    def name(self) -> str:
+        return self.info.name
+
+    @property
+    def paired(self) -> bool:
+        return self.info.kind == "paired"
+
+    @property
+    def has_groups(self) -> bool:
+        return not self.paired and bool(self.rows["group"].notna().any())
+
+    @property
+    def reference_columns(self) -> list[str]:
+        return ["target", *(column for column in self.rows if column.startswith("reference_"))]
+
+    @property
+    def text_columns(self) -> list[str]:
+        return ["source", "target"] if self.paired else ["text"]
+
+    def select(self, split: str | None = None, limit: int | None = None) -> pd.DataFrame:
+        if split not in (None, *SPLITS):
+            raise StyleVisError(f"There is no split {split!r}. Choose from: {listed(SPLITS)}.")
+        return (self.rows[self.rows["split"] == split] if split else self.rows).iloc[:limit]
+
+    def references(self, rows: pd.DataFrame) -> list[list[str]]:
+        """Every reference of each row, the target first."""
+        columns = (rows[column].tolist() for column in self.reference_columns)
+        return [[text for text in row if isinstance(text, str)] for row in zip(*columns, strict=True)]
+
+    def records(self, split: str | None = None, limit: int | None = None) -> list[dict[str, Any]]:
+        rows = self.select(split, limit)
+        if self.paired:
+            shown = rows[["source", "target"]].assign(references=self.references(rows), split=rows["split"])
+        else:
+            shown = rows[["text", "label", "group", "split"]].astype(object)
+        return shown.where(shown.notna(), None).to_dict("records")
+
+    def sample(self, size: int | None) -> "Dataset":
+        """A seeded sample of the rows, in file order, or the dataset itself if it is no larger."""
+        if size is None or size >= len(self):
+            return self
+        if size < 1:
+            raise StyleVisError(f"A sample of {size} rows is empty. Ask for at least 1.")
+        chosen = np.random.default_rng(SEED).permutation(len(self))[:size]
+        return Dataset.build(self.info, self.rows.iloc[np.sort(chosen)])
+
+    def with_labels(self, labels: Sequence[str] | None) -> "Dataset":
+        """The rows of two labels, which become the two sides."""
+        known = self.info.styles
+        if not labels:
+            if len(known) > 2:
+                raise StyleVisError(
+                    f"{self.name} has {len(known)} labels: {listed(known)}. Pick two with --labels A B."
+                )
+            return self
+        if self.paired:
+            raise StyleVisError(f"{self.name} is paired and has no labels. Leave out --labels.")
+        if len(labels) != 2 or labels[0] == labels[1] or not set(labels) <= set(known):
+            raise StyleVisError(f"Pick two different labels of {self.name}: {listed(known)}.")
+        if tuple(labels) == known:
+            return self
+        rows = self.rows[self.rows["label"].isin(labels)]
+        return Dataset.build(replace(self.info, styles=tuple(labels)), rows)
+
+
+def _fingerprint(rows: pd.DataFrame, info: Info) -> str:
+    """A hash of all that a measure can depend on. Names and line numbers are not part of it."""
+    sides = info.styles if info.kind == "labelled" else ()
+    digest = hashlib.sha256(json.dumps([info.language, sides]).encode())
+    for column in sorted(set(rows.columns) - {"file", "line"}):
+        for start in range(0, len(rows), 50_000):
+            digest.update(json.dumps(rows[column].iloc[start : start + 50_000].tolist()).encode())
+    return digest.hexdigest()[:16]

@@ -1,0 +1,96 @@
+"""The datasets that the user has: the built-in one, and those saved under `STYLEVIS_HOME`."""
+
+import difflib
+import logging
+from collections.abc import Callable
+from contextlib import suppress
+from pathlib import Path
+
+from filelock import FileLock
+
+from stylevis import files, paths
+from stylevis.datasets import storage
+from stylevis.datasets.catalogue import CATALOGUE
+from stylevis.datasets.corpora import bible
+from stylevis.datasets.dataset import Dataset, Info
+from stylevis.errors import StyleVisError, listed
+
+BUILT_IN = bible.INFO.name
+log = logging.getLogger(__name__)
+
+
+def _root() -> Path:
+    return paths.home() / "datasets"
+
+
+def _folder(name: str) -> Path:
+    return _root() / files.folder_name(name)
+
+
+def exists(name: str) -> bool:
+    return name == BUILT_IN or _folder(name) in files.folders(_root())
+
+
+def infos(warn: Callable[[str], object] = log.warning) -> list[Info]:
+    """Every dataset by name, the built-in one first. One that cannot be opened hides no other."""
+    found = []
+    for folder in files.folders(_root()):
+        try:
+            found.append(storage.read_info(folder))
+        except StyleVisError as error:
+            warn(str(error))
+    return [info(BUILT_IN), *sorted(found, key=lambda found: found.name.casefold())]
+
+
+def info(name: str) -> Info:
+    if name == BUILT_IN:
+        with suppress(StyleVisError):
+            return storage.read_info(_built_in_folder())
+        return load(name).info
+    return storage.read_info(_existing(name))
+
+
+def load(name: str) -> Dataset:
+    if name != BUILT_IN:
+        return storage.read(_existing(name))
+    with suppress(StyleVisError):
+        return storage.read(_built_in_folder())
+    dataset = bible.build()
+    with suppress(StyleVisError):  # without a cache it is only slower
+        storage.write(dataset, _built_in_folder())
+    return dataset
+
+
+def check_free(name: str, overwrite: bool) -> None:
+    files.check_name(name)
+    if name == BUILT_IN:
+        raise StyleVisError(f"{name} is the built-in dataset. Choose another name.")
+    if exists(name) and not overwrite:
+        raise StyleVisError(f"There is already a dataset {name!r}. Choose another name, or pass --overwrite.")
+
+
+def save(dataset: Dataset, overwrite: bool = False) -> None:
+    with FileLock(_root() / ".saving"):
+        check_free(dataset.name, overwrite)
+        storage.write(dataset, _folder(dataset.name))
+
+
+def remove(name: str) -> None:
+    if name == BUILT_IN:
+        raise StyleVisError(f"{name} is built in and cannot be removed. It takes no room in your data folder.")
+    files.remove_folder(_existing(name))
+
+
+def _built_in_folder() -> Path:
+    return paths.cache() / "datasets" / f"{BUILT_IN}-{bible.REVISION}"
+
+
+def _existing(name: str) -> Path:
+    if exists(name):
+        return _folder(name)
+    if name in CATALOGUE:
+        raise StyleVisError(f"{name} has not been fetched. Run `stylevis fetch {name}`.")
+    names = [found.name for found in infos()]
+    close = difflib.get_close_matches(name.lower(), names, 1)
+    hint = f"Did you mean {close[0]}? " if close else ""
+    raise StyleVisError(f"There is no dataset {name!r}. {hint}You have: {listed(names)}.")

@@ -1,0 +1,51 @@
+"""Seeded train, dev and test splits for rows that came without any, and the usual names of splits."""
+
+import numpy as np
+import pandas as pd
+
+from stylevis.datasets.dataset import SEED
+
+HELD_OUT = 0.1
+SPLIT_NAMES = {
+    **dict.fromkeys(("train", "training", "trn"), "train"),
+    **dict.fromkeys(("dev", "devel", "development", "val", "valid", "validation", "tune"), "dev"),
+    **dict.fromkeys(("test", "testing", "tst", "eval"), "test"),
+}
+
+
+def seeded_splits(rows: pd.DataFrame) -> np.ndarray:
+    """80/10/10, with the repeats of a source in one split.
+
+    Where there are groups, test holds whole ones, so it measures unseen authors; dev is drawn by row
+    from the others, and measures seen ones.
+    """
+    random = np.random.default_rng(SEED)
+    codes, distinct = pd.factorize(rows["source" if "source" in rows else "text"])
+    order = random.permutation(len(distinct))
+    sizes = np.bincount(codes)[order]
+    position = np.empty(len(distinct))
+    position[order] = (np.cumsum(sizes) - sizes / 2) / len(rows)
+    position = position[codes]
+    test = _unseen_groups(rows, random) if "group" in rows else None
+    if test is None:
+        test, dev = position >= 1 - HELD_OUT, position >= 1 - 2 * HELD_OUT
+    else:
+        dev = position >= 1 - HELD_OUT / (1 - HELD_OUT)
+    return np.array(["train", "dev", "test"], dtype=object)[np.select([test, dev], [2, 1], 0)]
+
+
+def _unseen_groups(rows: pd.DataFrame, random: np.random.Generator) -> np.ndarray | None:
+    """For each label, groups that hold about a tenth of its rows. None if a label has no group to spare."""
+    table = rows.groupby(["group", "label"]).size().unstack(fill_value=0)
+    if table.shape[1] < rows["label"].nunique() or ((table > 0).sum() < 2).any():
+        return None
+    table = table.iloc[random.permutation(len(table))]
+    sizes = table.to_numpy()
+    totals, held, chosen = sizes.sum(axis=0), np.zeros(sizes.shape[1]), np.zeros(len(sizes), bool)
+    for label, total in enumerate(totals):
+        for group in np.flatnonzero(sizes[:, label] * ~chosen):
+            after = held + sizes[group]
+            nearer = abs(after[label] - HELD_OUT * total) < abs(held[label] - HELD_OUT * total)
+            if (nearer or not held[label]) and (after <= totals / 2).all():
+                held, chosen[group] = after, True
+    return rows["group"].isin(table.index[chosen]).to_numpy() if held.all() else None

@@ -1,0 +1,1 @@
+"""Text in, tokens or annotations out."""

@@ -1,0 +1,36 @@
+"""Which language some texts are in."""
+
+import re
+from collections.abc import Sequence
+from functools import cache
+from typing import Any
+
+from stylevis.errors import StyleVisError
+
+_SURE = 0.9
+_ENOUGH_LETTERS = 60
+
+
+@cache
+def _identifier() -> Any:
+    from py3langid.langid import MODEL_FILE, LanguageIdentifier
+
+    return LanguageIdentifier.from_model_file(MODEL_FILE, norm_probs=True)
+
+
+def identify(texts: Sequence[str], enough_letters: int = _ENOUGH_LETTERS) -> str:
+    """An ISO 639 code. A few words in plain ASCII say too little, and count as English."""
+    text = " ".join(text[:200] for text in texts[:: max(1, len(texts) // 200)])
+    letters = [character for character in text if character.isalpha()]
+    plain = sum(map(str.isascii, letters)) >= 0.97 * len(letters)
+    if plain and len(letters) < enough_letters:
+        return "en"
+    language, confidence = _identifier().classify(text.lower())
+    return "en" if plain and confidence < _SURE else str(language)
+
+
+def check_language(code: str) -> str:
+    """The language part of a code such as `en` or `pt-BR`."""
+    if not (match := re.fullmatch(r"([a-z]{2,3})([-_]\w+)*", code.strip().lower())):
+        raise StyleVisError(f"{code!r} is not a language code. Give --language a code such as en, fa or de.")
+    return match[1]

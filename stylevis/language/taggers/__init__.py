@@ -1,0 +1,64 @@
+"""The taggers, and the choice of one for a language."""
+
+import logging
+
+from stylevis import paths
+from stylevis.errors import StyleVisError, listed
+from stylevis.language.taggers.base import Parse, Tagger
+from stylevis.language.taggers.parsivar_tagger import ParsivarTagger
+from stylevis.language.taggers.spacy_tagger import SpacyTagger
+from stylevis.language.taggers.stanza_tagger import StanzaTagger
+from stylevis.progress import Progress, silent
+
+__all__ = ["TAGGERS", "Parse", "Tagger", "how_to_get", "installed", "obtain"]
+
+# In order of preference.
+_CLASSES: tuple[type[Tagger], ...] = (SpacyTagger, ParsivarTagger, StanzaTagger)
+TAGGERS = {tagger.name: tagger for tagger in _CLASSES}
+log = logging.getLogger(__name__)
+
+
+def _suitable(language: str) -> list[Tagger]:
+    return [kind(language, paths.taggers()) for kind in _CLASSES if language in (kind.languages or [language])]
+
+
+def installed(language: str) -> list[Tagger]:
+    """The taggers that are ready for a language, the default first."""
+    return [tagger for tagger in _suitable(language) if tagger.version()]
+
+
+def obtain(language: str, name: str | None = None, progress: Progress = silent) -> Tagger | None:
+    """The named tagger, downloaded if need be. With no name: the default, or None and a warning.
+
+    Of the defaults, only spaCy's small model is downloaded unasked.
+    """
+    if name is None:
+        if ready := installed(language):
+            return ready[0]
+        try:
+            if language == "en":
+                return obtain(language, "spacy", progress)
+            reason = how_to_get(language)
+        except StyleVisError as error:
+            reason = str(error)
+        log.warning("Leaving out the feature groups that need a tagger. %s", reason)
+        return None
+    suitable = {tagger.name: tagger for tagger in _suitable(language)}
+    if name not in suitable:
+        raise StyleVisError(f"There is no tagger {name!r} for {language!r}. Choose from: {listed(suitable)}.")
+    tagger = suitable[name]
+    if not tagger.version():
+        if paths.offline():
+            raise StyleVisError(
+                f"The {name} model is not installed, and STYLEVIS_OFFLINE forbids downloading it. "
+                f"Unset that and run `stylevis fetch --tagger {name} --language {language}`."
+            )
+        progress(f"Downloading the {name} tagger")
+        tagger.install()
+    return tagger
+
+
+def how_to_get(language: str) -> str:
+    option = "spacy" if language == "en" else f"stanza --language {language}"
+    extra = ", or install the `persian` extra" if language == "fa" else ""
+    return f"No tagger for {language!r} is installed: run `stylevis fetch --tagger {option}`{extra}."

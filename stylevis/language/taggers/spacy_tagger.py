@@ -1,0 +1,106 @@
+"""spaCy's `en_core_web_md`, the default for English."""
+
+import asyncio
+import importlib.util
+import json
+import shutil
+import tempfile
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from stylevis import files
+from stylevis.errors import StyleVisError
+from stylevis.language.taggers.base import Parse, Tagger
+
+MODEL, VERSION = "en_core_web_md", "3.8.0"
+_SHA256 = "7f17980c348cfb26040533a7f94aa228740375c5645256b1861a52a546f14a6c"
+# Small batches keep each layer's output in the processor's cache; the default, 256, is a fifth slower.
+BATCH_SIZE = 32
+# spaCy's English labels are ClearNLP's. `prep` heads the phrase that UD hangs on its noun as `nmod`.
+_TO_UD = {
+    "ROOT": "root",
+    "nsubjpass": "nsubj:pass",
+    "csubjpass": "csubj:pass",
+    "auxpass": "aux:pass",
+    "relcl": "acl:relcl",
+    "poss": "nmod:poss",
+    "predet": "det:predet",
+    "prep": "nmod",
+    "dobj": "obj",
+    "dative": "iobj",
+}
+
+
+class SpacyTagger(Tagger):
+    name = "spacy"
+    languages = ("en",)
+
+    def model_path(self) -> Path:
+        """Our own download, or else the model as `python -m spacy download` installs it."""
+        own = self.folder / f"{MODEL}-{VERSION}"
+        package = None if own.is_dir() else importlib.util.find_spec(MODEL)
+        return next(Path(package.origin).parent.glob(f"{MODEL}-*"), own) if package and package.origin else own
+
+    def version(self) -> str | None:
+        try:
+            return f"{MODEL}-{json.loads((self.model_path() / 'meta.json').read_bytes())['version']}"
+        except (OSError, ValueError, KeyError):
+            return None
+
+    def install(self) -> None:
+        try:
+            with tempfile.TemporaryDirectory() as unpacked, ThreadPoolExecutor(1) as thread:
+                # A notebook's own event loop forbids starting another in its thread.
+                thread.submit(asyncio.run, _download(Path(unpacked))).result()
+                _keep(Path(unpacked, "site-packages", MODEL, f"{MODEL}-{VERSION}"), self.folder)
+        except Exception as error:
+            raise StyleVisError(
+                f"spaCy's {MODEL} could not be downloaded from conda-forge ({error}). When you are online, "
+                f"run `stylevis fetch --tagger spacy` or `python -m spacy download {MODEL}`."
+            ) from error
+
+    def parse(self, texts: Sequence[str]) -> list[Parse]:
+        # spaCy makes tokens of extra white space, which would count as a part of speech.
+        single_spaced = (" ".join(text.split()) for text in texts)
+        return [
+            Parse(
+                [token.text for token in document],
+                [token.pos_ for token in document],
+                [token.tag_ for token in document],
+                [token.head.i for token in document],
+                [_TO_UD.get(token.dep_, token.dep_) for token in document],
+            )
+            for document in _pipeline(self.model_path()).pipe(single_spaced, batch_size=BATCH_SIZE)
+        ]
+
+
+async def _download(destination: Path) -> None:
+    from rattler import Client, Gateway, package_streaming
+
+    wanted = [f"spacy-model-{MODEL} =={VERSION}"]
+    found = await Gateway().query(["conda-forge"], ["noarch"], wanted, recursive=False)
+    urls = [record.url for records in found for record in records if record.sha256 == bytes.fromhex(_SHA256)]
+    if not urls:
+        raise LookupError("no package has the expected checksum")
+    await package_streaming.download_and_extract(Client(), urls[0], destination, bytes.fromhex(_SHA256))
+
+
+def _keep(model: Path, folder: Path) -> None:
+    with files.new_folder(folder / model.name) as scratch:
+        shutil.copytree(model, scratch, dirs_exist_ok=True)
+
+
+@cache
+def _pipeline(path: Path) -> Any:
+    import spacy
+
+    try:
+        return spacy.load(path, exclude=["ner", "lemmatizer", "senter"])
+    except Exception as error:
+        raise StyleVisError(
+            f"The spaCy model in {path} cannot be loaded ({error}). "
+            "Delete that folder and run `stylevis fetch --tagger spacy`."
+        ) from error

@@ -1,0 +1,82 @@
+"""Stanza: the datasets paper's tagger, and the one for most other languages."""
+
+import json
+from collections.abc import Sequence
+from functools import cache
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any
+
+from stylevis import files
+from stylevis.errors import StyleVisError
+from stylevis.language.taggers.base import Parse, Tagger
+
+# Stanza adds `mwt` itself for the languages that have multi-word tokens.
+_PROCESSORS = ("tokenize", "pos", "lemma", "depparse")
+_STANZA_CODES = {"zh": "zh-hans", "no": "nb"}
+
+
+class StanzaTagger(Tagger):
+    name = "stanza"
+
+    @property
+    def _code(self) -> str:
+        return _STANZA_CODES.get(self.language, self.language)
+
+    def version(self) -> str | None:
+        root = self.folder / "stanza"
+        models = [sorted((root / self._code / processor).glob("*.pt")) for processor in _PROCESSORS]
+        if not all(models) or not (root / "resources.json").is_file():
+            return None
+        listing = json.dumps([(file.name, file.stat().st_size) for found in models for file in found])
+        return f"{version('stanza')}-{self.language}-{files.digest(listing, 8)}"
+
+    def install(self) -> None:
+        import stanza
+
+        folder = self.folder / "stanza"
+        try:
+            stanza.download(self._code, str(folder), processors=",".join(_PROCESSORS), logging_level="ERROR")
+        except Exception as error:
+            raise StyleVisError(
+                f"Stanza's model for {self.language!r} could not be downloaded ({error}). Run `stylevis fetch "
+                f"--tagger stanza --language {self.language}` when you are online, or copy a Stanza "
+                f"resources folder to {folder}."
+            ) from error
+
+    def parse(self, texts: Sequence[str]) -> list[Parse]:
+        from stanza import Document
+
+        if not texts:
+            return []
+        # One document for each text, or Stanza joins neighbouring rows into one sentence.
+        documents = [Document([], text=" ".join(text.split())) for text in texts]
+        return [_columns(document) for document in _pipeline(self._code, self.folder / "stanza")(documents)]
+
+
+def _columns(document: Any) -> Parse:
+    parse = Parse([], [], [], [], [])
+    for sentence in document.sentences:
+        start = len(parse.words)
+        for word in sentence.words:
+            parse.words.append(word.text)
+            parse.upos.append(word.upos or "X")
+            parse.xpos.append(word.xpos or "")
+            parse.heads.append(start + (word.head or word.id) - 1)
+            parse.relations.append(word.deprel or "dep")
+    return parse
+
+
+@cache
+def _pipeline(code: str, folder: Path) -> Any:
+    import stanza
+
+    try:
+        return stanza.Pipeline(
+            code, str(folder), processors=",".join(_PROCESSORS), download_method=None, logging_level="ERROR"
+        )
+    except Exception as error:
+        raise StyleVisError(
+            f"The Stanza model in {folder / code} cannot be loaded ({error}). "
+            f"Delete that folder and run `stylevis fetch --tagger stanza --language {code}`."
+        ) from error

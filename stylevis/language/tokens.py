@@ -1,0 +1,39 @@
+"""The tokens that similarity, word counts and diffs share. They need no tagger.
+
+A token is a run of letters, marks and digits, which an inner apostrophe, hyphen or zero-width
+non-joiner does not break, or any other single non-space character. Scripts written without spaces
+go by character.
+"""
+
+import re
+import unicodedata
+
+import regex
+
+_UNIFIED = str.maketrans(dict.fromkeys("’‘ʼ`´", "'") | {"ي": "ی", "ى": "ی", "ك": "ک"})
+_UNSPACED = r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}\p{Tibetan}]"
+_RUN = rf"[[\p{{L}}\p{{M}}\p{{N}}]--{_UNSPACED}]+"
+_TOKEN = regex.compile(rf"{_RUN}(?:['’‘ʼ`´\-‐‑\u200c]{_RUN})*|\S", regex.VERSION1)
+# The same rule for folded ASCII, where the standard library is several times faster.
+_ASCII_TOKEN = re.compile(r"[a-z0-9]+(?:['-][a-z0-9]+)*|\S", re.ASCII)
+
+
+def normalise(text: str) -> str:
+    """NFC, folded case, one apostrophe, and Persian yeh and kaf."""
+    if text.isascii():
+        return text.lower().replace("`", "'")
+    return unicodedata.normalize("NFC", text.casefold()).translate(_UNIFIED)
+
+
+def tokenize(text: str) -> list[str]:
+    folded = normalise(text)
+    return (_ASCII_TOKEN if folded.isascii() else _TOKEN).findall(folded)
+
+
+def spans(text: str) -> list[tuple[int, int]]:
+    """Where each token stands in the text as typed."""
+    return [match.span() for match in _TOKEN.finditer(text)]
+
+
+def is_word(token: str) -> bool:
+    return token[0].isalnum()

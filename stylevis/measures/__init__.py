@@ -1,0 +1,1 @@
+"""The measures: data in, a frozen dataclass out."""

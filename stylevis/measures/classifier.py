@@ -1,0 +1,103 @@
+"""The style classifier: L1 logistic regression with C = 1, scored by balanced accuracy."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+
+from stylevis.datasets.dataset import SEED
+from stylevis.measures.features.table import WORDS, FeatureTable
+
+RESAMPLES = 2000
+TOLERANCE = 1e-3
+
+
+@dataclass(frozen=True)
+class Score:
+    accuracy: float
+    low: float
+    high: float
+
+
+@dataclass(frozen=True)
+class Scaling:
+    """How one block's columns enter the model, learnt from the training rows alone."""
+
+    mean: np.ndarray
+    spread: np.ndarray
+    standardise: bool
+
+    @classmethod
+    def learn(cls, values: Any, standardise: bool) -> "Scaling":
+        if sparse.issparse(values):
+            values = values.astype(float)
+            mean = np.asarray(values.mean(axis=0)).ravel()
+            variance = np.asarray(values.power(2).mean(axis=0)).ravel() - mean**2
+        else:
+            known = np.ma.masked_invalid(values.astype(float))
+            mean, variance = known.mean(axis=0).filled(0), known.var(axis=0).filled(0)
+        return cls(mean, np.sqrt(np.where(variance > 1e-12, variance, 0)), standardise)
+
+    def apply(self, values: Any) -> Any:
+        """A missing value becomes the mean, and a column that was constant in training becomes 0."""
+        varies = self.spread > 0
+        scale = varies / np.where(varies & self.standardise, self.spread, 1)
+        if sparse.issparse(values):
+            # Centring would fill in the zeros, and only moves the intercept.
+            return values @ sparse.diags(scale)
+        return sparse.csr_matrix(np.nan_to_num((values - self.mean) * scale))
+
+
+@dataclass(frozen=True)
+class Classifier:
+    scalings: dict[str, Scaling]
+    weights: dict[str, np.ndarray]
+    intercept: float
+
+    @classmethod
+    def fit(cls, table: FeatureTable, side: np.ndarray, rows: np.ndarray) -> "Classifier":
+        from sklearn.linear_model import LogisticRegression
+
+        scalings = {name: Scaling.learn(block.values[rows], name != WORDS) for name, block in table.items()}
+        matrix = sparse.hstack([scalings[name].apply(block.values[rows]) for name, block in table.items()], "csr")
+        model = LogisticRegression(
+            l1_ratio=1, solver="liblinear", class_weight="balanced", tol=TOLERANCE, max_iter=500, random_state=SEED
+        ).fit(matrix, side[rows])
+        ends = np.cumsum([len(block.names) for block in table.values()])
+        weights = dict(zip(table, np.split(model.coef_[0], ends[:-1]), strict=True))
+        return cls(scalings, weights, float(model.intercept_[0]))
+
+    def predict(self, table: FeatureTable, rows: np.ndarray) -> np.ndarray:
+        parts = (self.scalings[name].apply(table[name].values[rows]) @ w for name, w in self.weights.items())
+        return (sum(parts, np.full(len(rows), self.intercept)) > 0).astype(int)
+
+    def strengths(self, name: str) -> np.ndarray:
+        """Each column's weight for one standard deviation, which makes words and features comparable."""
+        scaling = self.scalings[name]
+        return self.weights[name] * (1 if scaling.standardise else scaling.spread)
+
+
+def held_out_predictions(
+    table: FeatureTable, side: np.ndarray, folds: list[tuple[np.ndarray, np.ndarray]]
+) -> tuple[np.ndarray, list[Classifier]]:
+    """Each example's predicted side, or -1 where no fold scores it; and the folds' classifiers."""
+    predicted, classifiers = np.full(len(side), -1), []
+    for train, test in folds:
+        classifiers.append(Classifier.fit(table, side, train))
+        predicted[test] = classifiers[-1].predict(table, test)
+    return predicted, classifiers
+
+
+def score(predicted: np.ndarray, side: np.ndarray, paired: bool) -> Score:
+    """Balanced accuracy with a 95% bootstrap interval: over pairs, or else within each label."""
+    first, second = (predicted[(side == which) & (predicted >= 0)] == which for which in (0, 1))
+    random = np.random.default_rng(SEED)
+    # Resampling rows that take only two or three values comes to drawing how many take each.
+    if paired:
+        shares = np.bincount(first.astype(int) + second, minlength=3) / len(first)
+        draws = random.multinomial(len(first), shares, RESAMPLES) @ [0, 0.5, 1] / len(first)
+    else:
+        draws = np.mean([random.binomial(len(r), r.mean(), RESAMPLES) / len(r) for r in (first, second)], axis=0)
+    low, high = np.percentile(draws, [2.5, 97.5])
+    return Score(float(first.mean() + second.mean()) / 2, float(low), float(high))

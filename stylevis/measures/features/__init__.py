@@ -1,0 +1,32 @@
+"""The feature groups of the datasets paper's Table 4. A new group is one function, registered here."""
+
+from stylevis.language.taggers import Parse
+from stylevis.measures.features.base import MISSING, FeatureGroup, Need, Text, Values, shortfalls
+from stylevis.measures.features.lexical import BOW, LEXC, LEXD, SENL
+from stylevis.measures.features.parts_of_speech import UPOS, XPOS
+from stylevis.measures.features.phrases import PHR
+from stylevis.measures.features.readability import READ
+from stylevis.measures.features.subjectivity import SUB
+
+__all__ = ["FULL", "GROUPS", "NAMES", "NO_PARSE", "SUMMARIES", "TITLES", "features_of", "missing", "shortfalls"]
+
+GROUPS: dict[str, FeatureGroup] = {g.name: g for g in (LEXC, READ, LEXD, UPOS, XPOS, SENL, PHR, SUB, BOW)}
+FULL = "FF"
+NAMES = (FULL, *GROUPS)
+TITLES = {FULL: "All features"} | {name: group.title for name, group in GROUPS.items()}
+SUMMARIES = {FULL: "Every group together."} | {name: group.summary for name, group in GROUPS.items()}
+NO_PARSE = Parse([], [], [], [], [])
+
+
+def features_of(typed: str, language: str, parse: Parse, lacking: dict[Need, str]) -> dict[str, Values]:
+    """Every feature of one text, by group. What cannot be computed is NaN."""
+    text = Text(typed, language, parse, lacking)
+    return {
+        name: dict.fromkeys(group.features, MISSING) | (group.compute(text) if all(map(text.has, group.needs)) else {})
+        for name, group in GROUPS.items()
+    }
+
+
+def missing(lacking: dict[Need, str]) -> dict[str, str]:
+    """Each group or feature that cannot be computed, with the reason."""
+    return {name: why for group in GROUPS.values() for name, why in group.missing(lacking).items()}

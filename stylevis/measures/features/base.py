@@ -1,0 +1,76 @@
+"""What a feature group is, and what it may need."""
+
+import math
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from enum import Enum
+
+from stylevis.language import lexicon
+from stylevis.language.taggers import Parse, Tagger, how_to_get
+from stylevis.language.tokens import is_word, tokenize
+
+Values = dict[str, float]
+MISSING = math.nan
+
+
+class Need(Enum):
+    SYLLABLES = "Syllables, and the scores built on them, are counted for English only."
+    STOP_WORDS = "There is no list of stop words for this language."
+    PRONOUNS = "Pronouns are listed for English and Persian only."
+    SENTIMENT = "TextBlob's sentiment lexicon is English."
+    TAGS = "There is no tagger."
+    PARSE = "This tagger has no dependency parser; Stanza has one."
+
+
+def shortfalls(language: str, tagger: Tagger | None) -> dict[Need, str]:
+    """What this language and tagger cannot give, and why."""
+    have = {
+        Need.SYLLABLES: language == "en",
+        Need.SENTIMENT: language == "en",
+        Need.STOP_WORDS: bool(lexicon.stop_words(language)),
+        Need.PRONOUNS: bool(lexicon.pronoun_persons(language)),
+        Need.PARSE: tagger is not None and tagger.parses,
+    }
+    lacking = {need: need.value for need, there in have.items() if not there}
+    return lacking if tagger else lacking | dict.fromkeys((Need.TAGS, Need.PARSE), how_to_get(language))
+
+
+class Text:
+    """One text, with what the features read."""
+
+    def __init__(self, typed: str, language: str, parse: Parse, lacking: dict[Need, str]) -> None:
+        self.typed, self.language, self.parse, self.lacking = typed, language, parse, lacking
+        self.tokens = tokenize(typed)
+        self.words = [token for token in self.tokens if is_word(token)]
+        self.syllables = [lexicon.syllables(word) for word in self.words] if self.has(Need.SYLLABLES) else []
+
+    def has(self, need: Need) -> bool:
+        return need not in self.lacking
+
+
+@dataclass(frozen=True)
+class FeatureGroup:
+    name: str
+    title: str
+    summary: str
+    compute: Callable[[Text], Values]
+    # Each feature with what it needs. Where `counts` is set, the texts bring their own features (tags,
+    # words), and one that a text lacks is 0 there. Anywhere else, an absent value is missing.
+    features: dict[str, tuple[Need, ...]]
+    counts: bool = False
+    needs: tuple[Need, ...] = ()
+
+    def missing(self, lacking: dict[Need, str]) -> dict[str, str]:
+        """Why features cannot be computed, by feature; by the group's name if none can."""
+        if reasons := [lacking[need] for need in self.needs if need in lacking]:
+            return {self.name: reasons[0]}
+        why = {name: lacking[n] for name, needs in self.features.items() for n in needs if n in lacking}
+        return {self.name: " ".join(dict.fromkeys(why.values()))} if why and len(why) == len(self.features) else why
+
+
+def ratio(count: float, total: float) -> float:
+    return count / total if total else MISSING
+
+
+def mean(values: Sequence[float]) -> float:
+    return ratio(sum(values), len(values))

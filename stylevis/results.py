@@ -1,0 +1,89 @@
+"""The cache of results. A result's signature is its key, and a damaged entry counts as absent."""
+
+import logging
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+from typing import TypeVar
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+from pydantic import TypeAdapter, ValidationError
+
+from stylevis import files, paths
+from stylevis.datasets.dataset import SEED, Info
+from stylevis.language.taggers import Tagger
+from stylevis.version import __version__
+
+T = TypeVar("T")
+METHOD = 1  # raise it when any measure would give another figure for the same input
+log = logging.getLogger(__name__)
+_adapter = cache(TypeAdapter)
+
+
+@dataclass(frozen=True)
+class Signature:
+    """All that a result depends on. The fingerprint covers the texts, their splits and the language."""
+
+    data: str
+    sample: int | None = None
+    tagger: str | None = None
+
+    @classmethod
+    def of(cls, info: Info, sample: int | None = None, tagger: Tagger | None = None) -> "Signature":
+        whole = sample is None or sample >= info.size
+        return cls(info.fingerprint, None if whole else sample, tagger.signature if tagger else None)
+
+    def __str__(self) -> str:
+        return (
+            f"data:{self.data}|sample:{self.sample or 'all'}|tagger:{self.tagger or 'none'}|seed:{SEED}"
+            f"|method:{METHOD}|stylevis:{__version__}"
+        )
+
+
+def path_of(name: str, signature: Signature, suffix: str) -> Path:
+    return paths.cache() / "results" / signature.data / f"{name}-{files.digest(str(signature))}{suffix}"
+
+
+def read(kind: type[T], signature: Signature, variant: str = "") -> T | None:
+    try:
+        checksum, _, body = _json_path(kind, signature, variant).read_text("utf-8").partition("\n")
+        return _adapter(kind).validate_json(body) if checksum == files.digest(body) else None
+    except (OSError, UnicodeError, ValidationError):
+        return None
+
+
+def cached(kind: type[T], signature: Signature, compute: Callable[[], T], variant: str = "") -> T:
+    if (result := read(kind, signature, variant)) is None:
+        result = compute()
+        body = _adapter(kind).dump_json(result).decode()
+        with _best_effort():
+            files.write_text(_json_path(kind, signature, variant), f"{files.digest(body)}\n{body}")
+    return result
+
+
+def read_table(path: Path, columns: list[str] | None = None) -> pa.Table | None:
+    try:
+        with pq.ParquetFile(path, page_checksum_verification=True) as file:
+            return file.read(columns)
+    except (OSError, ValueError, pa.ArrowException):
+        return None
+
+
+def write_table(path: Path, table: pa.Table) -> None:
+    with _best_effort(), files.new_file(path) as scratch:
+        pq.write_table(table, scratch, compression="zstd", write_page_checksum=True)
+
+
+def _json_path(kind: type, signature: Signature, variant: str) -> Path:
+    return path_of(kind.__name__.lower() + variant, signature, ".result")
+
+
+@contextmanager
+def _best_effort() -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        log.warning("The cache in %s cannot be written (%s). Free some space, or set STYLEVIS_CACHE.", paths.cache(), error)
