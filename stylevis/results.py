@@ -43,6 +43,11 @@ class Signature:
         )
 
 
+def variant(*parts: object) -> str:
+    """What tells apart results of one kind that share a signature."""
+    return "-" + files.digest(repr(parts), 12)
+
+
 def path_of(name: str, signature: Signature, suffix: str) -> Path:
     return paths.cache() / "results" / signature.data / f"{name}-{files.digest(str(signature))}{suffix}"
 

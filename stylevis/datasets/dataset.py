@@ -4,6 +4,7 @@ import hashlib
 import json
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import Any, Literal
 
 import numpy as np
@@ -46,6 +47,7 @@ class Info:
     notes: tuple[str, ...] = ()
     offensive: bool = False
     choices: dict[str, str] = field(default_factory=dict)  # what the reader worked out
+    columns: tuple[str, ...] = ()  # the columns or files that it chose among
     skipped: tuple[Skipped, ...] = ()
 
     @property
@@ -126,8 +128,21 @@ class Dataset:
             return self
         if size < 1:
             raise StyleVisError(f"A sample of {size} rows is empty. Ask for at least 1.")
-        chosen = np.random.default_rng(SEED).permutation(len(self))[:size]
-        return Dataset.build(self.info, self.rows.iloc[np.sort(chosen)])
+        return Dataset.build(self.info, self.rows.iloc[self.sample_positions(len(self), size)])
+
+    @staticmethod
+    def sample_positions(rows: int, size: int) -> np.ndarray:
+        """A larger sample holds a smaller one, so their texts are parsed once."""
+        return np.sort(np.random.default_rng(SEED).permutation(rows)[:size])
+
+    @cached_property
+    def places(self) -> int:
+        """A hash of the files and lines that the rows came from."""
+        return int(pd.util.hash_pandas_object(self.rows[["file", "line"]]).sum())
+
+    def two_sided(self) -> "Dataset":
+        """The dataset, or its two commonest labels if it has more."""
+        return self if self.paired else self.with_labels(self.info.styles[:2])
 
     def with_labels(self, labels: Sequence[str] | None) -> "Dataset":
         """The rows of two labels, which become the two sides."""

@@ -2,6 +2,7 @@
 
 import hashlib
 import tempfile
+from dataclasses import replace
 from pathlib import Path, PurePosixPath
 
 from stylevis import paths
@@ -9,7 +10,7 @@ from stylevis.datasets import library, limits
 from stylevis.datasets.archives import Files, is_archive, read_files
 from stylevis.datasets.assembly import assemble
 from stylevis.datasets.catalogue import CATALOGUE, Corpus
-from stylevis.datasets.dataset import Info
+from stylevis.datasets.dataset import SPLITS, Info
 from stylevis.errors import StyleVisError, listed
 from stylevis.progress import Progress, silent
 
@@ -22,9 +23,9 @@ def fetch(name: str, origin: Path | None = None, overwrite: bool = False, progre
         raise StyleVisError(f"The catalogue has no corpus {name!r}. Choose from: {listed(CATALOGUE)}.")
     corpus = CATALOGUE[name]
     if library.exists(name) and not overwrite:
-        if (have := library.info(name)).credit != corpus.info.credit:
+        if library.is_users_own(name):
             raise StyleVisError(f"You have a dataset of your own called {name}. Pass --overwrite to replace it.")
-        return have
+        return library.info(name)
     origin = origin or paths.mirror()
     progress(f"Reading {name}")
     found = _from_folder(corpus, origin) if origin else _from_upstream(corpus, progress)
@@ -40,7 +41,9 @@ def fetch(name: str, origin: Path | None = None, overwrite: bool = False, progre
         raise StyleVisError(
             f"The files of {name} are not laid out as expected ({error}). It needs: {listed(corpus.members)}."
         ) from error
-    dataset = assemble(corpus.info, rows)
+    held = [split for split in SPLITS if "split" not in rows or (rows["split"] == split).any()]
+    notes = () if len(held) == len(SPLITS) else (f"These files hold only: {listed(held)}.",)
+    dataset = assemble(replace(corpus.info, notes=notes), rows)
     library.save(dataset, overwrite=True)
     return dataset.info
 

@@ -31,6 +31,13 @@ def exists(name: str) -> bool:
     return name == BUILT_IN or _folder(name) in files.folders(_root())
 
 
+def is_users_own(name: str) -> bool:
+    """Whether the user added it. The paper's figures and tags are not about it, even if it bears the same name."""
+    if name == BUILT_IN or not exists(name):
+        return False
+    return name not in CATALOGUE or info(name).credit.url != CATALOGUE[name].info.credit.url
+
+
 def infos(warn: Callable[[str], object] = log.warning) -> list[Info]:
     """Every dataset by name, the built-in one first. One that cannot be opened hides no other."""
     found = []

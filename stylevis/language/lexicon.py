@@ -7,10 +7,11 @@ from pathlib import Path
 
 from stylevis.language.tokens import normalise
 
+# Present-day forms only. Counting "thou" with "you" would hide a difference that the paper's Sub finds.
 _PRONOUNS = {
     "en": (
         "i me my mine myself we us our ours ourselves",
-        "you your yours yourself yourselves thou thee thy thine thyself ye",
+        "you your yours yourself yourselves",
         "he him his himself she her hers herself it its itself they them their theirs themselves",
     ),
     "fa": (

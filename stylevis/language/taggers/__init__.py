@@ -10,7 +10,7 @@ from stylevis.language.taggers.spacy_tagger import SpacyTagger
 from stylevis.language.taggers.stanza_tagger import StanzaTagger
 from stylevis.progress import Progress, silent
 
-__all__ = ["TAGGERS", "Parse", "Tagger", "how_to_get", "installed", "obtain"]
+__all__ = ["TAGGERS", "Parse", "Tagger", "default", "how_to_get", "installed", "obtain"]
 
 # In order of preference.
 _CLASSES: tuple[type[Tagger], ...] = (SpacyTagger, ParsivarTagger, StanzaTagger)
@@ -27,14 +27,18 @@ def installed(language: str) -> list[Tagger]:
     return [tagger for tagger in _suitable(language) if tagger.version()]
 
 
+def default(language: str) -> Tagger | None:
+    return next(iter(installed(language)), None)
+
+
 def obtain(language: str, name: str | None = None, progress: Progress = silent) -> Tagger | None:
     """The named tagger, downloaded if need be. With no name: the default, or None and a warning.
 
     Of the defaults, only spaCy's small model is downloaded unasked.
     """
     if name is None:
-        if ready := installed(language):
-            return ready[0]
+        if ready := default(language):
+            return ready
         try:
             if language == "en":
                 return obtain(language, "spacy", progress)

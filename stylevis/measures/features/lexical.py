@@ -1,17 +1,24 @@
 """Features of the words themselves: their complexity, diversity, number and identity."""
 
+import re
 from collections import Counter
 from itertools import pairwise
 
 from stylevis.language import lexicon
 from stylevis.measures.features.base import FeatureGroup, Need, Text, Values, mean, ratio
 
+_CLITIC = re.compile(r"(?<=\w)(?=n't$|'(?:s|m|d|re|ve|ll)$)")
+
 
 def complexity(text: Text) -> Values:
-    values = {"word_length": mean([len(word) for word in text.words]), "syllables": mean(text.syllables)}
+    # The paper's tagger splits contractions. Left whole, "they're" would count as a long word.
+    parts = text.words
+    if text.language == "en":
+        parts = [part for word in text.words for part in (_CLITIC.split(word) if "'" in word else (word,))]
+    values = {"word_length": mean([len(part) for part in parts]), "syllables": mean(text.syllables)}
     if text.has(Need.STOP_WORDS):
         stop = lexicon.stop_words(text.language)
-        values["word_length_no_stopwords"] = mean([len(word) for word in text.words if word not in stop])
+        values["word_length_no_stopwords"] = mean([len(part) for part in parts if part not in stop])
         counted = zip(text.words, text.syllables, strict=False)
         values["syllables_no_stopwords"] = mean([count for word, count in counted if word not in stop])
     return values

@@ -1,6 +1,6 @@
 """Noun phrases, verb phrases and dependent clauses, read off the dependency parse.
 
-A noun phrase is a noun with its modifiers; a verb phrase is a verb with all its dependents but the
+A noun phrase is a noun or pronoun with its modifiers; a verb phrase is a verb with all its dependents but the
 subject; a clause is the subtree of an adverbial, complement, relative or subject clause. Lengths leave
 out punctuation, and all six features are divided by the length of the text.
 """
@@ -34,7 +34,7 @@ def phrases(text: Text) -> Values:
     relations = [relation.partition(":")[0] for relation in parse.relations]
     nouns, verbs, clauses = {}, {}, []
     for token, (tag, relation) in enumerate(zip(parse.upos, relations, strict=True)):
-        if tag in ("NOUN", "PROPN") and relation not in _NAME_PARTS:
+        if tag in ("NOUN", "PROPN", "PRON") and relation not in _NAME_PARTS and parse.relations[token] != "nmod:poss":
             nouns[token] = 1
         if relation == "cop":  # UD hangs "is" under the predicate, where spaCy makes it the head
             verbs[parse.heads[token]] = sizes[parse.heads[token]]

@@ -1,0 +1,20 @@
+"""A dataset's audit, from the cache where it can be."""
+
+from stylevis import results
+from stylevis.datasets.dataset import Dataset
+from stylevis.measures.audit import Audit, inspect
+from stylevis.progress import Progress, silent
+from stylevis.results import Signature
+
+
+def _variant(dataset: Dataset) -> str:
+    """Findings quote files, lines and styles, which the fingerprint leaves out."""
+    return results.variant(dataset.info.styles, dataset.places)
+
+
+def audit(dataset: Dataset, progress: Progress = silent) -> Audit:
+    return results.cached(Audit, Signature.of(dataset.info), lambda: inspect(dataset, progress), _variant(dataset))
+
+
+def cached_audit(dataset: Dataset) -> Audit | None:
+    return results.read(Audit, Signature.of(dataset.info), _variant(dataset))

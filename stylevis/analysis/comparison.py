@@ -1,0 +1,139 @@
+"""Ranking datasets as partners for multi-task training. The ranking is a heuristic; see docs/taxonomy.md."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from statistics import mean
+
+from stylevis import results, tags
+from stylevis.analysis import study
+from stylevis.analysis.extraction import feature_table
+from stylevis.datasets.dataset import Dataset
+from stylevis.language import taggers
+from stylevis.measures import profile as profiles
+from stylevis.measures.examples import Examples
+from stylevis.measures.profile import Profile
+from stylevis.measures.similarity import Means
+from stylevis.progress import Progress, silent, within
+from stylevis.results import Signature
+from stylevis.taxonomy import PROPERTIES
+from stylevis.taxonomy.consensus import consensus
+
+OTHER_PERIOD, EVALUATIVE = 1.15, 0.9
+
+
+class Subject:
+    """A dataset, with what a comparison reads of it. Of more than two labels, the commonest are taken."""
+
+    def __init__(self, dataset: Dataset) -> None:
+        self.dataset = dataset.two_sided()
+        self.name, self.info = dataset.name, self.dataset.info
+
+    @cached_property
+    def examples(self) -> Examples:
+        return Examples.of(self.dataset.sample(study.PREVIEW_ROWS))
+
+    @cached_property
+    def tags(self) -> dict[str, str]:
+        return consensus(tags.tags(self.name))
+
+    @cached_property
+    def similarity(self) -> Means | None:
+        return study.similarity(self.dataset).means["all"] if self.dataset.paired else None
+
+    @property
+    def signature(self) -> Signature:
+        return Signature.of(self.info, study.PREVIEW_ROWS, taggers.default(self.info.language))
+
+    def is_ready(self) -> bool:
+        return results.read(Profile, self.signature) is not None
+
+    def profile(self, progress: Progress = silent) -> Profile:
+        def compute() -> Profile:
+            table = feature_table(self.examples.texts, self.info.language, taggers.default(self.info.language), progress)
+            return profiles.profile(table, self.examples)
+
+        return results.cached(Profile, self.signature, compute)
+
+
+@dataclass(frozen=True)
+class Figures:
+    """What the distance and the reasons are made of. A figure that cannot be had is None."""
+
+    shift_cosine: float | None
+    vocabulary_distance: float
+    own_accuracy: float | None
+    cross_accuracy: float | None
+    jaccard_gap: float | None
+
+
+@dataclass(frozen=True)
+class Neighbour:
+    name: str
+    distance: float
+    reasons: list[str]
+    figures: Figures
+    shared: list[str]  # the properties with a fixed set of values on which both agree
+    differing: list[str]
+
+
+def neighbours(chosen: Subject, others: Sequence[Subject], progress: Progress = silent) -> list[Neighbour]:
+    for subject in (chosen, *others):
+        subject.profile(within(subject.name, progress))
+    return sorted((_neighbour(chosen, other) for other in others), key=lambda found: (found.distance, found.name))
+
+
+def _figures(chosen: Subject, other: Subject) -> Figures:
+    mine, theirs = chosen.profile(), other.profile()
+    gap = abs(chosen.similarity.jaccard - other.similarity.jaccard) if chosen.similarity and other.similarity else None
+    cross = profiles.cross_accuracy(theirs, chosen.examples)
+    return Figures(profiles.shift_cosine(mine, theirs), profiles.vocabulary_distance(mine, theirs), mine.accuracy, cross, gap)
+
+
+def _neighbour(chosen: Subject, other: Subject) -> Neighbour:
+    variant = results.variant(str(other.signature))
+    figures = results.cached(Figures, chosen.signature, lambda: _figures(chosen, other), variant)
+    both = [name for name, question in PROPERTIES.items() if question.values and name in chosen.tags and name in other.tags]
+    shared = [name for name in both if chosen.tags[name] == other.tags[name]]
+    differing = [name for name in both if name not in shared]
+    parts = _measured_parts(figures, chosen.name, other.name)
+    if both:
+        said = [f"{PROPERTIES[name].title.lower()} ({chosen.tags[name]})" for name in shared]
+        reason = f"They agree on {len(shared)} of {len(both)} tagged properties" + (f": {', '.join(said)}." if said else ".")
+        parts.insert(0, (len(differing) / len(both), reason))
+    distance, reasons = mean(part for part, _ in parts), [reason for _, reason in parts]
+    for factor, reason in _findings(chosen, other):
+        distance *= factor
+        reasons.append(reason)
+    if chosen.info.language != other.info.language:
+        reasons.append(f"They are in different languages ({chosen.info.language} and {other.info.language}).")
+    return Neighbour(other.name, distance, reasons, figures, shared, differing)
+
+
+def _measured_parts(figures: Figures, chosen: str, other: str) -> list[tuple[float, str]]:
+    """Each measured part of the distance, in 0..1, with the sentence that reports it."""
+    parts = []
+    if (cosine := figures.shift_cosine) is not None:
+        how = "alike" if cosine >= 0.5 else "in opposite ways" if cosine <= -0.5 else "in largely different ways"
+        parts.append(((1 - cosine) / 2, f"Their features shift {how} from source to target (cosine {cosine:.2f})."))
+    if (own := figures.own_accuracy) is not None and (cross := figures.cross_accuracy) is not None:
+        reason = f"A style classifier trained on {other} scores {cross:.1%} on {chosen}, whose own scores {own:.1%}."
+        parts.append((min(max(2 * (own - cross), 0), 1), reason))
+    if (gap := figures.jaccard_gap) is not None:
+        how = "about as much" if gap < 0.1 else "to different degrees"
+        parts.append((gap, f"They rewrite {how} (mean Jaccard {gap:.2f} apart)."))
+    words = figures.vocabulary_distance
+    return [*parts, (words, f"Their vocabularies lie {words:.2f} apart, on a scale of 0 to 1.")]
+
+
+def _findings(chosen: Subject, other: Subject) -> list[tuple[float, str]]:
+    """The paper's two findings are about targets of joint training. Reading them for partners is our step."""
+    found = []
+    crossing = [subject.name for subject in (chosen, other) if subject.tags.get("crosses_context") == "yes"]
+    if len(crossing) == 1:
+        reason = f"Only {crossing[0]} is tagged as crossing contexts. In the paper, Shakespeare, from another period, lost"
+        found.append((OTHER_PERIOD, f"{reason} from joint training; counting that against a partner is our extrapolation."))
+    if other.tags.get("style_type") == "evaluative":
+        reason = f"{other.name} is tagged as evaluative. In the paper, Fluency, an evaluative style, did not lose"
+        found.append((EVALUATIVE, f"{reason} from joint training; counting that for a partner is our extrapolation."))
+    return found

@@ -1,0 +1,58 @@
+"""Measurements that bear on a taxonomy question. They stand beside it, and never answer it."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from stylevis import pretrained, results
+from stylevis.datasets.dataset import Dataset
+from stylevis.language.embeddings import embed
+from stylevis.language.tokens import tokenize
+from stylevis.progress import Progress, silent
+from stylevis.results import Signature
+
+PAIRS = 500
+
+
+@dataclass(frozen=True)
+class Meaning:
+    """The mean cosine between the embeddings of a pair's sides, and of sides from different pairs."""
+
+    paired: float
+    unrelated: float
+    pairs: int
+
+    def __str__(self) -> str:
+        return (
+            f"The two sides' embeddings have a mean cosine of {self.paired:.2f}, against {self.unrelated:.2f} for "
+            f"unrelated rows ({self.pairs:,} pairs). Embeddings often miss a flipped opinion."
+        )
+
+
+def length_change(dataset: Dataset) -> str:
+    rows = dataset.rows.iloc[Dataset.sample_positions(len(dataset), PAIRS)]
+    source, target = (np.array([len(tokenize(text)) for text in rows[side]]) for side in ("source", "target"))
+    change, large = target.sum() / source.sum() - 1, (np.abs(target - source) > source / 4).mean()
+    return (
+        f"Targets are {abs(change):.0%} {'longer' if change > 0 else 'shorter'} than sources overall, and {large:.0%} "
+        f"of pairs change length by more than a quarter ({len(rows):,} pairs)."
+    )
+
+
+def _signature(dataset: Dataset) -> Signature:
+    return Signature(dataset.info.fingerprint, PAIRS, pretrained.encoder_for(dataset.info.language))
+
+
+def cached_meaning(dataset: Dataset) -> Meaning | None:
+    return results.read(Meaning, _signature(dataset))
+
+
+def meaning(dataset: Dataset, progress: Progress = silent) -> Meaning:
+    def compute() -> Meaning:
+        rows = dataset.sample(PAIRS).rows
+        vectors = embed([*rows["source"], *rows["target"]], pretrained.encoder_for(dataset.info.language), progress)
+        cosines = vectors[: len(rows)] @ vectors[len(rows) :].T
+        others = (cosines.sum() - cosines.trace()) / max(1, cosines.size - len(rows))
+        return Meaning(float(cosines.diagonal().mean()), float(others), len(rows))
+
+    return results.cached(Meaning, _signature(dataset), compute)

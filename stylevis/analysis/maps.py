@@ -1,0 +1,90 @@
+"""The map of one or more datasets: a seeded sample, placed by style features or by sentence embeddings."""
+
+import os
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from stylevis import files, paths, pretrained, results
+from stylevis.analysis.extraction import feature_table
+from stylevis.datasets.dataset import Dataset
+from stylevis.errors import StyleVisError, listed
+from stylevis.language import taggers
+from stylevis.language.embeddings import embed
+from stylevis.measures.examples import Examples
+from stylevis.measures.profile import style_columns
+from stylevis.measures.projection import Point, Projection, project
+from stylevis.progress import Progress, silent
+from stylevis.results import Signature
+
+POINTS = 3000
+SPACES = {"features": "Style features", "embeddings": "Sentence embeddings"}
+
+
+@dataclass(frozen=True)
+class Map:
+    datasets: Sequence[Dataset]
+    space: str = "features"
+
+    def __post_init__(self) -> None:
+        if self.space not in SPACES:
+            raise StyleVisError(f"There is no space {self.space!r}. Choose from: {listed(SPACES)}.")
+
+    @property
+    def _encoder(self) -> str:
+        languages = {dataset.info.language for dataset in self.datasets}
+        return pretrained.encoder_for(languages.pop() if len(languages) == 1 else "")
+
+    @property
+    def signature(self) -> Signature:
+        defaults = (taggers.default(dataset.info.language) for dataset in self.datasets)
+        models = [self._encoder] if self.space == "embeddings" else [t.signature for t in defaults if t]
+        data = files.digest(" ".join(dataset.info.fingerprint for dataset in self.datasets))
+        return Signature(data, POINTS, "+".join(dict.fromkeys(models)))
+
+    def cached(self) -> Projection | None:
+        return results.read(Projection, self.signature, self.space)
+
+    def compute(self, progress: Progress = silent) -> Projection:
+        if self.space == "features":
+            for language in {dataset.info.language for dataset in self.datasets}:
+                taggers.obtain(language, progress=progress)
+        return results.cached(Projection, self.signature, lambda: self._project(progress), self.space)
+
+    def _project(self, progress: Progress) -> Projection:
+        places, samples = [], []
+        for number, dataset in enumerate(self.datasets):
+            rows = Dataset.sample_positions(len(dataset), POINTS // len(self.datasets) // len(dataset.text_columns))
+            samples.append(examples := Examples.of(Dataset(dataset.info, dataset.rows.iloc[rows])))
+            places += [(number, int(rows[row]), int(side)) for row, side in zip(examples.row, examples.side, strict=True)]
+        if self.space == "embeddings":
+            vectors = embed([text for examples in samples for text in examples.texts], self._encoder, progress)
+        else:
+            vectors = self._style_vectors(samples, progress)
+        progress("Placing the points (UMAP takes a minute to start)")
+        os.environ.setdefault("NUMBA_CACHE_DIR", str(paths.cache() / "numba"))
+        flat, method = project(vectors, "cosine" if self.space == "embeddings" else "euclidean")
+        return Projection(method, [Point(*place, x, y) for place, (x, y) in zip(places, flat.tolist(), strict=True)])
+
+    def _style_vectors(self, samples: list[Examples], progress: Progress) -> np.ndarray:
+        languages = (dataset.info.language for dataset in self.datasets)
+        columns = pd.concat(
+            style_columns(feature_table(examples.texts, language, taggers.default(language), progress))
+            for examples, language in zip(samples, languages, strict=True)
+        )
+        # Clipped, or one rare tag would fling its few texts far from all the others.
+        return ((columns - columns.mean()) / columns.std().replace(0, np.nan)).fillna(0).clip(-3, 3).to_numpy()
+
+    def rows(self, projection: Projection) -> pd.DataFrame:
+        """The points, with their texts."""
+        points = pd.DataFrame(map(vars, projection.points))
+        parts = []
+        for number, dataset in enumerate(self.datasets):
+            own = points[points["dataset"] == number]
+            rows, columns = dataset.rows.iloc[own["row"]], dataset.text_columns
+            texts = np.where(own["side"] == 0, rows[columns[0]], rows[columns[-1]])
+            styles = np.array(dataset.info.styles, object)[own["side"]]
+            parts.append(own.assign(dataset=dataset.name, style=styles, text=texts, paired=dataset.paired))
+        return pd.concat(parts)

@@ -1,0 +1,60 @@
+"""The user's SQLite file. Rows are only ever appended, and a write is on disk before it is acknowledged."""
+
+import sqlite3
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+
+from filelock import FileLock
+
+from stylevis import paths
+from stylevis.errors import StyleVisError
+
+# The statements that take the schema from each version to the next. Add to the end; change none.
+MIGRATIONS = (
+    (
+        """CREATE TABLE tag_saves (
+            id INTEGER PRIMARY KEY, dataset TEXT NOT NULL, author TEXT NOT NULL, time TEXT NOT NULL,
+            undoes INTEGER REFERENCES tag_saves)""",
+        """CREATE TABLE tag_edits (
+            save INTEGER NOT NULL REFERENCES tag_saves, property TEXT NOT NULL, value TEXT, note TEXT NOT NULL,
+            PRIMARY KEY (save, property))""",
+        "CREATE INDEX tag_saves_by_dataset ON tag_saves (dataset, author)",
+    ),
+)
+
+
+@contextmanager
+def transaction(write: bool = False) -> Iterator[sqlite3.Connection]:
+    """A connection in one transaction. Writers take turns; a reader waits for nobody."""
+    file = paths.home() / "stylevis.sqlite3"
+    try:
+        file.parent.mkdir(parents=True, exist_ok=True)
+        with closing(sqlite3.connect(file, timeout=60, isolation_level=None)) as connection:
+            connection.execute("PRAGMA synchronous = FULL")
+            if _version(connection) != len(MIGRATIONS):
+                with FileLock(file.with_suffix(".lock")):  # SQLite does not wait its turn to change journal mode
+                    _migrate(connection)
+            connection.execute("BEGIN IMMEDIATE" if write else "BEGIN")
+            yield connection
+            connection.execute("COMMIT")
+    except (sqlite3.DatabaseError, OSError) as error:
+        raise StyleVisError(
+            f"{file} cannot be used ({error}), and nothing was changed. If the disk is full or the folder is "
+            "read-only, put that right and try again. If the file is damaged, restore it from a backup."
+        ) from error
+
+
+def _version(connection: sqlite3.Connection) -> int:
+    return int(connection.execute("PRAGMA user_version").fetchone()[0])
+
+
+def _migrate(connection: sqlite3.Connection) -> None:
+    if (version := _version(connection)) > len(MIGRATIONS):
+        raise StyleVisError(f"The tags in {paths.home()} were saved by a newer StyleVis. Upgrade to open them.")
+    if version < len(MIGRATIONS):
+        connection.execute("PRAGMA journal_mode = WAL")
+        connection.execute("BEGIN IMMEDIATE")
+        for statement in (statement for step in MIGRATIONS[version:] for statement in step):
+            connection.execute(statement)
+        connection.execute(f"PRAGMA user_version = {len(MIGRATIONS)}")
+        connection.execute("COMMIT")

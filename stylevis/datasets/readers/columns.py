@@ -1,0 +1,158 @@
+"""Which column is the source, the target, the label and so on."""
+
+import re
+from dataclasses import dataclass, field
+
+import pandas as pd
+
+from stylevis.datasets.readers import names
+from stylevis.datasets.readers.table import Options, Table
+from stylevis.datasets.splits import SPLIT_NAMES
+from stylevis.errors import StyleVisError, UnclearColumns, listed
+
+FEW_VALUES = 20
+_NOT_PROSE = re.compile(r"[\W\d_]*|\S*\d\S*|https?://\S+|true|false", re.IGNORECASE)
+
+
+@dataclass
+class _Survey:
+    """A table's columns, sorted by what their values look like."""
+
+    table: Table
+    texts: list[str] = field(default_factory=list)
+    categories: list[str] = field(default_factory=list)
+    split: str | None = None
+
+    def __post_init__(self) -> None:
+        for column in self.table.cells:
+            every = self.table.cells[column]
+            sample = every.iloc[:: max(1, len(every) // 2000)].str.strip()
+            values = sample[sample != ""]
+            if values.empty:
+                continue
+            is_split = values.str.casefold().isin(SPLIT_NAMES).mean()
+            if is_split == 1 or (is_split >= 0.5 and names.tells(column, names.SPLIT)):
+                self.split = self.split or column
+            elif _is_category(column, values):
+                self.categories.append(column)
+            elif _is_text(column, values):
+                self.texts.append(column)
+        if len(self.texts) > 2:
+            self.texts = [column for column in self.texts if not names.tells(column, names.REMARK)]
+
+    def find(self, given: str | None, option: str) -> str | None:
+        """The column that the user named, by heading or by number."""
+        if given is None:
+            return None
+        columns = list(self.table.cells.columns)
+        for spelling in (str, str.casefold, lambda name: name.casefold().rpartition(".")[2]):
+            if len(found := [column for column in columns if spelling(column) == spelling(given.strip())]) == 1:
+                return str(found[0])
+        if given.isdecimal() and 0 < int(given) <= len(columns):
+            return str(columns[int(given) - 1])
+        raise StyleVisError(f"{self.table.file} has no column {given!r}. Give --{option} one of: {listed(columns)}.")
+
+    def unclear(self, problem: str) -> StyleVisError:
+        return UnclearColumns(
+            f"{self.table.file}: {problem}. Its columns are: {listed(self.table.cells.columns)}. Choose with "
+            "--source and --target for pairs, or with --text and --label for labelled texts.",
+            self.table.cells.columns,
+        )
+
+
+def _is_category(column: str, values: pd.Series) -> bool:
+    if names.tells(column, names.SOURCE | names.TARGET | names.REFERENCE | names.TEXT) and values.str.contains(" ").any():
+        return False
+    short = values.str.count(" ").median() <= 2
+    if names.tells(column, names.LABEL | names.GROUP):
+        return bool(short or values.nunique() <= len(values) / 2)
+    return bool(short and values.nunique() <= min(FEW_VALUES, len(values) / 2))
+
+
+def _is_text(column: str, values: pd.Series) -> bool:
+    if names.tells(column, names.SOURCE | names.TARGET | names.REFERENCE | names.TEXT):
+        return "id" not in names.words(column)
+    if set(names.words(column)[-1:]) & names.NOT_TEXT or names.tells(column, names.NOT_TEXT):
+        return False
+    return bool(sum(bool(_NOT_PROSE.fullmatch(value)) for value in values) < 0.9 * len(values))
+
+
+def roles(table: Table, options: Options) -> dict[str, str]:
+    """The dataset's columns, each with the table's column that fills it."""
+    survey = _Survey(table)
+    paired, labelled = options.source or options.target or options.references, options.text or options.label
+    if paired and (labelled or options.group):
+        raise StyleVisError("Give either --source and --target, or --text and --label (and --group), not both.")
+    has_label = any(names.tells(column, names.LABEL) for column in survey.categories)
+    one_text = len(survey.texts) == 1 or (has_label and len(_telling(survey.texts, names.TEXT, only=True)) == 1)
+    found = _labelled(survey, options) if labelled or (one_text and not paired) else _paired(survey, options)
+    if len(set(found.values())) < len(found):
+        raise survey.unclear("one column cannot have two roles")
+    split = None if options.resplit else survey.find(options.split, "split") or survey.split
+    return found | ({"split": split} if split else {})
+
+
+def _telling(columns: list[str], role: set[str], only: bool = False) -> list[str]:
+    return [c for c in columns if names.tells(c, role) and not (only and set(names.words(c)) & (names.KNOWN - role))]
+
+
+def _paired(survey: _Survey, options: Options) -> dict[str, str]:
+    source, target = survey.find(options.source, "source"), survey.find(options.target, "target")
+    free = [column for column in survey.texts if column not in (source, target)]
+    if not source and len(told := _telling(free, names.SOURCE)) == 1:
+        free.remove(source := told[0])
+    if not target and (told := _telling(free, names.TARGET) or _telling(free, names.REFERENCE)):
+        free.remove(target := told[0])
+    if not source and free and (len(free) == 1 or not target or _family(free[1:], target) == free[1:]):
+        source = free.pop(0)
+        if not target and len(free) > 1 and _family(free, source):
+            raise survey.unclear("it is not clear which columns are the source and the target")
+    if not target and free and (len(free) == 1 or len(_family(free, free[0])) == len(free)):
+        target = free.pop(0)
+    if not (source and target):
+        few = len(survey.texts) < 2
+        raise survey.unclear("no two columns of text were found" if few else "several columns could be the two sides")
+    sides = {"source": source, "target": target}
+    if options.references is None:
+        return sides | _references(free, source, target)
+    return sides | _numbered([str(survey.find(name, "reference")) for name in options.references])
+
+
+def with_references(table: Table, found: dict[str, str], options: Options) -> dict[str, str]:
+    """Another split's roles, with this table's own references: test often has more than train."""
+    if "target" not in found or options.references is not None:
+        return found
+    sides = {role: column for role, column in found.items() if not role.startswith("reference_")}
+    free = [column for column in table.cells if column not in sides.values()]
+    return sides | _references(free, found["source"], found["target"])
+
+
+def _references(free: list[str], source: str, target: str) -> dict[str, str]:
+    return _numbered([column for column in _family(free, target) if names.stem(column) != names.stem(source)])
+
+
+def _numbered(references: list[str]) -> dict[str, str]:
+    return {f"reference_{number}": column for number, column in enumerate(references, 2)}
+
+
+def _family(columns: list[str], target: str) -> list[str]:
+    """The columns that hold more references for this target."""
+    stem = names.stem(target)
+    return [c for c in columns if (stem and names.stem(c) == stem) or names.tells(c, names.REFERENCE)]
+
+
+def _labelled(survey: _Survey, options: Options) -> dict[str, str]:
+    text, label = survey.find(options.text, "text"), survey.find(options.label, "label")
+    group = survey.find(options.group or None, "group")
+    texts = [column for column in survey.texts if column not in (label, group)]
+    if not text and len(told := _telling(texts, names.TEXT, only=True) or texts) == 1:
+        text = told[0]
+    free = [column for column in survey.categories if column not in (text, group)]
+    if not label and len(told := _telling(free, {"label"}) or _telling(free, names.LABEL) or free) == 1:
+        label = told[0]
+    if not text or not label:
+        raise survey.unclear(f"it is not clear which column is the {'second text or the label' if text else 'text'}")
+    if options.group is None:
+        others = [column for column in survey.table.cells if column not in (text, label)]
+        group = next(iter(_telling(others, names.GROUP)), None)
+    return {"text": text, "label": label} | ({"group": group} if group else {})

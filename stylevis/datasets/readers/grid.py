@@ -1,0 +1,118 @@
+"""Rows of cells, from a delimited file or a sheet, to a table: where the header is, and what is not data."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from itertools import chain, islice
+from statistics import median
+
+from stylevis.datasets.dataset import Skipped
+from stylevis.datasets.readers import names
+from stylevis.datasets.readers.table import Options, Row, Table, frame
+from stylevis.errors import StyleVisError, counted
+
+HEAD = 200
+RAGGED_SHARE = 0.05
+
+
+def filled(cells: Sequence[str]) -> int:
+    """How many cells a row has, up to its last one that holds something."""
+    width = len(cells)
+    while width and not cells[width - 1].strip():
+        width -= 1
+    return width
+
+
+def to_table(rows: Iterator[Row], name: str, options: Options) -> Table:
+    empty = 0
+
+    def with_content() -> Iterator[Row]:
+        nonlocal empty
+        for row in rows:
+            if filled(row[1]):
+                yield row
+            else:
+                empty += 1
+
+    remaining = with_content()
+    head = list(islice(remaining, HEAD))
+    if not head:
+        raise StyleVisError(f"{name} is empty. Give a file with a row for each pair or text.")
+    at = None if options.header is False else _header_index(head, bool(options.header))
+    header = [] if at is None else [" ".join(cell.split()).lstrip("# ") for cell in head[at][1]]
+    body = head if at is None else head[at + 1 :]
+    usual = Counter(len(cells) for _, cells in body).most_common(1)[0][0] if body else 0
+    if header and usual == len(header) + 1 and all(cells[0].strip().isdigit() for _, cells in body):
+        header.insert(0, "")  # R writes no heading over its row numbers
+    width = len(header) or usual
+    skipped = [Skipped(line, "above the header", name) for line, _ in head[: at or 0]]
+    ragged: list[Skipped] = []
+
+    def data() -> Iterator[Row]:
+        for line, cells in chain(body, remaining):
+            if len(cells) > width and filled(cells) > width:
+                ragged.append(Skipped(line, f"{filled(cells)} cells where {width} were expected", name))
+            elif at is not None and cells == head[at][1]:
+                skipped.append(Skipped(line, "the header again", name))
+            else:
+                yield line, cells
+
+    cells = frame(data(), name, width)
+    if len(ragged) > RAGGED_SHARE * (len(cells) + len(ragged)):
+        raise StyleVisError(
+            f"{name}, line {ragged[0].line}: {ragged[0].reason} ({counted(len(ragged), 'such row')}). Put "
+            "quotation marks around texts that hold the separator, or set --separator or --quoting."
+        )
+    cells.columns = unique(header or [""] * width)
+    choices = {"header": "none" if at is None else f"line {head[at][0]}"}
+    if empty:
+        choices["empty rows"] = f"{empty:,} passed over"
+    return Table(name, cells, at is not None, choices, skipped + ragged)
+
+
+def unique(headings: Sequence[str]) -> list[str]:
+    """A column with no heading goes by its number, from 1; a repeated heading gains that number."""
+    seen: list[str] = []
+    for number, heading in enumerate(headings, 1):
+        seen.append(f"{heading} {number}".strip() if not heading or heading in seen else heading)
+    return seen
+
+
+def _header_index(head: list[Row], certain: bool) -> int | None:
+    """The header is the first row that is as wide as the data, unless one just below has known names."""
+    counts = [sum(bool(cell.strip()) for cell in cells) for _, cells in head]
+    needed = max(min(2, max(counts)), int(median(counts)) - 1)
+    wide = [index for index, count in enumerate(counts[:20]) if count >= needed] or [0]
+    for place, index in enumerate(wide[:4]):
+        cells = head[index][1]
+        known = {cell.strip().casefold() for cell in cells if names.tells(cell, names.KNOWN)}
+        if _short_labels(cells) and len(known) >= 2 and not _recurs(head, index):
+            return index if place == 0 or not _is_header(head, wide[0], strict=True) else wide[0]
+    return wide[0] if certain or _is_header(head, wide[0]) else None
+
+
+def _short_labels(cells: Sequence[str]) -> bool:
+    labels = [cell.strip() for cell in cells if cell.strip()]
+    return all(len(label.split()) <= 4 and not re.fullmatch(r"[-+\d.,:/ ]+|.*[.!?،؟]", label) for label in labels)
+
+
+def _recurs(head: list[Row], index: int) -> bool:
+    """A heading does not come again as a value of its own column; a label such as `formal` does."""
+    heading = head[index][1]
+    below = (cells for _, cells in head[index + 1 :] if cells != heading)
+    return any(mine.strip() and mine == theirs for cells in below for mine, theirs in zip(heading, cells, strict=False))
+
+
+def _is_header(head: list[Row], index: int, strict: bool = False) -> bool:
+    cells = head[index][1]
+    if not _short_labels(cells) or _recurs(head, index):
+        return False
+    if any(names.tells(cell, names.KNOWN) for cell in cells):
+        return True
+    if strict:
+        return False
+    # With unknown names, only a row that is unlike the data can be told from it.
+    below = [other for _, other in head[index + 1 :]]
+    longest = max(len(cell.split()) for cell in cells)
+    alike = [other for other in below if _short_labels(other) and max(len(c.split()) for c in other) <= longest]
+    return bool(below) and len(alike) <= 0.05 * len(below) + (longest == 1) * 0.2 * len(below)

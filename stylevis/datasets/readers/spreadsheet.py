@@ -1,0 +1,66 @@
+"""Excel workbooks."""
+
+import io
+import re
+import warnings
+import zipfile
+from collections.abc import Iterator
+from typing import Any
+
+from stylevis.datasets import limits
+from stylevis.datasets.readers.grid import filled, to_table
+from stylevis.datasets.readers.table import Options, Row, Table, as_text
+from stylevis.datasets.splits import SPLIT_NAMES
+from stylevis.errors import StyleVisError, listed
+
+
+def read(content: bytes, name: str, options: Options) -> list[Table]:
+    """The one sheet that holds a table, or each of several that are named after splits."""
+    import openpyxl
+
+    try:
+        limits.check_unpacked(sum(entry.file_size for entry in zipfile.ZipFile(io.BytesIO(content)).infolist()), name)
+        with warnings.catch_warnings(action="ignore"):  # of styles and extensions, which are not read
+            books = [openpyxl.load_workbook(io.BytesIO(content), True, data_only=values) for values in (True, False)]
+            titles = _choose(books[0], name, options.sheet)
+            tables = []
+            for title in titles:
+                label = f"{name}/{title}" if len(titles) > 1 else name
+                tables.append(to_table(_rows(*(book[title] for book in books)), label, options))
+                tables[-1].choices = {"sheet": listed(titles)} | tables[-1].choices
+            return tables
+    except StyleVisError:
+        raise
+    except Exception as error:  # openpyxl lets through whatever its parsers raise
+        raise StyleVisError(f"{name} is not a readable workbook ({error}). Save it again as xlsx or CSV.") from error
+
+
+def _choose(book: Any, name: str, wanted: str | None) -> list[str]:
+    titles = [sheet.title for sheet in book.worksheets]
+    if wanted is not None:
+        if wanted not in titles:
+            raise StyleVisError(f"{name} has no sheet {wanted!r}. Give --sheet one of: {listed(titles)}.")
+        return [wanted]
+    tables = [sheet.title for sheet in book.worksheets if sheet.sheet_state == "visible" and _holds_table(sheet)]
+    if len(tables) > 1 and not all(title.strip().casefold() in SPLIT_NAMES for title in tables):
+        raise StyleVisError(f"{name} has several sheets with data. Give --sheet one of: {listed(tables)}.")
+    return tables or titles[:1]
+
+
+def _holds_table(sheet: Any) -> bool:
+    sheet.reset_dimensions()  # programs often record them wrongly
+    rows = sheet.iter_rows(max_row=50, values_only=True)
+    return sum(sum(value is not None for value in row) > 1 for row in rows) > 1
+
+
+def _rows(values: Any, formulas: Any) -> Iterator[Row]:
+    """A text that starts with `=` is saved as a formula; where no result was saved, the text is the cell."""
+    values.reset_dimensions()
+    formulas.reset_dimensions()
+    for line, (row, typed) in enumerate(zip(values.values, formulas.values, strict=True), 1):
+        cells = [_cell(formula if value is None else value) for value, formula in zip(row, typed, strict=True)]
+        yield line, cells[: filled(cells)]
+
+
+def _cell(value: object) -> str:
+    return re.sub(r"(?:_x000D_|\r)\n?", "\n", as_text(value))

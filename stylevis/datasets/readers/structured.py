@@ -1,0 +1,153 @@
+"""JSON, JSON Lines, Parquet and tables in memory: records whose fields may nest."""
+
+import io
+import json
+import re
+from collections.abc import Iterable, Iterator, Mapping
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from stylevis.datasets import limits
+from stylevis.datasets.readers.grid import unique
+from stylevis.datasets.readers.table import Row, Table, as_text, frame
+from stylevis.datasets.splits import SPLIT_NAMES
+from stylevis.errors import StyleVisError
+
+Record = tuple[int, Any]  # a line number and what stands there
+_DECODER = json.JSONDecoder(parse_float=str, parse_int=str, strict=False)  # numbers stay as typed
+_BETWEEN = re.compile(r"[\s,\ufeff]*")
+
+
+def from_records(records: Iterable[Record], name: str) -> Table:
+    columns: dict[str, int] = {}
+
+    def rows() -> Iterator[Row]:
+        for line, record in records:
+            if not isinstance(record, Mapping | list | tuple):
+                raise StyleVisError(f"{name}, line {line}: a row must be an object or a list of texts.")
+            cells = [""] * len(columns)
+            for key, text in _flatten(record, "", 0, name, line):
+                if (index := columns.setdefault(key, len(columns))) == len(cells):
+                    limits.check_columns(len(columns), name)
+                    cells.append("")
+                cells[index] = text
+            yield line, cells
+
+    try:
+        cells = frame(rows(), name)
+    except UnicodeError as error:
+        raise StyleVisError(f"{name} holds a text that is not valid Unicode ({error}). Correct it.") from error
+    if cells.empty:
+        raise StyleVisError(f"{name} is empty. Give a file with a row for each pair or text.")
+    cells.columns = unique(list(columns))
+    return Table(name, cells, not all(key.isdigit() for key in columns))
+
+
+def _flatten(value: Any, key: str, depth: int, name: str, line: int) -> Iterator[tuple[str, str]]:
+    if not isinstance(value, Mapping | list | tuple | np.ndarray):
+        yield key, as_text(value)
+        return
+    if depth >= limits.NESTING:
+        raise limits.too_deep(name, line)
+    for inner, item in value.items() if isinstance(value, Mapping) else enumerate(value, 1):
+        yield from _flatten(item, f"{key}.{inner}" if key else str(inner).strip(), depth + 1, name, line)
+
+
+def read_json(text: str, name: str) -> Table:
+    """One document, or many in a row. In one that is not a plain list, a row's line is its position."""
+    start = len(text) - len(text.lstrip())
+    if re.compile(r"\[\s*[{\[]").match(text, start) and text.rstrip().endswith("]"):
+        return from_records(_numbered(_values(text, name, start + 1, text.rindex("]"))), name)
+    values = _values(text, name, start, len(text))
+    first, second = next(values, None), next(values, None)
+    if first and not second:
+        return from_records(enumerate(_unwrap(first[1]), 1), name)
+    return from_records(_values(text, name, start, len(text)), name)
+
+
+def _numbered(records: Iterator[Record]) -> Iterator[Record]:
+    """Where rows share a line, their positions say more."""
+    last = 0
+    for line, record in records:
+        yield (last := max(line, last + 1)), record
+
+
+def _values(text: str, name: str, position: int, end: int) -> Iterator[Record]:
+    line, counted = 1, 0
+    ending = "\n" if "\n" in text else "\r"
+    while (position := _BETWEEN.match(text, position).end()) < end:  # type: ignore[union-attr]
+        line, counted = line + text.count(ending, counted, position), position
+        try:
+            value, position = _DECODER.raw_decode(text, position)
+        except json.JSONDecodeError as error:
+            raise StyleVisError(
+                f"{name}, line {error.lineno}, column {error.colno}: this is not valid JSON ({error.msg}). "
+                f"Correct the record that starts on line {line}."
+            ) from error
+        except RecursionError as error:
+            raise limits.too_deep(name, line) from error
+        yield line, value
+
+
+def _unwrap(document: Any) -> list[Any]:
+    """The rows of a single document, in the shapes that pandas and web services write."""
+    if not isinstance(document, dict) or not document:
+        return document if isinstance(document, list) else []
+    values = list(document.values())
+    if all(key.casefold() in SPLIT_NAMES for key in document) and all(isinstance(v, list | dict) for v in values):
+        parts = ((key, row) for key, part in document.items() for row in _unwrap(part))
+        return [{**(row if isinstance(row, dict) else dict(enumerate(row, 1))), "split": key} for key, row in parts]
+    if isinstance(document.get("columns"), list) and isinstance(document.get("data"), list):
+        return [dict(zip(document["columns"], row, strict=False)) for row in document["data"]]
+    lists = [value for value in values if isinstance(value, list) and value]
+    if len(lists) == len(values) > 1 and len(set(map(len, lists))) == 1 and not isinstance(lists[0][0], dict):
+        return [dict(zip(document, row, strict=True)) for row in zip(*lists, strict=True)]
+    if len(tables := [value for value in lists if isinstance(value[0], dict | list)]) == 1:
+        return tables[0]
+    if not all(isinstance(value, dict) for value in values):
+        return [document]
+    if len(values) == 1 and any(isinstance(inner, list | dict) for inner in values[0].values()):
+        return _unwrap(values[0])
+    if all(key.isdigit() for value in values for key in value):
+        return [{column: cells.get(key) for column, cells in document.items()} for key in values[0]]
+    return values
+
+
+def read_parquet(content: bytes, name: str) -> Table:
+    try:
+        file = pq.ParquetFile(io.BytesIO(content))
+        limits.check_rows(file.metadata.num_rows, name)
+        return from_records(enumerate(_parquet_rows(file, name), 1), name)
+    except (pa.ArrowException, OSError) as error:
+        raise StyleVisError(f"{name} is not a readable Parquet file ({error}). Save it again.") from error
+
+
+def _parquet_rows(file: pq.ParquetFile, name: str) -> Iterator[dict[str, Any]]:
+    # Hugging Face keeps a label column as numbers, and their names in the file's metadata.
+    features = json.loads((file.schema_arrow.metadata or {}).get(b"huggingface", "{}")).get("info", {}).get("features", {})
+    labels = {column: kind["names"] for column, kind in features.items() if isinstance(kind, dict) and "names" in kind}
+    unpacked = 0
+    for batch in file.iter_batches(1024):
+        limits.check_unpacked(unpacked := unpacked + batch.nbytes, name)
+        yield from (name_labels(row, labels) for row in batch.to_pylist())
+
+
+def name_labels(row: dict[str, Any], labels: dict[str, list[str]]) -> dict[str, Any]:
+    return row | {key: dict(enumerate(known)).get(row.get(key, -1)) for key, known in labels.items()} if labels else row
+
+
+def from_memory(data: Any, name: str) -> Table:
+    """A DataFrame, a Hugging Face `Dataset`, or a list of records."""
+    if isinstance(data, pd.DataFrame):
+        columns = unique([str(column) for column in data.columns])
+        records: Iterable[Any] = (dict(zip(columns, row, strict=True)) for row in data.itertuples(index=False))
+    elif features := getattr(data, "features", None):
+        labels = {column: kind.names for column, kind in features.items() if hasattr(kind, "names")}
+        records = (name_labels(row, labels) for row in data)
+    else:
+        records = data
+    return from_records(enumerate(records, 1), name)

@@ -1,0 +1,1 @@
+"""Workflows that train and score transfer models."""

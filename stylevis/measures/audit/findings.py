@@ -1,0 +1,47 @@
+"""What an audit reports."""
+
+from dataclasses import dataclass, field
+
+import numpy as np
+import pandas as pd
+
+EXAMPLES = 20
+KINDS = {
+    "misaligned": "Sides out of line",
+    "junk": "Junk",
+    "leak": "Leaks from train",
+    "group_confound": "Group confound",
+    "artifact": "Artifacts",
+    "duplicate": "Duplicates",
+    "identical": "Identical sides",
+    "length_outlier": "Odd lengths",
+}
+
+
+@dataclass(frozen=True)
+class Finding:
+    kind: str
+    count: int
+    split: str | None  # None where the rows lie in several
+    file: str
+    line: int
+    message: str
+    remedy: str
+    examples: list[int]  # positions in the dataset
+    offset: int | None = None  # the target that belongs to a source stands this many lines below it
+    meets_again: int | None = None
+
+    @classmethod
+    def at(cls, kind: str, rows: pd.DataFrame, where: np.ndarray, message: str, remedy: str, **more: int | None) -> "Finding":
+        """A finding about the rows at the positions `where`."""
+        splits, first = rows["split"].iloc[where].unique(), rows.iloc[where[0]]
+        split = str(splits[0]) if len(splits) == 1 else None
+        examples = where[:EXAMPLES].tolist()
+        return cls(kind, len(where), split, str(first["file"]), int(first["line"]), message, remedy, examples, **more)
+
+
+@dataclass(frozen=True)
+class Audit:
+    findings: list[Finding] = field(default_factory=list)
+    # What the classifier checks measured, or why they could not run, also where they found nothing.
+    checks: dict[str, str] = field(default_factory=dict)

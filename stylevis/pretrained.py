@@ -1,0 +1,87 @@
+"""Pretrained models from Hugging Face or from a folder. Once one is on disk, nothing goes online for it."""
+
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+from stylevis import paths
+from stylevis.errors import StyleVisError
+from stylevis.progress import Progress, silent
+
+GPT2 = "openai-community/gpt2"
+_ENCODERS = {"en": "sentence-transformers/all-MiniLM-L6-v2"}
+_MULTILINGUAL_ENCODER = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
+# Weights as safetensors only, so that nothing is unpickled.
+_FILES = ["config.json", "generation_config.json", "model*.safetensors*", "*token*.json", "vocab.*", "merges.txt"]
+
+
+def encoder_for(language: str) -> str:
+    return _ENCODERS.get(language, _MULTILINGUAL_ENCODER)
+
+
+def on_disk(name: str) -> Path | None:
+    from huggingface_hub import try_to_load_from_cache
+
+    if Path(name).is_dir():
+        return Path(name)
+    with suppress(ValueError):
+        if isinstance(config := try_to_load_from_cache(name, "config.json"), str):
+            folder = Path(config).parent
+            if any(folder.glob("*.safetensors")) and any(folder.glob("tokenizer.json")):
+                return folder
+    return None
+
+
+def locate(name: str, progress: Progress = silent) -> Path:
+    """The model's folder, after downloading it if need be."""
+    if folder := on_disk(name):
+        return folder
+    from huggingface_hub import snapshot_download
+
+    try:
+        if paths.offline():
+            raise OSError("STYLEVIS_OFFLINE is set")
+        progress(f"Downloading {name}")
+        return Path(snapshot_download(name, allow_patterns=_FILES, tqdm_class=_reporter(name, progress)))
+    except Exception as error:
+        cause = str(error).strip().partition("\n")[0]
+        raise StyleVisError(
+            f"The model {name} is not a folder and could not be downloaded ({cause}). Check the name, and run "
+            "`stylevis fetch --models` when you are online."
+        ) from error
+
+
+def _reporter(name: str, progress: Progress) -> Any:
+    from tqdm import tqdm
+
+    class Reporter(tqdm):
+        def display(self, *_: object, **__: object) -> None:
+            if getattr(self, "unit", "") == "B" and self.total:
+                progress(f"Downloading {name}", self.n, self.total)
+
+    return Reporter
+
+
+def load(name: str, kind: str, progress: Progress = silent, **options: object) -> tuple[Any, Any]:
+    """The tokenizer, and the model as the `transformers` class called `kind`."""
+    folder = locate(name, progress)
+    progress(f"Loading {name}")
+    import torch
+    import transformers
+
+    transformers.logging.set_verbosity_error()
+    transformers.logging.disable_progress_bar()
+    try:
+        config = transformers.AutoConfig.from_pretrained(folder)
+        if getattr(config, "activation_function", "") == "gelu_new":
+            config.activation_function = "gelu_pytorch_tanh"  # the same function, in one kernel
+        model = getattr(transformers, kind).from_pretrained(
+            folder, config=config, use_safetensors=True, dtype=torch.float32, **options
+        )
+        return transformers.AutoTokenizer.from_pretrained(folder), model.eval()
+    except Exception as error:
+        cause = str(error).strip().partition("\n")[0]
+        raise StyleVisError(
+            f"The model in {folder} cannot be loaded ({cause}). It needs its config, its tokenizer and "
+            "safetensors weights. If it is damaged, delete that folder and it will be downloaded again."
+        ) from error

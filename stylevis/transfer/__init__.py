@@ -1,0 +1,1 @@
+"""Models that rewrite a text in another style, and their scores."""
