@@ -32,7 +32,9 @@ def transaction(write: bool = False) -> Iterator[sqlite3.Connection]:
         with closing(sqlite3.connect(file, timeout=60, isolation_level=None)) as connection:
             connection.execute("PRAGMA synchronous = FULL")
             if _version(connection) != len(MIGRATIONS):
-                with FileLock(file.with_suffix(".lock")):  # SQLite does not wait its turn to change journal mode
+                with FileLock(
+                    file.with_suffix(".lock")
+                ):  # SQLite does not wait its turn to change journal mode
                     _migrate(connection)
             connection.execute("BEGIN IMMEDIATE" if write else "BEGIN")
             yield connection
@@ -50,7 +52,9 @@ def _version(connection: sqlite3.Connection) -> int:
 
 def _migrate(connection: sqlite3.Connection) -> None:
     if (version := _version(connection)) > len(MIGRATIONS):
-        raise StyleVisError(f"The tags in {paths.home()} were saved by a newer StyleVis. Upgrade to open them.")
+        raise StyleVisError(
+            f"The tags in {paths.home()} were saved by a newer StyleVis. Upgrade to open them."
+        )
     if version < len(MIGRATIONS):
         connection.execute("PRAGMA journal_mode = WAL")
         connection.execute("BEGIN IMMEDIATE")

@@ -43,7 +43,11 @@ class Job:
 
     @property
     def folder(self) -> Path:
-        return paths.cache() / "jobs" / files.digest(json.dumps([self.arguments, self.identity, str(paths.home())]))
+        return (
+            paths.cache()
+            / "jobs"
+            / files.digest(json.dumps([self.arguments, self.identity, str(paths.home())]))
+        )
 
     def start(self) -> None:
         folder = self.folder
@@ -107,7 +111,10 @@ class Reporter:
         if self.folder and (stage != self.last[0] or time.monotonic() - self.last[1] > 0.3):
             self.last = (stage, time.monotonic())
             with suppress(OSError):
-                _write(self.folder / "progress.json", {"stage": stage, "done": done, "total": total, "curves": curves or {}})
+                _write(
+                    self.folder / "progress.json",
+                    {"stage": stage, "done": done, "total": total, "curves": curves or {}},
+                )
 
     def finish(self, state: State, error: str = "") -> None:
         if self.folder:

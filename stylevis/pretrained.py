@@ -11,8 +11,16 @@ from stylevis.progress import Progress, silent
 GPT2 = "openai-community/gpt2"
 _ENCODERS = {"en": "sentence-transformers/all-MiniLM-L6-v2"}
 _MULTILINGUAL_ENCODER = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
+EVERY = (GPT2, *_ENCODERS.values(), _MULTILINGUAL_ENCODER)
 # Weights as safetensors only, so that nothing is unpickled.
-_FILES = ["config.json", "generation_config.json", "model*.safetensors*", "*token*.json", "vocab.*", "merges.txt"]
+_FILES = [
+    "config.json",
+    "generation_config.json",
+    "model*.safetensors*",
+    "*token*.json",
+    "vocab.*",
+    "merges.txt",
+]
 
 
 def encoder_for(language: str) -> str:

@@ -91,4 +91,8 @@ def _best_effort() -> Iterator[None]:
     try:
         yield
     except OSError as error:
-        log.warning("The cache in %s cannot be written (%s). Free some space, or set STYLEVIS_CACHE.", paths.cache(), error)
+        log.warning(
+            "The cache in %s cannot be written (%s). Free some space, or set STYLEVIS_CACHE.",
+            paths.cache(),
+            error,
+        )

@@ -13,7 +13,9 @@ def _variant(dataset: Dataset) -> str:
 
 
 def audit(dataset: Dataset, progress: Progress = silent) -> Audit:
-    return results.cached(Audit, Signature.of(dataset.info), lambda: inspect(dataset, progress), _variant(dataset))
+    return results.cached(
+        Audit, Signature.of(dataset.info), lambda: inspect(dataset, progress), _variant(dataset)
+    )
 
 
 def cached_audit(dataset: Dataset) -> Audit | None:

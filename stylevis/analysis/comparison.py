@@ -50,7 +50,9 @@ class Subject:
 
     def profile(self, progress: Progress = silent) -> Profile:
         def compute() -> Profile:
-            table = feature_table(self.examples.texts, self.info.language, taggers.default(self.info.language), progress)
+            table = feature_table(
+                self.examples.texts, self.info.language, taggers.default(self.info.language), progress
+            )
             return profiles.profile(table, self.examples)
 
         return results.cached(Profile, self.signature, compute)
@@ -80,26 +82,44 @@ class Neighbour:
 def neighbours(chosen: Subject, others: Sequence[Subject], progress: Progress = silent) -> list[Neighbour]:
     for subject in (chosen, *others):
         subject.profile(within(subject.name, progress))
-    return sorted((_neighbour(chosen, other) for other in others), key=lambda found: (found.distance, found.name))
+    return sorted(
+        (_neighbour(chosen, other) for other in others), key=lambda found: (found.distance, found.name)
+    )
 
 
 def _figures(chosen: Subject, other: Subject) -> Figures:
     mine, theirs = chosen.profile(), other.profile()
-    gap = abs(chosen.similarity.jaccard - other.similarity.jaccard) if chosen.similarity and other.similarity else None
+    gap = (
+        abs(chosen.similarity.jaccard - other.similarity.jaccard)
+        if chosen.similarity and other.similarity
+        else None
+    )
     cross = profiles.cross_accuracy(theirs, chosen.examples)
-    return Figures(profiles.shift_cosine(mine, theirs), profiles.vocabulary_distance(mine, theirs), mine.accuracy, cross, gap)
+    return Figures(
+        profiles.shift_cosine(mine, theirs),
+        profiles.vocabulary_distance(mine, theirs),
+        mine.accuracy,
+        cross,
+        gap,
+    )
 
 
 def _neighbour(chosen: Subject, other: Subject) -> Neighbour:
     variant = results.variant(str(other.signature))
     figures = results.cached(Figures, chosen.signature, lambda: _figures(chosen, other), variant)
-    both = [name for name, question in PROPERTIES.items() if question.values and name in chosen.tags and name in other.tags]
+    both = [
+        name
+        for name, question in PROPERTIES.items()
+        if question.values and name in chosen.tags and name in other.tags
+    ]
     shared = [name for name in both if chosen.tags[name] == other.tags[name]]
     differing = [name for name in both if name not in shared]
     parts = _measured_parts(figures, chosen.name, other.name)
     if both:
         said = [f"{PROPERTIES[name].title.lower()} ({chosen.tags[name]})" for name in shared]
-        reason = f"They agree on {len(shared)} of {len(both)} tagged properties" + (f": {', '.join(said)}." if said else ".")
+        reason = f"They agree on {len(shared)} of {len(both)} tagged properties" + (
+            f": {', '.join(said)}." if said else "."
+        )
         parts.insert(0, (len(differing) / len(both), reason))
     distance, reasons = mean(part for part, _ in parts), [reason for _, reason in parts]
     for factor, reason in _findings(chosen, other):
@@ -114,8 +134,16 @@ def _measured_parts(figures: Figures, chosen: str, other: str) -> list[tuple[flo
     """Each measured part of the distance, in 0..1, with the sentence that reports it."""
     parts = []
     if (cosine := figures.shift_cosine) is not None:
-        how = "alike" if cosine >= 0.5 else "in opposite ways" if cosine <= -0.5 else "in largely different ways"
-        parts.append(((1 - cosine) / 2, f"Their features shift {how} from source to target (cosine {cosine:.2f})."))
+        how = (
+            "alike"
+            if cosine >= 0.5
+            else "in opposite ways"
+            if cosine <= -0.5
+            else "in largely different ways"
+        )
+        parts.append(
+            ((1 - cosine) / 2, f"Their features shift {how} from source to target (cosine {cosine:.2f}).")
+        )
     if (own := figures.own_accuracy) is not None and (cross := figures.cross_accuracy) is not None:
         reason = f"A style classifier trained on {other} scores {cross:.1%} on {chosen}, whose own scores {own:.1%}."
         parts.append((min(max(2 * (own - cross), 0), 1), reason))
@@ -132,8 +160,17 @@ def _findings(chosen: Subject, other: Subject) -> list[tuple[float, str]]:
     crossing = [subject.name for subject in (chosen, other) if subject.tags.get("crosses_context") == "yes"]
     if len(crossing) == 1:
         reason = f"Only {crossing[0]} is tagged as crossing contexts. In the paper, Shakespeare, from another period, lost"
-        found.append((OTHER_PERIOD, f"{reason} from joint training; counting that against a partner is our extrapolation."))
+        found.append(
+            (
+                OTHER_PERIOD,
+                f"{reason} from joint training; counting that against a partner is our extrapolation.",
+            )
+        )
     if other.tags.get("style_type") == "evaluative":
-        reason = f"{other.name} is tagged as evaluative. In the paper, Fluency, an evaluative style, did not lose"
-        found.append((EVALUATIVE, f"{reason} from joint training; counting that for a partner is our extrapolation."))
+        reason = (
+            f"{other.name} is tagged as evaluative. In the paper, Fluency, an evaluative style, did not lose"
+        )
+        found.append(
+            (EVALUATIVE, f"{reason} from joint training; counting that for a partner is our extrapolation.")
+        )
     return found

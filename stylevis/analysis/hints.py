@@ -50,7 +50,9 @@ def cached_meaning(dataset: Dataset) -> Meaning | None:
 def meaning(dataset: Dataset, progress: Progress = silent) -> Meaning:
     def compute() -> Meaning:
         rows = dataset.sample(PAIRS).rows
-        vectors = embed([*rows["source"], *rows["target"]], pretrained.encoder_for(dataset.info.language), progress)
+        vectors = embed(
+            [*rows["source"], *rows["target"]], pretrained.encoder_for(dataset.info.language), progress
+        )
         cosines = vectors[: len(rows)] @ vectors[len(rows) :].T
         others = (cosines.sum() - cosines.trace()) / max(1, cosines.size - len(rows))
         return Meaning(float(cosines.diagonal().mean()), float(others), len(rows))

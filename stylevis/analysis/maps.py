@@ -56,17 +56,26 @@ class Map:
     def _project(self, progress: Progress) -> Projection:
         places, samples = [], []
         for number, dataset in enumerate(self.datasets):
-            rows = Dataset.sample_positions(len(dataset), POINTS // len(self.datasets) // len(dataset.text_columns))
+            rows = Dataset.sample_positions(
+                len(dataset), POINTS // len(self.datasets) // len(dataset.text_columns)
+            )
             samples.append(examples := Examples.of(Dataset(dataset.info, dataset.rows.iloc[rows])))
-            places += [(number, int(rows[row]), int(side)) for row, side in zip(examples.row, examples.side, strict=True)]
+            places += [
+                (number, int(rows[row]), int(side))
+                for row, side in zip(examples.row, examples.side, strict=True)
+            ]
         if self.space == "embeddings":
-            vectors = embed([text for examples in samples for text in examples.texts], self._encoder, progress)
+            vectors = embed(
+                [text for examples in samples for text in examples.texts], self._encoder, progress
+            )
         else:
             vectors = self._style_vectors(samples, progress)
         progress("Placing the points (UMAP takes a minute to start)")
         os.environ.setdefault("NUMBA_CACHE_DIR", str(paths.cache() / "numba"))
         flat, method = project(vectors, "cosine" if self.space == "embeddings" else "euclidean")
-        return Projection(method, [Point(*place, x, y) for place, (x, y) in zip(places, flat.tolist(), strict=True)])
+        return Projection(
+            method, [Point(*place, x, y) for place, (x, y) in zip(places, flat.tolist(), strict=True)]
+        )
 
     def _style_vectors(self, samples: list[Examples], progress: Progress) -> np.ndarray:
         languages = (dataset.info.language for dataset in self.datasets)
@@ -75,7 +84,9 @@ class Map:
             for examples, language in zip(samples, languages, strict=True)
         )
         # Clipped, or one rare tag would fling its few texts far from all the others.
-        return ((columns - columns.mean()) / columns.std().replace(0, np.nan)).fillna(0).clip(-3, 3).to_numpy()
+        return (
+            ((columns - columns.mean()) / columns.std().replace(0, np.nan)).fillna(0).clip(-3, 3).to_numpy()
+        )
 
     def rows(self, projection: Projection) -> pd.DataFrame:
         """The points, with their texts."""

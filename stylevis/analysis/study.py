@@ -10,6 +10,7 @@ import pyarrow as pa
 
 from stylevis import results
 from stylevis.analysis.extraction import feature_table
+from stylevis.datasets.catalogue import is_original
 from stylevis.datasets.dataset import Dataset, Info
 from stylevis.errors import StyleVisError, listed
 from stylevis.language.taggers import Tagger, obtain
@@ -20,6 +21,7 @@ from stylevis.measures.examples import Examples
 from stylevis.measures.features.table import FeatureTable
 from stylevis.measures.similarity import MEASURES, Similarity, pair_scores, summarise
 from stylevis.progress import Progress, silent
+from stylevis.published import PUBLISHED, Published
 from stylevis.results import Signature
 
 PARTS = ("similarity", "ablation", "divergence")
@@ -37,6 +39,10 @@ class Measurements:
     divergence: Divergence | None
     ceiling: float | None
     missing: dict[str, str]  # groups and features that cannot be computed, with the reason
+
+    @property
+    def missing_notes(self) -> list[str]:
+        return features.missing_notes(self.missing)
 
     def to_json(self) -> dict[str, Any]:
         document: dict[str, Any] = {
@@ -56,7 +62,8 @@ class Measurements:
         if self.ablation:
             document["methods"]["ablation"] = self.ablation.method
             document["ablation"] = dict.fromkeys(features.NAMES) | {
-                name: asdict(group.score) | ({"seen_groups": asdict(group.seen_groups)} if group.seen_groups else {})
+                name: asdict(group.score)
+                | ({"seen_groups": asdict(group.seen_groups)} if group.seen_groups else {})
                 for name, group in self.ablation.groups.items()
             }
         if self.divergence:
@@ -66,6 +73,11 @@ class Measurements:
                 for name, group in self.divergence.groups.items()
             }
         return document
+
+
+def published_for(info: Info) -> Published | None:
+    """The paper's figures, if this is the paper's corpus and not a dataset that only shares its name."""
+    return PUBLISHED.get(info.name) if is_original(info) else None
 
 
 def scores(dataset: Dataset) -> pd.DataFrame:
@@ -107,16 +119,20 @@ class _Features:
 
 def measure(
     dataset: Dataset,
-    only: Iterable[str] = PARTS,
+    only: str | Iterable[str] = PARTS,
     sample: int | None = None,
     tagger_name: str | None = None,
     progress: Progress = silent,
 ) -> Measurements:
-    parts = set(only)
+    parts = {part.strip() for part in (only.split(",") if isinstance(only, str) else only)}
     if not parts or not parts <= set(PARTS):
-        raise StyleVisError(f"Cannot compute {listed(sorted(parts - set(PARTS)))!r}. Choose from: {listed(PARTS)}.")
+        raise StyleVisError(
+            f"Cannot compute {listed(sorted(parts - set(PARTS)))!r}. Choose from: {listed(PARTS)}."
+        )
     if parts == {"similarity"} and not dataset.paired:
-        raise StyleVisError(f"{dataset.name} is unpaired, so it has no similarity. Ask for ablation or divergence.")
+        raise StyleVisError(
+            f"{dataset.name} is unpaired, so it has no similarity. Ask for ablation or divergence."
+        )
     dataset = dataset.with_labels(None)
     rows, language = dataset.sample(sample), dataset.info.language
     tagged = parts != {"similarity"}

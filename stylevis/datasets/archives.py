@@ -46,7 +46,9 @@ def read_files(path: Path, wanted: Wanted = bool) -> Files:
             found[name] = _read_within_limit(stream, total, path.name)
             total += len(found[name])
     except _DAMAGE as error:
-        raise StyleVisError(f"{path} cannot be read ({error}). Check that it is whole and not locked.") from error
+        raise StyleVisError(
+            f"{path} cannot be read ({error}). Check that it is whole and not locked."
+        ) from error
     return dict(sorted(found.items()))
 
 
@@ -86,7 +88,12 @@ def _members(path: Path, wanted: Wanted) -> Iterator[tuple[str, int, IO[bytes]]]
                 limits.check_files(count, path.name)
                 limits.check_unpacked(member.offset_data + member.size, path.name)
                 name = member.name.removeprefix("./")
-                if member.isfile() and _visible(name) and wanted(name) and (inner := tarred.extractfile(member)):
+                if (
+                    member.isfile()
+                    and _visible(name)
+                    and wanted(name)
+                    and (inner := tarred.extractfile(member))
+                ):
                     yield name, member.size, inner
     else:
         with path.open("rb") as stream:

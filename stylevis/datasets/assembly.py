@@ -60,7 +60,9 @@ def _skip_blanks(rows: pd.DataFrame, needed: list[str]) -> tuple[pd.DataFrame, l
     gone = blank.any(axis="columns")
     skipped = [
         Skipped(int(line), "blank " + " and ".join(n for n, b in zip(needed, which, strict=True) if b), file)
-        for file, line, which in zip(rows["file"][gone], rows["line"][gone], blank[gone].to_numpy(), strict=True)
+        for file, line, which in zip(
+            rows["file"][gone], rows["line"][gone], blank[gone].to_numpy(), strict=True
+        )
     ]
     return rows[~gone].reset_index(drop=True), skipped
 

@@ -40,12 +40,17 @@ def _gyafc(name: str, domain: str) -> Corpus:
     return Corpus(Info(name, "paired", "en", ("informal", "formal"), credit=credit), plain.gyafc, members)
 
 
-_PLAYS = [f"{split}.{side}.nltktok" for split in ("train", "valid", "test") for side in ("original", "modern")]
+_PLAYS = [
+    f"{split}.{side}.nltktok" for split in ("train", "valid", "test") for side in ("original", "modern")
+]
 
 _CORPORA = (
     Corpus(
         Info(
-            "shakespeare", "paired", "en", ("Shakespeare", "modern"),
+            "shakespeare",
+            "paired",
+            "en",
+            ("Shakespeare", "modern"),
             credit=Credit(
                 "None stated",
                 "Xu et al. (2012), with the splits of Jhamtani et al. (2017).",
@@ -64,21 +69,31 @@ _CORPORA = (
     ),
     Corpus(
         Info(
-            "flickr", "paired", "en", ("romantic", "humorous"),
+            "flickr",
+            "paired",
+            "en",
+            ("romantic", "humorous"),
             credit=Credit(
-                "None stated", "Gan et al. (2017), FlickrStyle.", "https://github.com/zhegan27/zhegan27.github.io"
+                "None stated",
+                "Gan et al. (2017), FlickrStyle.",
+                "https://github.com/zhegan27/zhegan27.github.io",
             ),
         ),
         plain.flickr,
         ("romantic_train.txt", "funny_train.txt"),
         _github(
-            "zhegan27/zhegan27.github.io", "c120178d52f246eec351c9e6406fab1b43039490", "Papers/FlickrStyle_v0.9.zip"
+            "zhegan27/zhegan27.github.io",
+            "c120178d52f246eec351c9e6406fab1b43039490",
+            "Papers/FlickrStyle_v0.9.zip",
         ),
         sha256="2d03e389c88e06e8905033754ef162bad7cbbbd3768b4d507babd2dc3057b102",
     ),
     Corpus(
         Info(
-            "fluency", "paired", "en", ("disfluent", "fluent"),
+            "fluency",
+            "paired",
+            "en",
+            ("disfluent", "fluent"),
             credit=Credit(
                 "CC BY-NC-SA 3.0",
                 "Godfrey et al. (1992), Switchboard; Jurafsky et al. (1997), its dialogue-act transcripts.",
@@ -92,7 +107,10 @@ _CORPORA = (
     ),
     Corpus(
         Info(
-            "bias", "paired", "en", ("subjective", "neutral"),
+            "bias",
+            "paired",
+            "en",
+            ("subjective", "neutral"),
             credit=Credit(
                 "CC BY-SA (Wikipedia text)",
                 "Pryzant et al. (2020), the Wiki Neutrality Corpus.",
@@ -108,9 +126,14 @@ _CORPORA = (
     _gyafc("gyafc-fr", "Family_Relationships"),
     Corpus(
         Info(
-            "disfl-qa", "paired", "en", ("disfluent", "fluent"),
+            "disfl-qa",
+            "paired",
+            "en",
+            ("disfluent", "fluent"),
             credit=Credit(
-                "CC BY 4.0", "Gupta et al. (2021), Disfl-QA.", "https://github.com/google-research-datasets/Disfl-QA"
+                "CC BY 4.0",
+                "Gupta et al. (2021), Disfl-QA.",
+                "https://github.com/google-research-datasets/Disfl-QA",
             ),
         ),
         plain.disfl_qa,
@@ -125,7 +148,10 @@ _CORPORA = (
     ),
     Corpus(
         Info(
-            "paradetox", "paired", "en", ("toxic", "neutral"),
+            "paradetox",
+            "paired",
+            "en",
+            ("toxic", "neutral"),
             credit=Credit("CC0", "Logacheva et al. (2022), ParaDetox.", "https://github.com/s-nlp/paradetox"),
             offensive=True,
         ),
@@ -137,7 +163,10 @@ _CORPORA = (
     ),
     Corpus(
         Info(
-            "positive-frames", "paired", "en", ("stressed", "reframed"),
+            "positive-frames",
+            "paired",
+            "en",
+            ("stressed", "reframed"),
             credit=Credit(
                 "CC BY-SA 4.0",
                 "Ziems et al. (2022), Positive Psychology Frames.",
@@ -156,8 +185,13 @@ _CORPORA = (
     ),
     Corpus(
         Info(
-            "shekasteh", "paired", "fa", ("colloquial", "standard"),
-            credit=Credit("MIT", "Rasooli et al. (2020), Shekasteh.", "https://github.com/rasoolims/Shekasteh"),
+            "shekasteh",
+            "paired",
+            "fa",
+            ("colloquial", "standard"),
+            credit=Credit(
+                "MIT", "Rasooli et al. (2020), Shekasteh.", "https://github.com/rasoolims/Shekasteh"
+            ),
         ),
         plain.shekasteh,
         ("dev.tsv", "test.tsv"),
@@ -167,7 +201,10 @@ _CORPORA = (
     ),
     Corpus(
         Info(
-            "eltec", "labelled", "en", ("female", "male"),
+            "eltec",
+            "labelled",
+            "en",
+            ("female", "male"),
             credit=Credit(
                 "Text in the public domain; markup CC BY 4.0",
                 "Lou Burnard (ed.), ELTeC-eng, COST Action CA16204. The labels are its editors'.",
@@ -184,7 +221,10 @@ _CORPORA = (
     ),
     Corpus(
         Info(
-            "yelp-gender", "labelled", "en", ("male", "female"),
+            "yelp-gender",
+            "labelled",
+            "en",
+            ("male", "female"),
             credit=Credit(
                 "Yelp's terms",
                 "Reddy and Knight (2016), as split by Prabhumoye et al. (2018).",
@@ -199,3 +239,8 @@ _CORPORA = (
 )
 
 CATALOGUE = {corpus.info.name: corpus for corpus in _CORPORA}
+
+
+def is_original(info: Info) -> bool:
+    """Whether this is a corpus as it was fetched, and not a user's files or a copy under its name."""
+    return info.name in CATALOGUE and info.credit.url == CATALOGUE[info.name].info.credit.url

@@ -140,6 +140,9 @@ class Dataset:
         """A hash of the files and lines that the rows came from."""
         return int(pd.util.hash_pandas_object(self.rows[["file", "line"]]).sum())
 
+    def renamed(self, name: str) -> "Dataset":
+        return Dataset(replace(self.info, name=name), self.rows)
+
     def two_sided(self) -> "Dataset":
         """The dataset, or its two commonest labels if it has more."""
         return self if self.paired else self.with_labels(self.info.styles[:2])

@@ -15,7 +15,9 @@ from stylevis.errors import StyleVisError, listed
 from stylevis.progress import Progress, silent
 
 
-def fetch(name: str, origin: Path | None = None, overwrite: bool = False, progress: Progress = silent) -> Info:
+def fetch(
+    name: str, origin: Path | None = None, overwrite: bool = False, progress: Progress = silent
+) -> Info:
     """Fetch a corpus, unless the user has it already. It is saved whole or not at all."""
     if name == library.BUILT_IN:
         return library.info(name)
@@ -24,7 +26,9 @@ def fetch(name: str, origin: Path | None = None, overwrite: bool = False, progre
     corpus = CATALOGUE[name]
     if library.exists(name) and not overwrite:
         if library.is_users_own(name):
-            raise StyleVisError(f"You have a dataset of your own called {name}. Pass --overwrite to replace it.")
+            raise StyleVisError(
+                f"You have a dataset of your own called {name}. Pass --overwrite to replace it."
+            )
         return library.info(name)
     origin = origin or paths.mirror()
     progress(f"Reading {name}")

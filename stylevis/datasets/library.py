@@ -10,7 +10,7 @@ from filelock import FileLock
 
 from stylevis import files, paths
 from stylevis.datasets import storage
-from stylevis.datasets.catalogue import CATALOGUE
+from stylevis.datasets.catalogue import CATALOGUE, is_original
 from stylevis.datasets.corpora import bible
 from stylevis.datasets.dataset import Dataset, Info
 from stylevis.errors import StyleVisError, listed
@@ -33,9 +33,7 @@ def exists(name: str) -> bool:
 
 def is_users_own(name: str) -> bool:
     """Whether the user added it. The paper's figures and tags are not about it, even if it bears the same name."""
-    if name == BUILT_IN or not exists(name):
-        return False
-    return name not in CATALOGUE or info(name).credit.url != CATALOGUE[name].info.credit.url
+    return name != BUILT_IN and exists(name) and not is_original(info(name))
 
 
 def infos(warn: Callable[[str], object] = log.warning) -> list[Info]:
@@ -84,7 +82,9 @@ def save(dataset: Dataset, overwrite: bool = False) -> None:
 
 def remove(name: str) -> None:
     if name == BUILT_IN:
-        raise StyleVisError(f"{name} is built in and cannot be removed. It takes no room in your data folder.")
+        raise StyleVisError(
+            f"{name} is built in and cannot be removed. It takes no room in your data folder."
+        )
     files.remove_folder(_existing(name))
 
 

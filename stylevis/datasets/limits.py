@@ -25,7 +25,9 @@ def check_unpacked(size: int, name: str) -> None:
 
 def check_files(count: int, name: str) -> None:
     if count > FILES:
-        raise StyleVisError(f"{name} holds more than the limit of {FILES:,} files. Give the data files alone.")
+        raise StyleVisError(
+            f"{name} holds more than the limit of {FILES:,} files. Give the data files alone."
+        )
 
 
 def check_rows(count: int, name: str) -> None:

@@ -44,7 +44,9 @@ def read_info(folder: Path) -> Info:
 def read(folder: Path) -> Dataset:
     info = read_info(folder)
     try:
-        rows: pd.DataFrame = pq.read_table(folder / "rows.parquet", page_checksum_verification=True).to_pandas()
+        rows: pd.DataFrame = pq.read_table(
+            folder / "rows.parquet", page_checksum_verification=True
+        ).to_pandas()
     except (OSError, ValueError, pa.ArrowException) as error:
         raise _damaged(folder / "rows.parquet") from error
     return Dataset(info, rows)

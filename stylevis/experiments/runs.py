@@ -74,7 +74,9 @@ class Run:
 
     def _train(self, folder: Path, stage: str, progress: Progress) -> History:
         start = self.after.finish("Pre-training", progress)[0] if self.after else None
-        tokenizer, model = pretrained.load(self.base, "AutoModelForCausalLM", progress, attn_implementation="eager")
+        tokenizer, model = pretrained.load(
+            self.base, "AutoModelForCausalLM", progress, attn_implementation="eager"
+        )
         train, dev = (sequences.examples(tokenizer, pairs) for pairs in (self.train, self.dev))
         if not train or not dev:
             raise StyleVisError(
@@ -102,7 +104,9 @@ class Run:
                 if history.dev[-1][1] <= min(loss for _, loss in history.dev):
                     _write(folder / "best.safetensors", trainer.weights(), history)
             history.seconds += time.monotonic() - began
-            if history.done in checks or time.monotonic() - saved > CHECKPOINT_SECONDS * (10 if self.full else 1):
+            if history.done in checks or time.monotonic() - saved > CHECKPOINT_SECONDS * (
+                10 if self.full else 1
+            ):
                 _write(folder / "last.safetensors", trainer.state(), history)
                 saved = time.monotonic()
             progress(stage, history.done, len(batches), {"train": history.train, "dev": history.dev})

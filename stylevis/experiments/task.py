@@ -55,7 +55,9 @@ class Task:
         return [(target, source) for source, target in pairs] if self.reverse else pairs
 
     def train(self) -> list[Pair]:
-        extra = list(zip(self.extra.rows["source"], self.extra.rows["target"], strict=True)) if self.extra else []
+        extra = (
+            list(zip(self.extra.rows["source"], self.extra.rows["target"], strict=True)) if self.extra else []
+        )
         return self._pairs("train", self.pairs) + extra * EXTRA_REPEATS
 
     def dev(self) -> list[Pair]:

@@ -20,7 +20,13 @@ def embed(texts: Sequence[str], model_name: str, progress: Progress = silent) ->
     for start in range(0, len(texts), BATCH):
         progress("Embedding texts", start, len(texts))
         chosen = order[start : start + BATCH]
-        batch = tokenizer([texts[i] for i in chosen], padding=True, truncation=True, max_length=MAX_TOKENS, return_tensors="pt")
+        batch = tokenizer(
+            [texts[i] for i in chosen],
+            padding=True,
+            truncation=True,
+            max_length=MAX_TOKENS,
+            return_tensors="pt",
+        )
         with torch.inference_mode():
             summed = (model(**batch).last_hidden_state * batch["attention_mask"][..., None]).sum(dim=1)
         vectors[chosen] = torch.nn.functional.normalize(summed).numpy()

@@ -33,10 +33,14 @@ def level_pair(source: str, target: str) -> tuple[str, str]:
     """
     source, target = detokenize(source), detokenize(target)
     places, words = spans(source), [target[start:end] for start, end in spans(target)]
-    edits = Indel.opcodes([normalise(source[start:end]) for start, end in places], list(map(normalise, words)))
+    edits = Indel.opcodes(
+        [normalise(source[start:end]) for start, end in places], list(map(normalise, words))
+    )
     for edit in reversed(list(edits)):
         for step in reversed(range(edit.src_end - edit.src_start if edit.tag == "equal" else 0)):
             (start, end), word = places[edit.src_start + step], words[edit.dest_start + step]
-            if edit.dest_start + step or not edit.src_start + step:  # a capital for opening the target stays there
+            if (
+                edit.dest_start + step or not edit.src_start + step
+            ):  # a capital for opening the target stays there
                 source = source[:start] + word + source[end:]
     return (source[:1].upper() + source[1:] if target[:1].isupper() else source), target

@@ -37,3 +37,14 @@ def spans(text: str) -> list[tuple[int, int]]:
 
 def is_word(token: str) -> bool:
     return token[0].isalnum()
+
+
+def spelling_pattern(text: str) -> str:
+    """A pattern that finds this very text, with any of the apostrophes, yehs and kafs that `normalise` unifies."""
+    kin: dict[str, str] = {}
+    for code, usual in _UNIFIED.items():
+        kin[usual] = kin.get(usual, usual) + chr(code)
+    unified = unicodedata.normalize("NFC", text).translate(_UNIFIED)
+    return "".join(
+        f"[{kin[c]}]" if c in kin else re.escape(c) if c.isascii() and not c.isspace() else c for c in unified
+    )

@@ -10,7 +10,7 @@ import numpy as np
 from stylevis.language.tokens import tokenize
 from stylevis.measures.classifier import Classifier, Score, held_out_predictions, score
 from stylevis.measures.examples import Examples, Fold
-from stylevis.measures.features import FULL
+from stylevis.measures.features import FULL, label
 from stylevis.measures.features.table import FeatureTable
 from stylevis.progress import Progress, silent
 
@@ -27,6 +27,10 @@ class Cue:
     name: str
     strength: float
     examples: list[str]
+
+    @property
+    def label(self) -> str:
+        return label(self.group, self.name)
 
 
 @dataclass(frozen=True)
@@ -74,12 +78,16 @@ def _keep(table: FeatureTable, examples: Examples, folds: list[Fold]) -> GroupRe
         dev = dev[np.isin(examples.group[dev], examples.group[train])]
         if examples.both_sides(dev):
             seen = score(classifiers[0].predict(table, dev), examples.side[dev], paired=False)
-    return GroupResult(score(predicted, examples.side, examples.paired), _cues(table, examples, classifiers), seen)
+    return GroupResult(
+        score(predicted, examples.side, examples.paired), _cues(table, examples, classifiers), seen
+    )
 
 
 def _cues(table: FeatureTable, examples: Examples, classifiers: list[Classifier]) -> list[Cue]:
     columns = [(group, index) for group, block in table.items() for index in range(len(block.names))]
-    strengths = np.mean([np.concatenate([each.strengths(group) for group in table]) for each in classifiers], axis=0)
+    strengths = np.mean(
+        [np.concatenate([each.strengths(group) for group in table]) for each in classifiers], axis=0
+    )
     cues = []
     for side, sign in enumerate((-1, 1)):
         for position in np.argsort(-sign * strengths, kind="stable")[:CUES_PER_SIDE]:
@@ -95,6 +103,8 @@ def _illustrate(column: np.ndarray, examples: Examples, side: int) -> list[str]:
     known = np.flatnonzero((examples.side == side) & ~np.isnan(column) & (column > np.nanmin(column)))
     if not len(known):
         return []
-    high = known[column[known] >= np.quantile(column[known], 0.9 if len(np.unique(column[known])) > 10 else 0)]
+    high = known[
+        column[known] >= np.quantile(column[known], 0.9 if len(np.unique(column[known])) > 10 else 0)
+    ]
     texts = dict.fromkeys(examples.texts[index] for index in high[:: max(1, len(high) // 50)])
     return [text[:400] for text in sorted(texts, key=lambda text: abs(len(text) - 70))[:EXAMPLES_PER_CUE]]

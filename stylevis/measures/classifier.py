@@ -60,9 +60,16 @@ class Classifier:
         from sklearn.linear_model import LogisticRegression
 
         scalings = {name: Scaling.learn(block.values[rows], name != WORDS) for name, block in table.items()}
-        matrix = sparse.hstack([scalings[name].apply(block.values[rows]) for name, block in table.items()], "csr")
+        matrix = sparse.hstack(
+            [scalings[name].apply(block.values[rows]) for name, block in table.items()], "csr"
+        )
         model = LogisticRegression(
-            l1_ratio=1, solver="liblinear", class_weight="balanced", tol=TOLERANCE, max_iter=500, random_state=SEED
+            l1_ratio=1,
+            solver="liblinear",
+            class_weight="balanced",
+            tol=TOLERANCE,
+            max_iter=500,
+            random_state=SEED,
         ).fit(matrix, side[rows])
         ends = np.cumsum([len(block.names) for block in table.values()])
         weights = dict(zip(table, np.split(model.coef_[0], ends[:-1]), strict=True))
@@ -98,6 +105,8 @@ def score(predicted: np.ndarray, side: np.ndarray, paired: bool) -> Score:
         shares = np.bincount(first.astype(int) + second, minlength=3) / len(first)
         draws = random.multinomial(len(first), shares, RESAMPLES) @ [0, 0.5, 1] / len(first)
     else:
-        draws = np.mean([random.binomial(len(r), r.mean(), RESAMPLES) / len(r) for r in (first, second)], axis=0)
+        draws = np.mean(
+            [random.binomial(len(r), r.mean(), RESAMPLES) / len(r) for r in (first, second)], axis=0
+        )
     low, high = np.percentile(draws, [2.5, 97.5])
     return Score(float(first.mean() + second.mean()) / 2, float(low), float(high))

@@ -15,7 +15,7 @@ from scipy.special import rel_entr
 
 from stylevis.datasets.dataset import SEED
 from stylevis.measures.examples import SMALL_SPLIT, Examples
-from stylevis.measures.features import FULL
+from stylevis.measures.features import FULL, label
 from stylevis.measures.features.table import WORDS, Block, FeatureTable
 from stylevis.progress import Progress, silent
 
@@ -33,6 +33,10 @@ class FeatureDivergence:
     bins: list[str]
     source: list[int]
     target: list[int]
+
+    @property
+    def label(self) -> str:
+        return label(self.group, self.name)
 
 
 @dataclass(frozen=True)
@@ -125,7 +129,9 @@ def _measure(group: str, block: Block, sides: np.ndarray) -> tuple[np.ndarray, l
         return counts
 
     total = count(np.ones(sides.shape[1]))
-    values = np.array([distances(total - (target := count(side)), target, starts) for side in sides], np.float32)
+    values = np.array(
+        [distances(total - (target := count(side)), target, starts) for side in sides], np.float32
+    )
     measured = np.flatnonzero(~np.isnan(values[0]))
     target = count(sides[0]).astype(int)
     source = total.astype(int) - target

@@ -59,7 +59,9 @@ class Examples:
         if self.is_ample("train") and self.is_ample("test"):
             train, test = self.where("train"), self.where("test")
             unseen = self.group is not None and not np.isin(self.group[test], self.group[train]).any()
-            return [(train, test)], "Fitted on train and scored on test" + ", whose groups are unseen" * unseen + "."
+            return [
+                (train, test)
+            ], "Fitted on train and scored on test" + ", whose groups are unseen" * unseen + "."
         why = f"since train or test has under {SMALL_SPLIT} rows or only one label."
         if folds := self.group_folds():
             return folds, f"Cross-validated {len(folds)}-fold by group, {why}"

@@ -28,14 +28,18 @@ class Profile:
 def style_columns(table: FeatureTable) -> pd.DataFrame:
     """Every feature but the words, as columns named "Group: feature"."""
     blocks = {group: block for group, block in table.items() if group != WORDS}
-    values = [block.values.toarray() if sparse.issparse(block.values) else block.values for block in blocks.values()]
+    values = [
+        block.values.toarray() if sparse.issparse(block.values) else block.values for block in blocks.values()
+    ]
     names = [f"{group}: {name}" for group, block in blocks.items() for name in block.names]
     return pd.DataFrame(np.hstack(values).astype(float), columns=names)
 
 
 def profile(table: FeatureTable, examples: Examples) -> Profile:
     columns = style_columns(table)
-    shifts = (columns[examples.side == 1].mean() - columns[examples.side == 0].mean()) / columns.std().replace(0, np.nan)
+    shifts = (
+        columns[examples.side == 1].mean() - columns[examples.side == 0].mean()
+    ) / columns.std().replace(0, np.nan)
     words = table[WORDS]
     counts = pd.Series(np.asarray(words.values.sum(axis=0), float).ravel(), words.names)
     shares = (counts.nlargest(VOCABULARY) / counts.sum()).to_dict()
@@ -43,7 +47,9 @@ def profile(table: FeatureTable, examples: Examples) -> Profile:
         return Profile(shifts.dropna().to_dict(), shares, None, {}, 0)
     predicted, _ = held_out_predictions({WORDS: words}, examples.side, examples.row_folds())
     model = Classifier.fit({WORDS: words}, examples.side, np.arange(len(examples.side)))
-    weights = {word: float(weight) for word, weight in zip(words.names, model.weights[WORDS], strict=True) if weight}
+    weights = {
+        word: float(weight) for word, weight in zip(words.names, model.weights[WORDS], strict=True) if weight
+    }
     accuracy = score(predicted, examples.side, examples.paired).accuracy
     return Profile(shifts.dropna().to_dict(), shares, accuracy, weights, model.intercept)
 

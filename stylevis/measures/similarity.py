@@ -53,7 +53,9 @@ MEASURES = {
             "Normalised Levenshtein",
             "Those edits as a share of the longer side: 0 is a copy, 1 a complete rewrite.",
         ),
-        Measure("f1", "F1", "The harmonic mean of the shares of each side's distinct tokens that the other has."),
+        Measure(
+            "f1", "F1", "The harmonic mean of the shares of each side's distinct tokens that the other has."
+        ),
     )
 }
 

@@ -102,13 +102,21 @@ def _applied(before: Tags, answers: Mapping[str, Answer]) -> Tags:
     for name, question in PROPERTIES.items():
         if values.get(name) and not question.applies(values):
             if name in answers:
-                because = [f"{other}={value}" for other, value in question.unless.items() if values.get(other) == value]
-                raise StyleVisError(f"{name} does not apply where {listed(because)}. Change that, or leave {name} out.")
+                because = [
+                    f"{other}={value}"
+                    for other, value in question.unless.items()
+                    if values.get(other) == value
+                ]
+                raise StyleVisError(
+                    f"{name} does not apply where {listed(because)}. Change that, or leave {name} out."
+                )
             after[name] = Answer(None, after[name].note)
     return after
 
 
-def _append(connection: sqlite3.Connection, dataset: str, author: str, edits: Tags, undoes: int | None = None) -> int:
+def _append(
+    connection: sqlite3.Connection, dataset: str, author: str, edits: Tags, undoes: int | None = None
+) -> int:
     if edits:
         time = datetime.now(UTC).isoformat(timespec="seconds")
         insert = "INSERT INTO tag_saves (dataset, author, time, undoes) VALUES (?, ?, ?, ?)"
@@ -128,5 +136,7 @@ def _current(edits: list[Edit]) -> dict[str, Tags]:
     latest: dict[str, Tags] = {}
     for edit in edits:
         latest.setdefault(edit.author, {})[edit.property] = Answer(edit.value, edit.note)
-    known = {author: {name: own[name] for name in PROPERTIES if own.get(name)} for author, own in latest.items()}
+    known = {
+        author: {name: own[name] for name in PROPERTIES if own.get(name)} for author, own in latest.items()
+    }
     return {author: own for author, own in known.items() if own}

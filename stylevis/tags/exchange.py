@@ -19,7 +19,10 @@ def export(datasets: Iterable[str], as_json: bool = False) -> str:
     """People's tags. The starting values come with StyleVis, and are left out."""
     held = {
         dataset: {
-            author: {name: {"value": a.value or taxonomy.UNKNOWN, "note": a.note} if a.note else a.value for name, a in answers.items()}
+            author: {
+                name: {"value": a.value or taxonomy.UNKNOWN, "note": a.note} if a.note else a.value
+                for name, a in answers.items()
+            }
             for author, answers in sorted(stored.items())
         }
         for dataset in sorted(datasets)
@@ -49,13 +52,17 @@ def merge(content: bytes, name: str, only: str | None = None) -> int:
 
 def _document(content: bytes, name: str) -> dict[str, Any]:
     if len(content) > MAX_BYTES:
-        raise StyleVisError(f"{name} is larger than {MAX_BYTES:,} bytes, which no tags file is. Check the file.")
+        raise StyleVisError(
+            f"{name} is larger than {MAX_BYTES:,} bytes, which no tags file is. Check the file."
+        )
     text = decode(content, name, None)[0]
     try:
         # The base loader leaves every value a string, so `yes` and `2010` stay as typed.
         document = json.loads(text) if text.lstrip().startswith("{") else yaml.load(text, yaml.BaseLoader)
     except (ValueError, yaml.YAMLError, RecursionError) as error:
-        raise StyleVisError(f"{name} is not valid YAML or JSON: {' '.join(str(error).split())}. Correct it.") from error
+        raise StyleVisError(
+            f"{name} is not valid YAML or JSON: {' '.join(str(error).split())}. Correct it."
+        ) from error
     version = str(_mapping(document, name, "the top").get("format"))
     if version != str(FORMAT):
         advice = "Upgrade StyleVis" if version.isdecimal() else f"Start it with `format: {FORMAT}`"
@@ -65,7 +72,9 @@ def _document(content: bytes, name: str) -> dict[str, Any]:
 
 def _mapping(value: Any, name: str, place: str) -> dict[str, Any]:
     if not isinstance(value, dict):
-        raise StyleVisError(f"{name}: expected names with values under {place}. Export some tags to see the layout.")
+        raise StyleVisError(
+            f"{name}: expected names with values under {place}. Export some tags to see the layout."
+        )
     return value
 
 

@@ -18,7 +18,9 @@ class Property:
     question: str
     example: str
     values: dict[str, str] = field(default_factory=dict)  # each with its meaning; none for free text
-    unless: dict[str, str] = field(default_factory=dict)  # the answers to other questions that rule this one out
+    unless: dict[str, str] = field(
+        default_factory=dict
+    )  # the answers to other questions that rule this one out
 
     def applies(self, answers: Mapping[str, str | None]) -> bool:
         return all(answers.get(other) != value for other, value in self.unless.items())
@@ -57,7 +59,10 @@ _PROPERTIES = (
         (STYLE, "Type"),
         "Is one side simply better writing, or are the two just different?",
         "Fluent against disfluent is evaluative. Formal against casual is descriptive.",
-        {"evaluative": "one side is better by the usual rules", "descriptive": "each side suits its own setting"},
+        {
+            "evaluative": "one side is better by the usual rules",
+            "descriptive": "each side suits its own setting",
+        },
     ),
     Property(
         "stability",
@@ -115,7 +120,9 @@ _PROPERTIES = (
         "What were the writers told that the style is, or what did they take it to be?",
         "“Write as you would to your manager.”",
     ),
-    Property("domain", "Domain", (DATASET, "Source"), "Where does the text come from?", "Restaurant reviews."),
+    Property(
+        "domain", "Domain", (DATASET, "Source"), "Where does the text come from?", "Restaurant reviews."
+    ),
     Property("period", "Period", (DATASET, "Source"), "When was it written?", "2010 to 2015."),
     Property(
         "sociocultural_context",
@@ -146,5 +153,7 @@ def check(name: str, answer: Answer) -> Answer:
     if value.casefold() in ("", UNKNOWN):
         return Answer(None, answer.note.strip())
     if allowed and value.casefold() not in allowed:
-        raise StyleVisError(f"{value!r} is not a value of {name}. Choose from: {listed([*allowed, UNKNOWN])}.")
+        raise StyleVisError(
+            f"{value!r} is not a value of {name}. Choose from: {listed([*allowed, UNKNOWN])}."
+        )
     return Answer(value.casefold() if allowed else value, answer.note.strip())

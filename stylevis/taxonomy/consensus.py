@@ -31,7 +31,9 @@ def verdicts(tags: Mapping[str, Tags]) -> dict[str, Verdict]:
         ranked = Counter(map(_same, votes.values())).most_common()
         tied = len(ranked) > 1 and ranked[0][1] == ranked[1][1]
         winner = None if tied else next(value for value in votes.values() if _same(value) == ranked[0][0])
-        dissenters = [author for author, value in votes.items() if winner is None or _same(value) != _same(winner)]
+        dissenters = [
+            author for author, value in votes.items() if winner is None or _same(value) != _same(winner)
+        ]
         pairs = len(votes) * (len(votes) - 1)
         agreement = sum(count * (count - 1) for _, count in ranked) / pairs if pairs else None
         applies = question.applies({other: verdict.value for other, verdict in found.items()})

@@ -21,7 +21,9 @@ _GENDER = _tags(style_type="descriptive", stability="stable", stable_context="in
 _FROM_PAPER = {
     "flickr": _VARIABLE | _CROWD_REWRITES | _tags(annotation_type="independent", domain="image captions"),
     "shakespeare": _MINED
-    | _tags(style_type="descriptive", stability="stable", domain="literature, SparkNotes", crosses_context="yes")
+    | _tags(
+        style_type="descriptive", stability="stable", domain="literature, SparkNotes", crosses_context="yes"
+    )
     | {"stable_context": Answer(None, "The paper allows both readings: one author, or another period.")},
     "gyafc-em": _VARIABLE | _CROWD_REWRITES | _tags(domain="Yahoo Answers: Entertainment & Music"),
     "gyafc-fr": _VARIABLE | _CROWD_REWRITES | _tags(domain="Yahoo Answers: Family & Relationships"),
@@ -36,13 +38,18 @@ _FROM_PAPER = {
 }
 _FROM_MODEL = {
     "bible": _MINED
-    | _tags(content_entanglement="low", meaning_entanglement="low", style_type="descriptive", stability="stable")
-    | _tags(stable_context="external", domain="scripture", period="1901 and about 2000", crosses_context="yes"),
+    | _tags(
+        content_entanglement="low", meaning_entanglement="low", style_type="descriptive", stability="stable"
+    )
+    | _tags(
+        stable_context="external", domain="scripture", period="1901 and about 2000", crosses_context="yes"
+    ),
     "disfl-qa": _tags(content_entanglement="low", meaning_entanglement="low", style_type="evaluative")
     | _tags(creation_method="manual", annotation_type="rewrite", domain="questions on Wikipedia articles"),
     "paradetox": _VARIABLE | _CROWD_REWRITES | _tags(domain="online comments", crosses_context="no"),
     "positive-frames": _VARIABLE | _CROWD_REWRITES | _tags(content_entanglement="high", domain="tweets"),
-    "shekasteh": _VARIABLE | _tags(creation_method="manual", annotation_type="rewrite", meaning_entanglement="low"),
+    "shekasteh": _VARIABLE
+    | _tags(creation_method="manual", annotation_type="rewrite", meaning_entanglement="low"),
     "eltec": _GENDER | _tags(domain="novels", period="1840 to 1920"),
     "yelp-gender": _GENDER | _tags(creation_method="automatic", domain="restaurant reviews"),
 }

@@ -33,7 +33,9 @@ def build() -> Dataset:
     rows = []
     for verse in sorted(archaic.verse_start_indices.keys() & modern.verse_start_indices.keys()):
         book = Book(verse // 1_000_000)  # type: ignore[call-arg]
-        sides = [" ".join(side.get_scripture(verse).translate(_CLEANED).split()) for side in (archaic, modern)]
+        sides = [
+            " ".join(side.get_scripture(verse).translate(_CLEANED).split()) for side in (archaic, modern)
+        ]
         if all(sides):
             rows.append((*sides, _HELD_OUT.get(book.name, "train"), "bible", len(rows) + 1))
     return assemble(INFO, pd.DataFrame(rows, columns=["source", "target", "split", "file", "line"]))

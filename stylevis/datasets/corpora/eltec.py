@@ -13,7 +13,9 @@ from stylevis.datasets.corpora.plain import member
 _TEI = "{http://www.tei-c.org/ns/1.0}"
 _LABELS = {"F": "female", "M": "male"}
 _WORDS = range(5, 61)
-_ABBREVIATIONS = "".join(rf"(?<!\b{short})" for short in ("Mr", "Mrs", "Dr", "St", "Messrs", "Rev", "[A-HJ-Z]"))
+_ABBREVIATIONS = "".join(
+    rf"(?<!\b{short})" for short in ("Mr", "Mrs", "Dr", "St", "Messrs", "Rev", "[A-HJ-Z]")
+)
 _SENTENCE_END = re.compile(rf"""{_ABBREVIATIONS}[.!?]+["'”’)]*(?= ["'“‘(]*[A-Z])""")
 
 
@@ -24,7 +26,11 @@ def read(files: Files) -> pd.DataFrame:
     rows = []
     for path, content in files.items():
         if novel := novels.get(PurePosixPath(path).stem):
-            label, author, name = _LABELS[novel["author-gender"]], novel["author-name"], PurePosixPath(path).name
+            label, author, name = (
+                _LABELS[novel["author-gender"]],
+                novel["author-name"],
+                PurePosixPath(path).name,
+            )
             paragraphs = ElementTree.fromstring(content).iterfind(f".//{_TEI}body//{_TEI}p")
             for number, paragraph in enumerate(paragraphs, 1):
                 for sentence in sentences("".join(paragraph.itertext())):

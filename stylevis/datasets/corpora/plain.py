@@ -95,7 +95,8 @@ def paradetox(files: Files) -> pd.DataFrame:
 
 def positive_frames(files: Files) -> pd.DataFrame:
     return pd.concat(
-        _table(files, name, [1, 2], True).assign(split=split) for split, name in _present(files, "whole{}.csv")
+        _table(files, name, [1, 2], True).assign(split=split)
+        for split, name in _present(files, "whole{}.csv")
     )
 
 

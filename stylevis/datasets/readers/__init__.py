@@ -49,13 +49,17 @@ def read_paths(name: str, paths: Sequence[Path], options: Options) -> Dataset:
         contents |= {prefix + inner: content for inner, content in read_files(path, _is_data).items()}
     if not contents or (loose and len(contents) < len(paths)):
         problem = "names the same file twice" if contents else "holds no data file"
-        raise StyleVisError(f"{listed(paths)} {problem}. Give CSV, TSV, JSON, Parquet, xlsx or plain text files.")
+        raise StyleVisError(
+            f"{listed(paths)} {problem}. Give CSV, TSV, JSON, Parquet, xlsx or plain text files."
+        )
     tabular = [file for file in contents if _suffix(file) in _TABLES]
     if len(contents) == 1 or len(tabular) == len(contents) or _only_splits(list(contents)):
         tables = [table for file in list(contents) for table in _tables(contents.pop(file), file, options)]
         return _from_tables(name, tables, options)
     if tabular:
-        raise StyleVisError(f"{listed(contents)} mixes tables with plain text files. Name the files that you want.")
+        raise StyleVisError(
+            f"{listed(contents)} mixes tables with plain text files. Name the files that you want."
+        )
     files, encodings = [], set()
     for file in list(contents):
         text, encoding = decode(contents.pop(file), file, options.encoding)
@@ -85,7 +89,9 @@ def _tables(content: bytes, file: str, options: Options) -> list[Table]:
     if content.startswith(b"PAR1") or _suffix(file) == ".parquet":
         return [structured.read_parquet(content, file)]
     if _suffix(file) in _UNREAD:
-        raise StyleVisError(f"StyleVis does not open {_suffix(file)} files. Save {file} as CSV, xlsx or Parquet.")
+        raise StyleVisError(
+            f"StyleVis does not open {_suffix(file)} files. Save {file} as CSV, xlsx or Parquet."
+        )
     if content.startswith(b"PK\x03\x04") or _suffix(file) in (".xlsx", ".xlsm"):
         return spreadsheet.read(content, file, options)
     text, encoding = decode(content, file, options.encoding)
@@ -106,7 +112,9 @@ def _from_tables(name: str, tables: list[Table], options: Options) -> Dataset:
     for table in tables:
         own = roles if set(roles.values()) <= set(table.cells) else columns.roles(table, options)
         if ("source" in own) != ("source" in roles):
-            raise StyleVisError(f"{table.file} and {largest.file} have different columns. Add them separately.")
+            raise StyleVisError(
+                f"{table.file} and {largest.file} have different columns. Add them separately."
+            )
         if table is not largest:
             own = columns.with_references(table, own, options)
         rows = pd.DataFrame({role: table.cells[column] for role, column in own.items()})
@@ -153,7 +161,9 @@ def _finish(info: Info, rows: pd.DataFrame, options: Options) -> Dataset:
     paired = "source" in rows
     if options.styles:
         if not paired or len({style.strip() for style in options.styles} - {""}) != 2:
-            raise StyleVisError("--styles takes two different names, for the source and target of a paired dataset.")
+            raise StyleVisError(
+                "--styles takes two different names, for the source and target of a paired dataset."
+            )
         info = replace(info, styles=tuple(options.styles))
     language = check_language(options.language) if options.language else ""
     return assemble(replace(info, kind="paired" if paired else "labelled", language=language), rows)

@@ -46,11 +46,16 @@ class _Survey:
             return None
         columns = list(self.table.cells.columns)
         for spelling in (str, str.casefold, lambda name: name.casefold().rpartition(".")[2]):
-            if len(found := [column for column in columns if spelling(column) == spelling(given.strip())]) == 1:
+            if (
+                len(found := [column for column in columns if spelling(column) == spelling(given.strip())])
+                == 1
+            ):
                 return str(found[0])
         if given.isdecimal() and 0 < int(given) <= len(columns):
             return str(columns[int(given) - 1])
-        raise StyleVisError(f"{self.table.file} has no column {given!r}. Give --{option} one of: {listed(columns)}.")
+        raise StyleVisError(
+            f"{self.table.file} has no column {given!r}. Give --{option} one of: {listed(columns)}."
+        )
 
     def unclear(self, problem: str) -> StyleVisError:
         return UnclearColumns(
@@ -61,7 +66,10 @@ class _Survey:
 
 
 def _is_category(column: str, values: pd.Series) -> bool:
-    if names.tells(column, names.SOURCE | names.TARGET | names.REFERENCE | names.TEXT) and values.str.contains(" ").any():
+    if (
+        names.tells(column, names.SOURCE | names.TARGET | names.REFERENCE | names.TEXT)
+        and values.str.contains(" ").any()
+    ):
         return False
     short = values.str.count(" ").median() <= 2
     if names.tells(column, names.LABEL | names.GROUP):
@@ -82,9 +90,13 @@ def roles(table: Table, options: Options) -> dict[str, str]:
     survey = _Survey(table)
     paired, labelled = options.source or options.target or options.references, options.text or options.label
     if paired and (labelled or options.group):
-        raise StyleVisError("Give either --source and --target, or --text and --label (and --group), not both.")
+        raise StyleVisError(
+            "Give either --source and --target, or --text and --label (and --group), not both."
+        )
     has_label = any(names.tells(column, names.LABEL) for column in survey.categories)
-    one_text = len(survey.texts) == 1 or (has_label and len(_telling(survey.texts, names.TEXT, only=True)) == 1)
+    one_text = len(survey.texts) == 1 or (
+        has_label and len(_telling(survey.texts, names.TEXT, only=True)) == 1
+    )
     found = _labelled(survey, options) if labelled or (one_text and not paired) else _paired(survey, options)
     if len(set(found.values())) < len(found):
         raise survey.unclear("one column cannot have two roles")
@@ -93,7 +105,11 @@ def roles(table: Table, options: Options) -> dict[str, str]:
 
 
 def _telling(columns: list[str], role: set[str], only: bool = False) -> list[str]:
-    return [c for c in columns if names.tells(c, role) and not (only and set(names.words(c)) & (names.KNOWN - role))]
+    return [
+        c
+        for c in columns
+        if names.tells(c, role) and not (only and set(names.words(c)) & (names.KNOWN - role))
+    ]
 
 
 def _paired(survey: _Survey, options: Options) -> dict[str, str]:
@@ -111,7 +127,9 @@ def _paired(survey: _Survey, options: Options) -> dict[str, str]:
         target = free.pop(0)
     if not (source and target):
         few = len(survey.texts) < 2
-        raise survey.unclear("no two columns of text were found" if few else "several columns could be the two sides")
+        raise survey.unclear(
+            "no two columns of text were found" if few else "several columns could be the two sides"
+        )
     sides = {"source": source, "target": target}
     if options.references is None:
         return sides | _references(free, source, target)
@@ -151,7 +169,9 @@ def _labelled(survey: _Survey, options: Options) -> dict[str, str]:
     if not label and len(told := _telling(free, {"label"}) or _telling(free, names.LABEL) or free) == 1:
         label = told[0]
     if not text or not label:
-        raise survey.unclear(f"it is not clear which column is the {'second text or the label' if text else 'text'}")
+        raise survey.unclear(
+            f"it is not clear which column is the {'second text or the label' if text else 'text'}"
+        )
     if options.group is None:
         others = [column for column in survey.table.cells if column not in (text, label)]
         group = next(iter(_telling(others, names.GROUP)), None)

@@ -21,7 +21,9 @@ def decode(content: bytes, name: str, encoding: str | None) -> tuple[str, str]:
         chosen = codecs.lookup(encoding or _detect(content, name)).name
         text = content.decode(chosen)
     except LookupError as error:
-        raise StyleVisError(f"{encoding!r} is not a text encoding. Try --encoding utf-8 or cp1252.") from error
+        raise StyleVisError(
+            f"{encoding!r} is not a text encoding. Try --encoding utf-8 or cp1252."
+        ) from error
     except UnicodeDecodeError as error:
         line = content.count(b"\n", 0, error.start) + 1
         raise StyleVisError(
@@ -32,7 +34,9 @@ def decode(content: bytes, name: str, encoding: str | None) -> tuple[str, str]:
 
 
 def _detect(content: bytes, name: str) -> str:
-    if content.count(b"\0", 0, 1000) < min(len(content), 1000) / 8 and not content.startswith((b"\xff\xfe", b"\xfe\xff")):
+    if content.count(b"\0", 0, 1000) < min(len(content), 1000) / 8 and not content.startswith(
+        (b"\xff\xfe", b"\xfe\xff")
+    ):
         text = content.decode(errors="replace")
         broken = text.count("\ufffd") - content.count("\ufffd".encode())
         # UTF-8 with a few stray bytes is still UTF-8: read as a code page, every accent would be garbled.

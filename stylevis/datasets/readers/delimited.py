@@ -47,7 +47,9 @@ def _given(separator: str | None) -> str | None:
 
 def _rows(source: Iterable[str], name: str, separator: str, dialect: dict[str, Any]) -> Iterator[Row]:
     quoted = dialect is not _UNQUOTED
-    reader = csv.reader(source, delimiter=separator, **{"strict": True, "skipinitialspace": quoted, **dialect})
+    reader = csv.reader(
+        source, delimiter=separator, **{"strict": True, "skipinitialspace": quoted, **dialect}
+    )
     line = 1
     try:
         for cells in reader:

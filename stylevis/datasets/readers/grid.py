@@ -93,14 +93,20 @@ def _header_index(head: list[Row], certain: bool) -> int | None:
 
 def _short_labels(cells: Sequence[str]) -> bool:
     labels = [cell.strip() for cell in cells if cell.strip()]
-    return all(len(label.split()) <= 4 and not re.fullmatch(r"[-+\d.,:/ ]+|.*[.!?،؟]", label) for label in labels)
+    return all(
+        len(label.split()) <= 4 and not re.fullmatch(r"[-+\d.,:/ ]+|.*[.!?،؟]", label) for label in labels
+    )
 
 
 def _recurs(head: list[Row], index: int) -> bool:
     """A heading does not come again as a value of its own column; a label such as `formal` does."""
     heading = head[index][1]
     below = (cells for _, cells in head[index + 1 :] if cells != heading)
-    return any(mine.strip() and mine == theirs for cells in below for mine, theirs in zip(heading, cells, strict=False))
+    return any(
+        mine.strip() and mine == theirs
+        for cells in below
+        for mine, theirs in zip(heading, cells, strict=False)
+    )
 
 
 def _is_header(head: list[Row], index: int, strict: bool = False) -> bool:
@@ -114,5 +120,7 @@ def _is_header(head: list[Row], index: int, strict: bool = False) -> bool:
     # With unknown names, only a row that is unlike the data can be told from it.
     below = [other for _, other in head[index + 1 :]]
     longest = max(len(cell.split()) for cell in cells)
-    alike = [other for other in below if _short_labels(other) and max(len(c.split()) for c in other) <= longest]
+    alike = [
+        other for other in below if _short_labels(other) and max(len(c.split()) for c in other) <= longest
+    ]
     return bool(below) and len(alike) <= 0.05 * len(below) + (longest == 1) * 0.2 * len(below)

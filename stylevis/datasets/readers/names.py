@@ -9,7 +9,21 @@ TEXT = {"text", "sentence", "sent", "utterance", "content", "review", "tweet", "
 LABEL = {"label", "style", "class", "category", "gender", "sex", "sentiment", "polarity"}
 GROUP = {"group", "author", "speaker", "user", "writer", "poet"}
 SPLIT = {"split", "set", "partition", "subset", "fold"}
-NOT_TEXT = {"id", "idx", "index", "uid", "uuid", "no", "nr", "unnamed", "url", "date", "time", "timestamp", "score"}
+NOT_TEXT = {
+    "id",
+    "idx",
+    "index",
+    "uid",
+    "uuid",
+    "no",
+    "nr",
+    "unnamed",
+    "url",
+    "date",
+    "time",
+    "timestamp",
+    "score",
+}
 REMARK = {"note", "notes", "comment", "comments", "remark", "remarks"}
 # Styles that the field nearly always transfers in this direction. They order files, which have no order.
 USUAL_PAIRS = [
@@ -20,7 +34,15 @@ USUAL_PAIRS = [
     ("complex", "simple"),
     ("archaic", "modern"),
 ]
-KNOWN = SOURCE - {"from", "before"} | TARGET - {"to", "after"} | REFERENCE | TEXT | LABEL | GROUP | {"split", "id"}
+KNOWN = (
+    SOURCE - {"from", "before"}
+    | TARGET - {"to", "after"}
+    | REFERENCE
+    | TEXT
+    | LABEL
+    | GROUP
+    | {"split", "id"}
+)
 KNOWN |= {style for pair in USUAL_PAIRS for style in pair}
 
 

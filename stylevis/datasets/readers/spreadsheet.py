@@ -19,9 +19,14 @@ def read(content: bytes, name: str, options: Options) -> list[Table]:
     import openpyxl
 
     try:
-        limits.check_unpacked(sum(entry.file_size for entry in zipfile.ZipFile(io.BytesIO(content)).infolist()), name)
+        limits.check_unpacked(
+            sum(entry.file_size for entry in zipfile.ZipFile(io.BytesIO(content)).infolist()), name
+        )
         with warnings.catch_warnings(action="ignore"):  # of styles and extensions, which are not read
-            books = [openpyxl.load_workbook(io.BytesIO(content), True, data_only=values) for values in (True, False)]
+            books = [
+                openpyxl.load_workbook(io.BytesIO(content), True, data_only=values)
+                for values in (True, False)
+            ]
             titles = _choose(books[0], name, options.sheet)
             tables = []
             for title in titles:
@@ -32,7 +37,9 @@ def read(content: bytes, name: str, options: Options) -> list[Table]:
     except StyleVisError:
         raise
     except Exception as error:  # openpyxl lets through whatever its parsers raise
-        raise StyleVisError(f"{name} is not a readable workbook ({error}). Save it again as xlsx or CSV.") from error
+        raise StyleVisError(
+            f"{name} is not a readable workbook ({error}). Save it again as xlsx or CSV."
+        ) from error
 
 
 def _choose(book: Any, name: str, wanted: str | None) -> list[str]:
@@ -41,7 +48,9 @@ def _choose(book: Any, name: str, wanted: str | None) -> list[str]:
         if wanted not in titles:
             raise StyleVisError(f"{name} has no sheet {wanted!r}. Give --sheet one of: {listed(titles)}.")
         return [wanted]
-    tables = [sheet.title for sheet in book.worksheets if sheet.sheet_state == "visible" and _holds_table(sheet)]
+    tables = [
+        sheet.title for sheet in book.worksheets if sheet.sheet_state == "visible" and _holds_table(sheet)
+    ]
     if len(tables) > 1 and not all(title.strip().casefold() in SPLIT_NAMES for title in tables):
         raise StyleVisError(f"{name} has several sheets with data. Give --sheet one of: {listed(tables)}.")
     return tables or titles[:1]
@@ -58,7 +67,9 @@ def _rows(values: Any, formulas: Any) -> Iterator[Row]:
     values.reset_dimensions()
     formulas.reset_dimensions()
     for line, (row, typed) in enumerate(zip(values.values, formulas.values, strict=True), 1):
-        cells = [_cell(formula if value is None else value) for value, formula in zip(row, typed, strict=True)]
+        cells = [
+            _cell(formula if value is None else value) for value, formula in zip(row, typed, strict=True)
+        ]
         yield line, cells[: filled(cells)]
 
 

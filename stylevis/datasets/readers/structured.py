@@ -40,7 +40,9 @@ def from_records(records: Iterable[Record], name: str) -> Table:
     try:
         cells = frame(rows(), name)
     except UnicodeError as error:
-        raise StyleVisError(f"{name} holds a text that is not valid Unicode ({error}). Correct it.") from error
+        raise StyleVisError(
+            f"{name} holds a text that is not valid Unicode ({error}). Correct it."
+        ) from error
     if cells.empty:
         raise StyleVisError(f"{name} is empty. Give a file with a row for each pair or text.")
     cells.columns = unique(list(columns))
@@ -98,9 +100,14 @@ def _unwrap(document: Any) -> list[Any]:
     if not isinstance(document, dict) or not document:
         return document if isinstance(document, list) else []
     values = list(document.values())
-    if all(key.casefold() in SPLIT_NAMES for key in document) and all(isinstance(v, list | dict) for v in values):
+    if all(key.casefold() in SPLIT_NAMES for key in document) and all(
+        isinstance(v, list | dict) for v in values
+    ):
         parts = ((key, row) for key, part in document.items() for row in _unwrap(part))
-        return [{**(row if isinstance(row, dict) else dict(enumerate(row, 1))), "split": key} for key, row in parts]
+        return [
+            {**(row if isinstance(row, dict) else dict(enumerate(row, 1))), "split": key}
+            for key, row in parts
+        ]
     if isinstance(document.get("columns"), list) and isinstance(document.get("data"), list):
         return [dict(zip(document["columns"], row, strict=False)) for row in document["data"]]
     lists = [value for value in values if isinstance(value, list) and value]
@@ -128,8 +135,16 @@ def read_parquet(content: bytes, name: str) -> Table:
 
 def _parquet_rows(file: pq.ParquetFile, name: str) -> Iterator[dict[str, Any]]:
     # Hugging Face keeps a label column as numbers, and their names in the file's metadata.
-    features = json.loads((file.schema_arrow.metadata or {}).get(b"huggingface", "{}")).get("info", {}).get("features", {})
-    labels = {column: kind["names"] for column, kind in features.items() if isinstance(kind, dict) and "names" in kind}
+    features = (
+        json.loads((file.schema_arrow.metadata or {}).get(b"huggingface", "{}"))
+        .get("info", {})
+        .get("features", {})
+    )
+    labels = {
+        column: kind["names"]
+        for column, kind in features.items()
+        if isinstance(kind, dict) and "names" in kind
+    }
     unpacked = 0
     for batch in file.iter_batches(1024):
         limits.check_unpacked(unpacked := unpacked + batch.nbytes, name)
@@ -137,14 +152,20 @@ def _parquet_rows(file: pq.ParquetFile, name: str) -> Iterator[dict[str, Any]]:
 
 
 def name_labels(row: dict[str, Any], labels: dict[str, list[str]]) -> dict[str, Any]:
-    return row | {key: dict(enumerate(known)).get(row.get(key, -1)) for key, known in labels.items()} if labels else row
+    return (
+        row | {key: dict(enumerate(known)).get(row.get(key, -1)) for key, known in labels.items()}
+        if labels
+        else row
+    )
 
 
 def from_memory(data: Any, name: str) -> Table:
     """A DataFrame, a Hugging Face `Dataset`, or a list of records."""
     if isinstance(data, pd.DataFrame):
         columns = unique([str(column) for column in data.columns])
-        records: Iterable[Any] = (dict(zip(columns, row, strict=True)) for row in data.itertuples(index=False))
+        records: Iterable[Any] = (
+            dict(zip(columns, row, strict=True)) for row in data.itertuples(index=False)
+        )
     elif features := getattr(data, "features", None):
         labels = {column: kind.names for column, kind in features.items() if hasattr(kind, "names")}
         records = (name_labels(row, labels) for row in data)

@@ -66,4 +66,8 @@ def as_text(value: object) -> str:
         return ""
     if isinstance(value, bytes):
         return value.decode()
-    return str(int(value)) if isinstance(value, float) and value.is_integer() and abs(value) < 1e15 else str(value)
+    return (
+        str(int(value))
+        if isinstance(value, float) and value.is_integer() and abs(value) < 1e15
+        else str(value)
+    )

@@ -21,7 +21,9 @@ class TextFile:
 
     @classmethod
     def of(cls, text: str, name: str) -> "TextFile":
-        return cls(name, frame(((number, [line[:-1]]) for number, line in enumerate(lines(text), 1)), name, 1)[0])
+        return cls(
+            name, frame(((number, [line[:-1]]) for number, line in enumerate(lines(text), 1)), name, 1)[0]
+        )
 
     @property
     def length(self) -> int:
@@ -56,11 +58,15 @@ def aligned(sides: list[TextFile]) -> pd.DataFrame:
                 "`stylevis audit` find the gap. If each file holds one label, pass --labelled."
             )
     columns = ["source", "target", *(f"reference_{number}" for number in range(2, len(sides)))]
-    rows = pd.DataFrame({column: side.texts.iloc[:length] for column, side in zip(columns, sides, strict=True)})
+    rows = pd.DataFrame(
+        {column: side.texts.iloc[:length] for column, side in zip(columns, sides, strict=True)}
+    )
     return rows.assign(file=sides[0].name, line=rows.index)
 
 
-def read(files: list[TextFile], options: Options, ordered: bool) -> tuple[pd.DataFrame, tuple[str, ...], dict[str, str]]:
+def read(
+    files: list[TextFile], options: Options, ordered: bool
+) -> tuple[pd.DataFrame, tuple[str, ...], dict[str, str]]:
     """The rows, the styles, and what was chosen. `ordered` says that the user gave the source first."""
     roles = roles_of([file.name for file in files])
     if ordered and not options.labelled and not (options.source or options.target):
@@ -88,7 +94,9 @@ def read(files: list[TextFile], options: Options, ordered: bool) -> tuple[pd.Dat
                 "needs one source file and one for each reference. Add or remove a file."
             )
         parts.append(aligned([each[0] for each in found if each]).assign(split=split))
-    choices = {"source": sides[0], "target": sides[1]} | ({"references": listed(sides[2:])} if sides[2:] else {})
+    choices = {"source": sides[0], "target": sides[1]} | (
+        {"references": listed(sides[2:])} if sides[2:] else {}
+    )
     if unused := [file.name for role, held in by_role.items() if role not in sides for file in held]:
         choices["not used"] = listed(unused)
     return pd.concat(parts), (sides[0], names.stem(sides[1]) or sides[1]), choices
@@ -103,11 +111,17 @@ def _sides(by_role: dict[str, list[TextFile]], options: Options) -> list[str] | 
     roles = list(by_role)
     for given in filter(None, (options.source, options.target)):
         if given.casefold() not in roles:
-            raise StyleVisError(f"No file is named after {given!r}. Give --source and --target from: {listed(roles)}.")
+            raise StyleVisError(
+                f"No file is named after {given!r}. Give --source and --target from: {listed(roles)}."
+            )
     references = [role for role in roles if set(names.words(role)) & names.REFERENCE]
     free = [role for role in roles if role not in references]
-    source = (options.source or "").casefold() or next((r for r in free if names.tells(r, names.SOURCE)), None)
-    target = (options.target or "").casefold() or next((r for r in free if names.tells(r, names.TARGET)), None)
+    source = (options.source or "").casefold() or next(
+        (r for r in free if names.tells(r, names.SOURCE)), None
+    )
+    target = (options.target or "").casefold() or next(
+        (r for r in free if names.tells(r, names.TARGET)), None
+    )
     if not source and not target:
         source, target = next((pair for pair in names.USUAL_PAIRS if set(pair) == set(free)), (None, None))
         if source and not _same_lengths(by_role[source], by_role[str(target)]):

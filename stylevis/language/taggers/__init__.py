@@ -19,7 +19,9 @@ log = logging.getLogger(__name__)
 
 
 def _suitable(language: str) -> list[Tagger]:
-    return [kind(language, paths.taggers()) for kind in _CLASSES if language in (kind.languages or [language])]
+    return [
+        kind(language, paths.taggers()) for kind in _CLASSES if language in (kind.languages or [language])
+    ]
 
 
 def installed(language: str) -> list[Tagger]:

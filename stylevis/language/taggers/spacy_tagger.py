@@ -42,7 +42,9 @@ class SpacyTagger(Tagger):
         """Our own download, or else the model as `python -m spacy download` installs it."""
         own = self.folder / f"{MODEL}-{VERSION}"
         package = None if own.is_dir() else importlib.util.find_spec(MODEL)
-        return next(Path(package.origin).parent.glob(f"{MODEL}-*"), own) if package and package.origin else own
+        return (
+            next(Path(package.origin).parent.glob(f"{MODEL}-*"), own) if package and package.origin else own
+        )
 
     def version(self) -> str | None:
         try:

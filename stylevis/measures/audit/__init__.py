@@ -51,7 +51,9 @@ def inspect(dataset: Dataset, progress: Progress = silent) -> Audit:
 def repair(dataset: Dataset, name: str, kinds: Collection[str] = USUAL_REPAIRS) -> Dataset:
     """A copy without those kinds of fault. Rows keep the lines that they had in the user's file."""
     if unknown := set(kinds) - set(REPAIRS):
-        raise StyleVisError(f"There is no repair called {listed(sorted(unknown))}. Choose from: {listed(REPAIRS)}.")
+        raise StyleVisError(
+            f"There is no repair called {listed(sorted(unknown))}. Choose from: {listed(REPAIRS)}."
+        )
     rows = dataset.rows
     if "misaligned" in kinds and dataset.paired:
         rows = alignment.realigned(rows, alignment.align(rows, *encode(dataset)), dataset.reference_columns)
@@ -70,4 +72,6 @@ def repair(dataset: Dataset, name: str, kinds: Collection[str] = USUAL_REPAIRS) 
     if rows.empty or len(styles) < 2:
         raise StyleVisError(f"Those repairs would leave nothing of {dataset.name} to compare. Choose fewer.")
     note = f"A copy of {dataset.name} with {len(rows):,} of its {len(dataset):,} rows, repaired for: {listed(kinds)}."
-    return Dataset.build(replace(dataset.info, name=name, styles=styles, notes=(*dataset.info.notes, note)), rows)
+    return Dataset.build(
+        replace(dataset.info, name=name, styles=styles, notes=(*dataset.info.notes, note)), rows
+    )

@@ -32,7 +32,10 @@ class Alignment:
 
 
 def _vectors(side: Side, idf: np.ndarray, start: int, end: int) -> sparse.csr_matrix:
-    tokens, starts = side.tokens[side.starts[start] : side.starts[end]], side.starts[start : end + 1] - side.starts[start]
+    tokens, starts = (
+        side.tokens[side.starts[start] : side.starts[end]],
+        side.starts[start : end + 1] - side.starts[start],
+    )
     weights = idf[tokens]
     weights /= np.repeat(np.sqrt(np.add.reduceat(weights**2, starts[:-1])), np.diff(starts))
     return sparse.csr_matrix((weights, tokens, starts), (end - start, len(idf))).sorted_indices()
@@ -48,7 +51,9 @@ def _cosines(source: Side, target: Side, idf: np.ndarray, start: int, end: int) 
         for column, offset in enumerate(OFFSETS):
             a, b = max(first, low - offset), min(last, high - offset)
             if a < b:
-                products = sources[a - first : b - first].multiply(targets[a + offset - low : b + offset - low])
+                products = sources[a - first : b - first].multiply(
+                    targets[a + offset - low : b + offset - low]
+                )
                 cosines[a - start : b - start, column] = np.asarray(products.sum(axis=1)).ravel()
     return cosines
 
@@ -105,7 +110,9 @@ def findings(rows: pd.DataFrame, alignment: Alignment) -> list[Finding]:
             f"Look there for a line that the {'source' if offset > 0 else 'target'} side lacks or the other has "
             "twice, or save a realigned copy."
         )
-        found.append(Finding.at("misaligned", rows, stretch, message, remedy, offset=offset, meets_again=meets))
+        found.append(
+            Finding.at("misaligned", rows, stretch, message, remedy, offset=offset, meets_again=meets)
+        )
     for part in alignment.unrelated:
         message = "A source is no more like its own target than like the targets around it."
         remedy = f"Check whether one side was shuffled, sorted, or shifted by more than {REACH} lines."

@@ -32,12 +32,16 @@ class Finding:
     meets_again: int | None = None
 
     @classmethod
-    def at(cls, kind: str, rows: pd.DataFrame, where: np.ndarray, message: str, remedy: str, **more: int | None) -> "Finding":
+    def at(
+        cls, kind: str, rows: pd.DataFrame, where: np.ndarray, message: str, remedy: str, **more: int | None
+    ) -> "Finding":
         """A finding about the rows at the positions `where`."""
         splits, first = rows["split"].iloc[where].unique(), rows.iloc[where[0]]
         split = str(splits[0]) if len(splits) == 1 else None
         examples = where[:EXAMPLES].tolist()
-        return cls(kind, len(where), split, str(first["file"]), int(first["line"]), message, remedy, examples, **more)
+        return cls(
+            kind, len(where), split, str(first["file"]), int(first["line"]), message, remedy, examples, **more
+        )
 
 
 @dataclass(frozen=True)

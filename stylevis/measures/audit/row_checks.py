@@ -99,6 +99,10 @@ def _lengths(sides: list[Side]) -> Iterator[Fault]:
     what = "far longer than the rest."
     if len(sides) == 2:
         source, target = (side.lengths for side in sides)
-        odd |= (np.abs(_deviations(np.log(source / target))) > OUTLIER_DEVIATIONS) & (np.abs(source - target) >= 10)
+        odd |= (np.abs(_deviations(np.log(source / target))) > OUTLIER_DEVIATIONS) & (
+            np.abs(source - target) >= 10
+        )
         what = "far longer than the rest, or with one side several times the length of the other."
-    yield Fault("length_outlier", odd, what, "Read them: such rows are often cut short, merged or wrongly paired.")
+    yield Fault(
+        "length_outlier", odd, what, "Read them: such rows are often cut short, merged or wrongly paired."
+    )

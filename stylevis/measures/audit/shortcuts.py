@@ -70,7 +70,9 @@ def artifact(dataset: Dataset) -> Check:
         return Check(reason)
     levelled = [tokenize(level(text)) for text in examples.texts]
     typed, folds = list(map(_as_typed, examples.texts, levelled)), examples.row_folds()
-    (right_before, before), (right_after, after) = (_classify(each, examples, folds) for each in (typed, levelled))
+    (right_before, before), (right_after, after) = (
+        _classify(each, examples, folds) for each in (typed, levelled)
+    )
     measured = (
         f"A classifier scores {before.accuracy:.1%} on the texts as typed, and {after.accuracy:.1%} once case, spacing, "
         f"tokenisation and quotation marks are levelled ({len(positions):,} rows, five-fold)."
@@ -78,10 +80,16 @@ def artifact(dataset: Dataset) -> Check:
     if not _dropped(before, after, ARTIFACT_DROP):
         return Check(measured)
     shows = {name: np.array([f"<{name}>" in tokens for tokens in typed]) for name in GIVE_AWAYS}
-    rates = {name: [float(mask[examples.side == side].mean()) for side in (0, 1)] for name, mask in shows.items()}
+    rates = {
+        name: [float(mask[examples.side == side].mean()) for side in (0, 1)] for name, mask in shows.items()
+    }
     ranked = sorted(rates.items(), key=lambda item: -abs(item[1][0] - item[1][1]))
     first, second = dataset.info.styles[:2]
-    named = [f"{name} ({a:.0%} of {first}, {b:.0%} of {second})" for name, (a, b) in ranked[:3] if abs(a - b) >= 0.05]
+    named = [
+        f"{name} ({a:.0%} of {first}, {b:.0%} of {second})"
+        for name, (a, b) in ranked[:3]
+        if abs(a - b) >= 0.05
+    ]
     message = f"{measured} Give-aways: {'; '.join(named) or 'the case and spacing of single words'}."
     remedy = "Unless these are part of the style, prepare both sides alike, or save a levelled copy."
     where = positions[np.unique(examples.row[right_before & ~right_after])]
@@ -94,9 +102,13 @@ def group_confound(dataset: Dataset) -> Check:
         return Check(reason)
     if not (by_group := examples.group_folds()):
         message = "A label has only one group, so its style cannot be told from that group's own."
-        return Check(message, Finding.at("group_confound", dataset.rows, positions, message, "Add more groups."))
+        return Check(
+            message, Finding.at("group_confound", dataset.rows, positions, message, "Add more groups.")
+        )
     tokens = [tokenize(text) for text in examples.texts]
-    (right_seen, seen), (right_unseen, unseen) = (_classify(tokens, examples, f) for f in (examples.row_folds(), by_group))
+    (right_seen, seen), (right_unseen, unseen) = (
+        _classify(tokens, examples, f) for f in (examples.row_folds(), by_group)
+    )
     measured = (
         f"A classifier scores {seen.accuracy:.1%} on a random split, and {unseen.accuracy:.1%} on groups that it has "
         f"not seen ({len(positions):,} rows, {dataset.rows['group'].nunique():,} groups, cross-validated)."
@@ -105,4 +117,7 @@ def group_confound(dataset: Dataset) -> Check:
         return Check(measured)
     message = f"{measured} Much of what it learns is who wrote, not the label."
     remedy = "Test on whole groups that training never saw, and report both accuracies."
-    return Check(measured, Finding.at("group_confound", dataset.rows, positions[right_seen & ~right_unseen], message, remedy))
+    return Check(
+        measured,
+        Finding.at("group_confound", dataset.rows, positions[right_seen & ~right_unseen], message, remedy),
+    )

@@ -3,12 +3,24 @@
 from stylevis.language.taggers import Parse
 from stylevis.measures.features.base import MISSING, FeatureGroup, Need, Text, Values, shortfalls
 from stylevis.measures.features.lexical import BOW, LEXC, LEXD, SENL
-from stylevis.measures.features.parts_of_speech import UPOS, XPOS
+from stylevis.measures.features.parts_of_speech import TAG_NAMES, UPOS, XPOS
 from stylevis.measures.features.phrases import PHR
 from stylevis.measures.features.readability import READ
 from stylevis.measures.features.subjectivity import SUB
 
-__all__ = ["FULL", "GROUPS", "NAMES", "NO_PARSE", "SUMMARIES", "TITLES", "features_of", "missing", "shortfalls"]
+__all__ = [
+    "FULL",
+    "GROUPS",
+    "NAMES",
+    "NO_PARSE",
+    "SUMMARIES",
+    "TITLES",
+    "features_of",
+    "label",
+    "missing",
+    "missing_notes",
+    "shortfalls",
+]
 
 GROUPS: dict[str, FeatureGroup] = {g.name: g for g in (LEXC, READ, LEXD, UPOS, XPOS, SENL, PHR, SUB, BOW)}
 FULL = "FF"
@@ -22,9 +34,23 @@ def features_of(typed: str, language: str, parse: Parse, lacking: dict[Need, str
     """Every feature of one text, by group. What cannot be computed is NaN."""
     text = Text(typed, language, parse, lacking)
     return {
-        name: dict.fromkeys(group.features, MISSING) | (group.compute(text) if all(map(text.has, group.needs)) else {})
+        name: dict.fromkeys(group.features, MISSING)
+        | (group.compute(text) if all(map(text.has, group.needs)) else {})
         for name, group in GROUPS.items()
     }
+
+
+def label(group: str, name: str) -> str:
+    """A feature as people read it."""
+    if group == BOW.name:
+        return f"“{name}”"
+    return f"{name} ({TAG_NAMES.get(name, 'tag')})" if GROUPS[group].counts else name.replace("_", " ")
+
+
+def missing_notes(reasons: dict[str, str]) -> list[str]:
+    """The result of `missing` as a sentence for each reason."""
+    names = {why: ", ".join(name for name in reasons if reasons[name] == why) for why in reasons.values()}
+    return [f"Missing {which}: {why}" for why, which in names.items()]
 
 
 def missing(lacking: dict[Need, str]) -> dict[str, str]:

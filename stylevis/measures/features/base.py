@@ -65,7 +65,11 @@ class FeatureGroup:
         if reasons := [lacking[need] for need in self.needs if need in lacking]:
             return {self.name: reasons[0]}
         why = {name: lacking[n] for name, needs in self.features.items() for n in needs if n in lacking}
-        return {self.name: " ".join(dict.fromkeys(why.values()))} if why and len(why) == len(self.features) else why
+        return (
+            {self.name: " ".join(dict.fromkeys(why.values()))}
+            if why and len(why) == len(self.features)
+            else why
+        )
 
 
 def ratio(count: float, total: float) -> float:

@@ -59,7 +59,11 @@ LEXD = FeatureGroup(
     {"unique_unigrams": (), "unique_bigrams": ()},
 )
 SENL = FeatureGroup(
-    "SenL", "Sentence length", "How long a text is, with and without punctuation.", length, {"words": (), "tokens": ()}
+    "SenL",
+    "Sentence length",
+    "How long a text is, with and without punctuation.",
+    length,
+    {"words": (), "tokens": ()},
 )
 BOW = FeatureGroup(
     "BoW", "Bag of words", "How often each word and punctuation mark occurs.", bag_of_words, {}, counts=True

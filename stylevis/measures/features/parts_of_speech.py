@@ -4,6 +4,19 @@ from collections import Counter
 
 from stylevis.measures.features.base import FeatureGroup, Need, Text, Values
 
+_GLOSSARY = """
+ADJ adjective; ADP preposition; ADV adverb; AUX auxiliary; CCONJ conjunction; DET determiner; INTJ interjection;
+NOUN noun; NUM number; PART particle; PRON pronoun; PROPN name; PUNCT punctuation; SCONJ subordinator;
+SYM symbol; VERB verb; X other; CC conjunction; CD number; DT determiner; EX existential there; FW foreign word;
+IN preposition; JJ adjective; JJR comparative; JJS superlative; MD modal; NN noun; NNS plural noun; NNP name;
+NNPS plural name; PDT predeterminer; POS possessive ending; PRP pronoun; PRP$ possessive; RB adverb;
+RBR comparative adverb; RBS superlative adverb; RP particle; TO to; UH interjection; VB base verb;
+VBD past verb; VBG -ing verb; VBN past participle; VBP present verb; VBZ -s verb; WDT wh-determiner;
+WP wh-pronoun; WP$ whose; WRB wh-adverb; HYPH hyphen; , comma; . sentence end; : colon or dash;
+`` opening quote; '' closing quote; -LRB- opening bracket; -RRB- closing bracket
+"""
+TAG_NAMES = dict(entry.strip().split(" ", 1) for entry in _GLOSSARY.split(";"))
+
 
 def _shares(tags: list[str]) -> Values:
     return {tag: count / len(tags) for tag, count in Counter(tags).items() if tag}

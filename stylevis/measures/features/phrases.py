@@ -34,7 +34,11 @@ def phrases(text: Text) -> Values:
     relations = [relation.partition(":")[0] for relation in parse.relations]
     nouns, verbs, clauses = {}, {}, []
     for token, (tag, relation) in enumerate(zip(parse.upos, relations, strict=True)):
-        if tag in ("NOUN", "PROPN", "PRON") and relation not in _NAME_PARTS and parse.relations[token] != "nmod:poss":
+        if (
+            tag in ("NOUN", "PROPN", "PRON")
+            and relation not in _NAME_PARTS
+            and parse.relations[token] != "nmod:poss"
+        ):
             nouns[token] = 1
         if relation == "cop":  # UD hangs "is" under the predicate, where spaCy makes it the head
             verbs[parse.heads[token]] = sizes[parse.heads[token]]
@@ -49,7 +53,11 @@ def phrases(text: Text) -> Values:
             verbs[head] -= sizes[token]
     words = sum(tag != "PUNCT" for tag in parse.upos)
     values = {}
-    for kind, found in (("noun_phrase", [*nouns.values()]), ("verb_phrase", [*verbs.values()]), ("clause", clauses)):
+    for kind, found in (
+        ("noun_phrase", [*nouns.values()]),
+        ("verb_phrase", [*verbs.values()]),
+        ("clause", clauses),
+    ):
         values[f"{kind}s"] = ratio(len(found), words)
         values[f"{kind}_length"] = ratio(mean(found), words)
     return values

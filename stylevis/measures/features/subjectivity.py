@@ -24,5 +24,6 @@ SUB = FeatureGroup(
     "Subjectivity",
     "The shares of first, second and third person pronouns, and how opinionated and positive a text is.",
     subjectivity,
-    dict.fromkeys(_PERSONS.values(), (Need.PRONOUNS,)) | dict.fromkeys(("subjectivity", "polarity"), (Need.SENTIMENT,)),
+    dict.fromkeys(_PERSONS.values(), (Need.PRONOUNS,))
+    | dict.fromkeys(("subjectivity", "polarity"), (Need.SENTIMENT,)),
 )

@@ -24,7 +24,11 @@ class Block:
         return Block(self.names, self.values[rows])
 
     def column(self, index: int) -> np.ndarray:
-        return self.values[:, [index]].toarray().ravel() if sparse.issparse(self.values) else self.values[:, index]
+        return (
+            self.values[:, [index]].toarray().ravel()
+            if sparse.issparse(self.values)
+            else self.values[:, index]
+        )
 
 
 FeatureTable = dict[str, Block]

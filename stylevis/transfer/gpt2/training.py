@@ -52,7 +52,8 @@ class Trainer:
                 if not parameter.requires_grad and parameter.ndim == 2 and ".h." in name:
                     parameter.data = parameter.data.bfloat16()
         self.rates = [
-            FULL_RATE if full else LORA_RATE * (LORA_B_FACTOR if "lora_B" in name else 1) for name in self.parameters
+            FULL_RATE if full else LORA_RATE * (LORA_B_FACTOR if "lora_B" in name else 1)
+            for name in self.parameters
         ]
         groups = [{"params": [parameter]} for parameter in self.parameters.values()]
         self.optimizer = torch.optim.AdamW(groups, betas=(0.9, 0.98), weight_decay=0, fused=device != "mps")
@@ -100,7 +101,11 @@ class Trainer:
     def state(self) -> Weights:
         """The weights and the optimiser's moments: all that a run needs to carry on."""
         moments = self.optimizer.state_dict()["state"]
-        flat = {f"optimizer/{index}/{key}": value.cpu() for index, held in moments.items() for key, value in held.items()}
+        flat = {
+            f"optimizer/{index}/{key}": value.cpu()
+            for index, held in moments.items()
+            for key, value in held.items()
+        }
         return self.weights() | flat
 
     def set_state(self, state: Weights) -> None:
@@ -118,7 +123,11 @@ def _with_lora(model: Any) -> Any:
 
     transposed = model.config.model_type == "gpt2"
     settings = LoraConfig(
-        r=RANK, lora_alpha=ALPHA, target_modules="all-linear", fan_in_fan_out=transposed, task_type="CAUSAL_LM"
+        r=RANK,
+        lora_alpha=ALPHA,
+        target_modules="all-linear",
+        fan_in_fan_out=transposed,
+        task_type="CAUSAL_LM",
     )
     adapted = get_peft_model(model, settings)
     for module in adapted.modules():

@@ -1,0 +1,44 @@
+import streamlit as st
+
+from stylevis.analysis.comparison import Subject, neighbours
+from stylevis.jobs import Job
+from stylevis.taxonomy import PROPERTIES
+from stylevis.ui import measurements, overview, partners, reports, show, state, tag_views, text, work
+
+dataset = state.dataset()
+headline = st.empty()
+others = {info.name: info for info in state.infos() if info.name != dataset.name}
+names = (
+    st.multiselect("Compare with", list(others), placeholder="All your datasets") if others else []
+) or list(others)
+chosen, subjects = Subject(dataset), [Subject(state.load(name)) for name in names]
+
+with st.container():
+    if not subjects:
+        finding = f"{dataset.name} is your only dataset. Fetch or add another to find it a training partner."
+    elif all(subject.is_ready() for subject in (chosen, *subjects)):
+        ranked = neighbours(chosen, subjects)
+        finding = f"The likeliest partner for training together with {dataset.name} is {ranked[0].name}."
+        text.note(
+            "The ranking is a heuristic, from tags and from a sample of each dataset. Only training can confirm it."
+        )
+        partners.ranking(dataset.name, ranked)
+    else:
+        finding = f"A sample of each dataset is being measured, to rank them as partners for {dataset.name}."
+        identity = " ".join(str(subject.signature) for subject in (chosen, *subjects))
+        work.need(Job(("compare", dataset.name, *names, *state.label_arguments(dataset.info)), identity))
+with headline:
+    text.finding(finding)
+
+infos = [dataset.info, *(subject.info for subject in subjects)]
+table = overview.measured(infos)
+text.heading("Among the six published datasets")
+partners.among_published(dataset.name, table)
+measurements.offer_rest([info for info in infos if not measurements.cached(info)])
+
+text.heading("Side by side")
+show.table(table, "measurements", overview.COLUMNS)
+tagged = tag_views.consensus_table([info.name for info in infos]).dropna(axis="columns", how="all")
+if not tagged.empty:
+    show.table(tagged.rename(columns=lambda name: PROPERTIES[name].title.lower()), "tags")
+reports.downloads(dataset)

@@ -1,0 +1,47 @@
+import streamlit as st
+
+from stylevis.datasets import library
+from stylevis.errors import counted
+from stylevis.published import F1_NOTE, PAPER, PUBLISHED
+from stylevis.ui import catalogue, overview, reports, show, state, text, upload
+
+infos = library.infos(lambda problem: text.notice(problem, "error"))
+table = overview.measured(infos)
+paired = table.dropna(subset="jaccard").set_index("dataset")["jaccard"]
+if len(paired) > 1:
+    text.finding(
+        f"Of your {len(infos)} datasets, {paired.idxmin()} rewrites the most (Jaccard {paired.min():.2f}) "
+        f"and {paired.idxmax()} the least ({paired.max():.2f})."
+    )
+else:
+    text.finding(
+        f"You have {counted(len(infos), 'dataset')}. Explore the built-in bible, or bring in more below."
+    )
+show.table(table, "datasets", overview.COLUMNS)
+
+with st.container(border=True):
+    dataset = state.dataset()
+    info = dataset.info
+    text.heading(f"{info.name}: {counted(info.size, info.unit)}")
+    text.note(
+        info.credit.citation,
+        info.credit.licence and f"Licence: {info.credit.licence}.",
+        info.credit.url,
+        *info.notes,
+    )
+    with st.container(horizontal=True):
+        reports.downloads(dataset)
+        catalogue.removing(info.name)
+
+published, fetch, add = st.tabs(["The published six", "Fetch a corpus", "Add your own"], key="datasets_tab")
+with published:
+    text.note(
+        f"As printed in “{PAPER}”, Tables 1, 3 and 5. Similarity is of the train split, here and above."
+    )
+    show.table(overview.published(), "published", overview.COLUMNS)
+    with st.expander("Observations on these figures"):
+        text.bullets([F1_NOTE, *(note for row in PUBLISHED.values() for note in row.notes)])
+with fetch:
+    catalogue.fetching()
+with add, text.explaining():
+    upload.form()

@@ -1,0 +1,59 @@
+import streamlit as st
+
+from stylevis.analysis import study
+from stylevis.charts import ablation as charts
+from stylevis.charts import tables
+from stylevis.measures.ablation import CHANCE
+from stylevis.measures.features import FULL, SUMMARIES, TITLES
+from stylevis.ui import cues, measurements, rows, show, state, text
+
+info = state.dataset().info
+found = measurements.obtain(info)
+if not found or not found.ablation:
+    text.finding("Each feature group is being tried alone, to see how well it tells the two sides apart.")
+    text.bullets(f"{TITLES[name]} ({name}): {summary}" for name, summary in SUMMARIES.items())
+    st.stop()
+ablation, published = found.ablation, study.published_for(info)
+if not ablation.groups:
+    text.finding(ablation.method)
+    st.stop()
+
+full, (first, second) = ablation.groups[FULL], info.styles
+best = max(
+    (name for name in ablation.groups if name != FULL), key=lambda name: ablation.groups[name].score.accuracy
+)
+if full.seen_groups:
+    text.finding(
+        f"With all features, a classifier tells {first} from {second} {full.seen_groups.accuracy:.0%} of the time for "
+        f"groups that it was trained on, and {full.score.accuracy:.0%} for groups that it has not seen."
+    )
+elif full.score.low <= CHANCE:
+    text.finding(
+        f"With all features, a classifier scores {full.score.accuracy:.0%}, which is no surer than chance."
+    )
+else:
+    text.finding(
+        f"With all features, a classifier tells {first} from {second} {full.score.accuracy:.0%} of the time. "
+        f"The strongest group alone is {TITLES[best].lower()}, at {ablation.groups[best].score.accuracy:.0%}."
+    )
+text.note(
+    "Each bar is a logistic regression that sees one feature group alone.",
+    ablation.method,
+    "The ceiling is what identical pairs leave possible." if ablation.ceiling else "",
+    "Select a bar to see what it leans on.",
+)
+figure = charts.bars(ablation, published and published.ablation)
+show.chart(figure, f"ablation:{found.signature}", lambda point: st.session_state.update(group=point["x"]))
+
+group = str(
+    st.pills(
+        "Feature group", list(ablation.groups), default=FULL, required=True, key="group", bind="query-params"
+    )
+)
+text.note(f"{TITLES[group]}: {SUMMARIES[group]}")
+if rows.may_show(info):
+    cues.strongest(ablation, group, info)
+
+text.heading("All the figures")
+show.table(tables.ablation(ablation, published), f"{info.name}-ablation")
+measurements.small_print(found)

@@ -1,0 +1,72 @@
+import streamlit as st
+
+from stylevis.analysis.maps import SPACES, Map
+from stylevis.charts import projection as charts
+from stylevis.errors import counted
+from stylevis.jobs import Job
+from stylevis.ui import rows, show, state, text, work
+
+dataset = state.dataset()
+headline = st.empty()
+others = {info.name: info for info in state.infos() if info.name != dataset.name}
+with st.container(horizontal=True, vertical_alignment="bottom"):
+    space = st.segmented_control(
+        "Place by",
+        list(SPACES),
+        default="features",
+        required=True,
+        format_func=SPACES.__getitem__,
+        key="space",
+        bind="query-params",
+    )
+    names = sorted(
+        st.multiselect(
+            "Together with", list(others), placeholder="Other datasets", max_selections=7, width=300
+        )
+        if others
+        else []
+    )
+    by_dataset = (
+        bool(names)
+        and st.segmented_control("Colour by", ["Dataset", "Side"], default="Dataset", required=True)
+        == "Dataset"
+    )
+    join = st.toggle("Join each pair", disabled=not dataset.paired)
+
+datasets = [
+    dataset,
+    *(state.load(name, others[name].styles[:2] if len(others[name].styles) > 2 else ()) for name in names),
+]
+chart = Map(datasets, str(space))
+projection = chart.cached()
+likeness = "their style features are" if space == "features" else "their meanings are"
+if projection is None:
+    with headline:
+        text.finding(f"A sample is being placed so that texts lie near where {likeness} alike.")
+    work.need(
+        Job(
+            ("map", dataset.name, *names, f"--space={space}", *state.label_arguments(dataset.info)),
+            str(chart.signature),
+        )
+    )
+    st.stop()
+
+points = chart.rows(projection).reset_index(drop=True)
+with headline:
+    text.finding(
+        f"A seeded sample of {counted(len(points), 'text')}, lying near one another where {likeness} alike."
+    )
+text.note(
+    f"Placed by {projection.method}. Trust who is next to whom, not the gaps between clusters. Draw a lasso to list rows."
+)
+if rows.may_show(*(each.info for each in datasets)):
+    picked = show.chart(
+        charts.scatter(points, by_dataset, join), f"map:{chart.signature}:{by_dataset}:{join}", lasso=True
+    )
+    chosen = points.loc[[point["customdata"] for point in picked if "customdata" in point]]
+    for each in datasets:
+        if positions := sorted(set(chosen.loc[chosen["dataset"] == each.name, "row"])):
+            text.heading(f"Selected in {each.name}")
+            rows.paged(each, each.rows.iloc[positions], f"{each.name}:{positions[0]}")
+    show.download(points.drop(columns="paired"), "map", "All points as CSV")
+text.note(f"Signature: {chart.signature}")

@@ -1,0 +1,56 @@
+"""Finding rows. A query is plain text, never a pattern."""
+
+from collections.abc import Sequence
+
+import pandas as pd
+
+from stylevis.analysis import study
+from stylevis.datasets.dataset import Dataset
+from stylevis.language.tokens import spelling_pattern
+from stylevis.measures.similarity import Measure
+
+ORDERS = {"As in the file": None, "Most changed first": True, "Least changed first": False}
+
+
+def _containing(rows: pd.DataFrame, columns: Sequence[str], query: str) -> pd.DataFrame:
+    if not query.strip():
+        return rows
+    pattern = spelling_pattern(query.strip())
+    return rows[
+        pd.concat([rows[column].str.contains(pattern, case=False) for column in columns], axis=1).any(axis=1)
+    ]
+
+
+def pairs(
+    dataset: Dataset, query: str, side: int | None, low: float, high: float, order: str
+) -> pd.DataFrame:
+    rows = dataset.rows
+    if (low, high) != (0, 1) or ORDERS[order] is not None:
+        rows = rows.assign(jaccard=study.scores(dataset)["jaccard"])
+        rows = rows[rows["jaccard"].between(low - 1e-9, high + 1e-9)]
+        rows = (
+            rows
+            if ORDERS[order] is None
+            else rows.sort_values("jaccard", ascending=ORDERS[order], kind="stable")
+        )
+    return _containing(rows, dataset.text_columns if side is None else [dataset.text_columns[side]], query)
+
+
+def texts(dataset: Dataset, query: str, labels: Sequence[str], chosen_groups: Sequence[str]) -> pd.DataFrame:
+    rows = dataset.rows
+    for column, wanted in (("label", labels), ("group", chosen_groups)):
+        rows = rows[rows[column].isin(wanted)] if wanted else rows
+    return _containing(rows, ["text"], query)
+
+
+def groups(dataset: Dataset, most: int = 1000) -> list[str]:
+    return sorted(dataset.rows["group"].value_counts().index[:most])
+
+
+def in_bin(dataset: Dataset, split: str, measure: Measure, index: int) -> pd.DataFrame:
+    """The pairs behind one bar of a histogram."""
+    scores = study.scores(dataset)
+    chosen = measure.bin_of(scores[measure.name]) == index
+    if split != "all":
+        chosen &= (dataset.rows["split"] == split).to_numpy()
+    return dataset.rows[chosen].join(scores)

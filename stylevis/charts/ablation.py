@@ -1,0 +1,87 @@
+"""The ablation's bars, and the features and words behind one of them."""
+
+from collections.abc import Mapping, Sequence
+
+import plotly.graph_objects as go
+
+from stylevis.charts.theme import ACCENT, DATASETS, PUBLISHED, RULE, SIDES, category_axis, figure, plain
+from stylevis.measures.ablation import CHANCE, Ablation, Cue
+from stylevis.measures.classifier import Score
+from stylevis.measures.features import TITLES
+
+
+def bars(ablation: Ablation, published: Mapping[str, float] | None = None) -> go.Figure:
+    """Bars grow from chance, since 50% is what knowing nothing scores."""
+    chart = figure(380, bargap=0.25, showlegend=True)
+    seen = {name: group.seen_groups for name, group in ablation.groups.items() if group.seen_groups}
+    measured = {name: group.score for name, group in ablation.groups.items()}
+    _add(chart, "Unseen groups" if seen else "Measured, with 95% interval", measured, ACCENT)
+    if seen:
+        _add(chart, "Groups seen in training", seen, DATASETS[1])
+    if published:
+        _add(chart, "Published", {name: Score(*[published[name]] * 3) for name in measured}, PUBLISHED)
+    lines = {"chance": CHANCE} | (
+        {f"ceiling {ablation.ceiling:.1%}": ablation.ceiling} if ablation.ceiling else {}
+    )
+    for label, level in lines.items():
+        chart.add_hline(
+            level,
+            line={"color": RULE, "dash": "dot"},
+            annotation_text=label,
+            annotation_position="bottom right",
+        )
+    scores = [*measured.values(), *seen.values()]
+    top = max([*lines.values(), *(score.high for score in scores), *(published or {}).values()])
+    bottom = min([CHANCE, *(score.low for score in scores)])
+    pad = 0.08 * (top - bottom) + 0.005
+    return chart.update_yaxes(
+        title="Balanced accuracy", tickformat=".0%", range=[bottom - pad, top + pad / 2]
+    )
+
+
+def _add(chart: go.Figure, name: str, scores: Mapping[str, Score], colour: str) -> None:
+    spread = any(score.low < score.high for score in scores.values())
+    chart.add_bar(
+        name=name,
+        x=list(scores),
+        y=[score.accuracy - CHANCE for score in scores.values()],
+        base=CHANCE,
+        marker_color=colour,
+        error_y={
+            "array": [score.high - score.accuracy for score in scores.values()],
+            "arrayminus": [score.accuracy - score.low for score in scores.values()],
+            "visible": spread,
+            "color": RULE,
+            "thickness": 1.5,
+            "width": 3,
+        },
+        hovertext=[
+            f"{TITLES[group]}<br>{score.accuracy:.1%}" + f" ({score.low:.1%} to {score.high:.1%})" * spread
+            for group, score in scores.items()
+        ],
+        hoverinfo="text",
+    )
+
+
+def leanings(names: Sequence[str], values: Sequence[float], styles: Sequence[str], title: str) -> go.Figure:
+    """Bars to the left for the source and to the right for the target."""
+    order = sorted(range(len(names)), key=values.__getitem__)
+    chart = figure(120 + 20 * max(len(names), 3), barmode="overlay", showlegend=True, xaxis_title=title)
+    for side, style in enumerate(styles):
+        own = [(place, index) for place, index in enumerate(order) if (values[index] > 0) == side]
+        chart.add_bar(
+            name=plain(style),
+            orientation="h",
+            y=[place for place, _ in own],
+            x=[values[index] for _, index in own],
+            width=0.75,
+            marker_color=SIDES[side],
+            hovertext=[f"{plain(names[index])}: {values[index]:+.2f}" for _, index in own],
+            hoverinfo="text",
+        )
+    return chart.update_yaxes(category_axis([names[index] for index in order]), showgrid=False)
+
+
+def cues(found: Sequence[Cue], styles: Sequence[str]) -> go.Figure:
+    names, strengths = [cue.label for cue in found], [cue.strength for cue in found]
+    return leanings(names, strengths, styles, "Weight for one standard deviation")

@@ -1,0 +1,33 @@
+"""Histograms of a similarity measure."""
+
+from collections.abc import Mapping
+
+import plotly.graph_objects as go
+
+from stylevis.charts.theme import RULE, dataset_colour, figure, plain
+from stylevis.measures.similarity import Measure
+
+
+def histogram(
+    measure: Measure, counts: Mapping[str, list[int]], mark: tuple[float, str] | None = None
+) -> go.Figure:
+    """Shares of pairs by bin, a series for each dataset. `mark` is a value to point out, with its label."""
+    chart = figure(320, showlegend=len(counts) > 1, bargap=0.12, xaxis_title=measure.title)
+    chart.update_yaxes(title="Share of pairs", tickformat=".0%")
+    middle = 0 if measure.width == 1 else 0.5
+    for number, (name, bins) in enumerate(counts.items()):
+        chart.add_bar(
+            x=[(index + middle) * measure.width for index in range(measure.bins)],
+            y=[count / sum(bins) for count in bins],
+            name=plain(name),
+            marker_color=dataset_colour(number),
+            customdata=[[measure.bin_label(index), count] for index, count in enumerate(bins)],
+            hovertemplate="%{customdata[0]}<br>%{customdata[1]:,} pairs (%{y:.1%})",
+        )
+    if mark:
+        position = min(mark[0], (measure.bins - 1 + 2 * middle) * measure.width)
+        side = "top left" if position > measure.bins * measure.width / 2 else "top right"
+        chart.add_vline(
+            position, line={"color": RULE, "dash": "dot"}, annotation_text=mark[1], annotation_position=side
+        )
+    return chart

@@ -1,0 +1,65 @@
+"""Results as DataFrames, for the notebook, the terminal, the pages and the reports alike."""
+
+from collections.abc import Mapping
+
+import pandas as pd
+
+from stylevis.datasets.dataset import Info
+from stylevis.measures.ablation import Ablation
+from stylevis.measures.audit import Audit
+from stylevis.measures.divergence import Divergence
+from stylevis.measures.similarity import Similarity
+from stylevis.published import Published
+
+_FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r", "＝", "＋", "－", "＠")
+
+
+def styles(info: Info) -> str:
+    return (" → " if info.kind == "paired" else " ↔ ").join(info.styles[:4]) + " …" * (len(info.styles) > 4)
+
+
+def similarity(result: Similarity, published: Published | None = None) -> pd.DataFrame:
+    rows = {split: vars(means) for split, means in result.means.items()}
+    rows |= {"train, published": published.similarity} if published else {}
+    return pd.DataFrame.from_dict(rows, "index").rename_axis("split")
+
+
+def ablation(result: Ablation, published: Published | None = None) -> pd.DataFrame:
+    rows = {
+        name: vars(group.score) | ({"seen_groups": group.seen_groups.accuracy} if group.seen_groups else {})
+        for name, group in result.groups.items()
+    }
+    return _by_group(rows, published and published.ablation)
+
+
+def divergence(result: Divergence, published: Published | None = None) -> pd.DataFrame:
+    rows = {
+        name: {"value": group.value, "noise_floor": group.noise_floor}
+        for name, group in result.groups.items()
+    }
+    return _by_group(rows, published and published.divergence)
+
+
+def _by_group(rows: Mapping[str, Mapping[str, float]], published: Mapping[str, float] | None) -> pd.DataFrame:
+    table = pd.DataFrame.from_dict(rows, "index").rename_axis("group")
+    return table.assign(published=table.index.map(published)) if published else table
+
+
+def findings(audit: Audit) -> pd.DataFrame:
+    columns = ["kind", "count", "split", "file", "line", "message", "remedy"]
+    return pd.DataFrame(map(vars, audit.findings), columns=columns)
+
+
+def to_csv(table: pd.DataFrame) -> bytes:
+    """CSV that a spreadsheet opens as text: marked as UTF-8, with an apostrophe before anything like a formula."""
+
+    def inert(cell: object) -> object:
+        return (
+            f"'{cell}"
+            if isinstance(cell, str)
+            and (cell.startswith(_FORMULA_STARTS) or cell.lstrip().startswith(_FORMULA_STARTS))
+            else cell
+        )
+
+    safe = table.astype(object).map(inert).rename(columns=inert)
+    return safe.to_csv(index=False, lineterminator="\r\n").encode("utf-8-sig")

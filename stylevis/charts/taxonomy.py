@@ -1,0 +1,85 @@
+"""The taxonomy as a tree, with one dataset's path lit up."""
+
+import textwrap
+from collections.abc import Mapping
+from statistics import mean
+
+import plotly.graph_objects as go
+
+from stylevis.charts.theme import ACCENT, figure, plain, tooltip
+from stylevis.taxonomy import PROPERTIES
+
+_DIM = "rgba(134, 141, 154, 0.35)"
+_COLUMNS = (0.0, 1.0, 2.6, 3.9)  # root, branch, property, first value
+_VALUE_STEP = 1.0
+
+
+def tree(answers: Mapping[str, str | None]) -> go.Figure:
+    chart = figure(440, showlegend=False, margin={"t": 24, "b": 0})
+    places: dict[tuple[str, ...], list[int]] = {}
+    for row, question in enumerate(PROPERTIES.values()):
+        for path in (question.branch[:1], question.branch, (*question.branch, question.title)):
+            places.setdefault(path, []).append(row)
+    answered = {
+        row for row, (name, q) in enumerate(PROPERTIES.items()) if answers.get(name) and q.applies(answers)
+    }
+    for path, rows in places.items():
+        lit, x, y = bool(answered & set(rows)), _COLUMNS[len(path) - 1], mean(rows)
+        if len(path) > 1:
+            start, parent = _COLUMNS[len(path) - 2], mean(places[path[:-1]])
+            _line(
+                chart,
+                [start, start + 0.5, start + 0.5, x]
+                if len(path) == 2
+                else [start, start + 0.7, start + 0.7, x],
+                [parent, parent, y, y],
+                lit,
+            )
+        _node(chart, x, y, path[-1], lit)
+    for row, (name, question) in enumerate(PROPERTIES.items()):
+        value = answers.get(name) if row in answered else None
+        if value:
+            chosen = list(question.values).index(value) if question.values else 0
+            _line(chart, [_COLUMNS[2], _COLUMNS[3] + chosen * _VALUE_STEP], [row, row], True)
+        if value and not question.values:
+            _node(
+                chart,
+                _COLUMNS[3] - 0.25,
+                row,
+                textwrap.shorten(value, 60, placeholder=" …"),
+                True,
+                "left",
+                value,
+            )
+        for place, option in enumerate(question.values if question.applies(answers) else ()):
+            _node(
+                chart,
+                _COLUMNS[3] + place * _VALUE_STEP,
+                row,
+                option,
+                option == value,
+                hint=question.values[option],
+            )
+    chart.update_xaxes(visible=False, range=[-0.35, _COLUMNS[3] + 4.4 * _VALUE_STEP])
+    return chart.update_yaxes(visible=False, range=[len(PROPERTIES) - 0.4, -0.6])
+
+
+def _line(chart: go.Figure, x: list[float], y: list[float], lit: bool) -> None:
+    line = {"color": ACCENT if lit else _DIM, "width": 2 if lit else 1}
+    chart.add_scatter(x=x, y=y, mode="lines", line=line, hoverinfo="skip", zorder=int(lit))
+
+
+def _node(
+    chart: go.Figure, x: float, y: float, text: str, lit: bool, anchor: str = "center", hint: str = ""
+) -> None:
+    chart.add_annotation(
+        x=x,
+        y=y,
+        text=plain(text),
+        hovertext=tooltip(hint) or None,
+        showarrow=False,
+        xanchor=anchor,
+        bgcolor="#5F4BC7" if lit else "#E6E8EE",
+        font={"color": "#FFFFFF" if lit else "#4A5160", "size": 12},
+        borderpad=3,
+    )

@@ -1,0 +1,49 @@
+"""The colours and layout that every chart shares. They are safe for colour-blind eyes, on light and dark."""
+
+import html
+import textwrap
+
+import plotly.graph_objects as go
+
+SOURCE, TARGET = "#2F83C5", "#E08A1E"
+SIDES = (SOURCE, TARGET)
+ACCENT, PUBLISHED, RULE = "#7A68D8", "#A3A9B5", "#868D9A"
+# Datasets never borrow the colours of the two sides.
+DATASETS = (ACCENT, "#1FA386", "#D2679D", "#A69A2B", "#8C6B52", "#5CC3D6", "#C9473D", "#77808F")
+
+
+def dataset_colour(number: int) -> str:
+    return DATASETS[number % len(DATASETS)]
+
+
+def plain(text: str) -> str:
+    """A user's text, so that Plotly shows it as typed and not as HTML or a template."""
+    return html.escape(text, quote=False).replace("%{", "%&#123;").replace("$", "&#36;")
+
+
+def tooltip(text: str) -> str:
+    return "<br>".join(map(plain, textwrap.wrap(text, 60, max_lines=6, placeholder=" …")))
+
+
+def figure(height: int = 360, **layout: object) -> go.Figure:
+    shared = {
+        "template": "plotly_white",
+        "height": height,
+        "margin": {"l": 8, "r": 8, "t": 36, "b": 8},
+        "legend": {"orientation": "h", "x": 0, "y": 1, "yanchor": "bottom", "title": None},
+        "hoverlabel": {"align": "left", "namelength": -1},
+        "xaxis": {"automargin": True},
+        "yaxis": {"automargin": True},
+        "dragmode": False,  # so that a finger on a chart still scrolls the page
+    }
+    return go.Figure(layout=shared).update_layout(**layout)
+
+
+def category_axis(labels: list[str]) -> dict[str, object]:
+    """Labels on a numeric axis, where two that look alike, or look like numbers or dates, stay apart."""
+    return {
+        "tickmode": "array",
+        "tickvals": list(range(len(labels))),
+        "ticktext": list(map(plain, labels)),
+        "zeroline": False,
+    }

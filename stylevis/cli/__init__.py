@@ -1,0 +1,66 @@
+"""The `stylevis` command. Each command imports what it needs when it runs, so that `--help` is quick."""
+
+import io
+import logging
+import os
+import sys
+from typing import Annotated
+
+import typer
+
+from stylevis.cli import adding, datasets, describing, measuring, serve
+from stylevis.cli.console import warn
+from stylevis.errors import StyleVisError
+from stylevis.jobs import Reporter
+from stylevis.version import __version__
+
+app = typer.Typer(
+    help="The workbench for text style transfer datasets. Start with: stylevis serve",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+for commands in (serve, datasets, adding, measuring, describing):
+    app.add_typer(commands.app)
+
+
+def _version(asked: bool) -> None:
+    if asked:
+        print(f"stylevis {__version__}")
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    version: Annotated[
+        bool, typer.Option("--version", help="Print the version.", callback=_version, is_eager=True)
+    ] = False,
+) -> None:
+    pass
+
+
+def main(arguments: list[str] | None = None) -> None:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="backslashreplace")
+    logging.basicConfig(format="%(message)s")
+    job = Reporter()
+    try:
+        app(arguments, prog_name="stylevis")
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # the reader, such as `head`, has left
+    except (StyleVisError, OSError) as error:
+        message = (
+            str(error)
+            if isinstance(error, StyleVisError)
+            else f"{error}. Check the path, its permissions and the free space."
+        )
+        job.finish("failed", message)
+        warn(f"Error: {message}")
+        sys.exit(2)
+    except SystemExit as leaving:
+        if leaving.code in (0, None, 130):
+            job.finish("idle" if leaving.code else "done")
+        raise

@@ -1,0 +1,48 @@
+"""One HTML page, with Plotly inside it, so that it opens offline."""
+
+from collections.abc import Iterator
+
+import jinja2
+import plotly.graph_objects as go
+from plotly.offline import get_plotlyjs
+
+from stylevis.analysis.study import published_for
+from stylevis.charts import ablation, divergence, similarity, tables, taxonomy
+from stylevis.measures.similarity import MEASURES
+from stylevis.report.contents import Contents
+from stylevis.taxonomy.consensus import consensus
+
+
+def _figures(contents: Contents) -> Iterator[tuple[str, go.Figure]]:
+    measured, name = contents.measured, contents.measured.info.name
+    published = published_for(measured.info)
+    if measured.similarity:
+        for key, counts in measured.similarity.histograms["all"].items():
+            yield "similarity", similarity.histogram(MEASURES[key], {name: counts}).update_layout(height=240)
+    if measured.ablation and measured.ablation.groups:
+        yield "ablation", ablation.bars(measured.ablation, published and published.ablation)
+    if measured.divergence and measured.divergence.groups:
+        yield (
+            "divergence",
+            divergence.heatmap(
+                {name: measured.divergence}, {name: published.divergence} if published else {}
+            ),
+        )
+    if agreed := consensus(contents.tags):
+        yield "tags", taxonomy.tree(agreed)
+
+
+def render(contents: Contents) -> str:
+    charts: dict[str, list[str]] = {}
+    for number, (key, figure) in enumerate(_figures(contents)):
+        settings = {"displaylogo": False, "responsive": True}
+        charts.setdefault(key, []).append(
+            figure.to_html(settings, include_plotlyjs=False, full_html=False, div_id=f"chart-{number}")
+        )
+    templates = jinja2.Environment(
+        loader=jinja2.PackageLoader("stylevis.report"), autoescape=True, trim_blocks=True
+    )
+    info = contents.measured.info
+    return templates.get_template("report.html").render(
+        contents=contents, info=info, styles=tables.styles(info), charts=charts, plotly=get_plotlyjs()
+    )

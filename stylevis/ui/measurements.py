@@ -1,0 +1,69 @@
+"""The analysis behind a page: from the cache, and from a job where the cache lacks it."""
+
+from collections.abc import Sequence
+
+import streamlit as st
+
+from stylevis import results
+from stylevis.analysis import study
+from stylevis.analysis.study import Measurements
+from stylevis.datasets.dataset import Info
+from stylevis.errors import counted
+from stylevis.jobs import Job
+from stylevis.measures.similarity import Similarity
+from stylevis.results import Signature
+from stylevis.ui import state, text, work
+
+
+def cached(info: Info) -> Measurements | None:
+    return study.cached_measurements(info, state.tagger(info))
+
+
+def job(info: Info) -> Job:
+    tagger = state.tagger(info)
+    chosen = ("--tagger", tagger.name) if tagger else ()
+    return Job(("analyze", info.name, "--preview", *chosen, *state.label_arguments(info)), info.fingerprint)
+
+
+def obtain(info: Info) -> Measurements | None:
+    """The best result so far. Until it is the full one, the work runs and shows its progress here."""
+    state.pick_tagger(info)
+    found = cached(info)
+    with st.container():
+        if found is None:
+            work.need(job(info), arrived=lambda: cached(info) is not None)
+        elif sample := found.signature.sample:
+            text.notice(
+                f"This is a seeded sample of {sample:,} of the {counted(info.size, info.unit)}. The full result will replace it."
+            )
+            work.need(job(info))
+    return found
+
+
+def similarity(info: Info) -> Similarity:
+    if found := results.read(Similarity, Signature.of(info)):
+        return found
+    with st.spinner("Comparing the pairs…"):
+        return study.similarity(state.load(info.name))
+
+
+def small_print(found: Measurements) -> None:
+    text.note(*found.missing_notes)
+    text.note(f"Signature: {found.signature}")
+
+
+def offer_rest(infos: Sequence[Info]) -> None:
+    """Analyse, on request, the datasets that a page could also show."""
+    jobs = {info.name: job(info) for info in infos}
+    asked = st.session_state.setdefault("queued_analyses", [])
+    asked[:] = [name for name in asked if name in jobs and jobs[name].status().state in ("idle", "running")]
+    if asked:  # one sample at a time; the full analyses then take their turns
+        current = next(info for info in infos if info.name == asked[0])
+        text.note(f"Analysing {current.name}.")
+        work.need(jobs[current.name], arrived=lambda: cached(current) is not None)
+    elif jobs:
+        with st.container(horizontal=True, vertical_alignment="center"):
+            st.button(
+                f"Analyse {counted(len(jobs), 'more dataset')}", on_click=asked.extend, args=[list(jobs)]
+            )
+            text.note(f"Not analysed yet: {', '.join(jobs)}.")

@@ -1,0 +1,66 @@
+"""The table of every dataset, with the published six for reference."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import pandas as pd
+
+from stylevis.charts import tables
+from stylevis.datasets.dataset import SPLITS, Info
+from stylevis.measures.similarity import MEASURES
+from stylevis.published import PUBLISHED
+from stylevis.ui import measurements, show, state
+
+COLUMNS = {
+    **{split: show.number(split, "localized") for split in SPLITS},
+    "jaccard": show.number("Jaccard", "%.3f", MEASURES["jaccard"].summary),
+    "levenshtein": show.number("Levenshtein", "%.2f", MEASURES["levenshtein"].summary),
+    "levenshtein_norm": show.number("normalised", "%.3f", MEASURES["levenshtein_norm"].summary),
+    "f1": show.number("F1", "%.3f", MEASURES["f1"].summary),
+    "identical": show.number("identical", "%.3f", "The share of pairs with the same tokens on both sides."),
+    "accuracy": show.number(
+        "accuracy", "%.3f", "How well a classifier with all features tells the sides apart."
+    ),
+}
+
+
+def _measured(info: Info) -> dict[str, Any]:
+    row: dict[str, Any] = {
+        "dataset": info.name,
+        "styles": tables.styles(info),
+        "language": info.language,
+        **info.splits,
+    }
+    if info.kind == "paired":
+        means = measurements.similarity(info).means
+        row |= vars(means.get("train", means["all"]))
+    found = measurements.cached(state.two_sided(info))
+    if found and found.ablation and found.ablation.groups:
+        row |= {
+            "accuracy": found.ablation.groups["FF"].score.accuracy,
+            "sampled": bool(found.signature.sample),
+        }
+    return row
+
+
+def measured(infos: Sequence[Info]) -> pd.DataFrame:
+    """Similarity is of the train split, as in the paper, or of all rows where there is none."""
+    table = pd.DataFrame(
+        map(_measured, infos), columns=["dataset", "styles", "language", *COLUMNS, "sampled"]
+    )
+    table["sampled"] = table["sampled"].map({True: "sample"})
+    return table.rename(columns={"sampled": "accuracy on"}).dropna(axis="columns", how="all")
+
+
+def published() -> pd.DataFrame:
+    return pd.DataFrame(
+        {
+            "dataset": name,
+            "styles": " → ".join(row.styles),
+            "annotation": row.annotation,
+            **row.splits,
+            **row.similarity,
+        }
+        | {"accuracy": row.ablation["FF"], "domain": row.domain}
+        for name, row in PUBLISHED.items()
+    )

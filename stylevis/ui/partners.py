@@ -1,0 +1,71 @@
+"""The ranking of partners for multi-task training, and a dataset's place among the published six."""
+
+from collections.abc import Sequence
+
+import pandas as pd
+import streamlit as st
+
+from stylevis.analysis.comparison import Neighbour
+from stylevis.charts import comparison as charts
+from stylevis.published import PUBLISHED
+from stylevis.ui import show, text
+
+_FIGURES = {
+    "distance": show.number("distance", "%.2f"),
+    "shift_cosine": show.number(
+        "shift cosine", "%.2f", "1 where the same features move the same way from source to target."
+    ),
+    "cross_accuracy": show.number(
+        "its classifier here", "%.3f", "The partner's style classifier, scored on this dataset."
+    ),
+    "own_accuracy": show.number("own classifier", "%.3f", "This dataset's own classifier, cross-validated."),
+    "jaccard_gap": show.number("Jaccard gap", "%.2f", "The difference in mean Jaccard, over all rows."),
+    "vocabulary_distance": show.number(
+        "vocabulary", "%.2f", "Jensen-Shannon distance between token frequencies, 0 to 1."
+    ),
+}
+
+
+def ranking(name: str, ranked: Sequence[Neighbour]) -> None:
+    left, right = st.columns([2, 3], gap="medium")
+    names, key = [neighbour.name for neighbour in ranked], f"partner:{name}"
+    with left:
+        figure = charts.distances({neighbour.name: neighbour.distance for neighbour in ranked})
+        show.chart(
+            figure,
+            f"partners:{names}",
+            lambda point: st.session_state.update({key: names[point["point_index"]]}),
+        )
+    with right:
+        chosen = ranked[names.index(st.selectbox("The reasons for", names, key=key))]
+        text.bullets(chosen.reasons)
+    table = pd.DataFrame(
+        {
+            "partner": n.name,
+            "distance": n.distance,
+            "tags shared": len(n.shared),
+            "tags differing": len(n.differing),
+        }
+        | vars(n.figures)
+        for n in ranked
+    )
+    show.table(table.astype(dict.fromkeys(_FIGURES, float)), f"{name}-partners", _FIGURES)
+
+
+def among_published(name: str, table: pd.DataFrame) -> None:
+    """`table` is `overview.measured`. A dataset has a place once it has both similarity and an ablation."""
+    known = table.reindex(columns=["dataset", "jaccard", "accuracy"]).dropna()
+    places = {row.dataset: (row.jaccard, row.accuracy) for row in known.itertuples()}
+    if name in places:
+        x, y = places[name]
+        # Accuracy runs from 0.5 to 1, so it counts double to match Jaccard's range.
+        nearest = min(
+            PUBLISHED,
+            key=lambda n: abs(
+                complex(PUBLISHED[n].similarity["jaccard"] - x, 2 * (PUBLISHED[n].ablation["FF"] - y))
+            ),
+        )
+        text.note(f"On these two measures, {name} lies nearest to the published figures of {nearest}.")
+    else:
+        text.note(f"{name} takes a place here once it is analysed, if it has pairs and enough of them.")
+    show.chart(charts.among_published(places), "among-published")

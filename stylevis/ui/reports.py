@@ -1,0 +1,28 @@
+"""The buttons that download a dataset's report."""
+
+from functools import partial
+
+import streamlit as st
+
+from stylevis import report
+from stylevis.analysis import study
+from stylevis.datasets.dataset import Dataset
+from stylevis.ui import measurements, state, text, work
+
+
+def downloads(dataset: Dataset) -> None:
+    with st.popover("Report", icon=":material/description:"):
+        if not (found := measurements.cached(dataset.info)):
+            text.note("A report needs the dataset's analysis.")
+            return work.offer(measurements.job(dataset.info), "Analyse it", "play_arrow")
+        sample, tagger = found.signature.sample, state.tagger(dataset.info)
+        text.note("So far only a sample is analysed, and the report says so." if sample else "")
+
+        def document(suffix: str) -> str:
+            measured = study.measure(dataset, study.PARTS, sample, tagger.name) if tagger else found
+            return report.renderer(suffix)(report.Contents.of(measured))
+
+        for suffix, (title, _) in report.FORMATS.items():
+            st.download_button(
+                title, partial(document, suffix), dataset.name + suffix, on_click="ignore", width="stretch"
+            )

@@ -1,0 +1,78 @@
+"""Charts and tables, each with its download."""
+
+from collections.abc import Callable
+from typing import Any
+
+import pandas as pd
+import plotly.graph_objects as go
+import streamlit as st
+
+from stylevis.charts.tables import to_csv
+
+Point = dict[str, Any]
+
+
+def chart(
+    figure: go.Figure, key: str, on_click: Callable[[Point], None] | None = None, lasso: bool = False
+) -> list[Point]:
+    """Draw a chart. Returns the selected points, and hands a newly clicked one to `on_click`."""
+    buttons = ["toImage", *(["lasso2d", "pan2d", "zoomIn2d", "resetScale2d"] if lasso else [])]
+    image = {
+        "format": st.session_state.get("image_format", "PNG").lower(),
+        "filename": key.partition(":")[0],
+        "scale": 2,
+    }
+    config = {
+        "displaylogo": False,
+        "displayModeBar": True,
+        "modeBarButtons": [buttons],
+        "toImageButtonOptions": image,
+    }
+    figure.update_layout(template="streamlit", modebar_bgcolor="rgba(0,0,0,0)")
+    if not (on_click or lasso):
+        st.plotly_chart(figure, key=key, config=config)
+        return []
+
+    def selected() -> None:
+        if on_click and (points := st.session_state[key].selection.points):
+            on_click(points[0])
+
+    mode: Any = ("points", "lasso") if lasso else "points"
+    return list(
+        st.plotly_chart(
+            figure, key=key, config=config, on_select=selected, selection_mode=mode
+        ).selection.points
+    )
+
+
+def download(table: pd.DataFrame | Callable[[], pd.DataFrame], name: str, label: str = "CSV") -> None:
+    """The file is made only when the button is pressed."""
+    st.download_button(
+        label,
+        lambda: to_csv(table() if callable(table) else table),
+        f"{name}.csv",
+        "text/csv",
+        key=f"csv:{name}",
+        on_click="ignore",
+        type="tertiary",
+        icon=":material/download:",
+    )
+
+
+def number(label: str, pattern: str = "%.3f", explanation: str | None = None) -> Any:
+    return st.column_config.NumberColumn(label, format=pattern, help=explanation)
+
+
+def table(frame: pd.DataFrame, name: str, columns: dict[str, Any] | None = None) -> None:
+    frame = frame.reset_index() if frame.index.name else frame
+    titles = {str(column): str(column).replace("_", " ") for column in frame}
+    figures = {column: number(titles[column]) for column in frame.select_dtypes("float")}
+    height: Any = "content" if len(frame) <= 24 else 460
+    st.dataframe(
+        frame,
+        hide_index=True,
+        height=height,
+        placeholder="–",
+        column_config=titles | figures | (columns or {}),
+    )
+    download(frame, name)

@@ -1,0 +1,81 @@
+"""Everyone's tags: agreement, history, the grid of all datasets, and the files for git."""
+
+from collections.abc import Mapping, Sequence
+
+import pandas as pd
+import streamlit as st
+
+from stylevis import tags
+from stylevis.errors import counted
+from stylevis.tags import exchange
+from stylevis.taxonomy import PROPERTIES
+from stylevis.taxonomy.consensus import consensus, verdicts
+from stylevis.taxonomy.starting import Tags
+from stylevis.ui import show, text
+
+
+def agreement(dataset: str, every: Mapping[str, Tags]) -> None:
+    if not (found := verdicts(every)):
+        return text.notice("Nobody has tagged this dataset yet.")
+    table = pd.DataFrame(
+        {
+            "property": PROPERTIES[name].title,
+            "consensus": verdict.value or "none",
+            "agreement": verdict.agreement,
+            "by": ", ".join(who for who in verdict.votes if who not in verdict.dissenters),
+            "who disagrees": "; ".join(f"{who} ({verdict.votes[who]})" for who in verdict.dissenters),
+            "notes": "; ".join(
+                f"{own[name].note} ({who})" for who, own in every.items() if own.get(name) and own[name].note
+            ),
+        }
+        for name, verdict in found.items()
+    )
+    text.note(
+        "The consensus is the commonest answer. Agreement is the share of pairs of authors who gave the same one."
+    )
+    show.table(
+        table.astype({"agreement": float}),
+        f"{dataset}-agreement",
+        {"agreement": show.number("agreement", "percent")},
+    )
+
+
+def history(dataset: str) -> None:
+    if not (edits := tags.history(dataset)):
+        return text.notice("No changes yet.")
+    show.table(pd.DataFrame(map(vars, reversed(edits))).astype({"undoes": "Int64"}), f"{dataset}-history")
+
+
+def consensus_table(names: Sequence[str]) -> pd.DataFrame:
+    rows = [consensus(tags.tags(name)) for name in names]
+    return pd.DataFrame(rows, pd.Index(names, name="dataset"), list(PROPERTIES)).astype("str")
+
+
+def grid() -> None:
+    table = consensus_table(tags.taggable())
+    choices = [(name, value) for name, question in PROPERTIES.items() for value in question.values]
+    wanted = st.multiselect(
+        "Show only datasets with", choices, format_func=lambda c: f"{PROPERTIES[c[0]].title}: {c[1]}"
+    )
+    for name in {name for name, _ in wanted}:
+        table = table[table[name].isin([value for other, value in wanted if other == name])]
+    show.table(table, "tags", {"dataset": st.column_config.TextColumn(pinned=True)})
+
+
+def sharing() -> None:
+    text.note(
+        "Every author's tags for every dataset, in a sorted file that suits git. Importing adds to what is here."
+    )
+    with st.container(horizontal=True):
+        for suffix in ("yaml", "json"):
+            st.download_button(
+                f"Export {suffix.upper()}",
+                exchange.export(tags.taggable(), as_json=suffix == "json"),
+                f"tags.{suffix}",
+                on_click="ignore",
+                icon=":material/download:",
+            )
+    upload = st.file_uploader("A tags file to import", ["yaml", "yml", "json"], max_upload_size=10)
+    if upload and st.button("Import", type="primary"):
+        text.flash(f"Imported {counted(exchange.merge(upload.getvalue(), upload.name), 'new answer')}.")
+        st.rerun()

@@ -1,0 +1,59 @@
+"""Words on a page. They go as escaped HTML and never through Markdown, so users' text stays as typed."""
+
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from html import escape
+from typing import Literal
+
+import streamlit as st
+
+from stylevis.errors import StyleVisError
+
+
+def finding(sentence: str) -> None:
+    """What the page has found, in one plain sentence."""
+    st.html(f'<p class="sv-finding">{escape(sentence)}</p>')
+
+
+def heading(words: str) -> None:
+    st.html(f'<h3 class="sv-heading">{escape(words)}</h3>')
+
+
+def note(*sentences: str) -> None:
+    if words := " ".join(filter(None, sentences)):
+        st.html(f'<p class="sv-note">{escape(words)}</p>')
+
+
+def paragraph(words: str) -> None:
+    st.html(f'<p style="margin: 0">{escape(words)}</p>')
+
+
+def bullets(items: Iterable[str]) -> None:
+    st.html(f'<ul class="sv-list">{"".join(f"<li>{escape(item)}</li>" for item in items)}</ul>')
+
+
+def notice(words: str, kind: Literal["info", "warning", "error", "success"] = "info") -> None:
+    role = "alert" if kind == "error" else "status"
+    st.html(f'<div class="sv-notice {kind}" role="{role}">{escape(words)}</div>')
+
+
+def flash(words: str) -> None:
+    """A message of success for the next run, which shows the result."""
+    st.session_state["flash"] = words
+
+
+def show_flash() -> None:
+    with st.container():
+        if words := st.session_state.pop("flash", None):
+            notice(words, "success")
+
+
+@contextmanager
+def explaining() -> Iterator[None]:
+    """Show a problem that the user can put right as a message, and carry on below the block."""
+    try:
+        yield
+    except StyleVisError as error:
+        notice(str(error), "error")
+    except OSError as error:
+        notice(f"{error}. Check that folder's permissions and free space.", "error")
