@@ -18,7 +18,8 @@ if audit is None:
 kinds = list(dict.fromkeys(finding.kind for finding in audit.findings))
 if kinds:
     text.finding(
-        f"{dataset.name} has {counted(len(audit.findings), 'finding')}: {', '.join(KINDS[kind].lower() for kind in kinds)}."
+        f"{dataset.name} has {counted(len(audit.findings), 'finding')}: "
+        f"{', '.join(KINDS[kind].lower() for kind in kinds)}."
     )
     with st.container(border=True):
         usual = [kind for kind in kinds if kind in USUAL_REPAIRS]

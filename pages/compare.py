@@ -3,7 +3,18 @@ import streamlit as st
 from stylevis.analysis.comparison import Subject, neighbours
 from stylevis.jobs import Job
 from stylevis.taxonomy import PROPERTIES
-from stylevis.ui import measurements, overview, partners, reports, show, state, tag_views, text, work
+from stylevis.ui import (
+    measurements,
+    overview,
+    partners,
+    reports,
+    show,
+    state,
+    tag_views,
+    text,
+    training,
+    work,
+)
 
 dataset = state.dataset()
 headline = st.empty()
@@ -22,6 +33,8 @@ with st.container():
         text.note(
             "The ranking is a heuristic, from tags and from a sample of each dataset. Only training can confirm it."
         )
+        for measured in training.measured_against(dataset.name, dataset.info.fingerprint):
+            text.notice(measured)
         partners.ranking(dataset.name, ranked)
     else:
         finding = f"A sample of each dataset is being measured, to rank them as partners for {dataset.name}."

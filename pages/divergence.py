@@ -33,7 +33,8 @@ else:
     text.finding(found.divergence.method if found and found.divergence else f"{info.name} is being measured.")
 text.note(
     "Jensen-Shannon distance is 0 where the two sides' distributions are equal, and 0.83 where they never meet.",
-    f"● marks {DIVERGENCE_MARK} and above, as the paper does. A hatched cell is under its noise floor, which one random",
+    f"● marks {DIVERGENCE_MARK} and above, as the paper does. A hatched cell is under its noise "
+    "floor, which one random",
     "shuffle of the sides in twenty would pass. Select a cell to see its features.",
 )
 published = {

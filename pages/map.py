@@ -57,7 +57,8 @@ with headline:
         f"A seeded sample of {counted(len(points), 'text')}, lying near one another where {likeness} alike."
     )
 text.note(
-    f"Placed by {projection.method}. Trust who is next to whom, not the gaps between clusters. Draw a lasso to list rows."
+    f"Placed by {projection.method}. Trust who is next to whom, not the gaps between clusters. Draw a "
+    "lasso to list rows."
 )
 if rows.may_show(*(each.info for each in datasets)):
     picked = show.chart(

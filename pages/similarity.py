@@ -36,7 +36,8 @@ with st.container(horizontal=True, vertical_alignment="bottom"):
 measure, means = MEASURES[str(name)], result.means[split]
 with headline:
     text.finding(
-        f"From {info.styles[0]} to {info.styles[1]}, a pair shares {means.jaccard:.0%} of its distinct tokens and takes "
+        f"From {info.styles[0]} to {info.styles[1]}, a pair shares {means.jaccard:.0%} of its "
+        "distinct tokens and takes "
         f"{means.levenshtein:.1f} edits on average; {means.identical:.1%} of pairs do not change."
     )
 

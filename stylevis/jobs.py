@@ -67,7 +67,7 @@ class Job:
             process = psutil.Process(child.pid)
             with suppress(psutil.Error):  # pages come first
                 process.nice(getattr(psutil, "BELOW_NORMAL_PRIORITY_CLASS", 5))
-            _write(folder / "process.json", {"pid": child.pid, "born": process.create_time()})
+            _write(folder / "process.json", {"pid": child.pid, "born": process.create_time(), **vars(self)})
             threading.Thread(target=child.wait, daemon=True).start()
 
     def status(self) -> Status:
@@ -91,6 +91,12 @@ class Job:
                             each.kill()
                     process.wait(5)
 
+    def forget(self) -> None:
+        with FileLock(self.folder / "lock"):
+            if not self._process():
+                for name in ("process.json", "outcome.json"):
+                    (self.folder / name).unlink(missing_ok=True)
+
     def _process(self) -> psutil.Process | None:
         known = _read(self.folder / "process.json")
         with suppress(psutil.Error, KeyError):
@@ -98,6 +104,17 @@ class Job:
             if abs(process.create_time() - known["born"]) < 2 and process.status() != psutil.STATUS_ZOMBIE:
                 return process
         return None
+
+
+def started(command: str) -> list[Job]:
+    """The jobs of one command that have been started for this data folder, the oldest first."""
+    records = [(_read(file), file.parent) for file in (paths.cache() / "jobs").glob("*/process.json")]
+    records.sort(key=lambda record: record[0].get("born", 0))
+    found = (
+        (Job(tuple(known.get("arguments", ())), known.get("identity", "")), folder)
+        for known, folder in records
+    )
+    return [job for job, folder in found if job.arguments[:1] == (command,) and job.folder == folder]
 
 
 class Reporter:

@@ -1,2 +1,111 @@
-def cards():
-    return []
+"""Trained models: the starters that ship in the package, and the user's own under `STYLEVIS_HOME`.
+
+A model is a folder with `card.json` and safetensors weights.
+"""
+
+import json
+import logging
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import asdict, dataclass
+from pathlib import Path
+
+from pydantic import TypeAdapter
+
+from stylevis import files, paths
+from stylevis.errors import StyleVisError, listed
+from stylevis.transfer.card import Card
+
+FORMAT = 1
+STARTERS = paths.PACKAGE / "starters"
+_CARD = TypeAdapter(Card)
+log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class Model:
+    card: Card
+    folder: Path
+
+    @property
+    def base(self) -> str:
+        """What to load: the pretrained model under an adapter, or the model's own weights."""
+        return str(self.folder) if self.card.settings.full else self.card.settings.base
+
+    @property
+    def is_starter(self) -> bool:
+        return self.folder.parent == STARTERS
+
+
+def _folder(name: str) -> Path:
+    return paths.home() / "models" / files.folder_name(name)
+
+
+def _read(folder: Path) -> Model:
+    try:
+        document = json.loads((folder / "card.json").read_bytes())
+        if document["format"] > FORMAT:
+            raise StyleVisError(f"The model in {folder} was saved by a newer StyleVis. Upgrade to use it.")
+        return Model(_CARD.validate_python(document), folder)
+    except (OSError, ValueError, KeyError, TypeError) as error:
+        raise StyleVisError(
+            f"{folder / 'card.json'} is missing or damaged. Restore it, or train again."
+        ) from error
+
+
+def every(warn: Callable[[str], object] = log.warning) -> dict[str, Model]:
+    found = {}
+    for folder in [
+        *(card.parent for card in sorted(STARTERS.glob("*/card.json"))),
+        *files.folders(paths.home() / "models"),
+    ]:
+        try:
+            model = _read(folder)
+            found[model.card.name] = model
+        except StyleVisError as error:
+            warn(str(error))
+    return found
+
+
+def get(name: str) -> Model:
+    if name not in (known := every()):
+        raise StyleVisError(
+            f"There is no model {name!r}. Choose from: {listed(known)}; or make one with `stylevis train`."
+        )
+    return known[name]
+
+
+def exists(name: str) -> bool:
+    return _folder(name).exists()
+
+
+def check_free(name: str, overwrite: bool) -> None:
+    files.check_name(name)
+    if (STARTERS / name / "card.json").exists():
+        raise StyleVisError(f"{name} is a starter model. Choose another name with --as.")
+    if exists(name) and not overwrite:
+        raise StyleVisError(
+            f"There is already a model {name!r}. Choose another name with --as, or pass --overwrite."
+        )
+
+
+@contextmanager
+def saving(name: str, into: Path | None = None) -> Iterator[Path]:
+    """A folder to write the weights and the card to. It becomes the model only if the block succeeds."""
+    if into and (into / name).exists() and not (into / name / "card.json").exists():
+        raise StyleVisError(f"{into / name} exists and is not a model. Choose another name or folder.")
+    with files.new_folder(into / name if into else _folder(name)) as scratch:
+        yield scratch
+
+
+def write_card(card: Card, folder: Path) -> None:
+    (folder / "card.json").write_text(json.dumps({"format": FORMAT, **asdict(card)}), "utf-8")
+    (folder / "README.txt").write_text(card.readme(), "utf-8")
+
+
+def remove(name: str) -> None:
+    if not exists(name):
+        raise StyleVisError(
+            f"You have no model {name!r}, and a starter cannot be removed. See `stylevis list`."
+        )
+    files.remove_folder(_folder(name))

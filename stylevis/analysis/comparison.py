@@ -159,7 +159,10 @@ def _findings(chosen: Subject, other: Subject) -> list[tuple[float, str]]:
     found = []
     crossing = [subject.name for subject in (chosen, other) if subject.tags.get("crosses_context") == "yes"]
     if len(crossing) == 1:
-        reason = f"Only {crossing[0]} is tagged as crossing contexts. In the paper, Shakespeare, from another period, lost"
+        reason = (
+            f"Only {crossing[0]} is tagged as crossing contexts. In the paper, Shakespeare, from another "
+            "period, lost"
+        )
         found.append(
             (
                 OTHER_PERIOD,

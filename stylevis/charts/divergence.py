@@ -86,7 +86,12 @@ def features(found: Sequence[FeatureDivergence]) -> go.Figure:
         y=places,
         x=[feature.noise_floor for feature in found],
         mode="markers",
-        marker={"symbol": "line-ns", "size": 13, "line": {"width": 2, "color": RULE}},
+        marker={
+            "symbol": "diamond",
+            "size": 9,
+            "color": "#FFFFFF",
+            "line": {"width": 1.5, "color": "#1F2330"},
+        },
         hoverinfo="skip",
     )
     return chart.update_yaxes(

@@ -8,7 +8,7 @@ from typing import Annotated
 
 import typer
 
-from stylevis.cli import adding, datasets, describing, measuring, serve
+from stylevis.cli import adding, datasets, describing, measuring, serve, transferring
 from stylevis.cli.console import warn
 from stylevis.errors import StyleVisError
 from stylevis.jobs import Reporter
@@ -22,7 +22,7 @@ app = typer.Typer(
     rich_markup_mode=None,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-for commands in (serve, datasets, adding, measuring, describing):
+for commands in (serve, datasets, adding, measuring, describing, transferring):
     app.add_typer(commands.app)
 
 

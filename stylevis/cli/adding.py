@@ -82,7 +82,8 @@ def add(
         return print_json({"name": name, "kind": info.kind} | counts | found)
     sizes = ", ".join(f"{size:,} {split}" for split, size in info.splits.items())
     say(
-        f"{'Would add' if dry_run else 'Added'} {name}: {counted(info.size, info.unit)} ({sizes}), {tables.styles(info)}"
+        f"{'Would add' if dry_run else 'Added'} {name}: {counted(info.size, info.unit)} ({sizes}), "
+        f"{tables.styles(info)}"
     )
     for what, chosen in (info.choices | {"language": info.language}).items():
         say(f"  {what}: {chosen}")

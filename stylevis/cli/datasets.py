@@ -45,7 +45,9 @@ def list_all(as_json: Json = False) -> None:
     from stylevis.datasets.catalogue import CATALOGUE
 
     infos = library.infos()
-    cards = [{"name": card.name, "kind": card.kind, "styles": card.styles} for card in models.cards()]
+    cards: list[dict[str, Any]] = [
+        {"name": name, "kind": m.card.kind, "styles": m.card.styles} for name, m in models.every().items()
+    ]
     if as_json:
         return print_json({"datasets": [_summary(info) for info in infos], "models": cards})
     print_table(pd.DataFrame(_summary(info) | {"styles": styles(info)} for info in infos), "Datasets")
@@ -66,6 +68,7 @@ def fetch(
     models: Annotated[
         bool, typer.Option("--models", help="Get every pretrained model, for use offline.")
     ] = False,
+    base: Annotated[str | None, typer.Option(metavar="ID", help="Get this one pretrained model.")] = None,
     tagger: TaggerName = None,
     language: Annotated[str, typer.Option(help="The language of --tagger's model.")] = "en",
     overwrite: Overwrite = False,
@@ -78,7 +81,7 @@ def fetch(
     from stylevis.language import taggers
     from stylevis.language.identify import check_language
 
-    if not (names or models or tagger):
+    if not (names or models or base or tagger):
         names = [name for name, corpus in CATALOGUE.items() if corpus.urls and not corpus.large]
     fetched, failures = [], []
     with showing_progress() as progress:
@@ -86,8 +89,8 @@ def fetch(
             taggers.obtain(check_language(language), tagger, progress)
         if models:
             taggers.obtain("en", "spacy", progress)
-            for model in pretrained.EVERY:
-                pretrained.locate(model, progress)
+        for model in [*(pretrained.EVERY if models else ()), *filter(None, [base])]:
+            pretrained.locate(model, progress)
         for name in names or ():
             try:
                 fetched.append(fetching.fetch(name, origin, overwrite, progress))
@@ -127,9 +130,14 @@ def show(
 
 
 @app.command(epilog="Example: stylevis remove flickr")
-def remove(name: Name, as_json: Json = False) -> None:
-    """Remove a dataset's text. Its tags stay."""
+def remove(
+    name: Name,
+    model: Annotated[bool, typer.Option("--model", help="NAME is a model of yours.")] = False,
+    as_json: Json = False,
+) -> None:
+    """Remove a dataset's text, or a model. A dataset's tags stay."""
+    from stylevis import models
     from stylevis.datasets import library
 
-    library.remove(name)
+    (models if model else library).remove(name)
     print_json({"removed": name}) if as_json else say(f"Removed {name}.")

@@ -51,7 +51,8 @@ def analyze(
         return print_json(measured.to_json())
     published, size = study.published_for(dataset.info), measured.signature.sample
     say(
-        f"{name}: {tables.styles(dataset.info)}, {f'a sample of {size:,} of ' if size else ''}{counted(len(dataset), dataset.info.unit)}\n"
+        f"{name}: {tables.styles(dataset.info)}, "
+        f"{f'a sample of {size:,} of ' if size else ''}{counted(len(dataset), dataset.info.unit)}\n"
     )
     if measured.similarity:
         print_table(tables.similarity(measured.similarity, published), "Similarity")

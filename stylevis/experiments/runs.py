@@ -5,7 +5,6 @@ last checkpoint, or returns its result at once.
 """
 
 import json
-import shutil
 import time
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass, field
@@ -68,9 +67,6 @@ class Run:
                 for name in ("best", "last"):
                     (folder / f"{name}.safetensors").unlink(missing_ok=True)
         return best, history
-
-    def forget(self) -> None:
-        shutil.rmtree(self.folder, ignore_errors=True)
 
     def _train(self, folder: Path, stage: str, progress: Progress) -> History:
         start = self.after.finish("Pre-training", progress)[0] if self.after else None

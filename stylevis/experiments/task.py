@@ -11,7 +11,6 @@ from stylevis.language.levelling import detokenize, level_pair
 from stylevis.transfer.gpt2.sequences import Pair
 
 DEV_PAIRS = 100
-TEST_PAIRS = 500
 EXTRA_REPEATS = 3
 
 
@@ -42,6 +41,15 @@ class Task:
         source, target = self.dataset.info.styles
         return (target, source) if self.reverse else (source, target)
 
+    @property
+    def size(self) -> int:
+        """How many of the dataset's pairs it trains on."""
+        available = self.dataset.info.splits["train"]
+        return min(self.pairs or available, available)
+
+    def model_name(self, multitask: bool) -> str:
+        return self.dataset.name[:55] + "-gpt2" + "-reverse" * self.reverse + "-multitask" * multitask
+
     def rows(self, split: str, most: int | None) -> pd.DataFrame:
         """A seeded sample. A larger budget holds the rows of a smaller one."""
         rows = self.dataset.select(split)
@@ -63,7 +71,7 @@ class Task:
     def dev(self) -> list[Pair]:
         return self._pairs("dev", DEV_PAIRS)
 
-    def test(self, most: int = TEST_PAIRS) -> tuple[list[str], list[list[str]]]:
+    def test(self, most: int) -> tuple[list[str], list[list[str]]]:
         """Inputs, and all the references of each. Nothing of a reference reaches its input."""
         rows = self.rows("test", most)
         inputs, references = rows["source"].tolist(), self.dataset.references(rows)

@@ -4,6 +4,7 @@ The paper reports plain accuracy. This adds an interval, and the ceiling that id
 """
 
 from dataclasses import dataclass, field
+from itertools import product
 
 import numpy as np
 
@@ -11,7 +12,7 @@ from stylevis.language.tokens import tokenize
 from stylevis.measures.classifier import Classifier, Score, held_out_predictions, score
 from stylevis.measures.examples import Examples, Fold
 from stylevis.measures.features import FULL, label
-from stylevis.measures.features.table import FeatureTable
+from stylevis.measures.features.table import WORDS, FeatureTable
 from stylevis.progress import Progress, silent
 
 CHANCE = 0.5
@@ -88,13 +89,15 @@ def _cues(table: FeatureTable, examples: Examples, classifiers: list[Classifier]
     strengths = np.mean(
         [np.concatenate([each.strengths(group) for group in table]) for each in classifiers], axis=0
     )
+    is_word = np.array([group == WORDS for group, _ in columns])
     cues = []
-    for side, sign in enumerate((-1, 1)):
-        for position in np.argsort(-sign * strengths, kind="stable")[:CUES_PER_SIDE]:
-            if sign * strengths[position] > 0:
-                group, index = columns[position]
-                shown = _illustrate(table[group].column(index), examples, side)
-                cues.append(Cue(group, table[group].names[index], float(strengths[position]), shown))
+    # Words and other features are ranked apart, or the words would crowd the others out.
+    for kind, (side, sign) in product((~is_word, is_word), enumerate((-1, 1))):
+        leaning = sign * strengths * kind
+        for position in np.argsort(-leaning, kind="stable")[: min(CUES_PER_SIDE, (leaning > 0).sum())]:
+            group, index = columns[position]
+            shown = _illustrate(table[group].column(index), examples, side)
+            cues.append(Cue(group, table[group].names[index], float(strengths[position]), shown))
     return cues
 
 

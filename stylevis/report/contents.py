@@ -98,7 +98,10 @@ class Contents:
             )
         if ablation := measured.ablation:
             ceiling = f" Identical pairs set a ceiling of {ablation.ceiling:.1%}." if ablation.ceiling else ""
-            caption = f"Balanced accuracy with one group kept; chance is 50% (the paper's Table 5). {ablation.method}{ceiling}"
+            caption = (
+                "Balanced accuracy with one group kept; chance is 50% (the paper's Table 5). "
+                f"{ablation.method}{ceiling}"
+            )
             yield _section(
                 "ablation", "Feature ablation", caption, tables.ablation(ablation, published), ".1%"
             )

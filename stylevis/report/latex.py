@@ -19,7 +19,8 @@ _COMMANDS = {character: "\\" + character for character in "&%$#_{}"} | {
 }
 _PREAMBLE = r"""\documentclass{article}
 \usepackage[T1]{fontenc}
-\usepackage{lmodern,booktabs,iftex}
+\usepackage{booktabs,iftex}
+\IfFileExists{lmodern.sty}{\usepackage{lmodern}}{}
 \usepackage[margin=2cm]{geometry}"""
 
 

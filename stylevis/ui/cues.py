@@ -21,7 +21,10 @@ ILLUSTRATED = 4
 def strongest(ablation: Ablation, group: str, info: Info) -> None:
     features = [cue for cue in ablation.groups[FULL if group == WORDS else group].cues if cue.group != WORDS]
     words = ablation.groups[WORDS].cues
-    titles = (f"Strongest features: {TITLES[FULL if group == WORDS else group].lower()}", "Strongest words")
+    titles = (
+        "Strongest features" + f": {TITLES[group].lower()}" * (group not in (FULL, WORDS)),
+        "Strongest words",
+    )
     for place, title, cues in zip(st.columns(2), titles, (features, words), strict=True):
         with place:
             text.heading(title)

@@ -34,7 +34,8 @@ def obtain(info: Info) -> Measurements | None:
             work.need(job(info), arrived=lambda: cached(info) is not None)
         elif sample := found.signature.sample:
             text.notice(
-                f"This is a seeded sample of {sample:,} of the {counted(info.size, info.unit)}. The full result will replace it."
+                f"This is a seeded sample of {sample:,} of the {counted(info.size, info.unit)}. The "
+                "full result will replace it."
             )
             work.need(job(info))
     return found

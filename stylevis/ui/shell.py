@@ -33,6 +33,8 @@ PAGES = (
     Entry("Explore", "Audit", "troubleshoot", "Is this dataset broken, and where?"),
     Entry("Describe", "Taxonomy", "account_tree", "What kind of style, and what kind of dataset, is this?"),
     Entry("Describe", "Compare", "join", "Which datasets suit training together, and why?"),
+    Entry("Transfer", "Playground", "edit_note", "What does a model do to my sentence, and why?"),
+    Entry("Transfer", "Experiments", "science", "How good is a model, alone and after multi-task training?"),
 )
 
 
@@ -67,11 +69,12 @@ def _header(entry: Entry) -> None:
     names = tags.taggable() if entry.title == "Taxonomy" else [info.name for info in state.infos()]
     with st.container(horizontal=True, vertical_alignment="center", horizontal_alignment="distribute"):
         st.title(entry.title, anchor=False, help=entry.question, width="content")
-        unknown = state.pick_dataset(names)
+        unknown = state.pick_dataset(names, visible=entry.title != "Playground")
     with st.container():
         if unknown is not None:
             text.notice(
-                f"There is no dataset “{unknown}” here, so this is {state.name()}. Add or fetch it on the Datasets page.",
+                f"There is no dataset “{unknown}” here, so this is {state.name()}. Add or fetch it on "
+                "the Datasets page.",
                 "warning",
             )
         text.show_flash()

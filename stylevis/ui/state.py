@@ -11,7 +11,7 @@ from stylevis.language.taggers import Tagger
 from stylevis.ui import text
 
 
-def pick_dataset(names: Sequence[str]) -> str | None:
+def pick_dataset(names: Sequence[str], visible: bool) -> str | None:
     """Draw the picker. Returns the name that a link asked for, if there is no such dataset."""
     session, asked = st.session_state, st.query_params.get("dataset")
     wanted = session.get("wanted_dataset", names[0])
@@ -19,14 +19,15 @@ def pick_dataset(names: Sequence[str]) -> str | None:
     if linked:
         wanted = asked
     session["dataset"] = wanted if wanted in names else names[0]
-    st.selectbox(
-        "Dataset",
-        names,
-        key="dataset",
-        on_change=lambda: choose(session["dataset"]),
-        width=240,
-        label_visibility="collapsed",
-    )
+    if visible:
+        st.selectbox(
+            "Dataset",
+            names,
+            key="dataset",
+            on_change=lambda: choose(session["dataset"]),
+            width=240,
+            label_visibility="collapsed",
+        )
     session["wanted_dataset"] = session["dataset_in_url"] = session["dataset"]
     if asked != session["dataset"]:
         st.query_params["dataset"] = session["dataset"]

@@ -1,7 +1,6 @@
 """`eltec`: sentences of English novels, labelled with the gender that the corpus's editors record."""
 
 import csv
-import re
 from pathlib import PurePosixPath
 
 import pandas as pd
@@ -9,14 +8,11 @@ from defusedxml import ElementTree
 
 from stylevis.datasets.archives import Files
 from stylevis.datasets.corpora.plain import member
+from stylevis.language.sentences import sentences
 
 _TEI = "{http://www.tei-c.org/ns/1.0}"
 _LABELS = {"F": "female", "M": "male"}
 _WORDS = range(5, 61)
-_ABBREVIATIONS = "".join(
-    rf"(?<!\b{short})" for short in ("Mr", "Mrs", "Dr", "St", "Messrs", "Rev", "[A-HJ-Z]")
-)
-_SENTENCE_END = re.compile(rf"""{_ABBREVIATIONS}[.!?]+["'”’)]*(?= ["'“‘(]*[A-Z])""")
 
 
 def read(files: Files) -> pd.DataFrame:
@@ -33,13 +29,7 @@ def read(files: Files) -> pd.DataFrame:
             )
             paragraphs = ElementTree.fromstring(content).iterfind(f".//{_TEI}body//{_TEI}p")
             for number, paragraph in enumerate(paragraphs, 1):
-                for sentence in sentences("".join(paragraph.itertext())):
+                for sentence in map(str.strip, sentences(" ".join("".join(paragraph.itertext()).split()))):
                     if sentence.count(" ") + 1 in _WORDS:
                         rows.append((sentence, label, author, name, number))
     return pd.DataFrame(rows, columns=["text", "label", "group", "file", "line"])
-
-
-def sentences(paragraph: str) -> list[str]:
-    text = " ".join(paragraph.split())
-    ends = [match.end() for match in _SENTENCE_END.finditer(text)]
-    return [text[start:end].strip() for start, end in zip([0, *ends], [*ends, len(text)], strict=True)]

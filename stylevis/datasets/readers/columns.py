@@ -24,10 +24,16 @@ class _Survey:
     split: str | None = None
 
     def __post_init__(self) -> None:
+        # Alone, `source` may say where a text came from, and `target` may be a label. Together they are the sides.
+        sides = [_telling(list(self.table.cells), role) for role in (names.SOURCE, names.TARGET)]
+        sides = sides if all(sides) else []
         for column in self.table.cells:
             every = self.table.cells[column]
             sample = every.iloc[:: max(1, len(every) // 2000)].str.strip()
             values = sample[sample != ""]
+            if [column] in sides and "id" not in names.words(column):
+                self.texts.append(column)
+                continue
             if values.empty:
                 continue
             is_split = values.str.casefold().isin(SPLIT_NAMES).mean()

@@ -74,7 +74,8 @@ def artifact(dataset: Dataset) -> Check:
         _classify(each, examples, folds) for each in (typed, levelled)
     )
     measured = (
-        f"A classifier scores {before.accuracy:.1%} on the texts as typed, and {after.accuracy:.1%} once case, spacing, "
+        f"A classifier scores {before.accuracy:.1%} on the texts as typed, and {after.accuracy:.1%} "
+        "once case, spacing, "
         f"tokenisation and quotation marks are levelled ({len(positions):,} rows, five-fold)."
     )
     if not _dropped(before, after, ARTIFACT_DROP):

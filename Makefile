@@ -1,0 +1,40 @@
+PYTHON ?= python3
+BIN := .venv/bin
+TRAIN := $(BIN)/stylevis train gpt2 --into stylevis/starters
+
+.PHONY: run test lint setup starters table2
+
+run: setup
+	$(BIN)/stylevis serve $(ARGS)
+
+test: setup
+	-$(BIN)/stylevis fetch --tagger spacy
+	$(BIN)/pytest $(ARGS)
+
+lint: setup
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+setup: .venv/installed
+
+.venv/installed: requirements.txt pyproject.toml
+	@$(PYTHON) -c 'import sys; v = sys.version_info[:2]; sys.exit(0 if (3, 11) <= v <= (3, 13) else \
+	  "StyleVis needs Python 3.11 to 3.13, and $(PYTHON) is %d.%d. Name another: make run PYTHON=python3.11" % v)'
+	test -x $(BIN)/pip || $(PYTHON) -m venv .venv
+	$(BIN)/pip install --requirement requirements.txt
+	$(BIN)/pip install --no-deps --editable .
+	touch $@
+
+starters: setup
+	$(BIN)/stylevis fetch disfl-qa paradetox
+	$(TRAIN) disfl-qa --as disfluent-to-fluent --pairs 4000 --extra stylevis/starters/everyday-disfluent.tsv
+	$(TRAIN) bible --as archaic-to-modern --pairs 3000
+	$(TRAIN) paradetox --as toxic-to-neutral --pairs 5000 --level
+	$(TRAIN) bible --as modern-to-archaic --pairs 3000 --reverse
+
+# Needs the four datasets; docs/transfer.md says how to get them.
+TASKS := shakespeare flickr fluency wnc-multiword
+table2: setup
+	for task in $(TASKS); do $(BIN)/stylevis train gpt2 $$task --pairs 2000 --overwrite --multitask $(TASKS) || exit; done

@@ -1,0 +1,48 @@
+"""BLEU by sacreBLEU, over all references, with paired-bootstrap intervals for systems and their differences."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from itertools import zip_longest
+
+import numpy as np
+
+from stylevis.datasets.dataset import SEED
+
+RESAMPLES = 1000
+
+
+@dataclass(frozen=True)
+class Estimate:
+    value: float
+    low: float
+    high: float
+
+    @classmethod
+    def of(cls, draws: np.ndarray) -> "Estimate":
+        """From the figure on the whole set, followed by the figure on each resample."""
+        low, high = np.nanpercentile(draws[1:], [2.5, 97.5])
+        return cls(float(draws[0]), float(low), float(high))
+
+    def __format__(self, pattern: str) -> str:
+        return f"{self.value:{pattern}} ({self.low:{pattern}} to {self.high:{pattern}})"
+
+
+def resampled(
+    systems: Mapping[str, Sequence[str]], references: Sequence[Sequence[str]], lowercase: bool = False
+) -> tuple[dict[str, np.ndarray], str]:
+    """Each system's BLEU on the whole set and then on the same resamples of it; and sacreBLEU's signature."""
+    from sacrebleu.metrics import BLEU
+
+    size = len(references)
+    weights = np.vstack(
+        [np.ones(size, int), np.random.default_rng(SEED).multinomial(size, [1 / size] * size, RESAMPLES)]
+    )
+    by_sentence, draws = BLEU(lowercase, force=True, effective_order=True), {}
+    for name, outputs in systems.items():
+        scores = (
+            by_sentence.sentence_score(o, list(own)) for o, own in zip(outputs, references, strict=True)
+        )
+        sums = (weights @ np.array([[*s.counts, *s.totals, s.sys_len, s.ref_len] for s in scores])).tolist()
+        draws[name] = np.array([BLEU.compute_bleu(s[:4], s[4:8], s[8], s[9], "exp").score for s in sums])
+    whole = BLEU(lowercase, force=True, references=list(zip_longest(*references)))
+    return draws, str(whole.get_signature())

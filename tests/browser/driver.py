@@ -1,0 +1,101 @@
+"""A real server on loopback, and a real browser on it. The benchmarks use these too."""
+
+import json
+import os
+import shutil
+import socket
+import subprocess
+import sys
+import time
+import urllib.request
+from contextlib import suppress
+
+import psutil
+
+QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-quic", "--disable-sync"]
+
+
+def find_chromium():
+    names = (os.environ.get("CHROMIUM", ""), "chromium", "chromium-browser", "google-chrome")
+    return next(filter(None, map(shutil.which, names)), None)
+
+
+class Server:
+    def __init__(self, folder, **environment):
+        self.folder, self.environment = folder, {**os.environ, **environment}
+        with socket.create_server(("127.0.0.1", 0)) as probe:
+            self.port = probe.getsockname()[1]
+        self.url = f"http://127.0.0.1:{self.port}"
+
+    def start(self):
+        command = [sys.executable, "-m", "stylevis", "serve", "--port", str(self.port), "--no-browser"]
+        with (self.folder / "server.log").open("ab") as log:
+            self.process = subprocess.Popen(
+                command, cwd=self.folder, env=self.environment, stdout=log, stderr=log
+            )
+        direct = urllib.request.build_opener(urllib.request.ProxyHandler({}))
+        for _ in range(600):
+            with suppress(OSError), direct.open(f"{self.url}/_stcore/health", timeout=5):
+                return self
+            assert self.process.poll() is None, self.log
+            time.sleep(0.1)
+        raise TimeoutError(self.log)
+
+    def stop(self):
+        server = psutil.Process(self.process.pid)
+        for process in (*server.children(recursive=True), server):
+            with suppress(psutil.Error):
+                process.kill()
+        self.process.wait()
+
+    @property
+    def log(self):
+        return (self.folder / "server.log").read_text("utf-8")
+
+    __enter__ = start
+
+    def __exit__(self, *_):
+        self.stop()
+
+
+def settle(page):
+    """Wait until the script has run and no run follows it."""
+    for _ in range(2):
+        page.wait_for_timeout(200)
+        page.wait_for_selector("[data-test-script-state=notRunning]")
+    assert not page.get_by_test_id("stException").count(), page.get_by_test_id(
+        "stException"
+    ).first.inner_text()
+
+
+def choose(page, label, option):
+    page.get_by_role("combobox", name=label).first.click()
+    page.get_by_role("option", name=option, exact=True).click()
+    settle(page)
+
+
+def point_at(page, element):
+    """Plotly lays a sheet over its marks, so they are reached by position."""
+    element.scroll_into_view_if_needed()
+    box = element.bounding_box()
+    x, y = box["x"] + box["width"] / 2, box["y"] + box["height"] / 2
+    page.mouse.move(x - 1, y)
+    page.mouse.move(x, y)
+    return x, y
+
+
+def click_mark(page, chart, index):
+    page.mouse.click(
+        *point_at(page, page.get_by_test_id("stPlotlyChart").nth(chart).locator(".bars .point").nth(index))
+    )
+    settle(page)
+
+
+def download(page, button):
+    with page.expect_download() as started:
+        button.click()
+    return started.value.path().read_bytes()
+
+
+def download_json(page, button):
+    return json.loads(download(page, button))

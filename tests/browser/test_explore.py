@@ -1,0 +1,186 @@
+import csv
+import io
+import json
+import re
+
+import pytest
+from playwright.sync_api import expect
+
+from stylevis.datasets import library
+from stylevis.ui.shell import PAGES
+from tests import samples
+from tests.browser.driver import Server, choose, click_mark, download, download_json, point_at, settle
+
+MARKUP = json.loads((samples.INPUTS / "expected.json").read_bytes())["markup.csv"]["pairs"]
+SHOWS = {
+    "datasets": "small: 40 pairs",
+    "browse": "hey gimme the",
+    "similarity": "Pairs of small with Jaccard",
+    "features": "tells casual from polite 100% of the time",
+    "divergence": "The two sides of small differ most in",
+    "map": "A seeded sample of 80 texts",
+    "audit": "small has 1 finding",
+    "taxonomy": "small has no tags yet",
+    "compare": "The likeliest partner for training together with small is",
+    "playground": "Running on the",
+    "experiments": "Training on 32 pairs of small should take",
+}
+
+
+def have(name, table):
+    if not library.exists(name):
+        samples.saved(table, name)
+
+
+@pytest.mark.parametrize("entry", PAGES, ids=lambda entry: entry.url)
+def test_each_page_opens_by_direct_link_on_a_cold_server(visit, tmp_path, spacy, entry):
+    have("small", samples.pairs(8).sample(40, replace=True, random_state=0))
+    with Server(tmp_path) as cold:
+        page = visit(f"{entry.url}?dataset=small", cold)
+        expect(page.get_by_test_id("stMain")).to_contain_text(SHOWS[entry.url])
+        expect(page.get_by_test_id("stSidebarNav")).to_contain_text("Explore")
+        settle(page)
+        assert not page.locator(".sv-notice.error").count() and f"/{entry.url}?" in page.url
+    assert "Traceback" not in cold.log
+
+
+def test_the_dataset_follows_the_user_and_an_unknown_one_is_explained(visit):
+    have("small", samples.pairs(40))
+    page = visit("?dataset=nothing")
+    expect(page.get_by_text("There is no dataset “nothing”")).to_be_visible()
+    choose(page, "Dataset", "small")
+    page.get_by_role("link", name="Browse").click()
+    expect(page.locator(".sv-finding")).to_have_text("40 pairs, casual → polite.")
+    expect(page).to_have_url(re.compile(r"/browse\?dataset=small$"))
+
+
+def test_a_bar_leads_to_its_rows_and_a_chart_downloads(visit):
+    page = visit("similarity?dataset=bible")
+    click_mark(page, 0, 19)
+    expect(page.get_by_text("Pairs of bible with Jaccard 0.95 to 1.00")).to_be_visible()
+    expect(page.locator(".sv-rows")).to_contain_text(
+        "In the beginning God created the heavens and the earth."
+    )
+    rows = list(
+        csv.DictReader(
+            io.StringIO(download(page, page.get_by_role("button", name="CSV").first).decode("utf-8-sig"))
+        )
+    )
+    assert len(rows) > 1982 and min(float(row["jaccard"]) for row in rows) >= 0.95
+    for kind, start in (("PNG", b"\x89PNG"), ("SVG", b"<svg")):
+        page.get_by_text(kind, exact=True).click()
+        settle(page)
+        page.get_by_test_id("stPlotlyChart").hover()
+        assert download(page, page.locator(".modebar-btn[data-title^=Download]")).startswith(start)
+
+
+def test_a_sample_comes_first_and_the_work_survives_a_reload_and_can_be_cancelled(visit, spacy):
+    page = visit("features?dataset=bible")
+    expect(page.get_by_text("This is a seeded sample of 2,000 of the 31,083 pairs")).to_be_visible()
+    page.reload()
+    page.get_by_role("button", name="Cancel").click()
+    expect(page.get_by_text("The work was cancelled")).to_be_visible()
+    settle(page)
+    click_mark(page, 0, 9)
+    expect(page.get_by_text("Bag of words: How often")).to_be_visible()
+    expect(page.locator(".sv-rows").first).to_contain_text("“unto”")
+    page.get_by_role("link", name="Divergence").click()
+    expect(page.get_by_text("bible (sample)").first).to_be_visible()
+    settle(page)
+    click_mark(page, 0, 6)
+    expect(page.get_by_text("Sentence length in bible (sample)")).to_be_visible()
+    click_mark(page, 1, 1)
+    second = page.get_by_test_id("stPlotlyChart").nth(1).locator(".ytick").nth(1).text_content()
+    expect(page.get_by_test_id("stPlotlyChart").nth(2).locator(".xtitle")).to_have_text(second)
+
+
+def test_fetching_uploading_repairing_and_removing(visit, mirror):
+    page = visit("datasets")
+    page.get_by_role("tab", name="Fetch a corpus").click()
+    page.get_by_label("Read from a folder").fill(str(mirror))
+    page.keyboard.press("Enter")
+    settle(page)
+    page.get_by_role("button", name="Fetch paradetox").click()
+    expect(page.get_by_text("paradetox: toxic → neutral")).to_have_count(0)
+    browse = visit("browse?dataset=paradetox")
+    assert not browse.locator(".sv-rows").count()
+    browse.get_by_role("button", name="Show it anyway").click()
+    expect(browse.locator(".sv-rows")).to_be_visible()
+
+    page.get_by_role("tab", name="Add your own").click()
+    page.locator("input[type=file]").set_input_files(samples.INPUTS / "which-columns.csv")
+    expect(page.get_by_role("alert")).to_contain_text("alpha, beta, gamma")
+    choose(page, "Source", "gamma")
+    choose(page, "Target", "beta")
+    expect(page.locator(".sv-rows")).to_contain_text("would you send it over?")
+    page.get_by_role("button", name="Add the dataset").click()
+    expect(page.get_by_text("which-columns: 4 pairs")).to_be_visible()
+    assert library.info("which-columns").styles == ("gamma", "beta")
+    page.get_by_role("button", name="Remove").click()
+    page.get_by_role("button", name="Remove this dataset").click()
+    expect(page.get_by_text("Removed which-columns.")).to_be_visible()
+
+    audit = visit("audit?dataset=paradetox")
+    audit.get_by_role("button", name="Save a repaired copy").click()
+    expect(audit.get_by_text("Saved paradetox-clean.")).to_be_visible()
+    assert len(library.load("paradetox-clean")) == len(library.load("paradetox")) - 1
+
+
+def test_markup_shows_as_typed_everywhere(visit, spacy):
+    import pandas as pd
+
+    rows = [*MARKUP * 5, [MARKUP[0][0]] * 2]
+    samples.saved(
+        pd.DataFrame(rows, columns=["source", "target"]), "<b>x", styles=("<i>a</i>", "**b** :smile:")
+    )
+
+    def opened(name, words):
+        page = visit(f"{name}?dataset=<b>x")
+        expect(page.get_by_test_id("stMain")).to_contain_text(words)
+        settle(page)
+        assert not page.locator(".sv-rows :is(b, i, a, strong), .sv-finding *, .katex").count()
+        return page
+
+    page = opened("browse", "<i>a</i> → **b** :smile:")
+    cells = page.locator(".sv-rows td:not(.aside)").all_inner_texts()
+    assert cells[:6] == [text for pair in MARKUP for text in pair]
+    exported = download(page, page.get_by_role("button", name="CSV")).decode("utf-8-sig")
+    assert "'=1+1 lol" in exported and not re.search(r'(^|[,\n])"?[=@+]', exported.replace("+1, I", ""))
+    opened("similarity", MARKUP[0][0])
+    opened("audit", MARKUP[0][0])
+    assert "<i>a</i>" in opened("features", "=1+1 lol").locator(".legendtext").all_text_contents()
+    assert "<b>x" in opened("divergence", "The two sides of <b>x").locator(".ytick").all_text_contents()
+    page = opened("datasets", "<b>x: 16 pairs")
+    page.get_by_role("button", name="Report").click()
+    assert download_json(page, page.get_by_role("button", name="JSON"))["styles"] == [
+        "<i>a</i>",
+        "**b** :smile:",
+    ]
+
+    page = opened("map", "A seeded sample of 32 texts")
+    for index, (source, _) in enumerate(MARKUP):
+        point_at(page, page.locator(".scatterlayer .point").nth(index))
+        expect(page.locator(".hoverlayer")).to_contain_text(source, timeout=10_000)
+    box = page.locator(".nsewdrag").bounding_box()
+    corners = [
+        (box["x"] + 2 + x * (box["width"] - 4), box["y"] + 2 + y * (box["height"] - 4))
+        for x, y in ((0, 0), (0, 1), (1, 1), (1, 0), (0.05, 0))
+    ]
+    page.mouse.move(*corners[0])
+    page.mouse.down()
+    for corner in corners[1:]:
+        page.mouse.move(*corner, steps=5)
+    page.mouse.up()
+    expect(page.locator(".sv-rows tr")).to_have_count(17)
+
+
+def test_persian_reads_right_to_left(visit, run):
+    run("add", "persian", samples.INPUTS / "persian-keyboards.tsv")
+    cell = visit("browse?dataset=persian").locator("td.side-0")
+    assert cell.evaluate("cell => getComputedStyle(cell).direction") == "rtl"
+
+
+def test_the_html_report_draws_its_charts_offline(visit, run, tmp_path, spacy):
+    have("small", samples.pairs(40))
+    run("report", "small", "-o", tmp_path / "report.html")
+    expect(visit((tmp_path / "report.html").as_uri()).locator(".barlayer")).to_have_count(6)

@@ -1,0 +1,42 @@
+from playwright.sync_api import expect
+
+from stylevis import models
+from tests import samples, tiny_gpt2
+from tests.browser.driver import download, settle
+
+
+def transfer(page, text):
+    page.get_by_label("Your text").fill(text)
+    page.get_by_role("button", name="Transfer").last.click()
+
+
+def test_a_starter_rewrites_a_sentence_and_a_file(visit, tmp_path):
+    page = visit("playground?model=archaic-to-modern&model=disfluent-to-fluent")
+    transfer(page, "Thou hast my book.")
+    expect(page.locator(".sv-output").first).to_have_text("You have my book.")
+    expect(page.locator(".sv-output")).to_have_count(2)
+    expect(page.get_by_text("archaic-to-modern beside the pairs of bible")).to_be_visible()
+    transfer(page, "Das Wetter ist heute wirklich sehr schön und warm.")
+    expect(page.get_by_text("This text looks like 'de'").first).to_be_visible()
+    transfer(page, " ")
+    expect(page.get_by_text("There is nothing to transfer yet")).to_be_visible()
+    (tmp_path / "lines.txt").write_text("Thou hast my book.\n\nHe loveth thee.\n")
+    page.get_by_role("tab", name="A file").click()
+    page.locator("input[type=file]").set_input_files(tmp_path / "lines.txt")
+    assert (
+        download(page, page.get_by_role("button", name="The outputs"))
+        == b"You have my book.\n\nHe loves you.\n"
+    )
+
+
+def test_training_from_the_form(visit, tmp_path):
+    samples.saved(tiny_gpt2.toy_pairs(60), "toy")
+    page = visit("experiments?dataset=toy")
+    page.get_by_label("Base model", exact=True).fill(str(tiny_gpt2.save(tmp_path)))
+    page.keyboard.press("Enter")
+    settle(page)
+    page.get_by_role("button", name="play_arrow Train").click()
+    expect(page.get_by_role("button", name="Cancel")).to_be_visible()
+    page.reload()
+    expect(page.locator(".sv-finding")).to_contain_text("You have trained 1 model")
+    assert models.get("toy-gpt2").card.settings.pairs == len(samples.library.load("toy").select("train"))

@@ -1,0 +1,130 @@
+import itertools
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import stylevis
+from stylevis.datasets import library
+from stylevis.measures.audit import alignment, inspect, repair, shortcuts
+from stylevis.measures.audit.encoded import encode
+from tests import samples
+
+
+def drifts(dataset):
+    return alignment.findings(dataset.rows, alignment.align(dataset.rows, *encode(dataset)))
+
+
+def kinds(dataset):
+    return {finding.kind: finding for finding in inspect(dataset).findings}
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_viterbi_is_as_good_as_trying_every_path(seed):
+    gains = np.random.default_rng(seed).random((6, 3)).astype(np.float32)
+
+    def total(path):
+        return gains[range(6), path].sum() - 0.3 * np.count_nonzero(np.diff([0, *path]))
+
+    assert total(alignment.best_path(gains, 0.3)) == pytest.approx(
+        max(map(total, itertools.product(range(3), repeat=6)))
+    )
+
+
+def test_a_drift_is_placed_and_repaired(run, tmp_path):
+    table = samples.pairs(300)
+    (tmp_path / "a.src").write_text("\n".join(table["casual"].drop([100, 101])))
+    (tmp_path / "a.tgt").write_text("\n".join(table["polite"].drop([200, 201])))
+    run("add", "shifted", tmp_path / "a.src", tmp_path / "a.tgt")
+    (finding,) = run("audit", "shifted", "--save-as", "mended", "--json").json["findings"]
+    assert (finding["kind"], finding["file"], finding["offset"]) == ("misaligned", "a.src", 2)
+    assert (finding["line"], finding["meets_again"]) == (pytest.approx(101, abs=2), pytest.approx(200, abs=2))
+    mended = library.load("mended").rows[["source", "target"]].to_numpy().tolist()
+    assert mended == table.drop([100, 101, 200, 201]).to_numpy().tolist()
+    assert run("audit", "mended", "--json").json["findings"] == [] and len(library.load("shifted")) == 298
+
+
+def test_shuffled_sides_are_reported():
+    table = samples.pairs(400)
+    (finding,) = drifts(
+        samples.load(table.assign(polite=table["polite"].sample(frac=1, random_state=0).to_numpy()))
+    )
+    assert "shuffled" in finding.remedy
+
+
+@pytest.mark.parametrize("name", ["shakespeare", "bible", "flickr"])
+@pytest.mark.parametrize(("short", "other", "offset"), [("source", "target", 1), ("target", "source", -1)])
+def test_a_line_taken_from_a_real_corpus(corpus, name, short, other, offset):
+    rows = corpus(name).select("train").reset_index(drop=True)
+    middle = len(rows) // 2
+    broken = samples.load(
+        pd.DataFrame({short: rows[short].drop(middle).tolist(), other: rows[other][:-1].tolist()})
+    )
+    first = min((f for f in drifts(broken) if f.count > 100), key=lambda finding: finding.line)
+    assert first.offset == offset and abs(first.line - (middle + 1)) <= 3
+
+
+@pytest.mark.parametrize("name", ["bible", "flickr", "disfl-qa"])
+def test_no_drift_in_a_sound_corpus(corpus, name):
+    assert drifts(corpus(name)) == []
+
+
+def test_the_real_faults_of_shakespeare_and_disfl_qa(corpus):
+    findings = inspect(corpus("shakespeare")).findings
+    (drift,) = (finding for finding in findings if finding.kind == "misaligned")
+    assert (drift.split, drift.line, drift.meets_again) == ("train", pytest.approx(9575, abs=2), 9582)
+    assert {finding.split: finding.count for finding in findings if finding.kind == "leak"} == {
+        "test": 18,
+        "dev": 26,
+    }
+    assert [finding.count for finding in inspect(corpus("disfl-qa")).findings if finding.kind == "junk"] == [
+        34
+    ]
+
+
+def test_both_gender_corpora_are_confounded_by_author(corpus, mirror):
+    for dataset in (corpus("eltec"), stylevis.load(mirror / "ganjoor-couplets.tsv.xz")):
+        assert shortcuts.group_confound(dataset).finding, dataset
+    assert corpus("eltec").rows.groupby("label")["group"].nunique().to_dict() == {"female": 39, "male": 40}
+
+
+def test_a_real_style_is_not_called_a_confound():
+    assert "group_confound" in kinds(samples.load(samples.authored()))
+    assert kinds(samples.load(samples.authored(marker=True))) == {}
+
+
+def test_row_faults_with_their_lines():
+    table = samples.pairs(60).assign(split="train")
+    table.loc[10] = table.loc[5]
+    table.loc[20] = [*table.loc[6][:2].str.upper(), "test"]
+    table.loc[30, "polite"] = table.loc[30, "casual"]
+    table.loc[40, "casual"] = "the café’s open".encode().decode("cp1252")
+    table.loc[50, "polite"] += " and more" * 100
+    dataset = samples.load(table)
+    found = {kind: (finding.count, finding.line) for kind, finding in kinds(dataset).items()}
+    assert found == {
+        "duplicate": (1, 11),
+        "leak": (1, 21),
+        "identical": (1, 31),
+        "junk": (1, 41),
+        "length_outlier": (1, 51),
+    }
+    assert set(range(1, 61)) - set(repair(dataset, "copy", list(found)).rows["line"]) == {11, 21, 31, 41, 51}
+
+
+def test_an_artifact_is_named_and_levelled_away():
+    texts = samples.pairs(300)["casual"] + " , ok ?"
+    dataset = samples.load(pd.DataFrame({"source": texts, "target": texts.str.replace(" , ok ?", ", ok?")}))
+    assert "a space before punctuation (100% of source, 0% of target)" in kinds(dataset)["artifact"].message
+    assert "artifact" not in kinds(repair(dataset, "copy", ["artifact"]))
+    assert "artifact" not in kinds(samples.load(samples.pairs(300)))
+
+
+def test_the_cached_audit_follows_the_users_lines(run, tmp_path):
+    for name, above in (("first", ""), ("second", "\n\n")):
+        (tmp_path / "a.csv").write_text(f"source,target\n{above}same here,same here\n")
+        run("add", name, tmp_path / "a.csv")
+    assert [run("audit", name, "--json").json["findings"][0]["line"] for name in ("first", "second")] == [
+        2,
+        4,
+    ]

@@ -1,0 +1,75 @@
+import re
+
+import numpy as np
+import pytest
+
+from stylevis.analysis.comparison import Subject, neighbours
+from stylevis.datasets.dataset import Dataset
+from tests import samples
+
+CORPORA = [
+    "bible",
+    "shakespeare",
+    "flickr",
+    "fluency",
+    "bias",
+    "disfl-qa",
+    "paradetox",
+    "positive-frames",
+    "shekasteh",
+]
+
+
+def test_two_random_halves_of_each_corpus_are_each_others_nearest(corpus, spacy):
+    halves = []
+    for name in CORPORA:
+        dataset = corpus(name).sample(600)
+        for number, rows in enumerate(np.split(np.random.default_rng(1).permutation(600), 2)):
+            halves.append(
+                Subject(Dataset.build(dataset.info, dataset.rows.iloc[rows]).renamed(f"{name}:{number}"))
+            )
+    for half in halves:
+        nearest = neighbours(half, [other for other in halves if other is not half])[0]
+        assert nearest.name.partition(":")[0] == half.name.partition(":")[0]
+
+
+def test_every_reason_is_true_of_the_figures(run, no_tagger):
+    samples.saved(samples.pairs(60), "mine")
+    samples.saved(samples.pairs(60, seed=1), "twin")
+    samples.saved(samples.pairs(60, seed=2)[["polite", "casual"]], "reverse")
+    samples.saved(samples.authored(), "unpaired")
+    run("tag", "mine", "style_type=evaluative", "creation_method=manual")
+    run("tag", "twin", "style_type=evaluative", "creation_method=mixed", "crosses_context=yes")
+    found = {
+        each["name"]: each
+        for each in run("compare", "mine", "twin", "reverse", "unpaired", "--json").json["neighbours"]
+    }
+    assert next(iter(found)) == "twin" and found["unpaired"]["figures"]["jaccard_gap"] is None
+    said = {name: " ".join(each["reasons"]) for name, each in found.items()}
+    assert "agree on 1 of 2 tagged properties: style type (evaluative)" in said["twin"]
+    assert "shift alike" in said["twin"] and "trained on twin scores 100.0% on mine" in said["twin"]
+    assert (
+        "in opposite ways" in said["reverse"] and "trained on reverse scores 0.0% on mine" in said["reverse"]
+    )
+    assert said["twin"].count("our extrapolation") == 2 and "extrapolation" not in said["reverse"]
+    for name, each in found.items():
+        assert float(re.search(r"cosine (\S+)\)", said[name])[1]) == pytest.approx(
+            each["figures"]["shift_cosine"], abs=0.005
+        )
+    figures = found["twin"]["figures"]
+    parts = [
+        1 / 2,
+        (1 - figures["shift_cosine"]) / 2,
+        0,
+        figures["jaccard_gap"],
+        figures["vocabulary_distance"],
+    ]
+    assert found["twin"]["distance"] == pytest.approx(np.mean(parts) * 1.15 * 0.9)
+
+
+def test_hints_measure_and_fill_in_nothing(run):
+    samples.saved(samples.pairs(40))
+    hints = run("hints", "sample", "--json").json["hints"]
+    paired, unrelated = map(float, re.findall(r"0\.\d\d", hints["meaning_entanglement"]))
+    assert paired > unrelated + 0.1 and "longer than sources" in hints["content_entanglement"]
+    assert run("tag", "sample", "--json").json["tags"] == {}

@@ -1,0 +1,101 @@
+import math
+
+import pytest
+
+from stylevis.language.taggers import Parse
+from stylevis.measures import features
+
+
+def untagged(text, language="en"):
+    return features.features_of(text, language, features.NO_PARSE, features.shortfalls(language, None))
+
+
+def test_readability_checks(run, spacy):
+    values = run("features", "The dog ran.", "--json").json
+    assert values["Read"] == pytest.approx(
+        {"flesch_reading_ease": 119.19, "flesch_kincaid_grade": -2.62, "complex_words": 0}
+    )
+    assert values["UPOS"] == dict.fromkeys(["DET", "NOUN", "VERB", "PUNCT"], 0.25)
+    assert values["XPOS"] == dict.fromkeys(["DT", "NN", "VBD", "."], 0.25)
+    assert list(values) == ["LexC", "Read", "LexD", "UPOS", "XPOS", "SenL", "Phr", "Sub", "BoW"]
+    assert untagged("idea")["LexC"]["syllables"] == 3
+
+
+def test_a_text_worked_by_hand():
+    values = untagged("You know you know my wonderful idea!")
+    assert values["SenL"] == {"words": 7, "tokens": 8}
+    assert values["LexD"] == pytest.approx({"unique_unigrams": 5 / 7, "unique_bigrams": 5 / 7})
+    assert values["LexC"] == pytest.approx(
+        {
+            "word_length": 29 / 7,
+            "word_length_no_stopwords": 21 / 4,
+            "syllables": 11 / 7,
+            "syllables_no_stopwords": 8 / 4,
+        }
+    )
+    assert values["Read"]["complex_words"] == pytest.approx(2 / 7)
+    assert values["BoW"] == {"you": 2, "know": 2, "my": 1, "wonderful": 1, "idea": 1, "!": 1}
+    assert [values["Sub"][f"{person}_person"] for person in ("first", "second", "third")] == pytest.approx(
+        [1 / 7, 2 / 7, 0]
+    )
+
+
+@pytest.mark.parametrize(
+    "text", ["What a dreadful, stupid film!", "It's not very good :)", "The table is here."]
+)
+def test_sentiment_is_textblobs(text):
+    from textblob import TextBlob
+
+    values = untagged(text)["Sub"]
+    assert (values["polarity"], values["subjectivity"]) == tuple(TextBlob(text).sentiment)
+
+
+def test_both_label_sets_give_the_same_phrases(spacy):
+    text = "The old man in the garden said that she is a doctor."
+    universal = Parse(
+        text.replace(".", " .").split(),
+        ["DET", "ADJ", "NOUN", "ADP", "DET", "NOUN", "VERB", "SCONJ", "PRON", "AUX", "DET", "NOUN", "PUNCT"],
+        [],
+        [2, 2, 6, 5, 5, 2, 6, 11, 11, 11, 11, 6, 6],
+        [
+            "det",
+            "amod",
+            "nsubj",
+            "case",
+            "det",
+            "nmod",
+            "root",
+            "mark",
+            "nsubj",
+            "cop",
+            "det",
+            "ccomp",
+            "punct",
+        ],
+    )
+    # 12 words. Noun phrases of 6, 2, 1 and 2; verb phrases of 6 and 4; one clause of 5.
+    expected = {
+        "noun_phrases": 4,
+        "noun_phrase_length": 11 / 4,
+        "verb_phrases": 2,
+        "verb_phrase_length": 5,
+        "clauses": 1,
+        "clause_length": 5,
+    }
+    for parse in (universal, spacy.parse([text])[0]):
+        assert features.features_of(text, "en", parse, {})["Phr"] == pytest.approx(
+            {k: v / 12 for k, v in expected.items()}
+        )
+
+
+def test_what_cannot_be_computed_is_missing_and_says_why(run):
+    result = run("features", "من این کتاب را دوست دارم", "--json")
+    assert set(result.json["Read"].values()) == {None} and result.json["Sub"]["polarity"] is None
+    assert result.json["Sub"]["first_person"] == pytest.approx(1 / 6)
+    assert "English only" in result.err and "TextBlob" in result.err
+
+
+def test_a_text_without_words_has_no_readability():
+    values = untagged("?!")
+    assert all(map(math.isnan, [*values["Read"].values(), *values["LexC"].values()]))
+    assert values["SenL"] == {"words": 0, "tokens": 2}

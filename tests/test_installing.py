@@ -1,0 +1,32 @@
+import json
+import os
+import subprocess
+import sys
+import zipfile
+
+from tests.conftest import ROOT
+
+
+def test_the_wheel_holds_the_dashboard_and_works_outside_the_checkout(tmp_path):
+    subprocess.run(
+        [sys.executable, "-m", "hatchling", "build", "-t", "wheel", "-d", tmp_path], cwd=ROOT, check=True
+    )
+    zipfile.ZipFile(next(tmp_path.glob("*.whl"))).extractall(site := tmp_path / "site")
+    for file in (
+        "dashboard/.streamlit/config.toml",
+        "report/templates/report.html",
+        "starters/toxic-to-neutral/card.json",
+    ):
+        assert (site / "stylevis" / file).is_file()
+    code = """
+import json
+from streamlit.testing.v1 import AppTest
+from stylevis import paths
+app = AppTest.from_string("import runpy, stylevis.paths as p; runpy.run_path(str(p.dashboard() / 'app.py'))['main']()")
+app.run(timeout=120)
+print(json.dumps([str(paths.dashboard()), [e.message for e in app.exception], app.dataframe[0].value["dataset"].tolist()]))
+"""
+    printed = subprocess.check_output(
+        [sys.executable, "-c", code], cwd=tmp_path, env=os.environ | {"PYTHONPATH": str(site)}
+    )
+    assert json.loads(printed) == [str(site / "stylevis" / "dashboard"), [], ["bible"]]

@@ -1,0 +1,97 @@
+"""The real corpora, against values measured independently of this code. docs/figures.md explains the exceptions."""
+
+import numpy as np
+import pytest
+
+import stylevis
+from stylevis.datasets import library
+from stylevis.datasets.dataset import Dataset
+from stylevis.measures.features import NAMES
+from stylevis.measures.similarity import pair_scores
+from stylevis.published import PUBLISHED
+from stylevis.transfer.bleu import resampled
+
+SIMILARITY = [
+    ("shakespeare", "train", 18395, 0.414, 7.90, 0.563, 0.550, 0.064),
+    ("flickr", "all", 7000, 0.224, 12.29, 0.775, 0.355, 0.001),
+    ("fluency", "train", 176765, 0.993, 0.32, 0.026, 0.996, 0.838),
+    ("bias", "test", 1000, 0.920, 1.27, 0.055, 0.957, 0),
+    ("disfl-qa", "train", 7181, 0.705, 5.46, 0.339, 0.819, 0),
+    ("paradetox", "all", 11927, 0.596, 4.38, 0.369, 0.717, 0.009),
+    ("positive-frames", "train", 6679, 0.213, 20.18, 0.845, 0.329, 0),
+    ("shekasteh", "all", 1929, 0.525, 11.34, 0.398, 0.676, 0.002),
+    ("bible", "all", 31083, 0.761, 5.34, 0.192, 0.854, 0.064),
+]
+ABLATION = {
+    "shakespeare": [81, 57, 51, 50, 63, 61, 57, 53, 60, 81],
+    "flickr": [79, 54, 54, 49, 59, 60, 52, 55, 62, 79],
+}
+
+
+@pytest.mark.parametrize(
+    ("name", "split", "size", "jaccard", "edits", "normalised", "f1", "identical"), SIMILARITY
+)
+def test_similarity(request, name, split, size, jaccard, edits, normalised, f1, identical):
+    dataset = library.load(name) if name == "bible" else request.getfixturevalue("corpus")(name)
+    means = stylevis.analyze(dataset, only="similarity").similarity.loc[split]
+    assert dataset.info.splits.get(split, len(dataset)) == pytest.approx(
+        size, rel=0.005 if name == "fluency" else 0
+    )
+    assert means["levenshtein"] == pytest.approx(edits, rel=0.03)
+    assert means.drop("levenshtein").tolist() == pytest.approx([jaccard, normalised, f1, identical], abs=0.01)
+
+
+def test_shakespeare_shifted_by_a_line_is_near_the_published_row(corpus):
+    rows = corpus("shakespeare").select("train")
+    means = pair_scores(rows.assign(target=rows["target"].shift(-1)).iloc[:-1]).mean()
+    assert means.tolist() == pytest.approx([0.090, 14.00, 0.904, 0.156], abs=0.01)
+
+
+def test_five_published_f1_values_are_out_of_reach():
+    rows = [row.similarity for row in PUBLISHED.values()]
+    assert (
+        sum(not row["jaccard"] <= row["f1"] <= 2 * row["jaccard"] / (1 + row["jaccard"]) for row in rows) == 5
+    )
+
+
+def assert_near_reference(dataset):
+    measured = 100 * stylevis.analyze(dataset, only="ablation").ablation["accuracy"]
+    for group, reference in zip(NAMES, ABLATION[dataset.name], strict=True):
+        assert measured[group] == pytest.approx(reference, abs=3 if group in ("FF", "BoW") else 4), group
+
+
+def test_ablation_of_shakespeare(corpus, spacy):
+    assert_near_reference(corpus("shakespeare"))
+
+
+def test_ablation_of_flickr_meets_the_reference_on_a_random_split_only(corpus, spacy):
+    dataset = corpus("flickr")
+    shuffled = dataset.rows.assign(
+        split=np.random.default_rng(0).permutation(dataset.rows["split"].to_numpy())
+    )
+    assert_near_reference(Dataset.build(dataset.info, shuffled))
+    assert stylevis.analyze(dataset, only="ablation").ablation.loc["BoW", "high"] < 0.76
+
+
+@pytest.mark.parametrize(
+    ("name", "length", "floor", "words"),
+    [("flickr", 0.134, 0.090, 0.025), ("shakespeare", 0.061, 0.045, 0.015), ("bias", 0.011, 0.013, 0.002)],
+)
+def test_divergence(corpus, spacy, name, length, floor, words):
+    table = stylevis.analyze(corpus(name), only="divergence").divergence
+    assert [*table.loc["SenL"], table.loc["BoW", "value"]] == pytest.approx(
+        [length, floor, words], rel=0.15, abs=0.001
+    )
+
+
+@pytest.mark.parametrize(
+    ("name", "bleu"), [("shakespeare", 19.5), ("flickr", 8.2), ("bias", 91.5), ("disfl-qa", 55.1)]
+)
+def test_copy_bleu(corpus, name, bleu):
+    rows = corpus(name).select("test")
+    draws, _ = resampled({"copy": rows["source"].tolist()}, corpus(name).references(rows))
+    assert draws["copy"][0] == pytest.approx(bleu, abs=0.1)
+
+
+def test_the_ceiling_of_fluency(corpus):
+    assert stylevis.analyze(corpus("fluency"), only="similarity").ceiling == pytest.approx(0.58, abs=0.025)

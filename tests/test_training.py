@@ -1,0 +1,148 @@
+import numpy as np
+import pytest
+import sacrebleu
+import torch
+
+from stylevis import models
+from stylevis.experiments import runs
+from stylevis.language.levelling import level_pair
+from stylevis.transfer.bleu import Estimate, resampled
+from stylevis.transfer.gpt2 import sequences, training
+from tests import samples, tiny_gpt2
+
+
+@pytest.fixture(scope="module")
+def tiny(tmp_path_factory):
+    return str(tiny_gpt2.save(tmp_path_factory.mktemp("tiny")))
+
+
+@pytest.mark.parametrize("how", [[], ["--full", "--reverse"]], ids=["lora", "full"])
+def test_a_tiny_model_learns_a_toy_mapping(run, tiny, monkeypatch, how):
+    monkeypatch.setattr(training, "FULL_RATE", 2e-3)
+    samples.saved(tiny_gpt2.toy_pairs(1500), "toy")
+    result = run(
+        "train",
+        "gpt2",
+        "toy",
+        "--as",
+        "mine",
+        "--base",
+        tiny,
+        "--epochs",
+        8,
+        "--test-pairs",
+        50,
+        *how,
+        "--json",
+    )
+    assert "should take about" in result.err
+    assert result.json["bleu"] > 90 and result.json["copy_bleu"] == 0
+    text, expected = ["red fox eats cat", "rouge renard mange chat"][:: -1 if how else 1]
+    assert run("transfer", "mine", text, "--json").json["outputs"][0]["output"] == expected
+    assert not [
+        file for file in models.get("mine").folder.iterdir() if file.suffix in (".bin", ".pt", ".pkl")
+    ]
+    assert "--overwrite" in run("train", "gpt2", "toy", "--as", "mine", status=2).err
+    run("remove", "mine", "--model")
+    assert "mine" not in models.every()
+
+
+def test_multitask_on_another_architecture(run, tmp_path):
+    base = tiny_gpt2.save(tmp_path, "llama")
+    for seed, name in enumerate("abc"):
+        samples.saved(tiny_gpt2.toy_pairs(400, seed), name)
+    options = ("--pairs", 300, "--epochs", 8, "--test-pairs", 20, "--base", base, "--json")
+    result = run("train", "gpt2", "a", "--multitask", "b", "c", *options).json
+    assert (
+        result["settings"]["multitask"] == ["b", "c"]
+        and result["bleu"] == result["bleu_mt"] > result["bleu_og"]
+    )
+    assert result["percent_og"] == pytest.approx(result["bleu_mt"] / result["bleu_og"])
+
+
+def test_an_interrupted_run_resumes_to_the_same_weights(tiny, monkeypatch, tmp_path):
+    pairs = list(tiny_gpt2.toy_pairs(600).itertuples(index=False, name=None))
+    run, steps = runs.Run(tiny, pairs[20:], pairs[:20]), []
+
+    def interrupt(stage, done=0, total=0, curves=None):
+        steps.extend([done] if curves else [])
+        if curves and len(steps) == 8:
+            raise KeyboardInterrupt
+
+    whole, history = run.finish()
+    monkeypatch.setenv("STYLEVIS_CACHE", str(tmp_path))
+    with pytest.raises(KeyboardInterrupt):
+        run.finish(progress=interrupt)
+    resumed = run.finish(progress=interrupt)[0]
+    assert steps[8] == history.dev[0][0] + 1 and steps[-1] == history.steps
+    assert all(torch.equal(whole[name], resumed[name]) for name in whole)
+
+
+def test_the_best_dev_checkpoint_is_kept(tiny, monkeypatch):
+    losses, weights = iter([3, 1, 2, 4]), []
+    monkeypatch.setattr(
+        training.Trainer, "loss", lambda self, _: weights.append(self.weights()) or next(losses)
+    )
+    pairs = list(tiny_gpt2.toy_pairs(300, seed=5).itertuples(index=False, name=None))
+    kept = runs.Run(tiny, pairs[20:], pairs[:20]).finish()[0]
+    assert [all(torch.equal(kept[name], each[name]) for name in kept) for each in weights] == [
+        False,
+        True,
+        False,
+        False,
+    ]
+
+
+def test_the_loss_is_on_the_target_alone():
+    batch = training.Batch.of(
+        [sequences.Example([9, 1, 2, 8, 3, 4, 0], 4), sequences.Example([9, 5, 8, 6, 0], 3)], "cpu"
+    )
+    assert batch.answers.tolist() == [3, 4, 0, 6, 0] and batch.tokens[batch.scored].tolist() == [
+        8,
+        3,
+        4,
+        8,
+        6,
+    ]
+
+
+def test_oversampling_repeats_the_smaller_tasks():
+    assert "".join(sequences.oversample(["abcdef", "xy", "pqrs"])) == "abcdef" + "xyxyxy" + "pqrspq"
+
+
+def test_levelling_a_pair():
+    assert level_pair("well , i do n't like that fool bob !", "I don’t like Bob!") == (
+        "Well, i don't like that fool Bob!",
+        "I don't like Bob!",
+    )
+
+
+def test_bleu_is_sacrebleus_and_the_bootstrap_is_paired():
+    table = samples.pairs(60)
+    outputs = [text.replace("when", "if") if n % 3 else text for n, text in enumerate(table["polite"])]
+    references = [
+        [text, *[f"{casual} if it is"] * (n % 2)] for n, (casual, text) in enumerate(table.to_numpy())
+    ]
+    draws, signature = resampled({"a": outputs, "b": outputs}, references)
+    streams = [[own[0] for own in references], [own[1] if own[1:] else None for own in references]]
+    estimate = Estimate.of(draws["a"])
+    assert (
+        estimate.low < estimate.value == pytest.approx(sacrebleu.corpus_bleu(outputs, streams).score)
+        and estimate.value < estimate.high
+    )
+    assert not np.any(draws["a"] - draws["b"]) and "nrefs:var" in signature
+
+
+@pytest.mark.parametrize(
+    ("table", "arguments", "said"),
+    [
+        (samples.authored(), [], "unpaired"),
+        (samples.pairs(20).assign(split="test"), [], "--resplit"),
+        (samples.pairs(20), ["--as", "archaic-to-modern"], "starter"),
+        (samples.pairs(20), ["--base", "no/such-model"], "could not be downloaded"),
+    ],
+)
+def test_what_cannot_be_trained_says_why(run, monkeypatch, table, arguments, said):
+    monkeypatch.setenv("STYLEVIS_OFFLINE", "1")
+    samples.saved(table)
+    assert said in run("train", "gpt2", "sample", *arguments, status=2).err

@@ -1,0 +1,161 @@
+"""Decoding and serving, with real GPT-2 and the starters."""
+
+import io
+import json
+import socket
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+import pytest
+import torch
+from hypothesis import given
+from hypothesis import strategies as st
+
+from stylevis import StyleVisError, models, pretrained, serving
+from stylevis.datasets import library
+from stylevis.transfer.gpt2 import engine as engines
+from stylevis.transfer.gpt2 import sequences
+from stylevis.transfer.gpt2.drafting import is_looping
+from stylevis.transfer.gpt2.requests import MOST_WORDS, Request, Rewrite, pieces
+from tests import tiny_gpt2
+
+EXAMPLES = json.loads((models.STARTERS / "examples.json").read_bytes())
+
+
+@pytest.fixture(scope="module")
+def engine():
+    return engines.Engine(pretrained.GPT2)
+
+
+def outputs(engine, texts):
+    requests = [Request(models.get(name).folder, text) for name, text in texts]
+    engine.run(requests)
+    return [request.outputs[0] for request in requests]
+
+
+def test_the_starters_are_there_and_beat_copying(run):
+    assert {model["name"] for model in run("list", "--json").json["models"]} == set(EXAMPLES)
+    for name in EXAMPLES:
+        model = models.get(name)
+        assert (
+            model.card.scores.gain.low > 5
+            and sum(file.stat().st_size for file in model.folder.iterdir()) < 3_000_000
+        )
+
+
+def test_drafting_gives_what_peft_and_generate_give(engine):
+    from peft import PeftModel
+
+    verses = library.load("bible").select("test")["source"].iloc[:400:80].tolist()
+    tokenizer, base = pretrained.load(pretrained.GPT2, "AutoModelForCausalLM")
+    model, plain = PeftModel.from_pretrained(base, models.get("archaic-to-modern").folder), []
+    for verse in verses:
+        prompt = torch.tensor([sequences.prompt(tokenizer, sequences.encode(tokenizer, verse))])
+        written = model.generate(
+            input_ids=prompt, attention_mask=torch.ones_like(prompt), max_new_tokens=150, do_sample=False
+        )
+        plain.append(
+            tokenizer.decode(written[0, prompt.shape[1] : -1], clean_up_tokenization_spaces=False).strip()
+        )
+    assert [outputs(engine, [("archaic-to-modern", verse)])[0] for verse in verses] == plain != verses
+
+
+def test_a_batch_of_mixed_models_gives_the_same_as_one_at_a_time(engine):
+    texts = [(name, text) for name, own in EXAMPLES.items() for text in own]
+    alone = [outputs(engine, [each])[0] for each in texts]
+    assert outputs(engine, texts * 2) == alone * 2
+    assert all(output != text for output, (_, text) in zip(alone, texts, strict=True))
+
+
+def test_the_plain_path_gives_the_same(engine):
+    texts = [(name, own[0]) for name, own in EXAMPLES.items()]
+    assert outputs(engines.Engine(pretrained.GPT2, pack=False), texts) == outputs(engine, texts)
+
+
+@pytest.mark.parametrize("method", ["beam", "sample"])
+def test_alternatives(engine, method):
+    torch.manual_seed(0)
+    rewrite = Rewrite(models.get("toxic-to-neutral").folder, "Your stupid plan is a load of crap.", method, 3)
+    engine.run(rewrite.requests)
+    assert len(rewrite.outputs()) > 1 and all("plan" in output for output in rewrite.outputs())
+
+
+def test_the_command_keeps_lines_and_sentences_and_needs_no_network(run, engine, monkeypatch):
+    monkeypatch.setattr(socket.socket, "connect", lambda *_: pytest.fail("went online"))
+    text = "Thou hast my book.  He loveth thee.\n\n...\nC'est une très belle journée pour se promener."
+    monkeypatch.setattr("sys.stdin", io.TextIOWrapper(io.BytesIO(text.encode())))
+    result = run("transfer", "archaic-to-modern", "--to", "modern", "--json")
+    assert [each["output"] for each in result.json["outputs"]][:3] == [
+        "You have my book.  He loves you.",
+        "",
+        "...",
+    ]
+    assert "Line 4: This text looks like 'fr'" in result.err
+
+
+@pytest.mark.parametrize(
+    ("arguments", "said"),
+    [
+        (["nothing", "x"], "toxic-to-neutral"),
+        (["archaic-to-modern", " "], "no text"),
+        (["archaic-to-modern", "x", "--to", "archaic"], "goes only from"),
+    ],
+)
+def test_bad_requests(run, arguments, said):
+    assert said in run("transfer", *arguments, status=2).err
+
+
+@given(
+    st.lists(
+        st.sampled_from(["word", "Word", " ", " ", " ", ". ", "\n", ", ", "No ", "word " * 60]), max_size=30
+    ).map("".join)
+)
+def test_cutting_a_paragraph_loses_nothing(text):
+    assert "".join(pieces(text)) == text and all(len(piece.split()) <= MOST_WORDS for piece in pieces(text))
+
+
+def test_a_correction_stays_with_its_sentence():
+    assert pieces("Ask Dr. Li. No, ask Bo. Then go.") == ["Ask Dr. Li. No, ask Bo.", " Then go."]
+
+
+def test_a_loop_is_told_from_a_source_that_repeats():
+    assert is_looping([5, *[1, 2] * 4], [5, 1, 2, 3])
+    assert not is_looping([5, *[1, 2] * 4], [5, *[1, 2] * 4]) and not is_looping([1, 2, 1, 2, 3], [7])
+
+
+def test_a_runaway_or_overlong_sentence_stays_as_it_was_and_says_so(tmp_path):
+    rewrite = Rewrite(tiny_gpt2.save(tmp_path), "red fox\n" + "cat " * 40)
+    engines.Engine(str(tmp_path)).run(rewrite.requests)
+    assert rewrite.output() == rewrite.text
+    assert "repeating itself" in rewrite.warnings()[0] and "too long" in rewrite.warnings()[1]
+
+
+def test_people_share_passes_and_a_damaged_model_fails_alone(engine, monkeypatch, tmp_path):
+    texts = [(name, text) for name, own in EXAMPLES.items() for text in own]
+    expected, sizes, step = outputs(engine, texts), [], engine.step
+    monkeypatch.setattr(engines, "Engine", lambda *_: engine)
+    monkeypatch.setattr(engine, "step", lambda: sizes.append(len(engine.active)) or step())
+    broken = serving.submit(models.Model(models.get("archaic-to-modern").card, tmp_path), "hello")[0]
+    with ThreadPoolExecutor(12) as people:
+        started = list(people.map(lambda each: serving.submit(models.get(each[0]), each[1]), texts))
+    assert [rewrite.wait() and rewrite.output() for rewrite, _ in started] == expected
+    assert max(sizes) > 4 and len({server for _, server in started}) == 1
+    with pytest.raises(StyleVisError, match="damaged"):
+        broken.wait()
+    serving.shut_down()
+
+
+def test_a_full_gpu_falls_back_to_the_cpu(engine, monkeypatch):
+    def load(base, device):
+        if device == "cuda":
+            raise torch.OutOfMemoryError("CUDA out of memory")
+        return engine
+
+    monkeypatch.setattr(engines, "Engine", load)
+    server, request = (
+        serving.Server(pretrained.GPT2, "cuda"),
+        Request(Path(models.get("archaic-to-modern").folder), "He loveth thee."),
+    )
+    server.submit(request)
+    server.close(wait=True)
+    assert request.outputs == ["He loves you."] and "ran out of memory" in server.description
