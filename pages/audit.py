@@ -5,7 +5,7 @@ from stylevis.charts import tables
 from stylevis.datasets import library
 from stylevis.errors import counted
 from stylevis.jobs import Job
-from stylevis.measures.audit import KINDS, REPAIRS, USUAL_REPAIRS, repair
+from stylevis.measures.audit import KINDS, REPAIRS, USUAL_REPAIRS, repair, repairable
 from stylevis.ui import rows, show, state, text, upload, work
 
 dataset = state.load(state.name())
@@ -21,11 +21,14 @@ if kinds:
         f"{dataset.name} has {counted(len(audit.findings), 'finding')}: "
         f"{', '.join(KINDS[kind].lower() for kind in kinds)}."
     )
+else:
+    text.finding(f"No check found anything wrong with {dataset.name}.")
+if repairs := repairable(dataset, audit):
     with st.container(border=True):
-        usual = [kind for kind in kinds if kind in USUAL_REPAIRS]
+        usual = [kind for kind in repairs if kind in USUAL_REPAIRS]
         chosen = st.pills(
             "Repairs",
-            kinds,
+            repairs,
             selection_mode="multi",
             default=usual,
             format_func=REPAIRS.__getitem__,
@@ -42,8 +45,6 @@ if kinds:
                 library.save(copy := repair(dataset, name, chosen))
                 text.flash(f"Saved {name}. {copy.info.notes[-1]} The original is unchanged.")
                 st.rerun()
-else:
-    text.finding(f"No check found anything wrong with {dataset.name}.")
 
 readable = not kinds or rows.may_show(dataset.info)
 for number, finding in enumerate(audit.findings):

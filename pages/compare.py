@@ -22,7 +22,7 @@ others = {info.name: info for info in state.infos() if info.name != dataset.name
 names = (
     st.multiselect("Compare with", list(others), placeholder="All your datasets") if others else []
 ) or list(others)
-chosen, subjects = Subject(dataset), [Subject(state.load(name)) for name in names]
+chosen, subjects = Subject(dataset), [Subject(state.load_two_sided(others[name])) for name in names]
 
 with st.container():
     if not subjects:

@@ -20,17 +20,13 @@ else:
 show.table(table, "datasets", overview.COLUMNS)
 
 with st.container(border=True):
-    dataset = state.dataset()
-    info = dataset.info
+    info = library.info(state.name())
     text.heading(f"{info.name}: {counted(info.size, info.unit)}")
-    text.note(
-        info.credit.citation,
-        info.credit.licence and f"Licence: {info.credit.licence}.",
-        info.credit.url,
-        *info.notes,
-    )
+    credit = info.credit
+    text.note(credit.citation, credit.licence and f"Licence: {credit.licence}.", credit.url, *info.notes)
     with st.container(horizontal=True):
-        reports.downloads(dataset)
+        with text.explaining():
+            reports.downloads(state.load_two_sided(info))
         catalogue.removing(info.name)
 
 published, fetch, add = st.tabs(["The published six", "Fetch a corpus", "Add your own"], key="datasets_tab")

@@ -42,7 +42,7 @@ text.note(
     "The ceiling is what identical pairs leave possible." if ablation.ceiling else "",
     "Select a bar to see what it leans on.",
 )
-figure = charts.bars(ablation, published and published.ablation)
+figure = charts.bars(ablation, published.ablation if published else None)
 show.chart(figure, f"ablation:{found.signature}", lambda point: st.session_state.update(group=point["x"]))
 
 group = str(

@@ -35,7 +35,7 @@ with st.container(horizontal=True, vertical_alignment="bottom"):
 
 datasets = [
     dataset,
-    *(state.load(name, others[name].styles[:2] if len(others[name].styles) > 2 else ()) for name in names),
+    *(state.load_two_sided(others[name]) for name in names),
 ]
 chart = Map(datasets, str(space))
 projection = chart.cached()

@@ -106,7 +106,7 @@ class Analysis:
         return similarity.histogram(MEASURES[measure], {self._dataset.name: counts})
 
     def ablation_figure(self) -> go.Figure:
-        return ablation.bars(self._part("ablation"), self._published and self._published.ablation)
+        return ablation.bars(self._part("ablation"), self._published.ablation if self._published else None)
 
     def divergence_figure(self) -> go.Figure:
         name = self._dataset.name

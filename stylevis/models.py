@@ -90,9 +90,11 @@ def check_free(name: str, overwrite: bool) -> None:
 
 
 @contextmanager
-def saving(name: str, into: Path | None = None) -> Iterator[Path]:
+def saving(name: str, into: Path | None, overwrite: bool) -> Iterator[Path]:
     """A folder to write the weights and the card to. It becomes the model only if the block succeeds."""
-    if into and (into / name).exists() and not (into / name / "card.json").exists():
+    if not into:
+        check_free(name, overwrite)  # another run may have taken the name meanwhile
+    elif (into / name).exists() and not (into / name / "card.json").exists():
         raise StyleVisError(f"{into / name} exists and is not a model. Choose another name or folder.")
     with files.new_folder(into / name if into else _folder(name)) as scratch:
         yield scratch

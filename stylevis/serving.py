@@ -107,7 +107,7 @@ _lock = threading.Lock()
 def _server(model: Model) -> Server:
     """A fully fine-tuned model is its own base, and is loaded again when it is replaced."""
     key = (model.base, Path(model.base).stat().st_mtime_ns if model.card.settings.full else 0)
-    _servers[key] = _servers.pop(key, None) or Server(model.base)
+    _servers[key] = _servers.pop(key) if key in _servers else Server(model.base)
     if len(_servers) > MOST_LOADED:
         _servers.pop(next(iter(_servers))).close()
     return _servers[key]

@@ -162,6 +162,12 @@ def test_groups_get_both_accuracies(run, no_tagger):
     )
 
 
+def test_groups_that_train_has_seen_are_not_called_unseen(run, no_tagger):
+    samples.saved(samples.authored().assign(split=["train", "train", "dev", "test"] * 180))
+    result = run("analyze", "sample", "--json").json
+    assert "seen_groups" not in result["ablation"]["BoW"] and "unseen" not in result["methods"]["ablation"]
+
+
 def test_with_three_labels_the_user_picks_two(run, no_tagger):
     table = samples.authored(marker=True).drop(columns="author")
     table.loc[:59, "label"] = "east"

@@ -6,7 +6,7 @@ import pytest
 
 import stylevis
 from stylevis.datasets import library
-from stylevis.measures.audit import alignment, inspect, repair, shortcuts
+from stylevis.measures.audit import alignment, inspect, repair, repairable, shortcuts
 from stylevis.measures.audit.encoded import encode
 from tests import samples
 
@@ -91,6 +91,13 @@ def test_both_gender_corpora_are_confounded_by_author(corpus, mirror):
 def test_a_real_style_is_not_called_a_confound():
     assert "group_confound" in kinds(samples.load(samples.authored()))
     assert kinds(samples.load(samples.authored(marker=True))) == {}
+
+
+def test_a_repair_that_changes_nothing_is_not_offered_or_saved():
+    dataset = samples.load(samples.authored())
+    assert repairable(dataset, inspect(dataset)) == []
+    with pytest.raises(stylevis.StyleVisError, match="changes nothing"):
+        repair(dataset, "copy", ["group_confound"])
 
 
 def test_row_faults_with_their_lines():

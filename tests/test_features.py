@@ -73,12 +73,12 @@ def test_both_label_sets_give_the_same_phrases(spacy):
             "punct",
         ],
     )
-    # 12 words. Noun phrases of 6, 2, 1 and 2; verb phrases of 6 and 4; one clause of 5.
+    # 12 words. Noun phrases of 6, 2, 1 and 2; a verb phrase of 6; one clause of 5.
     expected = {
         "noun_phrases": 4,
         "noun_phrase_length": 11 / 4,
-        "verb_phrases": 2,
-        "verb_phrase_length": 5,
+        "verb_phrases": 1,
+        "verb_phrase_length": 6,
         "clauses": 1,
         "clause_length": 5,
     }

@@ -24,7 +24,8 @@ from streamlit.testing.v1 import AppTest
 from stylevis import paths
 app = AppTest.from_string("import runpy, stylevis.paths as p; runpy.run_path(str(p.dashboard() / 'app.py'))['main']()")
 app.run(timeout=120)
-print(json.dumps([str(paths.dashboard()), [e.message for e in app.exception], app.dataframe[0].value["dataset"].tolist()]))
+names = app.dataframe[0].value["dataset"].tolist()
+print(json.dumps([str(paths.dashboard()), [error.message for error in app.exception], names]))
 """
     printed = subprocess.check_output(
         [sys.executable, "-c", code], cwd=tmp_path, env=os.environ | {"PYTHONPATH": str(site)}

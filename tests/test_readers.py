@@ -236,6 +236,10 @@ def test_a_hugging_face_dataset():
     ("files", "said"),
     [
         ({"a.csv": ""}, "is empty"),
+        ({"a.csv": "source,target,note\na b,c d,\ne f,g h,\nwell, hi,Good day,"}, "line 4: 4 cells"),
+        ({"a.csv": "title,text,label\na b,c d,x\ne f,g h,y"}, "pairs or labelled texts"),
+        ({"a.jsonl": '{"source": ["a", "b", "c"], "target": ["d", "e", "f"]}\n' * 2}, "holds lists"),
+        ({"a.csv": "source,target\nit’s,b\n".encode() + b"caf\xe9,na\xefve"}, "line 3.*--encoding"),
         ({"a.csv": "source,target\n"}, "no rows"),
         ({"a.txt": "one text\nanother, longer text\nthird"}, "second, line-aligned file"),
         ({"a.csv": 'source,target\na b,c d\n"open,e f\ng, h,i j\n'}, "line 3.*--no-quoting"),
@@ -260,6 +264,11 @@ def test_a_hugging_face_dataset():
 def test_a_refusal_names_cause_and_remedy(read, files, said):
     with pytest.raises(stylevis.StyleVisError, match=said):
         read(files)
+
+
+def test_a_first_record_without_its_source_does_not_swap_the_sides(read):
+    dataset = read({"a.jsonl": "\n".join(map(json.dumps, [{"formal": "Alone."}, *RECORDS]))})
+    assert sides(dataset) == CLEAN and [skip.line for skip in dataset.info.skipped] == [1]
 
 
 def test_no_row_goes_in_silence(read):
@@ -347,3 +356,81 @@ def test_a_csv_export_holds_no_live_formula():
     assert [row[0] for row in rows] == ["'=head", "'=1+1", "'@all", "' +1", "'-x", "plain"] and rows[1][
         1
     ] == "-1.5"
+
+
+POLISH = ["cześć, co słychać u ciebie dzisiaj", "Dzień dobry, jak się pan dzisiaj miewa, proszę powiedzieć"]
+
+
+@pytest.mark.parametrize(
+    ("files", "expected"),
+    [
+        (
+            {"train.csv": "casual,polite\na b,A B\nc d,C D", "test.csv": "Polite,Casual\nE F,e f"},
+            [["a b", "A B"], ["c d", "C D"], ["e f", "E F"]],
+        ),
+        ({"a.csv": "text,rewrite,style\na b,c d,x\ne f,g h,x"}, [["a b", "c d"], ["e f", "g h"]]),
+        (
+            {"a.tsv": "thx a lot\tThank you\nsee u at the gate\tSee you at the gate."},
+            [["thx a lot", "Thank you"], ["see u at the gate", "See you at the gate."]],
+        ),
+        (
+            {"a.jsonl": '{"source": "a", "target": "b"}\n{"source": "c", "target": ["d", "e"]}'},
+            [["a", "b"], ["c", "d"]],
+        ),
+        ({"a.csv": 'source,target\n"say \\"hi\\" C:\\new",b'}, [['say "hi" C:\\new', "b"]]),
+        (
+            {
+                "a.json": json.dumps(
+                    {"version": 1, "train": [{"src": "a", "tgt": "b", "vector": [0.5] * 1536}]}
+                )
+            },
+            [["a", "b"]],
+        ),
+        ({"a.tsv": ("source\ttarget\n" + "\t".join(POLISH)).encode("cp1250")}, [POLISH]),
+    ],
+)
+def test_layouts_that_invite_a_silent_misread(read, files, expected):
+    assert sides(read(files)) == expected
+
+
+@pytest.mark.parametrize(
+    ("files", "labels"),
+    [
+        ({"pos.csv": "text\nso good\nvery fine", "neg.csv": "text\nso bad"}, {"pos", "neg"}),
+        ({"pos.csv": "id,text\n1,so good", "neg.csv": "id,text\n1,so bad"}, {"pos", "neg"}),
+        ({"state.txt": "a", "local.txt": "b", "notice.txt": "c"}, {"state", "local", "notice"}),
+        ({"train0.txt": "a\nb", "train1.txt": "c", "test0.txt": "d", "test1.txt": "e"}, {"0", "1"}),
+        (
+            {
+                "a.csv": "text,target\n"
+                + "".join(f"text {n},{('very formal', 'casual')[n % 2]}\n" for n in range(9))
+            },
+            {"very formal", "casual"},
+        ),
+        ({"a.json": '{"happy": ["yay", "wow"], "sad": ["alas"]}'}, {"happy", "sad"}),
+    ],
+)
+def test_layouts_of_labelled_texts(read, files, labels):
+    assert set(read(files).info.styles) == labels
+
+
+def test_shards_of_one_split_get_seeded_splits(read):
+    shards = {f"train-{n}-of-2.parquet": samples.pairs(50, n).to_parquet() for n in range(2)}
+    assert read(shards).info.splits == {"train": 80, "dev": 10, "test": 10}
+
+
+def test_two_files_called_csv_are_still_line_aligned(tmp_path):
+    (tmp_path / "src.csv").write_text("well, hi\nok, bye")
+    (tmp_path / "tgt.csv").write_text("Hello, friend\nGoodbye, friend")
+    assert sides(stylevis.load(tmp_path / "src.csv", tmp_path / "tgt.csv"))[1] == [
+        "ok, bye",
+        "Goodbye, friend",
+    ]
+
+
+def test_a_formula_with_an_empty_result_is_blank(read):
+    saved, patched = zipfile.ZipFile(io.BytesIO(workbook(Data=[*TABLE, ['=IF(1,"")'] * 2]))), io.BytesIO()
+    with zipfile.ZipFile(patched, "w") as book:
+        for name in saved.namelist():
+            book.writestr(name, saved.read(name).replace(b"><f>", b' t="str"><f>'))
+    assert sides(read({"a.xlsx": patched.getvalue()})) == CLEAN

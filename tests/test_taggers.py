@@ -3,6 +3,7 @@ import tarfile
 
 import pytest
 
+from stylevis.datasets import library
 from stylevis.language import taggers
 from stylevis.language.tokens import tokenize
 from tests import samples, tiny_stanza
@@ -34,6 +35,19 @@ def agreement(tagger, sentences):
 
 def test_spacy_agrees_with_the_treebank(spacy, treebank):
     assert agreement(spacy, treebank("en_ewt-ud-test.conllu")[:300]) > 0.88
+
+
+def test_the_shortcut_to_universal_tags_gives_spacys_own(spacy):
+    from spacy import load
+
+    texts = [
+        "I ain't gonna go, and there is no more that is done.",
+        *library.load("bible").rows["source"][::150],
+    ]
+    documents = load(spacy.model_path(), exclude=["ner"]).pipe(texts)
+    assert [parse.upos for parse in spacy.parse(texts)] == [
+        [token.pos_ for token in each] for each in documents
+    ]
 
 
 def test_parsivar_agrees_with_the_treebank(treebank, run):

@@ -9,7 +9,6 @@ import importlib
 import sys
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from functools import cache
 from pathlib import Path
 
 import joblib
@@ -97,19 +96,21 @@ def _features_in_worker(chunk: Chunk) -> FeatureTable:
     gc.disable()
     try:
         if chunk.tagger and chunk.tagger.name == "spacy" and chunk.shard and not chunk.shard.exists():
-            _import_spacy_without_torch()
+            _import_without("spacy", "torch")
+        if chunk.language == "en":
+            _import_without("textblob", "sklearn", "scipy.stats")
         return _features(chunk)
     finally:
         gc.freeze()
         gc.enable()
 
 
-@cache
-def _import_spacy_without_torch() -> None:
-    """spaCy imports torch if it can, which costs each worker a second and 200 MB, and is not used."""
-    if "torch" not in sys.modules:
-        sys.modules["torch"] = None  # type: ignore[assignment]
-        try:
-            importlib.import_module("spacy")
-        finally:
-            del sys.modules["torch"]
+def _import_without(module: str, *unused: str) -> None:
+    """Import a library without the large ones that it takes if it can. Each would cost a worker a second."""
+    hidden = [] if module in sys.modules else [name for name in unused if name not in sys.modules]
+    sys.modules.update(dict.fromkeys(hidden))  # type: ignore[arg-type]
+    try:
+        importlib.import_module(module)
+    finally:
+        for name in hidden:
+            del sys.modules[name]

@@ -14,6 +14,7 @@ from stylevis.errors import StyleVisError, listed
 from stylevis.language import taggers
 from stylevis.language.embeddings import embed
 from stylevis.measures.examples import Examples
+from stylevis.measures.features import GROUPS
 from stylevis.measures.profile import style_columns
 from stylevis.measures.projection import Point, Projection, project
 from stylevis.progress import Progress, silent
@@ -79,9 +80,14 @@ class Map:
 
     def _style_vectors(self, samples: list[Examples], progress: Progress) -> np.ndarray:
         languages = (dataset.info.language for dataset in self.datasets)
-        columns = pd.concat(
+        parts = [
             style_columns(feature_table(examples.texts, language, taggers.default(language), progress))
             for examples, language in zip(samples, languages, strict=True)
+        ]
+        # A tag that one tagged sample never has is 0 there. Anything else that it lacks is missing.
+        tags = {name: 0.0 for part in parts for name in part if GROUPS[name.partition(":")[0]].counts}
+        columns = pd.concat(
+            pd.DataFrame(tags | dict(part.items())) if tags.keys() & set(part) else part for part in parts
         )
         # Clipped, or one rare tag would fling its few texts far from all the others.
         return (

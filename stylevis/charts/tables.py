@@ -29,7 +29,7 @@ def ablation(result: Ablation, published: Published | None = None) -> pd.DataFra
         name: vars(group.score) | ({"seen_groups": group.seen_groups.accuracy} if group.seen_groups else {})
         for name, group in result.groups.items()
     }
-    return _by_group(rows, published and published.ablation)
+    return _by_group(rows, published.ablation if published else None)
 
 
 def divergence(result: Divergence, published: Published | None = None) -> pd.DataFrame:
@@ -37,7 +37,7 @@ def divergence(result: Divergence, published: Published | None = None) -> pd.Dat
         name: {"value": group.value, "noise_floor": group.noise_floor}
         for name, group in result.groups.items()
     }
-    return _by_group(rows, published and published.divergence)
+    return _by_group(rows, published.divergence if published else None)
 
 
 def _by_group(rows: Mapping[str, Mapping[str, float]], published: Mapping[str, float] | None) -> pd.DataFrame:

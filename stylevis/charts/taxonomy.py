@@ -18,8 +18,8 @@ def tree(answers: Mapping[str, str | None]) -> go.Figure:
     chart = figure(440, showlegend=False, margin={"t": 24, "b": 0})
     places: dict[tuple[str, ...], list[int]] = {}
     for row, question in enumerate(PROPERTIES.values()):
-        for path in (question.branch[:1], question.branch, (*question.branch, question.title)):
-            places.setdefault(path, []).append(row)
+        for depth in (1, 2, 3):
+            places.setdefault((*question.branch, question.title)[:depth], []).append(row)
     answered = {
         row for row, (name, q) in enumerate(PROPERTIES.items()) if answers.get(name) and q.applies(answers)
     }

@@ -64,7 +64,7 @@ def gpt2(
     task = Task(
         library.load(name), reverse, pairs, level, read_paths("extra", [extra], Options()) if extra else None
     )
-    others = tuple(Task(library.load(other), pairs=pairs) for other in partners)
+    others = tuple(Task(library.load(other), pairs=pairs, level=level) for other in partners)
     model = files.check_name(model or task.model_name(bool(others)))
     if not into:
         models.check_free(model, overwrite)
@@ -75,7 +75,9 @@ def gpt2(
     from stylevis.experiments.plan import Plan
 
     with showing_progress() as progress, jobs.turn(progress):
-        card = experiment.train(Plan(task, others, base, epochs, full), model, test_pairs, into, progress)
+        card = experiment.train(
+            Plan(task, others, base, epochs, full), model, test_pairs, into, overwrite, progress
+        )
     scores = card.scores
     if (left_out := task.size - card.settings.pairs) > 0:
         warn(f"{left_out:,} training pairs were too long for the model, and were left out.")

@@ -66,6 +66,11 @@ def load(name: str) -> Dataset:
     return dataset
 
 
+def saved_at(name: str) -> int:
+    """A number that changes when the dataset is replaced."""
+    return 0 if name == BUILT_IN else _existing(name).stat().st_mtime_ns
+
+
 def check_free(name: str, overwrite: bool) -> None:
     files.check_name(name)
     if name == BUILT_IN:

@@ -32,7 +32,7 @@ class Outputs:
 
 
 def train(
-    plan: Plan, name: str, test_pairs: int, into: Path | None = None, progress: Progress = silent
+    plan: Plan, name: str, test_pairs: int, into: Path | None, overwrite: bool, progress: Progress = silent
 ) -> Card:
     task, info = plan.task, plan.task.dataset.info
     single, multi = plan.single(), plan.multi()
@@ -75,7 +75,7 @@ def train(
         name, "gpt2", task.styles, info.language, info.name, info.fingerprint, info.credit, info.offensive,
         settings, scores, human_changes(task), _curves(history), round(history.seconds),
     )  # fmt: skip
-    with models.saving(name, into) as folder:
+    with models.saving(name, into, overwrite) as folder:
         _write_weights(kept, folder)
         models.write_card(card, folder)
     return card

@@ -75,7 +75,7 @@ def _keep(table: FeatureTable, examples: Examples, folds: list[Fold]) -> GroupRe
     predicted, classifiers = held_out_predictions(table, examples.side, folds)
     seen = None
     train, dev = examples.where("train"), examples.where("dev")
-    if examples.group is not None and len(folds) == 1 and examples.both_sides(dev):
+    if examples.group is not None and len(folds) == 1 and examples.tests_unseen_groups():
         dev = dev[np.isin(examples.group[dev], examples.group[train])]
         if examples.both_sides(dev):
             seen = score(classifiers[0].predict(table, dev), examples.side[dev], paired=False)

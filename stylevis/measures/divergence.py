@@ -173,5 +173,5 @@ def _bin_members(block: Block, words: bool) -> tuple[list[str], list[list[str]],
             slots.append(slot + bins[: len(rows)][counted])
             texts.append(rows[counted])
             slot += len(bin_labels)
-    where = (np.concatenate(slots), np.concatenate(texts)) if names else ([], [])
+    where = tuple(np.concatenate([np.empty(0, int), *parts]) for parts in (slots, texts))
     return names, labels, sparse.csr_matrix((np.ones(len(where[0])), where), (slot, size))

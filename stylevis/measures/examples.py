@@ -46,6 +46,10 @@ class Examples:
         index = self.where(split)
         return len(index) >= SMALL_SPLIT * (1 + self.paired) and self.both_sides(index)
 
+    def tests_unseen_groups(self) -> bool:
+        group = self.group
+        return group is not None and not np.isin(group[self.where("test")], group[self.where("train")]).any()
+
     def too_few(self) -> str | None:
         """Why no classifier can be fitted and scored here, if none can."""
         needed = FEWEST_ROWS if self.paired else FOLDS
@@ -57,11 +61,8 @@ class Examples:
     def folds(self) -> tuple[list[Fold], str]:
         """Train against test where both are ample, and cross-validation where not; and which, in words."""
         if self.is_ample("train") and self.is_ample("test"):
-            train, test = self.where("train"), self.where("test")
-            unseen = self.group is not None and not np.isin(self.group[test], self.group[train]).any()
-            return [
-                (train, test)
-            ], "Fitted on train and scored on test" + ", whose groups are unseen" * unseen + "."
+            unseen = ", whose groups are unseen" * self.tests_unseen_groups()
+            return [(self.where("train"), self.where("test"))], f"Fitted on train and scored on test{unseen}."
         why = f"since train or test has under {SMALL_SPLIT} rows or only one label."
         if folds := self.group_folds():
             return folds, f"Cross-validated {len(folds)}-fold by group, {why}"

@@ -24,7 +24,7 @@ class Measure:
     width: float = 0.05
     bins: int = 20
 
-    def bin_of(self, values: np.ndarray) -> np.ndarray:
+    def bin_of(self, values: np.ndarray | float) -> np.ndarray:
         # The nudge keeps a value on an edge, such as 0.15, from rounding into the bin below.
         return np.minimum(np.asarray(values) / self.width + 1e-9, self.bins - 1).astype(int)
 

@@ -20,7 +20,7 @@ def _figures(contents: Contents) -> Iterator[tuple[str, go.Figure]]:
         for key, counts in measured.similarity.histograms["all"].items():
             yield "similarity", similarity.histogram(MEASURES[key], {name: counts}).update_layout(height=240)
     if measured.ablation and measured.ablation.groups:
-        yield "ablation", ablation.bars(measured.ablation, published and published.ablation)
+        yield "ablation", ablation.bars(measured.ablation, published.ablation if published else None)
     if measured.divergence and measured.divergence.groups:
         yield (
             "divergence",

@@ -57,14 +57,22 @@ def offer_rest(infos: Sequence[Info]) -> None:
     """Analyse, on request, the datasets that a page could also show."""
     jobs = {info.name: job(info) for info in infos}
     asked = st.session_state.setdefault("queued_analyses", [])
-    asked[:] = [name for name in asked if name in jobs and jobs[name].status().state in ("idle", "running")]
+    states = {name: jobs[name].status() for name in asked if name in jobs}
+    asked[:] = [name for name, status in states.items() if status.state in ("idle", "running")]
+    for name, status in states.items():
+        if status.error:
+            text.notice(f"{name}: {status.error}", "error")
+
+    def queue() -> None:
+        for name, each in jobs.items():
+            each.forget()
+            asked.append(name)
+
     if asked:  # one sample at a time; the full analyses then take their turns
         current = next(info for info in infos if info.name == asked[0])
         text.note(f"Analysing {current.name}.")
         work.need(jobs[current.name], arrived=lambda: cached(current) is not None)
     elif jobs:
         with st.container(horizontal=True, vertical_alignment="center"):
-            st.button(
-                f"Analyse {counted(len(jobs), 'more dataset')}", on_click=asked.extend, args=[list(jobs)]
-            )
+            st.button(f"Analyse {counted(len(jobs), 'more dataset')}", on_click=queue)
             text.note(f"Not analysed yet: {', '.join(jobs)}.")

@@ -9,7 +9,7 @@ from stylevis.charts import tables
 from stylevis.datasets.dataset import SPLITS, Info
 from stylevis.measures.similarity import MEASURES
 from stylevis.published import PUBLISHED
-from stylevis.ui import measurements, show, state
+from stylevis.ui import measurements, show, state, text
 
 COLUMNS = {
     **{split: show.number(split, "localized") for split in SPLITS},
@@ -31,15 +31,16 @@ def _measured(info: Info) -> dict[str, Any]:
         "language": info.language,
         **info.splits,
     }
-    if info.kind == "paired":
-        means = measurements.similarity(info).means
-        row |= vars(means.get("train", means["all"]))
-    found = measurements.cached(state.two_sided(info))
-    if found and found.ablation and found.ablation.groups:
-        row |= {
-            "accuracy": found.ablation.groups["FF"].score.accuracy,
-            "sampled": bool(found.signature.sample),
-        }
+    with text.explaining():  # a damaged dataset keeps its row, and hides no other
+        if info.kind == "paired":
+            means = measurements.similarity(info).means
+            row |= vars(means.get("train", means["all"]))
+        found = measurements.cached(state.two_sided(info))
+        if found and found.ablation and found.ablation.groups:
+            row |= {
+                "accuracy": found.ablation.groups["FF"].score.accuracy,
+                "sampled": bool(found.signature.sample),
+            }
     return row
 
 

@@ -87,7 +87,7 @@ def _result(model: Model, rewrite: Rewrite) -> None:
 def beside_people(model: Model, rewrite: Rewrite) -> None:
     card, jaccard = model.card, compare(rewrite.text, rewrite.output())[0]
     counts, measure = card.humans.histograms["jaccard"], MEASURES["jaccard"]
-    more = sum(counts[: measure.bin_of(jaccard)]) / sum(counts)
+    more = sum(counts[: int(measure.bin_of(jaccard))]) / sum(counts)
     text.heading(f"{card.name} beside the pairs of {card.dataset}")
     text.note(
         f"This output has a Jaccard similarity of {jaccard:.2f} with your text. About {more:.0%} of "

@@ -48,19 +48,22 @@ def infos() -> list[Info]:
 
 
 @st.cache_resource(max_entries=24, show_spinner="Opening the dataset…")
-def _open(name: str, version: str, labels: tuple[str, ...]) -> Dataset:
+def _open(name: str, version: int, labels: tuple[str, ...]) -> Dataset:
     return _open(name, version, ()).with_labels(labels) if labels else library.load(name)
 
 
 def load(name: str, labels: Sequence[str] = ()) -> Dataset:
     """Shared by all sessions, and opened again when the dataset is replaced."""
-    info = library.info(name)
-    return _open(name, repr((info.fingerprint, info.styles, info.choices, info.skipped[:100])), tuple(labels))
+    return _open(name, library.saved_at(name), tuple(labels))
+
+
+def load_two_sided(info: Info) -> Dataset:
+    """The dataset as other datasets' pages see it: with its two commonest labels, if it has more."""
+    return load(info.name, info.styles[:2] if len(info.styles) > 2 else ())
 
 
 def two_sided(info: Info) -> Info:
-    """The dataset as other datasets' pages see it: with its two commonest labels, if it has more."""
-    return load(info.name, info.styles[:2]).info if len(info.styles) > 2 else info
+    return load_two_sided(info).info if len(info.styles) > 2 else info
 
 
 def dataset() -> Dataset:

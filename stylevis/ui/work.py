@@ -9,7 +9,10 @@ from stylevis.ui import text
 
 
 def watch(
-    job: Job, arrived: Callable[[], bool] = lambda: False, extra: Callable[[Status], None] | None = None
+    job: Job,
+    arrived: Callable[[], bool] = lambda: False,
+    extra: Callable[[Status], None] | None = None,
+    place: str = "",
 ) -> None:
     """A progress bar with a Cancel button. The page runs again when the job ends or `arrived` turns true."""
 
@@ -22,7 +25,7 @@ def watch(
             with st.container(gap="xxsmall"):
                 text.note(status.stage + (f": {status.done / status.total:.0%}" if status.total else "…"))
                 st.progress(min(status.done / status.total, 1.0) if status.total else 0.0)
-            if st.button("Cancel", key=f"cancel:{job.folder.name}"):
+            if st.button("Cancel", key=f"cancel:{place}:{job.folder.name}"):
                 job.cancel()
                 st.rerun()
         if extra:
@@ -53,11 +56,11 @@ def need(job: Job, arrived: Callable[[], bool] = lambda: False) -> None:
     watch(job, arrived)
 
 
-def offer(job: Job, label: str, icon: str, disabled: bool = False) -> None:
+def offer(job: Job, label: str, icon: str) -> None:
     """For work that starts only when asked: a button, or the progress if it is under way."""
     status = job.status()
     if status.state == "running":
-        return watch(job)
+        return watch(job, place=label)
     if status.state == "failed":
         text.notice(status.error, "error")
     st.button(
@@ -65,5 +68,4 @@ def offer(job: Job, label: str, icon: str, disabled: bool = False) -> None:
         key=f"start:{job.folder.name}",
         on_click=job.start,
         icon=f":material/{icon}:",
-        disabled=disabled,
     )

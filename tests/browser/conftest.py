@@ -1,9 +1,11 @@
+import os
+
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
 from tests.browser.driver import QUIET, Server, find_chromium, settle
 
-PATIENCE = 120_000
+PATIENCE = int(os.environ.get("PATIENCE_SECONDS", 240)) * 1000  # a first map compiles UMAP
 expect.set_options(timeout=PATIENCE)
 
 

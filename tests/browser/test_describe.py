@@ -15,7 +15,7 @@ def answer(page, name, value):
 
 
 def save(page, changes):
-    page.get_by_role("button", name="check Save").click()
+    page.get_by_role("button", name="Save", exact=True).click()
     expect(page.get_by_text(f"Saved {changes}")).to_be_visible()
 
 

@@ -23,7 +23,7 @@ SHOWS = {
     "taxonomy": "small has no tags yet",
     "compare": "The likeliest partner for training together with small is",
     "playground": "Running on the",
-    "experiments": "Training on 32 pairs of small should take",
+    "experiments": "pairs of small should take about",
 }
 
 

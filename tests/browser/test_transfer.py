@@ -35,7 +35,7 @@ def test_training_from_the_form(visit, tmp_path):
     page.get_by_label("Base model", exact=True).fill(str(tiny_gpt2.save(tmp_path)))
     page.keyboard.press("Enter")
     settle(page)
-    page.get_by_role("button", name="play_arrow Train").click()
+    page.get_by_role("button", name="Train", exact=True).click()
     expect(page.get_by_role("button", name="Cancel")).to_be_visible()
     page.reload()
     expect(page.locator(".sv-finding")).to_contain_text("You have trained 1 model")

@@ -8,10 +8,10 @@ from typing import Any
 
 import pandas as pd
 
-from stylevis.datasets.archives import is_archive, read_files
+from stylevis.datasets.archives import Files, is_archive, read_files
 from stylevis.datasets.assembly import assemble
 from stylevis.datasets.dataset import Dataset, Info
-from stylevis.datasets.readers import columns, delimited, names, spreadsheet, structured, text_files
+from stylevis.datasets.readers import delimited, spreadsheet, structured, tables, text_files
 from stylevis.datasets.readers.decoding import decode
 from stylevis.datasets.readers.table import Options, Table
 from stylevis.datasets.readers.text_files import TextFile, split_of
@@ -24,8 +24,8 @@ __all__ = ["Options", "read_memory", "read_paths"]
 _TABLES = {".csv", ".tsv", ".tab", ".psv", ".json", ".jsonl", ".ndjson", ".parquet", ".xlsx", ".xlsm"}
 _UNREAD = {".p", ".pkl", ".pickle", ".pt", ".npy", ".bin", ".xls", ".ods", ".doc", ".docx", ".pdf", ".arrow"}
 _NOT_DATA = re.compile(
-    r"(^|/)((readme|licen[cs]e|copying|citation|changelog|notice|dataset_infos?|state|thumbs)([._-][^/]*)?"
-    r"|[^/]*\.(md|rtf|py|sh|ipynb|png|jpe?g|html?|ya?ml|bib|ini))$",
+    r"(^|/)((readme|licen[cs]e|copying|changelog)(\.txt)?|(dataset_infos?|dataset_dict|state)\.json"
+    r"|[^/]*\.(md|rtf|py|sh|ipynb|png|jpe?g|html?|ya?ml|bib|cff|ini|db))$",
     re.IGNORECASE,
 )
 
@@ -34,58 +34,89 @@ def _suffix(name: str) -> str:
     return PurePosixPath(name).suffix.lower()
 
 
-def _is_data(name: str) -> bool:
-    return not (_NOT_DATA.search(name) or _suffix(name) in _UNREAD or is_archive(name))
-
-
 def read_paths(name: str, paths: Sequence[Path], options: Options) -> Dataset:
     """One table, two line-aligned files, or a folder, archive or list of files named after splits or labels."""
     loose = not any(path.is_dir() or is_archive(path.name) for path in paths)
-    contents: dict[str, bytes] = {}
-    for path in paths:
-        # Files of one name are told apart by their folders: informal/train and formal/train.
-        prefix = f"{path.resolve().parent.name}/" if [p.name for p in paths].count(path.name) > 1 else ""
-        prefix += f"{path.name}/" if len(paths) > 1 and path.is_dir() else ""
-        contents |= {prefix + inner: content for inner, content in read_files(path, _is_data).items()}
+    contents, passed_over = _gather(paths)
     if not contents or (loose and len(contents) < len(paths)):
         problem = "names the same file twice" if contents else "holds no data file"
         raise StyleVisError(
             f"{listed(paths)} {problem}. Give CSV, TSV, JSON, Parquet, xlsx or plain text files."
         )
-    tabular = [file for file in contents if _suffix(file) in _TABLES]
-    if len(contents) == 1 or len(tabular) == len(contents) or _only_splits(list(contents)):
-        tables = [table for file in list(contents) for table in _tables(contents.pop(file), file, options)]
-        return _from_tables(name, tables, options)
-    if tabular:
+    ordered = loose and len(contents) == 2
+    if _are_tables(contents, ordered):
+        alone = len(contents) == 1
+        found = [
+            table for file in list(contents) for table in _tables(contents.pop(file), file, options, alone)
+        ]
+        info, rows = tables.combine(name, found, options)
+    else:
+        info, rows = _from_text_files(name, contents, options, ordered)
+    if passed_over:
+        info = replace(info, choices=info.choices | {"not data": listed(passed_over)})
+    return _finish(info, rows, options)
+
+
+def _gather(paths: Sequence[Path]) -> tuple[Files, list[str]]:
+    contents: Files = {}
+    passed_over: list[str] = []
+
+    def wanted(file: str) -> bool:
+        if unread := bool(_NOT_DATA.search(file) or _suffix(file) in _UNREAD or is_archive(file)):
+            passed_over.append(file)
+        return not unread
+
+    for path in paths:
+        # Files of one name are told apart by their folders: informal/train and formal/train.
+        prefix = f"{path.resolve().parent.name}/" if [p.name for p in paths].count(path.name) > 1 else ""
+        prefix += f"{path.name}/" if len(paths) > 1 and path.is_dir() else ""
+        contents |= {prefix + inner: content for inner, content in read_files(path, wanted).items()}
+    return contents, sorted(passed_over)
+
+
+def _are_tables(contents: Files, ordered: bool) -> bool:
+    files = list(contents)
+    # train.txt and test.txt differ in nothing but their split, so each must be a table.
+    if len(files) == 1 or (all(map(split_of, files)) and not any(text_files.roles_of(files))):
+        return True
+    if ordered and all(
+        _suffix(file) in (".csv", ".tsv") for file in files
+    ):  # parts of one table share a header
+        return len({tuple(content[:10_000].splitlines()[:1]) for content in contents.values()}) == 1
+    tabular = [_suffix(file) in _TABLES for file in files]
+    if any(tabular) and not all(tabular):
         raise StyleVisError(
-            f"{listed(contents)} mixes tables with plain text files. Name the files that you want."
+            f"{listed(files)} mixes tables with plain text files. Name the files that you want."
         )
+    return all(tabular)
+
+
+def _from_text_files(
+    name: str, contents: Files, options: Options, ordered: bool
+) -> tuple[Info, pd.DataFrame]:
+    roles = tuple(dict.fromkeys(text_files.roles_of(list(contents))))
     files, encodings = [], set()
     for file in list(contents):
         text, encoding = decode(contents.pop(file), file, options.encoding)
         files.append(TextFile.of(text, file))
         encodings.add(encoding)
-    rows, styles, choices = text_files.read(files, options, ordered=loose and len(files) == 2)
-    roles = tuple(dict.fromkeys(text_files.roles_of([file.name for file in files])))
+    rows, styles, choices = text_files.read(files, options, ordered)
+    if "split" in rows and rows["split"].nunique(dropna=False) == 1:
+        rows = rows.drop(columns="split")
     choices = {"encoding": listed(sorted(encodings))} | choices
-    return _finish(Info(name, "paired", "", styles, choices=choices, columns=roles), rows, options)
+    return Info(name, "paired", "", styles, choices=choices, columns=roles), rows
 
 
 def read_memory(name: str, data: Any, options: Options) -> Dataset:
     """A DataFrame, a Hugging Face `Dataset` or a list of records; or a mapping of splits to those."""
-    if not isinstance(data, Mapping):
-        return _from_tables(name, [structured.from_memory(data, name)], options)
-    if all(str(key).casefold() in SPLIT_NAMES for key in data) and data:
-        return _from_tables(name, [structured.from_memory(part, key) for key, part in data.items()], options)
-    raise StyleVisError(f"A mapping must go from train, dev and test to tables, but has: {listed(data)}.")
+    parts = data if isinstance(data, Mapping) else {name: data}
+    if isinstance(data, Mapping) and not (data and all(str(key).casefold() in SPLIT_NAMES for key in data)):
+        raise StyleVisError(f"A mapping must go from train, dev and test to tables, but has: {listed(data)}.")
+    found = [structured.from_memory(part, key) for key, part in parts.items()]
+    return _finish(*tables.combine(name, found, options), options)
 
 
-def _only_splits(files: list[str]) -> bool:
-    """train.txt and test.txt differ in nothing but their split, so each must be a table."""
-    return all(map(split_of, files)) and not any(text_files.roles_of(files))
-
-
-def _tables(content: bytes, file: str, options: Options) -> list[Table]:
+def _tables(content: bytes, file: str, options: Options, alone: bool) -> list[Table]:
     if content.startswith(b"PAR1") or _suffix(file) == ".parquet":
         return [structured.read_parquet(content, file)]
     if _suffix(file) in _UNREAD:
@@ -97,57 +128,9 @@ def _tables(content: bytes, file: str, options: Options) -> list[Table]:
     text, encoding = decode(content, file, options.encoding)
     del content
     is_json = _suffix(file) in (".json", ".jsonl", ".ndjson") or re.match(r'\s*\[?\s*\{\s*"[^"]*"\s*:', text)
-    table = structured.read_json(text, file) if is_json else delimited.read(text, file, options)
+    table = structured.read_json(text, file) if is_json else delimited.read(text, file, options, alone)
     table.choices = {"encoding": encoding} | table.choices
     return [table]
-
-
-def _from_tables(name: str, tables: list[Table], options: Options) -> Dataset:
-    tables.sort(key=lambda table: text_files.split_order(split_of(table.file)))
-    largest = max(tables, key=lambda table: len(table.cells))
-    if largest.cells.empty:
-        raise StyleVisError(f"{largest.file} has a header and no rows. Add rows, or pass --no-header.")
-    roles = columns.roles(largest, options)
-    parts = []
-    for table in tables:
-        own = roles if set(roles.values()) <= set(table.cells) else columns.roles(table, options)
-        if ("source" in own) != ("source" in roles):
-            raise StyleVisError(
-                f"{table.file} and {largest.file} have different columns. Add them separately."
-            )
-        if table is not largest:
-            own = columns.with_references(table, own, options)
-        rows = pd.DataFrame({role: table.cells[column] for role, column in own.items()})
-        if "split" in rows:
-            rows["split"] = _splits(rows["split"], table.file)
-        elif len(tables) > 1:
-            rows["split"] = split_of(table.file)
-        parts.append(rows.assign(file=table.file, line=rows.index))
-    styles: tuple[str, ...] = ()
-    if "source" in roles:
-        styles = _styles(roles["source"], roles["target"]) if largest.named else ("source", "target")
-    skipped = tuple(skip for table in tables for skip in table.skipped)
-    found = tuple(largest.cells.columns)
-    info = Info(name, "paired", "", styles, choices=largest.choices | roles, columns=found, skipped=skipped)
-    return _finish(info, pd.concat(parts), options)
-
-
-def _styles(source: str, target: str) -> tuple[str, ...]:
-    for shorten in (lambda column: names.stem(column).rpartition(".")[2], str.casefold):
-        if len({shorten(source), shorten(target)} - {""}) == 2:
-            return shorten(source), shorten(target)
-    return source, target
-
-
-def _splits(values: pd.Series, file: str) -> pd.Series:
-    splits = values.str.strip().str.casefold().map(SPLIT_NAMES)
-    if splits.isna().any():
-        first = splits.isna().argmax()
-        raise StyleVisError(
-            f"{file}, line {values.index[first]}: {values.iloc[first]!r} is not a split. Write train, dev or "
-            "test there, or pass --resplit to draw new splits."
-        )
-    return splits
 
 
 def _finish(info: Info, rows: pd.DataFrame, options: Options) -> Dataset:

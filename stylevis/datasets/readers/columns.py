@@ -72,12 +72,9 @@ class _Survey:
 
 
 def _is_category(column: str, values: pd.Series) -> bool:
-    if (
-        names.tells(column, names.SOURCE | names.TARGET | names.REFERENCE | names.TEXT)
-        and values.str.contains(" ").any()
-    ):
-        return False
     short = values.str.count(" ").median() <= 2
+    if names.tells(column, names.SOURCE | names.REFERENCE | names.TEXT):
+        return False
     if names.tells(column, names.LABEL | names.GROUP):
         return bool(short or values.nunique() <= len(values) / 2)
     return bool(short and values.nunique() <= min(FEW_VALUES, len(values) / 2))
@@ -99,15 +96,30 @@ def roles(table: Table, options: Options) -> dict[str, str]:
         raise StyleVisError(
             "Give either --source and --target, or --text and --label (and --group), not both."
         )
-    has_label = any(names.tells(column, names.LABEL) for column in survey.categories)
-    one_text = len(survey.texts) == 1 or (
-        has_label and len(_telling(survey.texts, names.TEXT, only=True)) == 1
-    )
+    if not (paired or labelled):
+        _refuse_ambiguity(survey)
+    one_text = len(survey.texts) == 1
     found = _labelled(survey, options) if labelled or (one_text and not paired) else _paired(survey, options)
     if len(set(found.values())) < len(found):
         raise survey.unclear("one column cannot have two roles")
     split = None if options.resplit else survey.find(options.split, "split") or survey.split
     return found | ({"split": split} if split else {})
+
+
+def lacks_label(table: Table) -> bool:
+    survey = _Survey(table)
+    return len(survey.texts) == 1 and not _telling(survey.categories, names.LABEL | names.TARGET)
+
+
+def _refuse_ambiguity(survey: _Survey) -> None:
+    for column in _telling(list(survey.table.cells), names.SOURCE | names.TEXT):
+        if f"{column}.3" in survey.table.cells:
+            raise StyleVisError(
+                f"{survey.table.file}: {column} holds lists, not texts. Join each into one string."
+            )
+    with_label = _telling(survey.categories, names.LABEL) and _telling(survey.texts, names.TEXT, only=True)
+    if with_label and len(survey.texts) > 1 and not _telling(survey.texts, names.TARGET | names.REFERENCE):
+        raise survey.unclear("it could hold pairs or labelled texts")
 
 
 def _telling(columns: list[str], role: set[str], only: bool = False) -> list[str]:

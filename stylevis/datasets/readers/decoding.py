@@ -7,12 +7,14 @@ from collections.abc import Iterator
 from charset_normalizer import from_bytes
 
 from stylevis.errors import StyleVisError
+from stylevis.language.identify import identify
 
 # Only CR and LF end a line. `str.splitlines` also breaks at form feeds and U+2028, which would shift rows.
 _LINE = re.compile(r"[^\r\n]*(?:\r*\n|\r)|[^\r\n]+")
 # What spreadsheets and editors write. With every code page on offer, a short file is a lottery.
 _LIKELY = ["cp1252", "utf_16", "utf_32", "utf_16_le", "utf_16_be", "cp1250", "cp1251", "cp1256", "cp1253"]
 _LIKELY += ["cp1255", "cp1254", "cp932", "gb18030", "cp949", "cp950", "mac_roman"]
+_BY_LANGUAGE = dict.fromkeys(("pl", "cs", "sk", "hu", "sl", "hr", "bs", "ro"), "cp1250") | {"tr": "cp1254"}
 
 
 def decode(content: bytes, name: str, encoding: str | None) -> tuple[str, str]:
@@ -40,7 +42,8 @@ def _detect(content: bytes, name: str) -> str:
         text = content.decode(errors="replace")
         broken = text.count("\ufffd") - content.count("\ufffd".encode())
         # UTF-8 with a few stray bytes is still UTF-8: read as a code page, every accent would be garbled.
-        if broken * 2 <= len(text) - len(text.encode("ascii", "ignore")) - broken:
+        sound = len(text) - len(text.encode("ascii", "ignore")) - broken
+        if broken * 2 <= sound or re.search("[a-z][’”…—à-ü][a-z ]", text):
             return "utf-8"
     matches = from_bytes(content, cp_isolation=_LIKELY, preemptive_behaviour=False, threshold=0.5)
     if (best := matches.best()) is None:
@@ -49,7 +52,8 @@ def _detect(content: bytes, name: str) -> str:
         )
     western = next((match for match in matches if "cp1252" in match.could_be_from_charset), None)
     if western and western.chaos <= best.chaos + 0.05 and _mostly_ascii_words(str(western)[:100_000]):
-        return "cp1252"
+        # The Latin code pages differ in a few letters, and only the language tells which is meant.
+        return _BY_LANGUAGE.get(identify(content[:20_000].decode("cp1250", "ignore").splitlines()), "cp1252")
     return best.encoding
 
 

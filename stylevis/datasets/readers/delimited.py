@@ -24,16 +24,18 @@ class _BrokenQuotes(StyleVisError):
     pass
 
 
-def read(text: str, name: str, options: Options) -> Table:
+def read(text: str, name: str, options: Options, alone: bool = True) -> Table:
+    """A file that is not `alone` may have a single column, since its name can be its label."""
     csv.field_size_limit(max(csv.field_size_limit(), limits.TEXT_CHARACTERS + 1))
     separator = _given(options.separator)
     if hint := re.match(r'"?sep=(.)"?(?=[\r\n])', text):  # a spreadsheet's note to itself
         text, separator = text[hint.end() :], separator or hint[1]
-    separator = separator or _separator(text, name)
+    separator = separator or _separator(text, name, alone)
     dialect = _dialect(text, name, separator, options.quoting)
     table = to_table(_rows(lines(text), name, separator, dialect), name, options)
     called = {character: word for word, character in SEPARATORS.items()}.get(separator, separator)
     quoting = "none: a quotation mark is text" if dialect is _UNQUOTED else "double quotes"
+    quoting += ", escaped by backslashes" * ("escapechar" in dialect)
     table.choices = {"separator": called, "quoting": quoting} | table.choices
     return table
 
@@ -47,6 +49,8 @@ def _given(separator: str | None) -> str | None:
 
 def _rows(source: Iterable[str], name: str, separator: str, dialect: dict[str, Any]) -> Iterator[Row]:
     quoted = dialect is not _UNQUOTED
+    if "escapechar" in dialect:  # the csv module would also swallow the backslash of C:\new
+        source = (re.sub(r'\\["\\]?', lambda match: match[0].ljust(2, "\\"), line) for line in source)
     reader = csv.reader(
         source, delimiter=separator, **{"strict": True, "skipinitialspace": quoted, **dialect}
     )
@@ -64,7 +68,7 @@ def _rows(source: Iterable[str], name: str, separator: str, dialect: dict[str, A
         ) from error
 
 
-def _separator(text: str, name: str) -> str:
+def _separator(text: str, name: str, alone: bool) -> str:
     """The one that cuts most rows into the same number of cells. A tab wins a tie: prose has none."""
     sample = list(islice(lines(text), HEAD))
     usual = _BY_SUFFIX.get(PurePosixPath(name).suffix.lower())
@@ -84,6 +88,8 @@ def _separator(text: str, name: str) -> str:
         return even + (0.3 if separator == "\t" and even else 0), tight, separator != ",", separator == usual
 
     best = max(SEPARATORS.values(), key=rank)
+    if not alone and usual and rank(best)[0] < 0.5:
+        return usual
     if text.strip() and (rank(best)[0] == 0 or (not usual and not rank(best)[1])):
         raise StyleVisError(
             f"{name} has one text a line, and nothing to compare it with. Give a second, line-aligned file, "

@@ -50,8 +50,9 @@ def to_table(rows: Iterator[Row], name: str, options: Options) -> Table:
 
     def data() -> Iterator[Row]:
         for line, cells in chain(body, remaining):
-            if len(cells) > width and filled(cells) > width:
-                ragged.append(Skipped(line, f"{filled(cells)} cells where {width} were expected", name))
+            # With a blank last column, a stray separator shifts the row and pushes out only a blank.
+            if len(cells) > width and (filled(cells) > width or len(cells) > max(width, usual) > 2):
+                ragged.append(Skipped(line, f"{len(cells)} cells where {width} were expected", name))
             elif at is not None and cells == head[at][1]:
                 skipped.append(Skipped(line, "the header again", name))
             else:
@@ -118,6 +119,10 @@ def _is_header(head: list[Row], index: int, strict: bool = False) -> bool:
     if strict:
         return False
     # With unknown names, only a row that is unlike the data can be told from it.
+    # "casual version, polite version" is a header. "thx a lot, Thank you" may be a pair, so it is kept.
+    phrases = [set(names.words(cell)) for cell in cells if len(cell.split()) > 1]
+    if phrases and not all(words & names.HEADING_WORDS for words in phrases):
+        return False
     below = [other for _, other in head[index + 1 :]]
     longest = max(len(cell.split()) for cell in cells)
     alike = [

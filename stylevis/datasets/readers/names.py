@@ -44,6 +44,9 @@ KNOWN = (
     | {"split", "id"}
 )
 KNOWN |= {style for pair in USUAL_PAIRS for style in pair}
+HEADING_WORDS = (
+    KNOWN | REMARK | {"version", "form", "english", "column", "name", "number", "type", "date", "score"}
+)
 
 
 def words(name: str) -> list[str]:

@@ -66,9 +66,10 @@ def _rows(values: Any, formulas: Any) -> Iterator[Row]:
     """A text that starts with `=` is saved as a formula; where no result was saved, the text is the cell."""
     values.reset_dimensions()
     formulas.reset_dimensions()
-    for line, (row, typed) in enumerate(zip(values.values, formulas.values, strict=True), 1):
+    for line, (row, typed) in enumerate(zip(values.rows, formulas.values, strict=True), 1):
+        unsaved = (cell.value is None and cell.data_type == "n" for cell in row)
         cells = [
-            _cell(formula if value is None else value) for value, formula in zip(row, typed, strict=True)
+            _cell(text if bare else cell.value) for cell, text, bare in zip(row, typed, unsaved, strict=True)
         ]
         yield line, cells[: filled(cells)]
 

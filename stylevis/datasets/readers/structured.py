@@ -12,25 +12,31 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from stylevis.datasets import limits
+from stylevis.datasets.readers import names
 from stylevis.datasets.readers.grid import unique
 from stylevis.datasets.readers.table import Row, Table, as_text, frame
 from stylevis.datasets.splits import SPLIT_NAMES
-from stylevis.errors import StyleVisError
+from stylevis.errors import StyleVisError, listed
 
 Record = tuple[int, Any]  # a line number and what stands there
+LONGEST_LIST = 100  # a longer one is an embedding or the like, and is passed over
 _DECODER = json.JSONDecoder(parse_float=str, parse_int=str, strict=False)  # numbers stay as typed
 _BETWEEN = re.compile(r"[\s,\ufeff]*")
 
 
 def from_records(records: Iterable[Record], name: str) -> Table:
     columns: dict[str, int] = {}
+    fullest: list[str] = []  # a first record that lacks a key must not change which column comes first
 
     def rows() -> Iterator[Row]:
         for line, record in records:
             if not isinstance(record, Mapping | list | tuple):
                 raise StyleVisError(f"{name}, line {line}: a row must be an object or a list of texts.")
             cells = [""] * len(columns)
-            for key, text in _flatten(record, "", 0, name, line):
+            fields = dict(_flatten(record, "", 0, name, line))
+            if len(fields) > len(fullest):
+                fullest[:] = fields
+            for key, text in fields.items():
                 if (index := columns.setdefault(key, len(columns))) == len(cells):
                     limits.check_columns(len(columns), name)
                     cells.append("")
@@ -45,7 +51,8 @@ def from_records(records: Iterable[Record], name: str) -> Table:
         ) from error
     if cells.empty:
         raise StyleVisError(f"{name} is empty. Give a file with a row for each pair or text.")
-    cells.columns = unique(list(columns))
+    order = list(dict.fromkeys([*fullest, *columns]))
+    cells = cells[[columns[key] for key in order]].set_axis(unique(order), axis="columns")
     return Table(name, cells, not all(key.isdigit() for key in columns))
 
 
@@ -55,8 +62,12 @@ def _flatten(value: Any, key: str, depth: int, name: str, line: int) -> Iterator
         return
     if depth >= limits.NESTING:
         raise limits.too_deep(name, line)
+    if not isinstance(value, Mapping) and key and len(value) > LONGEST_LIST:
+        return
     for inner, item in value.items() if isinstance(value, Mapping) else enumerate(value, 1):
-        yield from _flatten(item, f"{key}.{inner}" if key else str(inner).strip(), depth + 1, name, line)
+        # A list's first item goes under the list's own name, where other rows may have a single text.
+        inner_key = key if key and inner == 1 else f"{key}.{inner}" if key else str(inner).strip()
+        yield from _flatten(item, inner_key, depth + 1, name, line)
 
 
 def read_json(text: str, name: str) -> Table:
@@ -100,19 +111,20 @@ def _unwrap(document: Any) -> list[Any]:
     if not isinstance(document, dict) or not document:
         return document if isinstance(document, list) else []
     values = list(document.values())
-    if all(key.casefold() in SPLIT_NAMES for key in document) and all(
-        isinstance(v, list | dict) for v in values
-    ):
-        parts = ((key, row) for key, part in document.items() for row in _unwrap(part))
-        return [
-            {**(row if isinstance(row, dict) else dict(enumerate(row, 1))), "split": key}
-            for key, row in parts
-        ]
+    nested = {key: value for key, value in document.items() if isinstance(value, list | dict)}
+    if nested and all(key.casefold() in SPLIT_NAMES for key in nested):
+        parts = ((key, row) for key, part in nested.items() for row in _unwrap(part))
+        return [{**(row if isinstance(row, dict) else {"text": row}), "split": key} for key, row in parts]
     if isinstance(document.get("columns"), list) and isinstance(document.get("data"), list):
         return [dict(zip(document["columns"], row, strict=False)) for row in document["data"]]
     lists = [value for value in values if isinstance(value, list) and value]
     if len(lists) == len(values) > 1 and len(set(map(len, lists))) == 1 and not isinstance(lists[0][0], dict):
         return [dict(zip(document, row, strict=True)) for row in zip(*lists, strict=True)]
+    if len(lists) == len(values) > 1 and all(isinstance(value[0], str) for value in lists):
+        if any(names.tells(key, names.SOURCE | names.TARGET | names.TEXT) for key in document):
+            sizes = listed(f"{key} has {len(value):,}" for key, value in document.items())
+            raise StyleVisError(f"The lists cannot be paired, since {sizes}. Put back the missing texts.")
+        return [{"text": text, "label": label} for label, texts in document.items() for text in texts]
     if len(tables := [value for value in lists if isinstance(value[0], dict | list)]) == 1:
         return tables[0]
     if not all(isinstance(value, dict) for value in values):

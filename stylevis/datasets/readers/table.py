@@ -65,7 +65,7 @@ def as_text(value: object) -> str:
     if value is None or value is pd.NA or value is pd.NaT or value != value:
         return ""
     if isinstance(value, bytes):
-        return value.decode()
+        return "" if b"\0" in value else value.decode(errors="replace")  # an image, say, is no text
     return (
         str(int(value))
         if isinstance(value, float) and value.is_integer() and abs(value) < 1e15

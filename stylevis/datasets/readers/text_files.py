@@ -39,7 +39,11 @@ def split_of(name: str) -> str | None:
 def roles_of(files: list[str]) -> list[str]:
     """What is left of each name without its split, and without what all the names share."""
     parts = [
-        [part for part in re.split(r"[\W_]+", file.casefold()) if part and part not in (*SPLIT_NAMES, "txt")]
+        [
+            part
+            for part in re.split(rf"[\W_]+|(?:{'|'.join(SPLIT_NAMES)})(?=\d)", file.casefold())
+            if part and part not in (*SPLIT_NAMES, "txt")
+        ]
         for file in files
     ]
     shared = set.intersection(*map(set, parts))

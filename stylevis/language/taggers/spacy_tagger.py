@@ -5,11 +5,10 @@ import importlib.util
 import json
 import shutil
 import tempfile
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import cache
 from pathlib import Path
-from typing import Any
 
 from stylevis import files
 from stylevis.errors import StyleVisError
@@ -32,6 +31,7 @@ _TO_UD = {
     "dobj": "obj",
     "dative": "iobj",
 }
+Context = tuple[str, str, str, bool]  # a word, its tag, its relation, and whether it follows "there"
 
 
 class SpacyTagger(Tagger):
@@ -65,18 +65,46 @@ class SpacyTagger(Tagger):
             ) from error
 
     def parse(self, texts: Sequence[str]) -> list[Parse]:
+        model = _model(self.model_path())
         # spaCy makes tokens of extra white space, which would count as a part of speech.
-        single_spaced = (" ".join(text.split()) for text in texts)
-        return [
-            Parse(
-                [token.text for token in document],
-                [token.pos_ for token in document],
-                [token.tag_ for token in document],
-                [token.head.i for token in document],
-                [_TO_UD.get(token.dep_, token.dep_) for token in document],
-            )
-            for document in _pipeline(self.model_path()).pipe(single_spaced, batch_size=BATCH_SIZE)
-        ]
+        documents = model.pipeline.pipe((" ".join(text.split()) for text in texts), batch_size=BATCH_SIZE)
+        parses, contexts = [], []
+        for document in documents:
+            words, tags = [token.text for token in document], [token.tag_ for token in document]
+            labels, heads = [token.dep_ for token in document], [token.head.i for token in document]
+            after_there = [label == "expl" for label in ("", *labels)]
+            contexts.append(list(zip(words, tags, labels, after_there, strict=False)))
+            parses.append(Parse(words, [], tags, heads, [_TO_UD.get(label, label) for label in labels]))
+        model.learn_upos(context for own in contexts for context in own)
+        for parse, own in zip(parses, contexts, strict=True):
+            parse.upos.extend(map(model.upos.__getitem__, own))
+        return parses
+
+
+class _Model:
+    """The pipeline, with its rule-based step taken aside.
+
+    That step gives a token its universal tag from its `Context` alone, and takes a quarter of the time.
+    Here it sees each context once.
+    """
+
+    def __init__(self, path: Path) -> None:
+        import spacy
+        from thinc.api import use_ops
+
+        with use_ops("numpy", use_blis=False):  # NumPy's own BLAS has kernels for newer processors
+            self.pipeline = spacy.load(path, exclude=["ner", "lemmatizer", "senter"])
+        self.rules = self.pipeline.remove_pipe("attribute_ruler")[1]
+        self.upos: dict[Context, str] = {}
+
+    def learn_upos(self, contexts: Iterable[Context]) -> None:
+        from spacy.tokens import Doc
+
+        if new := list(set(contexts) - self.upos.keys()):
+            tokens = [t for *token, there in new for t in (("-", "", "expl" if there else "dep"), token)]
+            words, tags, labels = map(list, zip(*tokens, strict=True))
+            document = Doc(self.pipeline.vocab, words, tags=tags, deps=labels, heads=list(range(len(words))))
+            self.upos.update(zip(new, [token.pos_ for token in self.rules(document)][1::2], strict=True))
 
 
 async def _download(destination: Path) -> None:
@@ -96,11 +124,9 @@ def _keep(model: Path, folder: Path) -> None:
 
 
 @cache
-def _pipeline(path: Path) -> Any:
-    import spacy
-
+def _model(path: Path) -> _Model:
     try:
-        return spacy.load(path, exclude=["ner", "lemmatizer", "senter"])
+        return _Model(path)
     except Exception as error:
         raise StyleVisError(
             f"The spaCy model in {path} cannot be loaded ({error}). "

@@ -14,7 +14,7 @@ from stylevis.measures.audit.encoded import encode
 from stylevis.measures.audit.findings import KINDS, Audit, Finding
 from stylevis.progress import Progress, silent
 
-__all__ = ["KINDS", "REPAIRS", "USUAL_REPAIRS", "Audit", "Finding", "inspect", "repair"]
+__all__ = ["KINDS", "REPAIRS", "USUAL_REPAIRS", "Audit", "Finding", "inspect", "repair", "repairable"]
 
 REPAIRS = {
     "misaligned": "Realign the sides",
@@ -48,6 +48,14 @@ def inspect(dataset: Dataset, progress: Progress = silent) -> Audit:
     return Audit(findings, {kind: check.measured for kind, check in checks.items()})
 
 
+def repairable(dataset: Dataset, audit: Audit) -> list[str]:
+    """The kinds of finding that a repair would change. Nothing mends shuffled sides, or splits drawn by group."""
+    kinds = dict.fromkeys(f.kind for f in audit.findings if f.kind != "misaligned" or f.offset)
+    if "group_confound" in kinds and (dataset.rows["split"] == seeded_splits(dataset.rows)).all():
+        del kinds["group_confound"]
+    return list(kinds)
+
+
 def repair(dataset: Dataset, name: str, kinds: Collection[str] = USUAL_REPAIRS) -> Dataset:
     """A copy without those kinds of fault. Rows keep the lines that they had in the user's file."""
     if unknown := set(kinds) - set(REPAIRS):
@@ -72,6 +80,11 @@ def repair(dataset: Dataset, name: str, kinds: Collection[str] = USUAL_REPAIRS) 
     if rows.empty or len(styles) < 2:
         raise StyleVisError(f"Those repairs would leave nothing of {dataset.name} to compare. Choose fewer.")
     note = f"A copy of {dataset.name} with {len(rows):,} of its {len(dataset):,} rows, repaired for: {listed(kinds)}."
-    return Dataset.build(
+    copy = Dataset.build(
         replace(dataset.info, name=name, styles=styles, notes=(*dataset.info.notes, note)), rows
     )
+    if copy.info.fingerprint == dataset.info.fingerprint:
+        raise StyleVisError(
+            f"Repairing {listed(kinds)} changes nothing in {dataset.name}, so no copy was saved."
+        )
+    return copy

@@ -86,7 +86,8 @@ def align(rows: pd.DataFrame, source: Side, target: Side) -> Alignment:
         cosines = _cosines(source, target, idf, start, end)
         path = best_path(cosines)
         offsets[start:end], likeness[start:end] = OFFSETS[path], cosines[np.arange(end - start), path]
-        if end - start >= UNRELATED_ROWS and likeness[start:end].mean() <= 1.25 * cosines[:, 1:].mean():
+        score = likeness[start:end].sum() - PENALTY * np.count_nonzero(np.diff(path))
+        if end - start >= UNRELATED_ROWS and score / (end - start) <= 1.3 * cosines.mean():
             offsets[start:end] = 0
             unrelated.append(np.arange(start, end))
     return Alignment(offsets, likeness, unrelated)

@@ -1,8 +1,9 @@
 """Noun phrases, verb phrases and dependent clauses, read off the dependency parse.
 
 A noun phrase is a noun or pronoun with its modifiers; a verb phrase is a verb with all its dependents but the
-subject; a clause is the subtree of an adverbial, complement, relative or subject clause. Lengths leave
-out punctuation, and all six features are divided by the length of the text.
+subject (a copula heads none, as in Universal Dependencies); a clause is the subtree of an adverbial,
+complement, relative or subject clause. Lengths leave out punctuation, and all six features are
+divided by the length of the text.
 """
 
 from stylevis.language.taggers import Parse
@@ -40,9 +41,7 @@ def phrases(text: Text) -> Values:
             and parse.relations[token] != "nmod:poss"
         ):
             nouns[token] = 1
-        if relation == "cop":  # UD hangs "is" under the predicate, where spaCy makes it the head
-            verbs[parse.heads[token]] = sizes[parse.heads[token]]
-        elif tag in ("VERB", "AUX") and relation != "aux":
+        if tag == "VERB":
             verbs[token] = sizes[token]
         if relation in _CLAUSES or parse.relations[token] == "acl:relcl":
             clauses.append(sizes[token])

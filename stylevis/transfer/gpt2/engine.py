@@ -22,7 +22,7 @@ from stylevis.transfer.gpt2.requests import Request
 
 MOST_ACTIVE = 48
 DRAFT_BUDGET = 96  # tokens in a pass; past this a pass is bound by arithmetic, and a wrong guess is dear
-_SAMPLING = {"do_sample": True, "temperature": 0.8, "top_p": 0.95, "top_k": 0}
+_SAMPLING: dict[str, Any] = {"do_sample": True, "temperature": 0.8, "top_p": 0.95, "top_k": 0}
 
 
 @dataclass(eq=False)
@@ -207,7 +207,11 @@ class Engine:
     ) -> None:
         self.routing.stretches = [(adapter, slice(None))]
         end, count = self.tokenizer.eos_token_id, request.alternatives
-        how = {"greedy": {}, "beam": {"num_beams": max(4, count)}, "sample": _SAMPLING}[request.method]
+        how = (
+            _SAMPLING
+            if request.method == "sample"
+            else {"do_sample": False, "num_beams": max(4, count) if request.method == "beam" else 1}
+        )
         ids = torch.tensor([prompt], device=self.device)
         generated = self.model.generate(
             ids,
@@ -216,7 +220,7 @@ class Engine:
             num_return_sequences=1 if request.method == "greedy" else count,
             eos_token_id=end,
             pad_token_id=end,
-            **{"do_sample": False, **how},
+            **how,
         )
         outputs = [row[: row.index(end)] for row in generated[:, len(prompt) :].tolist() if end in row]
         if sound := [self._text(output) for output in outputs if not is_looping(output, source)]:

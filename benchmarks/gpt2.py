@@ -1,0 +1,149 @@
+"""GPT-2: training against plain fine-tuning, one sentence against `generate` and CTranslate2, and memory.
+
+Usage: python -m benchmarks.gpt2 [training] [decoding] [memory]. It needs `pip install ctranslate2`.
+"""
+
+import sys
+import time
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import torch
+from peft import PeftModel
+from transformers import AutoModelForCausalLM, AutoTokenizer
+
+from benchmarks.measuring import STYLEVIS, Verdicts, measure, scratch
+from stylevis import models, pretrained
+from stylevis.datasets import library
+from stylevis.experiments.task import Task
+from stylevis.transfer.gpt2 import sequences
+from stylevis.transfer.gpt2.engine import Engine
+from stylevis.transfer.gpt2.requests import Request
+from stylevis.transfer.gpt2.training import BATCH_TOKENS, Trainer
+
+PLAIN_BATCH, PLAIN_STEPS, TUNED_STEPS, SENTENCES = 8, 6, 24, 20
+SERVE_ALL = """
+from stylevis import models, serving
+from stylevis.experiments.changes import moved
+from stylevis.datasets import library
+verses = library.load("bible").select("test")["source"][:8]
+started = [(m, serving.submit(m, verse)[0]) for m in models.every().values() for verse in verses]
+for model, rewrite in started:
+    rewrite.wait()
+    moved(model.card, rewrite.text, rewrite.output())
+serving.shut_down()
+"""
+
+
+def seconds(work: Callable[..., Any], *arguments: Any) -> tuple[float, Any]:
+    began = time.perf_counter()
+    result = work(*arguments)
+    return time.perf_counter() - began, result
+
+
+def training(verdicts: Verdicts, base: Path) -> None:
+    """Plain is every weight, in float32, with AdamW, on shuffled batches of 8 padded to their longest."""
+    measure(*STYLEVIS, "fetch", "shakespeare")
+    data = sequences.examples(
+        AutoTokenizer.from_pretrained(base), Task(library.load("shakespeare"), pairs=2000).train()
+    )
+    model = AutoModelForCausalLM.from_pretrained(base).train()
+    optimizer = torch.optim.AdamW(model.parameters(), 5e-5)
+
+    def plain_step(batch: list[sequences.Example]) -> None:
+        width = max(len(example.tokens) for example in batch)
+        tokens = torch.tensor([e.tokens + [0] * (width - len(e.tokens)) for e in batch])
+        mask = torch.tensor([[at < len(e.tokens) for at in range(width)] for e in batch])
+        scored = torch.tensor([[at >= e.prompt for at in range(width)] for e in batch]) & mask
+        model(tokens, attention_mask=mask, labels=tokens.masked_fill(~scored, -100)).loss.backward()
+        optimizer.step()
+        optimizer.zero_grad()
+
+    times = [
+        seconds(plain_step, data[n * PLAIN_BATCH : (n + 1) * PLAIN_BATCH])[0] for n in range(PLAIN_STEPS + 1)
+    ]
+    plain = PLAIN_BATCH * PLAIN_STEPS / sum(times[1:])
+    trainer = Trainer(
+        pretrained.load(str(base), "AutoModelForCausalLM", attn_implementation="eager")[1], "cpu", False, 0
+    )
+    batches = sequences.batches(data, BATCH_TOKENS, 1, 0)[: TUNED_STEPS + 1]
+    times = [seconds(trainer.step, batch, step, len(batches))[0] for step, batch in enumerate(batches)]
+    tuned = sum(map(len, batches[1:])) / sum(times[1:])
+    verdicts.figure("Plain full fine-tuning on shakespeare", plain, "pairs/s")
+    verdicts.figure(f"StyleVis, in {'bfloat16' if trainer.half else 'float32'}", tuned, "pairs/s")
+    verdicts.target("Training speed against plain", tuned / plain, "x", least=4.5)
+
+
+def decoding(verdicts: Verdicts, base: Path, folder: Path) -> None:
+    """The rivals get the adapter merged into the weights, which is their fastest."""
+    import ctranslate2
+
+    starter, tokenizer = models.get("archaic-to-modern").folder, AutoTokenizer.from_pretrained(base)
+    merged = (
+        PeftModel.from_pretrained(AutoModelForCausalLM.from_pretrained(base), starter)
+        .merge_and_unload()
+        .eval()
+    )
+    merged.save_pretrained(folder / "merged")
+    tokenizer.save_pretrained(folder / "merged")
+    converted = ctranslate2.converters.TransformersConverter(str(folder / "merged")).convert(
+        str(folder / "ct2")
+    )
+    generator = ctranslate2.Generator(
+        converted, compute_type="float32", intra_threads=torch.get_num_threads()
+    )
+    engine = Engine(pretrained.GPT2)
+
+    def prompt(verse: str) -> list[int]:
+        return sequences.prompt(tokenizer, sequences.encode(tokenizer, verse))
+
+    def plain(verse: str) -> str:
+        ids = torch.tensor([prompt(verse)])
+        written = merged.generate(
+            ids, attention_mask=torch.ones_like(ids), max_new_tokens=200, do_sample=False
+        )
+        return str(
+            tokenizer.decode(written[0, ids.shape[1] : -1], clean_up_tokenization_spaces=False)
+        ).strip()
+
+    def translate2(verse: str) -> str:
+        tokens = [tokenizer.convert_ids_to_tokens(prompt(verse))]
+        written = generator.generate_batch(tokens, max_length=300, include_prompt_in_result=False)[
+            0
+        ].sequences_ids[0]
+        return str(tokenizer.decode(written, clean_up_tokenization_spaces=False)).strip()
+
+    def ours(verse: str) -> str:
+        engine.run([request := Request(starter, verse)])
+        return request.outputs[0]
+
+    verses = Task(library.load("bible")).test(SENTENCES + 1)[0]
+    # Taking turns at each verse shares out any drift in the machine's speed. The first verse only warms up.
+    runs = [[seconds(way, verse) for way in (plain, translate2, ours)] for verse in verses][1:]
+    means = [sum(run[way][0] for run in runs) / SENTENCES for way in range(3)]
+    for name, mean in zip(("Plain generate", "CTranslate2, float32", "StyleVis"), means, strict=True):
+        verdicts.figure(f"{name}: a bible verse, mean of {SENTENCES}", mean, "s")
+    verdicts.target("Speed against generate", means[0] / means[2], "x", least=2.5)
+    verdicts.target("Speed against CTranslate2", means[1] / means[2], "x", least=1)
+    verdicts.target(
+        "Verses with the same output as generate", sum(r[0][1] == r[2][1] for r in runs), "", least=SENTENCES
+    )
+
+
+def main() -> int:
+    parts, verdicts = sys.argv[1:] or ["training", "decoding", "memory"], Verdicts()
+    base = pretrained.locate(pretrained.GPT2)
+    with scratch() as folder:
+        if "training" in parts:
+            training(verdicts, base)
+        if "decoding" in parts:
+            decoding(verdicts, base, folder)
+        if "memory" in parts:
+            peak = measure(sys.executable, "-c", SERVE_ALL).gigabytes
+            verdicts.target("Peak memory serving all four starters, 32 verses at once", peak, "GB", most=2)
+    return int(bool(verdicts.missed))
+
+
+if __name__ == "__main__":
+    sys.exit(main())
