@@ -24,7 +24,7 @@ def read(files: Files) -> pd.DataFrame:
         if novel := novels.get(PurePosixPath(path).stem):
             label, author, name = (
                 _LABELS[novel["author-gender"]],
-                novel["author-name"],
+                _author(novel),
                 PurePosixPath(path).name,
             )
             paragraphs = ElementTree.fromstring(content).iterfind(f".//{_TEI}body//{_TEI}p")
@@ -33,3 +33,8 @@ def read(files: Files) -> pd.DataFrame:
                     if sentence.count(" ") + 1 in _WORDS:
                         rows.append((sentence, label, author, name, number))
     return pd.DataFrame(rows, columns=["text", "label", "group", "file", "line"])
+
+
+def _author(novel: dict[str, str]) -> str:
+    """One novel has no author's name in the metadata. Its file's name has the surname."""
+    return novel["author-name"].strip() or novel["filename"].partition("_")[2]
