@@ -7,6 +7,7 @@ run that was stopped carries on from the shards that it finished.
 import gc
 import importlib
 import sys
+import warnings
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -44,6 +45,8 @@ def feature_table(
     if len(distinct) < WORTH_WORKERS or joblib.cpu_count() == 1:
         work = map(_features, chunks)
     else:
+        # Idle workers leave soon, to free their memory for the classifiers. joblib warns if it must replace one.
+        warnings.filterwarnings("ignore", "A worker stopped while some jobs")
         with joblib.parallel_config("loky", inner_max_num_threads=1, idle_worker_timeout=5):
             parallel = joblib.Parallel(-1, return_as="generator", batch_size=1)
             work = parallel(joblib.delayed(_features_in_worker)(chunk) for chunk in chunks)

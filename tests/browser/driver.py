@@ -76,6 +76,7 @@ def choose(page, label, option):
 
 def point_at(page, element):
     """Plotly lays a sheet over its marks, so they are reached by position."""
+    element.wait_for(state="attached")
     element.scroll_into_view_if_needed()
     box = element.bounding_box()
     x, y = box["x"] + box["width"] / 2, box["y"] + box["height"] / 2

@@ -148,8 +148,8 @@ def test_markup_shows_as_typed_everywhere(visit, spacy):
     assert "'=1+1 lol" in exported and not re.search(r'(^|[,\n])"?[=@+]', exported.replace("+1, I", ""))
     opened("similarity", MARKUP[0][0])
     opened("audit", MARKUP[0][0])
-    assert "<i>a</i>" in opened("features", "=1+1 lol").locator(".legendtext").all_text_contents()
-    assert "<b>x" in opened("divergence", "The two sides of <b>x").locator(".ytick").all_text_contents()
+    expect(opened("features", "=1+1 lol").locator(".legendtext", has_text="<i>a</i>").first).to_be_visible()
+    expect(opened("divergence", "The two sides of <b>x").locator(".ytick").first).to_have_text("<b>x")
     page = opened("datasets", "<b>x: 16 pairs")
     page.get_by_role("button", name="Report").click()
     assert download_json(page, page.get_by_role("button", name="JSON"))["styles"] == [
@@ -158,6 +158,7 @@ def test_markup_shows_as_typed_everywhere(visit, spacy):
     ]
 
     page = opened("map", "A seeded sample of 32 texts")
+    expect(page.locator(".scatterlayer .point")).to_have_count(32)
     for index, (source, _) in enumerate(MARKUP):
         point_at(page, page.locator(".scatterlayer .point").nth(index))
         expect(page.locator(".hoverlayer")).to_contain_text(source, timeout=10_000)
