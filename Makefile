@@ -37,4 +37,4 @@ starters: setup
 # Needs the four datasets; docs/transfer.md says how to get them.
 TASKS := shakespeare flickr fluency wnc-multiword
 table2: setup
-	for task in $(TASKS); do $(BIN)/stylevis train gpt2 $$task --pairs 2000 --overwrite --multitask $(TASKS) || exit; done
+	for task in $(TASKS); do $(BIN)/stylevis train gpt2 $$task --pairs 2000 --test-pairs 300 --overwrite --multitask $(TASKS) || exit; done

@@ -45,11 +45,12 @@ if st.toggle("All six published datasets", value=not measured, key=f"six:{not me
         name: row.divergence for name, row in PUBLISHED.items() if row.divergence not in published.values()
     }
 cell = f"cell:{info.name}"
-show.chart(
-    charts.heatmap(measured, published),
-    f"divergence:{list(labels)}",
-    lambda point: st.session_state.update({cell: point["customdata"]}),
-)
+with show.wide("heatmap"):
+    show.chart(
+        charts.heatmap(measured, published),
+        f"divergence:{list(labels)}",
+        lambda point: st.session_state.update({cell: point["customdata"]}),
+    )
 measurements.offer_rest([other for other in others if not every[other.name]])
 if not measured:
     st.stop()

@@ -25,7 +25,8 @@ text.note(
     "Its starting values are model-labelled, and give way to any person's." if MODEL in every else "",
     "" if library.exists(name) else "Its text is not here, which tagging does not need.",
 )
-show.chart(charts.tree(agreed), "taxonomy")
+with show.wide("tree"):
+    show.chart(charts.tree(agreed), "taxonomy")
 
 mine, agreement, grid, history, sharing = st.tabs(
     ["Your tags", "Agreement", "All datasets", "History", "Export and import"], key="taxonomy_tab"

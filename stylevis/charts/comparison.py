@@ -7,7 +7,7 @@ import plotly.graph_objects as go
 from stylevis.charts.theme import ACCENT, PUBLISHED, RULE, category_axis, figure, plain
 from stylevis.published import PUBLISHED as SIX
 
-_BELOW = {"gyafc-fr", "fluency"}  # where a label above would cover a neighbour's
+_LABELS = {"gyafc-em": "top right", "gyafc-fr": "bottom right"}  # the two nearly coincide
 
 
 def among_published(measured: Mapping[str, tuple[float, float]]) -> go.Figure:
@@ -25,7 +25,7 @@ def among_published(measured: Mapping[str, tuple[float, float]]) -> go.Figure:
             text=list(map(plain, places)),
             mode="markers+text",
             textposition=[
-                "bottom center" if name in _BELOW and places is printed else "top center" for name in places
+                _LABELS.get(name, "top center") if places is printed else "bottom left" for name in places
             ],
             marker={"color": colour, "size": 12, "symbol": symbol},
             cliponaxis=False,
@@ -51,4 +51,5 @@ def distances(ranked: Mapping[str, float]) -> go.Figure:
         cliponaxis=False,
         hoverinfo="none",
     )
+    chart.update_xaxes(range=[0, 1.2 * max(ranked.values()) + 0.01])
     return chart.update_yaxes(category_axis(list(ranked)), autorange="reversed", showgrid=False)

@@ -8,7 +8,7 @@ from stylevis.charts.theme import SIDES, dataset_colour, figure, plain, tooltip
 
 def scatter(points: pd.DataFrame, by_dataset: bool = False, join: bool = False) -> go.Figure:
     """`points` as `Map.rows` gives them. Each point's custom data is its position in that frame."""
-    chart = figure(560, dragmode="lasso", showlegend=True)
+    chart = figure(560, dragmode="lasso", showlegend=True, legend_itemsizing="constant")
     points = points.reset_index(drop=True)
     several = points["dataset"].nunique() > 1
     if join:

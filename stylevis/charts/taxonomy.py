@@ -27,11 +27,11 @@ def tree(answers: Mapping[str, str | None]) -> go.Figure:
         lit, x, y = bool(answered & set(rows)), _COLUMNS[len(path) - 1], mean(rows)
         if len(path) > 1:
             start, parent = _COLUMNS[len(path) - 2], mean(places[path[:-1]])
+            bend = (start + x) / 2 - 0.1
+            # An unlit label is see-through, so its line stops short of it.
             _line(
                 chart,
-                [start, start + 0.5, start + 0.5, x]
-                if len(path) == 2
-                else [start, start + 0.7, start + 0.7, x],
+                [start if lit else bend, bend, bend, x if lit else bend + 0.15],
                 [parent, parent, y, y],
                 lit,
             )
@@ -39,8 +39,7 @@ def tree(answers: Mapping[str, str | None]) -> go.Figure:
     for row, (name, question) in enumerate(PROPERTIES.items()):
         value = answers.get(name) if row in answered else None
         if value:
-            chosen = list(question.values).index(value) if question.values else 0
-            _line(chart, [_COLUMNS[2], _COLUMNS[3] + chosen * _VALUE_STEP], [row, row], True)
+            _line(chart, [_COLUMNS[2], _COLUMNS[3] - 0.25], [row, row], True)
         if value and not question.values:
             _node(
                 chart,
@@ -79,7 +78,7 @@ def _node(
         hovertext=tooltip(hint) or None,
         showarrow=False,
         xanchor=anchor,
-        bgcolor="#5F4BC7" if lit else "#E6E8EE",
-        font={"color": "#FFFFFF" if lit else "#4A5160", "size": 12},
+        bgcolor="#5F4BC7" if lit else "rgba(134, 141, 154, 0.18)",
+        font={"color": "#FFFFFF" if lit else None, "size": 12},
         borderpad=3,
     )

@@ -8,6 +8,7 @@ import plotly.graph_objects as go
 import streamlit as st
 
 from stylevis.charts.tables import to_csv
+from stylevis.charts.theme import ACCENT, RULE
 
 Point = dict[str, Any]
 
@@ -28,7 +29,9 @@ def chart(
         "modeBarButtons": [buttons],
         "toImageButtonOptions": image,
     }
-    figure.update_layout(template="streamlit", modebar_bgcolor="rgba(0,0,0,0)")
+    figure.update_layout(
+        template="streamlit", modebar={"bgcolor": "rgba(0,0,0,0)", "color": RULE, "activecolor": ACCENT}
+    )
     if not (on_click or lasso):
         st.plotly_chart(figure, key=key, config=config)
         return []
@@ -43,6 +46,11 @@ def chart(
             figure, key=key, config=config, on_select=selected, selection_mode=mode
         ).selection.points
     )
+
+
+def wide(name: str) -> Any:
+    """A container for a chart that scrolls sideways on a phone, where it could not shrink and stay legible."""
+    return st.container(key=f"wide-{name}")
 
 
 def download(table: pd.DataFrame | Callable[[], pd.DataFrame], name: str, label: str = "CSV") -> None:
