@@ -39,7 +39,7 @@ def tree(answers: Mapping[str, str | None]) -> go.Figure:
     for row, (name, question) in enumerate(PROPERTIES.items()):
         value = answers.get(name) if row in answered else None
         if value:
-            _line(chart, [_COLUMNS[2], _COLUMNS[3] - 0.25], [row, row], True)
+            _line(chart, [_COLUMNS[2], _COLUMNS[3] - (0.55 if question.values else 0.25)], [row, row], True)
         if value and not question.values:
             _node(
                 chart,

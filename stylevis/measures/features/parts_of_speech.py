@@ -13,7 +13,7 @@ NNPS plural name; PDT predeterminer; POS possessive ending; PRP pronoun; PRP$ po
 RBR comparative adverb; RBS superlative adverb; RP particle; TO to; UH interjection; VB base verb;
 VBD past verb; VBG -ing verb; VBN past participle; VBP present verb; VBZ -s verb; WDT wh-determiner;
 WP wh-pronoun; WP$ whose; WRB wh-adverb; HYPH hyphen; , comma; . sentence end; : colon or dash;
-`` opening quote; '' closing quote; -LRB- opening bracket; -RRB- closing bracket
+`` opening quote; '' closing quote; -LRB- opening bracket; -RRB- closing bracket; XX unknown word
 """
 TAG_NAMES = dict(entry.strip().split(" ", 1) for entry in _GLOSSARY.split(";"))
 
