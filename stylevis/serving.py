@@ -129,10 +129,12 @@ def shut_down() -> None:
             _servers.popitem()[1].close(wait=True)
 
 
-def language_warning(model: Model, text: str) -> str | None:
-    language, expected = identify([text], enough_letters=20), model.card.language
+def warnings(model: Model, rewrite: Rewrite) -> list[str]:
+    """All that the user should be told of a finished transfer."""
+    language, expected = identify([rewrite.text], enough_letters=20), model.card.language
     if language == expected:
-        return None
-    return (
+        return rewrite.warnings()
+    foreign = (
         f"This text looks like {language!r}, and {model.card.name} knows only {expected!r}. Expect nonsense."
     )
+    return [foreign, *rewrite.warnings()]

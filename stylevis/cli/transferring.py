@@ -136,7 +136,7 @@ def transfer(
             if len(texts) > 20:
                 progress("Transferring", number, len(texts))
             rewrite.wait()
-            warnings = [*filter(None, [serving.language_warning(model, rewrite.text)]), *rewrite.warnings()]
+            warnings = serving.warnings(model, rewrite)
             outputs.append(
                 {
                     "input": rewrite.text,

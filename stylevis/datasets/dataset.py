@@ -166,6 +166,11 @@ class Dataset:
         return Dataset.build(replace(self.info, styles=tuple(labels)), rows)
 
 
+def paired_columns(count: int) -> list[str]:
+    """The names of that many text columns: the source, the target, and any further references."""
+    return ["source", "target", *(f"reference_{number}" for number in range(2, count))]
+
+
 def _fingerprint(rows: pd.DataFrame, info: Info) -> str:
     """A hash of all that a measure can depend on. Names and line numbers are not part of it."""
     sides = info.styles if info.kind == "labelled" else ()

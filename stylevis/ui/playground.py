@@ -77,7 +77,7 @@ def _result(model: Model, rewrite: Rewrite) -> None:
     st.html(f'<p class="sv-note sv-text" dir="auto">{before}</p>')
     for output in outputs:
         st.html(_output(rows.marked(word_diff(rewrite.text, output)[1], "ins")))
-    warnings = [*filter(None, [serving.language_warning(model, rewrite.text)]), *rewrite.warnings()]
+    warnings = serving.warnings(model, rewrite)
     for warning in warnings:
         text.notice(warning, "warning")
     if not warnings and outputs == [rewrite.text]:
@@ -139,8 +139,5 @@ def whole_file(model: Model) -> None:
         on_click="ignore",
         icon=":material/download:",
     )
-    warnings = [
-        " ".join(filter(None, [serving.language_warning(model, each.text), *each.warnings()]))
-        for each in rewrites
-    ]
+    warnings = [" ".join(serving.warnings(model, each)) for each in rewrites]
     show.table(pd.DataFrame({"input": texts, "output": outputs, "warnings": warnings}), "transfers")

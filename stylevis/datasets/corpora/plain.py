@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 from stylevis.datasets.archives import Files
-from stylevis.datasets.dataset import SPLITS
+from stylevis.datasets.dataset import SPLITS, paired_columns
 
 
 def member(files: Files, name: str) -> bytes:
@@ -18,10 +18,6 @@ def member(files: Files, name: str) -> bytes:
         if PurePosixPath(path).match(name):
             return content
     raise LookupError(f"{name} is missing")
-
-
-def _columns(count: int) -> list[str]:
-    return ["source", "target", *(f"reference_{number}" for number in range(2, count))]
 
 
 def _lines(content: bytes) -> list[str]:
@@ -33,7 +29,7 @@ def _aligned(files: Files, names: Sequence[str]) -> pd.DataFrame:
     sides = [_lines(member(files, name)) for name in names]
     if len({len(side) for side in sides}) > 1:
         raise ValueError(", ".join(f"{n} has {len(s):,} lines" for n, s in zip(names, sides, strict=True)))
-    rows = pd.DataFrame(dict(zip(_columns(len(names)), sides, strict=True)))
+    rows = pd.DataFrame(dict(zip(paired_columns(len(names)), sides, strict=True)))
     return rows.assign(file=names[0], line=rows.index + 1)
 
 
@@ -44,7 +40,7 @@ def _table(files: Files, name: str, columns: list[int], header: bool, **dialect:
         if cells:
             rows.append((*(cells[column] for column in columns), name, line))
         line = reader.line_num + 1
-    return pd.DataFrame(rows[header:], columns=[*_columns(len(columns)), "file", "line"])
+    return pd.DataFrame(rows[header:], columns=[*paired_columns(len(columns)), "file", "line"])
 
 
 def _present(files: Files, pattern: str) -> Iterator[tuple[str, str]]:

@@ -7,6 +7,7 @@ from pathlib import PurePosixPath
 
 import pandas as pd
 
+from stylevis.datasets.dataset import paired_columns
 from stylevis.datasets.readers import names
 from stylevis.datasets.readers.decoding import lines
 from stylevis.datasets.readers.table import Options, frame
@@ -61,7 +62,7 @@ def aligned(sides: list[TextFile]) -> pd.DataFrame:
                 "be paired line by line. Put back the missing lines, or add blank ones at the end and let "
                 "`stylevis audit` find the gap. If each file holds one label, pass --labelled."
             )
-    columns = ["source", "target", *(f"reference_{number}" for number in range(2, len(sides)))]
+    columns = paired_columns(len(sides))
     rows = pd.DataFrame(
         {column: side.texts.iloc[:length] for column, side in zip(columns, sides, strict=True)}
     )
