@@ -24,15 +24,15 @@ from stylevis.transfer.gpt2.training import BATCH_TOKENS, Trainer
 
 PLAIN_BATCH, PLAIN_STEPS, TUNED_STEPS, SENTENCES = 8, 6, 24, 20
 SERVE_ALL = """
-from stylevis import models, serving
+from stylevis import models
 from stylevis.experiments.changes import moved
 from stylevis.datasets import library
+from stylevis.serving import gpt2, orders
 verses = library.load("bible").select("test")["source"][:8]
-started = [(m, serving.submit(m, verse)[0]) for m in models.every().values() for verse in verses]
-for model, rewrite in started:
-    rewrite.wait()
-    moved(model.card, rewrite.text, rewrite.output())
-serving.shut_down()
+starters = [model for model in models.every().values() if model.card.kind == "gpt2"]
+for ticket in [gpt2.submit(orders.Order(model, verse)) for model in starters for verse in verses]:
+    moved(ticket.order.model.card, ticket.order.text, ticket.answer(None).checked().outputs[0])
+gpt2.shut_down()
 """
 
 

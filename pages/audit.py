@@ -6,7 +6,7 @@ from stylevis.datasets import library
 from stylevis.errors import counted
 from stylevis.jobs import Job
 from stylevis.measures.audit import KINDS, REPAIRS, USUAL_REPAIRS, repair, repairable
-from stylevis.ui import rows, show, state, text, upload, work
+from stylevis.ui import access, rows, show, state, text, upload, work
 
 dataset = state.load(state.name())
 audit = audits.cached_audit(dataset)
@@ -23,7 +23,7 @@ if kinds:
     )
 else:
     text.finding(f"No check found anything wrong with {dataset.name}.")
-if repairs := repairable(dataset, audit):
+if access.is_host() and (repairs := repairable(dataset, audit)):
     with st.container(border=True):
         usual = [kind for kind in repairs if kind in USUAL_REPAIRS]
         chosen = st.pills(

@@ -11,7 +11,12 @@ headline = st.empty()
 
 with st.container(horizontal=True, vertical_alignment="bottom"):
     query = st.text_input(
-        "Search", type="search", placeholder="Any words, as typed", key="q", bind="query-params"
+        "Search",
+        type="search",
+        placeholder="Any words, as typed",
+        key="q",
+        max_chars=500,
+        bind="query-params",
     )
     split = st.selectbox("Split", ["all", *(name for name, size in info.splits.items() if size)], width=110)
     if dataset.paired:

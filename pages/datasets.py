@@ -3,15 +3,19 @@ import streamlit as st
 from stylevis.datasets import library
 from stylevis.errors import counted
 from stylevis.published import F1_NOTE, PAPER, PUBLISHED
-from stylevis.ui import catalogue, overview, reports, show, state, text, upload
+from stylevis.ui import access, catalogue, overview, reports, show, state, text, upload
 
-infos = library.infos(lambda problem: text.notice(problem, "error"))
+infos = state.infos(lambda problem: text.notice(problem, "error") if access.is_host() else None)
 table = overview.measured(infos)
-paired = table.dropna(subset="jaccard").set_index("dataset")["jaccard"]
+paired = table.reindex(columns=["dataset", "jaccard"]).dropna().set_index("dataset")["jaccard"]
 if len(paired) > 1:
     text.finding(
         f"Of your {len(infos)} datasets, {paired.idxmin()} rewrites the most (Jaccard {paired.min():.2f}) "
         f"and {paired.idxmax()} the least ({paired.max():.2f})."
+    )
+elif not access.is_host():
+    text.finding(
+        f"This workshop has {counted(len(infos), 'dataset')}. The other pages show what sets its styles apart."
     )
 else:
     text.finding(
@@ -29,7 +33,8 @@ with st.container(border=True):
             reports.downloads(state.load_two_sided(info))
         catalogue.removing(info.name)
 
-published, fetch, add = st.tabs(["The published six", "Fetch a corpus", "Add your own"], key="datasets_tab")
+titles = ["The published six", *["Fetch a corpus", "Add your own"] * access.is_host()]
+published, *hosts = st.tabs(titles, key="datasets_tab")
 with published:
     text.note(
         f"As printed in “{PAPER}”, Tables 1, 3 and 5. Similarity is of the train split, here and above."
@@ -37,7 +42,8 @@ with published:
     show.table(overview.published(), "published", overview.COLUMNS)
     with st.expander("Observations on these figures"):
         text.bullets([F1_NOTE, *(note for row in PUBLISHED.values() for note in row.notes)])
-with fetch:
-    catalogue.fetching()
-with add, text.explaining():
-    upload.form()
+if hosts:
+    with hosts[0]:
+        catalogue.fetching()
+    with hosts[1], text.explaining():
+        upload.form()

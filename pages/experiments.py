@@ -1,41 +1,61 @@
 import streamlit as st
 
-from stylevis import models
-from stylevis.charts import training as charts
 from stylevis.errors import counted
-from stylevis.ui import show, state, text, training
+from stylevis.models import Gpt2Model, PgstModel
+from stylevis.ui import access, evaluating, pgst_runs, running, state, text, training
 
-known = models.every(lambda problem: text.notice(problem, "error"))
-own = [model for model in known.values() if not model.is_starter]
-if own:
-    better = sum(model.card.scores.gain.low > 0 for model in own)
-    text.finding(
-        f"You have trained {counted(len(own), 'model')}, with {better} surely better than copying the input."
-    )
-else:
-    text.finding(
-        "Fine-tune GPT-2 on a dataset, alone or after training on several together, and see which does better."
-    )
-training.under_way()
-with st.container(border=True), text.explaining():
-    text.heading(f"Train on {state.name()}")
-    training.form(state.name())
+VIEWS = {"scores": "Scores", "gpt2": "GPT-2: single and multi-task", "pgst": "PGST"}
 
-text.heading("Your runs, and the starter models")
-text.note(
-    "BLEU measures overlap with the references, out of 100; copying the input is the score to beat.",
-    "BLEU-og is after fine-tuning alone, and BLEU-mt after multi-task pre-training too.",
-    "Intervals are 95%, by paired bootstrap over the test pairs.",
+known, dataset = access.known_models(), state.dataset()
+headline = st.empty()
+view = st.segmented_control(
+    "View",
+    list(VIEWS),
+    default="scores",
+    required=True,
+    format_func=VIEWS.__getitem__,
+    key="view",
+    bind="query-params",
+    label_visibility="collapsed",
 )
-every = [*own, *(model for model in known.values() if model.is_starter)]
-if every:
-    show.table(training.runs(every), "runs", training.COLUMNS)
-left, right = st.columns(2, gap="medium")
-with left:
-    text.heading("Published: the paper's Table 2")
-    show.table(training.published(), "published-table-2", training.COLUMNS)
-    text.note("The paper fine-tunes every weight on whole datasets, and gives no copy baseline.")
-with right:
-    text.heading("Loss curve")
-    if name := st.selectbox("Model", [model.card.name for model in every], label_visibility="collapsed"):
-        show.chart(charts.losses(known[name].card.curves), "losses")
+running.under_way("train", "evaluate")
+if access.is_host():
+    with st.container(border=True), text.explaining():
+        text.heading(f"{'Evaluate' if view == 'scores' else 'Train'} on {dataset.name}")
+        if view == "scores":
+            evaluating.form(dataset, known)
+        elif view == "gpt2":
+            training.form(dataset.name)
+        else:
+            pgst_runs.form(dataset)
+
+if view == "scores":
+    found = evaluating.chosen_scores(dataset.info)
+    finding = evaluating.finding(dataset.info, found)
+    if found:
+        evaluating.scores(dataset.info, found)
+    elif not access.is_host():
+        finding = f"The host has not scored a model on {dataset.name} yet."
+elif view == "gpt2":
+    tuned = sorted(
+        (each for each in known.values() if isinstance(each, Gpt2Model)), key=lambda each: each.is_starter
+    )
+    own = [each.card.scores for each in tuned if not each.is_starter]
+    finding = "Fine-tune GPT-2 on a dataset, alone or after training on several together, and see which does better."
+    if own:
+        better = sum(scores.gain.low > 0 for scores in own)
+        finding = f"You have trained {counted(len(own), 'model')}, with {better} surely better than copying the input."
+    training.finished(tuned)
+else:
+    trained = [each for each in known.values() if isinstance(each, PgstModel)]
+    finding = "PGST swaps single words between two labels. Its classifier's accuracy bounds what a transfer can show."
+    pgst_runs.cards(trained)
+    for model in (
+        each
+        for each in trained
+        if set(each.card.styles) == set(dataset.info.styles) and each.card.language == dataset.info.language
+    ):
+        pgst_runs.comparisons(model, dataset.info)
+    pgst_runs.published()
+with headline:
+    text.finding(finding)

@@ -7,7 +7,7 @@ from stylevis.errors import counted
 from stylevis.taxonomy import PROPERTIES
 from stylevis.taxonomy.consensus import consensus, verdicts
 from stylevis.taxonomy.starting import MODEL, PAPER
-from stylevis.ui import show, state, tag_form, tag_views, text
+from stylevis.ui import access, show, state, tag_form, tag_views, text
 
 name = state.name()
 every = tags.tags(name)
@@ -28,16 +28,20 @@ text.note(
 with show.wide("tree"):
     show.chart(charts.tree(agreed), "taxonomy")
 
-mine, agreement, grid, history, sharing = st.tabs(
-    ["Your tags", "Agreement", "All datasets", "History", "Export and import"], key="taxonomy_tab"
-)
-with mine:
-    tag_form.form(name, tag_form.author())
-with agreement:
-    tag_views.agreement(name, every)
-with grid:
-    tag_views.grid()
-with history:
-    tag_views.history(name)
-with sharing, text.explaining():
-    tag_views.sharing()
+titles = ["Your tags", "Agreement", "All datasets", "History", *["Export and import"] * access.is_host()]
+mine, agreement, grid, history, *sharing = st.tabs(titles, key="taxonomy_tab", on_change="rerun")
+if mine.open:
+    with mine:
+        tag_form.form(name, access.author())
+if agreement.open:
+    with agreement:
+        tag_views.agreement(name, every)
+if grid.open:
+    with grid:
+        tag_views.grid()
+if history.open:
+    with history:
+        tag_views.history(name)
+if sharing and sharing[0].open:
+    with sharing[0], text.explaining():
+        tag_views.sharing()

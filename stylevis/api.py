@@ -136,7 +136,8 @@ def analyze(
     sample: int | None = None,
     tagger: str | None = None,
     labels: Sequence[str] | None = None,
+    scheduler: str | None = None,
 ) -> Analysis:
     """Similarity, ablation and divergence of a `Dataset`, or of anything that `load` takes. Results are cached."""
     dataset = (dataset if isinstance(dataset, Dataset) else load(dataset)).with_labels(labels)
-    return Analysis(dataset, study.measure(dataset, only, sample, tagger))
+    return Analysis(dataset, study.measure(dataset, only, sample, tagger, scheduler=scheduler))

@@ -3,6 +3,7 @@
 import sqlite3
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
+from datetime import UTC, datetime
 
 from filelock import FileLock
 
@@ -19,6 +20,24 @@ MIGRATIONS = (
             save INTEGER NOT NULL REFERENCES tag_saves, property TEXT NOT NULL, value TEXT, note TEXT NOT NULL,
             PRIMARY KEY (save, property))""",
         "CREATE INDEX tag_saves_by_dataset ON tag_saves (dataset, author)",
+    ),
+    (
+        """CREATE TABLE people (
+            room TEXT NOT NULL, folded TEXT NOT NULL, name TEXT NOT NULL, is_host INTEGER NOT NULL,
+            token TEXT NOT NULL, time TEXT NOT NULL, PRIMARY KEY (room, folded))""",
+        """CREATE TABLE studies (
+            name TEXT PRIMARY KEY, first_style TEXT NOT NULL, second_style TEXT NOT NULL, origin TEXT NOT NULL,
+            decks INTEGER NOT NULL, offensive INTEGER NOT NULL, time TEXT NOT NULL)""",
+        """CREATE TABLE study_items (
+            study TEXT NOT NULL REFERENCES studies, number INTEGER NOT NULL, deck INTEGER NOT NULL,
+            text TEXT NOT NULL, is_output INTEGER NOT NULL, side INTEGER NOT NULL, PRIMARY KEY (study, number))""",
+        """CREATE TABLE seats (
+            study TEXT NOT NULL REFERENCES studies, rater TEXT NOT NULL, rater_group INTEGER, time TEXT NOT NULL)""",
+        """CREATE TABLE ratings (
+            study TEXT NOT NULL REFERENCES studies, item INTEGER NOT NULL, rater TEXT NOT NULL,
+            rater_group INTEGER NOT NULL, fluent INTEGER NOT NULL, meaningful INTEGER NOT NULL,
+            altered INTEGER NOT NULL, style INTEGER NOT NULL, time TEXT NOT NULL)""",
+        "CREATE INDEX ratings_by_study ON ratings (study, rater)",
     ),
 )
 
@@ -46,6 +65,10 @@ def transaction(write: bool = False) -> Iterator[sqlite3.Connection]:
         ) from error
 
 
+def now() -> str:
+    return datetime.now(UTC).isoformat(timespec="seconds")
+
+
 def _version(connection: sqlite3.Connection) -> int:
     return int(connection.execute("PRAGMA user_version").fetchone()[0])
 
@@ -53,7 +76,7 @@ def _version(connection: sqlite3.Connection) -> int:
 def _migrate(connection: sqlite3.Connection) -> None:
     if (version := _version(connection)) > len(MIGRATIONS):
         raise StyleVisError(
-            f"The tags in {paths.home()} were saved by a newer StyleVis. Upgrade to open them."
+            f"The tags and ratings in {paths.home()} were saved by a newer StyleVis. Upgrade to open them."
         )
     if version < len(MIGRATIONS):
         connection.execute("PRAGMA journal_mode = WAL")

@@ -8,33 +8,65 @@ import logging
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import asdict, dataclass
+from functools import cached_property
 from pathlib import Path
 
 from pydantic import TypeAdapter
 
-from stylevis import files, paths
+from stylevis import files, paths, pretrained
 from stylevis.errors import StyleVisError, listed
 from stylevis.transfer.card import Card
+from stylevis.transfer.pgst.card import PgstCard
 
 FORMAT = 1
 STARTERS = paths.PACKAGE / "starters"
-_CARD = TypeAdapter(Card)
+_CARD, _PGST_CARD = TypeAdapter(Card), TypeAdapter(PgstCard)
 log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
-class Model:
-    card: Card
+class _Stored:
     folder: Path
+
+    @property
+    def is_starter(self) -> bool:
+        return self.folder.parent == STARTERS
+
+    @property
+    def examples(self) -> list[str]:
+        """Sentences to try a starter on."""
+        known = json.loads((STARTERS / "examples.json").read_bytes())
+        return list(known.get(self.folder.name, [])) if self.is_starter else []
+
+    @cached_property
+    def digest(self) -> str:
+        """What changes when the model is trained again."""
+        return files.digest((self.folder / "card.json").read_text("utf-8"))
+
+
+@dataclass(frozen=True)
+class Gpt2Model(_Stored):
+    card: Card
 
     @property
     def base(self) -> str:
         """What to load: the pretrained model under an adapter, or the model's own weights."""
         return str(self.folder) if self.card.settings.full else self.card.settings.base
 
-    @property
-    def is_starter(self) -> bool:
-        return self.folder.parent == STARTERS
+    def needs(self, mode: str) -> tuple[str, ...]:
+        """The pretrained models that it runs on."""
+        return (self.base,)
+
+
+@dataclass(frozen=True)
+class PgstModel(_Stored):
+    card: PgstCard
+
+    def needs(self, mode: str) -> tuple[str, ...]:
+        return pretrained.careful_for(self.card.language) if mode == "careful" else ()
+
+
+Model = Gpt2Model | PgstModel
 
 
 def _folder(name: str) -> Path:
@@ -46,7 +78,9 @@ def _read(folder: Path) -> Model:
         document = json.loads((folder / "card.json").read_bytes())
         if document["format"] > FORMAT:
             raise StyleVisError(f"The model in {folder} was saved by a newer StyleVis. Upgrade to use it.")
-        return Model(_CARD.validate_python(document), folder)
+        if document["kind"] == "pgst":
+            return PgstModel(folder, _PGST_CARD.validate_python(document))
+        return Gpt2Model(folder, _CARD.validate_python(document))
     except (OSError, ValueError, KeyError, TypeError) as error:
         raise StyleVisError(
             f"{folder / 'card.json'} is missing or damaged. Restore it, or train again."
@@ -100,7 +134,7 @@ def saving(name: str, into: Path | None, overwrite: bool) -> Iterator[Path]:
         yield scratch
 
 
-def write_card(card: Card, folder: Path) -> None:
+def write_card(card: Card | PgstCard, folder: Path) -> None:
     (folder / "card.json").write_text(json.dumps({"format": FORMAT, **asdict(card)}), "utf-8")
     (folder / "README.txt").write_text(card.readme(), "utf-8")
 

@@ -11,7 +11,12 @@ from stylevis.progress import Progress, silent
 GPT2 = "openai-community/gpt2"
 _ENCODERS = {"en": "sentence-transformers/all-MiniLM-L6-v2"}
 _MULTILINGUAL_ENCODER = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
-EVERY = (GPT2, *_ENCODERS.values(), _MULTILINGUAL_ENCODER)
+# What PGST's careful mode consults: a masked language model and an encoder. In English they are not the
+# models that its outputs are scored by.
+_CAREFUL = {"en": ("distilbert/distilbert-base-uncased", "sentence-transformers/all-MiniLM-L12-v2")}
+_MULTILINGUAL_CAREFUL = ("FacebookAI/xlm-roberta-base", _MULTILINGUAL_ENCODER)
+BERT = "google-bert/bert-base-multilingual-cased"
+EVERY = (GPT2, *_ENCODERS.values(), *_CAREFUL["en"], *_MULTILINGUAL_CAREFUL, BERT)
 # Weights as safetensors only, so that nothing is unpickled.
 _FILES = [
     "config.json",
@@ -25,6 +30,10 @@ _FILES = [
 
 def encoder_for(language: str) -> str:
     return _ENCODERS.get(language, _MULTILINGUAL_ENCODER)
+
+
+def careful_for(language: str) -> tuple[str, str]:
+    return _CAREFUL.get(language, _MULTILINGUAL_CAREFUL)
 
 
 def on_disk(name: str) -> Path | None:
@@ -70,8 +79,8 @@ def _reporter(name: str, progress: Progress) -> Any:
     return Reporter
 
 
-def load(name: str, kind: str, progress: Progress = silent, **options: object) -> tuple[Any, Any]:
-    """The tokenizer, and the model as the `transformers` class called `kind`."""
+def load(name: str, kind: str, progress: Progress = silent, **settings: object) -> tuple[Any, Any]:
+    """The tokenizer, and the model as the `transformers` class called `kind`, with `settings` in its config."""
     folder = locate(name, progress)
     progress(f"Loading {name}")
     import torch
@@ -80,11 +89,11 @@ def load(name: str, kind: str, progress: Progress = silent, **options: object) -
     transformers.logging.set_verbosity_error()
     transformers.logging.disable_progress_bar()
     try:
-        config = transformers.AutoConfig.from_pretrained(folder)
+        config = transformers.AutoConfig.from_pretrained(folder, **settings)
         if getattr(config, "activation_function", "") == "gelu_new":
             config.activation_function = "gelu_pytorch_tanh"  # the same function, in one kernel
         model = getattr(transformers, kind).from_pretrained(
-            folder, config=config, use_safetensors=True, dtype=torch.float32, **options
+            folder, config=config, use_safetensors=True, dtype=torch.float32
         )
         return transformers.AutoTokenizer.from_pretrained(folder), model.eval()
     except Exception as error:

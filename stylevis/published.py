@@ -1,6 +1,6 @@
-"""Figures from *Contextualizing Variation in Text Style Transfer Datasets*, as printed there.
+"""Figures from *Contextualizing Variation in Text Style Transfer Datasets* and the PGST paper, as printed there.
 
-Everything in this module is the paper's own, and is labelled "published" wherever it is shown.
+Everything in this module is the papers' own, and is labelled "published" wherever it is shown.
 """
 
 from dataclasses import dataclass
@@ -95,6 +95,16 @@ PUBLISHED = {
         "Most Fluency pairs are identical, which caps accuracy near 58% and explains most of Table 5's 55.3.",
     ),
 }
+
+# What the text of the PGST paper states, for Persian and for English.
+PGST_FIGURES = (
+    ("CNN+LSTM accuracy", "90%", "81%"),
+    ("trade-off, word: Adj", "5.70", None),
+    ("trade-off, word: Adj, Adv", "7.77", None),
+    ("trade-off, word: Adj, Adv, V, N", "34.33", None),
+    ("trade-off, character: Adj, Adv, V, N", "36", "24.56"),
+    ("outputs rated fluent", "77%", "75%"),
+)
 
 F1_NOTE = (
     "A pair's set F1 is 2J/(1+J), where J is its Jaccard similarity, so mean F1 lies between mean J and "

@@ -53,8 +53,19 @@ def path_of(name: str, signature: Signature, suffix: str) -> Path:
 
 
 def read(kind: type[T], signature: Signature, variant: str = "") -> T | None:
+    return _read(kind, _json_path(kind, signature, variant))
+
+
+def every(kind: type[T], signature: Signature) -> list[T]:
+    """Every variant of a result that the cache holds, the oldest first."""
+    pattern = _json_path(kind, signature, "-*")
+    found = sorted(pattern.parent.glob(pattern.name), key=lambda path: path.stat().st_mtime_ns)
+    return [result for path in found if (result := _read(kind, path)) is not None]
+
+
+def _read(kind: type[T], path: Path) -> T | None:
     try:
-        checksum, _, body = _json_path(kind, signature, variant).read_text("utf-8").partition("\n")
+        checksum, _, body = path.read_text("utf-8").partition("\n")
         return _adapter(kind).validate_json(body) if checksum == files.digest(body) else None
     except (OSError, UnicodeError, ValidationError):
         return None

@@ -61,7 +61,7 @@ def test_every_command_has_help_with_an_example(run):
         (["remove", "../datasets"], "no dataset"),
         (["fetch", "nothing"], "shakespeare"),
         (["features", " "], "empty"),
-        (["serve", "--host", "192.0.2.1"], "no login"),
+        (["serve", "--new-code"], "Add --workshop"),
     ],
 )
 def test_bad_input_names_the_remedy(run, arguments, said):

@@ -1,7 +1,6 @@
 """Decoding and serving, with real GPT-2 and the starters."""
 
 import io
-import json
 import socket
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
@@ -11,15 +10,21 @@ import torch
 from hypothesis import given
 from hypothesis import strategies as st
 
-from stylevis import StyleVisError, models, pretrained, serving
+from stylevis import StyleVisError, models, pretrained
 from stylevis.datasets import library
+from stylevis.language.sentences import MOST_WORDS, pieces
+from stylevis.serving import gpt2 as serving
+from stylevis.serving.orders import Order
 from stylevis.transfer.gpt2 import engine as engines
 from stylevis.transfer.gpt2 import sequences
 from stylevis.transfer.gpt2.drafting import is_looping
-from stylevis.transfer.gpt2.requests import MOST_WORDS, Request, Rewrite, pieces
+from stylevis.transfer.gpt2.requests import Request, Rewrite
 from tests import tiny_gpt2
 
-EXAMPLES = json.loads((models.STARTERS / "examples.json").read_bytes())
+EXAMPLES = {
+    name: models.get(name).examples
+    for name in ("archaic-to-modern", "modern-to-archaic", "disfluent-to-fluent", "toxic-to-neutral")
+}
 
 
 @pytest.fixture(scope="module")
@@ -34,7 +39,11 @@ def outputs(engine, texts):
 
 
 def test_the_starters_are_there_and_beat_copying(run):
-    assert {model["name"] for model in run("list", "--json").json["models"]} == set(EXAMPLES)
+    assert {model["name"] for model in run("list", "--json").json["models"]} == {
+        *EXAMPLES,
+        "gender-en",
+        "gender-fa",
+    }
     for name in EXAMPLES:
         model = models.get(name)
         assert (
@@ -135,13 +144,15 @@ def test_people_share_passes_and_a_damaged_model_fails_alone(engine, monkeypatch
     expected, sizes, step = outputs(engine, texts), [], engine.step
     monkeypatch.setattr(engines, "Engine", lambda *_: engine)
     monkeypatch.setattr(engine, "step", lambda: sizes.append(len(engine.active)) or step())
-    broken = serving.submit(models.Model(models.get("archaic-to-modern").card, tmp_path), "hello")[0]
+    broken = serving.submit(Order(models.Gpt2Model(tmp_path, models.get("archaic-to-modern").card), "hello"))
     with ThreadPoolExecutor(12) as people:
-        started = list(people.map(lambda each: serving.submit(models.get(each[0]), each[1]), texts))
-    assert [rewrite.wait() and rewrite.output() for rewrite, _ in started] == expected
-    assert max(sizes) > 4 and len({server for _, server in started}) == 1
+        tickets = list(
+            people.map(lambda each: serving.submit(Order(models.get(each[0]), each[1]), each[1]), texts)
+        )
+    assert [ticket.answer(None).outputs[0] for ticket in tickets] == expected
+    assert max(sizes) > 4 and len({ticket.server for ticket in tickets}) == 1
     with pytest.raises(StyleVisError, match="damaged"):
-        broken.wait()
+        broken.answer(None).checked()
     serving.shut_down()
 
 
@@ -156,6 +167,6 @@ def test_a_full_gpu_falls_back_to_the_cpu(engine, monkeypatch):
         serving.Server(pretrained.GPT2, "cuda"),
         Request(Path(models.get("archaic-to-modern").folder), "He loveth thee."),
     )
-    server.submit(request)
+    server.queue.put(request)
     server.close(wait=True)
     assert request.outputs == ["He loves you."] and "ran out of memory" in server.description

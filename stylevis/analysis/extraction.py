@@ -1,4 +1,4 @@
-"""Texts to features, on every core. Each distinct text is parsed once, whichever dataset holds it.
+"""Texts to features, on every core or on a cluster. Each distinct text is parsed once, whichever dataset holds it.
 
 Parses are cached in shards of columns. A chunk of work is one shard, to be read or to be written, so a
 run that was stopped carries on from the shards that it finished.
@@ -7,9 +7,11 @@ run that was stopped carries on from the shards that it finished.
 import gc
 import importlib
 import sys
+import threading
 import warnings
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import joblib
@@ -17,13 +19,17 @@ import numpy as np
 import pyarrow as pa
 
 from stylevis import files, paths, results
+from stylevis.analysis import cluster
+from stylevis.errors import StyleVisError
 from stylevis.language.taggers import Parse, Tagger
 from stylevis.measures import features
 from stylevis.measures.features.table import FeatureTable, stack, tabulate
 from stylevis.progress import Progress, silent
+from stylevis.version import __version__
 
 CHUNK = 400
 WORTH_WORKERS = 1500  # texts; fewer are done before a worker has loaded its model
+_one_at_a_time = threading.Lock()  # a Dask worker may have several threads, and a tagger takes one
 
 
 @dataclass(frozen=True)
@@ -35,27 +41,44 @@ class Chunk:
 
 
 def feature_table(
-    texts: Sequence[str], language: str, tagger: Tagger | None, progress: Progress = silent
+    texts: Sequence[str],
+    language: str,
+    tagger: Tagger | None,
+    progress: Progress = silent,
+    scheduler: str | None = None,
 ) -> FeatureTable:
-    """A row of features for each text, in order."""
+    """A row of features for each text, in order. With a Dask scheduler's address, its workers do the chunks."""
     distinct = list(dict.fromkeys(texts))
     chunks = list(_chunks(distinct, language, tagger))
-    stage, done, tables = "Parsing texts" if tagger else "Measuring texts", 0, []
+    stage, done, tables = "Parsing texts" if tagger else "Measuring texts", 0, {}
     progress(stage, 0, len(distinct))
-    if len(distinct) < WORTH_WORKERS or joblib.cpu_count() == 1:
-        work = map(_features, chunks)
-    else:
-        # Idle workers leave soon, to free their memory for the classifiers. joblib warns if it must replace one.
-        warnings.filterwarnings("ignore", "A worker stopped while some jobs")
-        with joblib.parallel_config("loky", inner_max_num_threads=1, idle_worker_timeout=5):
-            parallel = joblib.Parallel(-1, return_as="generator", batch_size=1)
-            work = parallel(joblib.delayed(_features_in_worker)(chunk) for chunk in chunks)
-    for chunk, table in zip(chunks, work, strict=True):
-        tables.append(table)
-        progress(stage, done := done + len(chunk.texts), len(distinct))
+    for number, table in _on_cluster(chunks, scheduler) if scheduler else enumerate(_here(chunks)):
+        tables[number] = table
+        progress(stage, done := done + len(chunks[number].texts), len(distinct))
     position = {text: index for index, text in enumerate(text for chunk in chunks for text in chunk.texts)}
     order = np.array([position[text] for text in texts])
-    return {name: block.take(order) for name, block in stack(tables).items()}
+    return {name: block.take(order) for name, block in stack([tables[at] for at in sorted(tables)]).items()}
+
+
+def _here(chunks: list[Chunk]) -> Iterator[FeatureTable]:
+    if sum(len(chunk.texts) for chunk in chunks) < WORTH_WORKERS or joblib.cpu_count() == 1:
+        return map(_features, chunks)
+    # Idle workers leave soon, to free their memory for the classifiers. joblib warns if it must replace one.
+    warnings.filterwarnings("ignore", "A worker stopped while some jobs")
+    with joblib.parallel_config("loky", inner_max_num_threads=1, idle_worker_timeout=5):
+        parallel = joblib.Parallel(-1, return_as="generator", batch_size=1)
+        return iter(parallel(joblib.delayed(_features_in_worker)(chunk) for chunk in chunks))
+
+
+def _on_cluster(chunks: list[Chunk], scheduler: str) -> Iterator[tuple[int, FeatureTable]]:
+    """The shards stay on this machine: what they hold travels with a chunk, and new parses come back."""
+    jobs = (
+        (replace(chunk, shard=None), _held(chunk), __version__, chunk.tagger and chunk.tagger.signature)
+        for chunk in chunks
+    )
+    for number, (table, parses) in cluster.run(scheduler, _measure_remotely, jobs):
+        _keep(chunks[number], parses)
+        yield number, table
 
 
 def _chunks(texts: list[str], language: str, tagger: Tagger | None) -> Iterator[Chunk]:
@@ -75,36 +98,65 @@ def _chunks(texts: list[str], language: str, tagger: Tagger | None) -> Iterator[
         yield Chunk(part, language, tagger, folder and folder / f"{files.digest(repr(part))}.parquet")
 
 
-def _features(chunk: Chunk) -> FeatureTable:
+def _measure(chunk: Chunk, held: list[Parse] | None) -> tuple[FeatureTable, list[Parse] | None]:
+    """The features, and the parses if they are new."""
+    new = chunk.tagger.parse(chunk.texts) if chunk.tagger and not held else None
     lacking = features.shortfalls(chunk.language, chunk.tagger)
-    parsed = zip(chunk.texts, _parses(chunk), strict=True)
-    return tabulate([features.features_of(text, chunk.language, parse, lacking) for text, parse in parsed])
+    parsed = zip(chunk.texts, held or new or [features.NO_PARSE] * len(chunk.texts), strict=True)
+    return tabulate(
+        [features.features_of(text, chunk.language, parse, lacking) for text, parse in parsed]
+    ), new
 
 
-def _parses(chunk: Chunk) -> list[Parse]:
-    if not (chunk.tagger and chunk.shard):
-        return [features.NO_PARSE] * len(chunk.texts)
-    if held := results.read_table(chunk.shard):
-        known = {row.pop("text"): Parse(**row) for row in held.to_pylist()}
-        if all(text in known for text in chunk.texts):
-            return [known[text] for text in chunk.texts]
-    parses = chunk.tagger.parse(chunk.texts)
-    columns = dict(zip(Parse._fields, zip(*parses, strict=True), strict=True))
-    results.write_table(chunk.shard, pa.table({"text": chunk.texts, **columns}))
-    return parses
+def _held(chunk: Chunk) -> list[Parse] | None:
+    table = chunk.shard and results.read_table(chunk.shard)
+    known = {row.pop("text"): Parse(**row) for row in table.to_pylist()} if table else {}
+    return [known[text] for text in chunk.texts] if all(text in known for text in chunk.texts) else None
+
+
+def _keep(chunk: Chunk, parses: list[Parse] | None) -> None:
+    if parses and chunk.shard:
+        columns = dict(zip(Parse._fields, zip(*parses, strict=True), strict=True))
+        results.write_table(chunk.shard, pa.table({"text": chunk.texts, **columns}))
+
+
+def _features(chunk: Chunk) -> FeatureTable:
+    table, parses = _measure(chunk, _held(chunk))
+    _keep(chunk, parses)
+    return table
+
+
+def _measure_remotely(
+    chunk: Chunk, held: list[Parse] | None, version: str, signature: str | None
+) -> tuple[FeatureTable, list[Parse] | None]:
+    tagger = chunk.tagger and replace(chunk.tagger, folder=paths.taggers())
+    if (own := (__version__, tagger and tagger.signature)) != (version, signature):
+        raise StyleVisError(
+            f"A worker has StyleVis {own[0]} with the tagger {own[1]}, and this run needs {version} with {signature}. "
+            "Install the same on every worker; `stylevis fetch --tagger NAME` gets a tagger."
+        )
+    with _one_at_a_time, _collector_resting():
+        return _measure(replace(chunk, tagger=tagger), held)
 
 
 def _features_in_worker(chunk: Chunk) -> FeatureTable:
-    # The models and dictionaries are millions of lasting objects, which the collector would walk again and again.
-    gc.disable()
-    try:
+    with _collector_resting():
         if chunk.tagger and chunk.tagger.name == "spacy" and chunk.shard and not chunk.shard.exists():
             _import_without("spacy", "torch")
         if chunk.language == "en":
             _import_without("textblob", "sklearn", "scipy.stats")
-        return _features(chunk)
-    finally:
+        table = _features(chunk)
         gc.freeze()
+        return table
+
+
+@contextmanager
+def _collector_resting() -> Iterator[None]:
+    """The models and dictionaries are millions of lasting objects, which the collector would walk again and again."""
+    gc.disable()
+    try:
+        yield
+    finally:
         gc.enable()
 
 

@@ -99,8 +99,10 @@ def similarity(dataset: Dataset) -> Similarity:
 class _Features:
     """Ablation and divergence share one table, which is built only if one of them is not cached."""
 
-    def __init__(self, dataset: Dataset, tagger: Tagger | None, progress: Progress) -> None:
-        self.dataset, self.tagger, self.progress = dataset, tagger, progress
+    def __init__(
+        self, dataset: Dataset, tagger: Tagger | None, progress: Progress, scheduler: str | None
+    ) -> None:
+        self.dataset, self.tagger, self.progress, self.scheduler = dataset, tagger, progress, scheduler
 
     @cached_property
     def examples(self) -> Examples:
@@ -108,7 +110,9 @@ class _Features:
 
     @cached_property
     def table(self) -> FeatureTable:
-        return feature_table(self.examples.texts, self.dataset.info.language, self.tagger, self.progress)
+        return feature_table(
+            self.examples.texts, self.dataset.info.language, self.tagger, self.progress, self.scheduler
+        )
 
     def ablation(self) -> Ablation:
         return ablate(self.table, self.examples, self.progress)
@@ -123,6 +127,7 @@ def measure(
     sample: int | None = None,
     tagger_name: str | None = None,
     progress: Progress = silent,
+    scheduler: str | None = None,
 ) -> Measurements:
     parts = {part.strip() for part in (only.split(",") if isinstance(only, str) else only)}
     if not parts or not parts <= set(PARTS):
@@ -138,7 +143,7 @@ def measure(
     tagged = parts != {"similarity"}
     tagger = obtain(language, tagger_name, progress) if tagged else None
     signature = Signature.of(dataset.info, sample, tagger)
-    shared = _Features(rows, tagger, progress)
+    shared = _Features(rows, tagger, progress, scheduler)
     alike = similarity(rows) if "similarity" in parts and dataset.paired else None
     ablation = results.cached(Ablation, signature, shared.ablation) if "ablation" in parts else None
     divergence = results.cached(Divergence, signature, shared.divergence) if "divergence" in parts else None

@@ -8,7 +8,7 @@ from typing import Annotated
 
 import typer
 
-from stylevis.cli import adding, datasets, describing, measuring, serve, transferring
+from stylevis.cli import adding, datasets, describing, measuring, rating, serve, training, transferring
 from stylevis.cli.console import warn
 from stylevis.errors import StyleVisError
 from stylevis.jobs import Reporter
@@ -22,7 +22,7 @@ app = typer.Typer(
     rich_markup_mode=None,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-for commands in (serve, datasets, adding, measuring, describing, transferring):
+for commands in (serve, datasets, adding, measuring, describing, training, transferring, rating):
     app.add_typer(commands.app)
 
 

@@ -31,6 +31,9 @@ def analyze(
     sample: Sample = None,
     tagger: TaggerName = None,
     labels: Labels = None,
+    scheduler: Annotated[
+        str | None, typer.Option(metavar="ADDRESS", help="Parse on the Dask cluster at this address.")
+    ] = None,
     preview: Annotated[bool, typer.Option("--preview", hidden=True)] = False,
     as_json: Json = False,
 ) -> None:
@@ -44,7 +47,7 @@ def analyze(
         if preview:  # the dashboard shows the sample while the rest is on its way
             study.measure(dataset, only, study.PREVIEW_ROWS, tagger, within("Sample", progress))
         with jobs.turn(progress):
-            measured = study.measure(dataset, only, sample, tagger, progress)
+            measured = study.measure(dataset, only, sample, tagger, progress, scheduler)
     for note in measured.missing_notes:
         warn(note)
     if as_json:

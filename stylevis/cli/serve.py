@@ -3,8 +3,10 @@
 import os
 import socket
 import sys
+from dataclasses import replace
 from typing import Annotated
 
+import psutil
 import typer
 
 from stylevis import paths
@@ -12,30 +14,57 @@ from stylevis.cli.console import showing_progress, warn
 from stylevis.errors import StyleVisError
 
 app = typer.Typer()
-LOOPBACK = ("127.0.0.1", "localhost", "::1")
 USUAL_PORTS = range(8501, 8521)
+EVERY_ADDRESS = ("0.0.0.0", "::")
 
 
-@app.command(epilog="Example: stylevis serve --port 8600")
+@app.command(epilog="Example: stylevis serve --workshop --dataset bible --dataset flickr")
 def serve(
     port: Annotated[
         int | None, typer.Option(min=1, max=65535, help="By default 8501, or the next free one.")
     ] = None,
-    host: Annotated[str, typer.Option(help="A loopback address to listen on.")] = LOOPBACK[0],
+    host: Annotated[
+        str | None,
+        typer.Option(
+            help="The address to listen on: 127.0.0.1, or all for a workshop. Beyond loopback, people need a code."
+        ),
+    ] = None,
+    workshop: Annotated[
+        bool, typer.Option("--workshop", help="Get everything ready, and let a room join with a code.")
+    ] = False,
+    datasets: Annotated[
+        list[str] | None, typer.Option("--dataset", metavar="NAME", help="Show the room only these.")
+    ] = None,
+    allow_offensive: Annotated[
+        bool, typer.Option("--allow-offensive", help="Show the room offensive datasets and models.")
+    ] = False,
+    new_code: Annotated[
+        bool, typer.Option("--new-code", help="New codes, which signs everybody out.")
+    ] = False,
+    warm: Annotated[
+        bool, typer.Option(help="Whether a workshop first computes every result and loads every model.")
+    ] = True,
     browser: Annotated[bool, typer.Option(help="Open the dashboard in a browser.")] = True,
 ) -> None:
     """Start the dashboard."""
     from stylevis.language import taggers
+    from stylevis.workshop import room
+    from stylevis.workshop.gate import is_loopback
 
-    if host not in LOOPBACK:
-        raise StyleVisError(
-            f"The dashboard has no login, so it does not listen on {host}. Use --host 127.0.0.1, and reach it from "
-            "another machine through a tunnel: ssh -L 8501:127.0.0.1:8501 THIS_MACHINE"
-        )
+    host = host or (EVERY_ADDRESS[0] if workshop else "127.0.0.1")
+    needs_code = workshop or not is_loopback(host)
+    if (datasets or allow_offensive or new_code) and not needs_code:
+        raise StyleVisError("--dataset, --allow-offensive and --new-code are for a workshop. Add --workshop.")
     port = _free_port(host, port)
     with showing_progress() as progress:
         taggers.obtain("en", progress=progress)
-    warn(f"StyleVis is starting at http://{f'[{host}]' if ':' in host else host}:{port}")
+    shown = _own_address() if host in EVERY_ADDRESS else f"[{host}]" if ":" in host else host
+    address = f"http://{shown}:{port}"
+    os.environ.pop(room.VARIABLE, None)
+    if needs_code:
+        _prepare(datasets or [], allow_offensive, new_code, workshop and warm)
+        os.environ[room.VARIABLE] = address
+    warn(f"StyleVis is starting at {address}")
     screen = sys.platform != "linux" or os.environ.get("DISPLAY") or os.environ.get("WAYLAND_DISPLAY")
     command = [sys.executable, "-P", "-m", "streamlit", "run", str(paths.dashboard() / "app.py")]
     command += [
@@ -43,11 +72,49 @@ def serve(
         f"--server.port={port}",
         f"--server.headless={not (browser and screen)}",
     ]
+    # Streamlit's own greeting asks the internet for this machine's address. A session outlasts a wifi outage.
+    command += ["--logger.hideWelcomeMessage=true", "--server.disconnectedSessionTTL=900"] * needs_code
     if sys.platform == "win32":  # which has no true exec
         import subprocess
 
         sys.exit(subprocess.call(command))
     os.execv(sys.executable, command)
+
+
+def _prepare(datasets: list[str], allow_offensive: bool, new_code: bool, warm: bool) -> None:
+    from stylevis.datasets import library
+    from stylevis.workshop import room, warming
+
+    for info in map(library.info, datasets):
+        if info.offensive and not allow_offensive:
+            raise StyleVisError(f"{info.name} holds offensive text. Leave it out, or add --allow-offensive.")
+    before = None if new_code else room.stored()
+    held = replace(before or room.Room.new(), allow_offensive=allow_offensive, datasets=tuple(datasets))
+    if held != before:  # so that a restart works on a full disk
+        room.save(held)
+    if warm:
+        with showing_progress() as progress:
+            report = list(warming.results(held, progress))
+        warn("\n".join(report))
+        os.environ[room.WARM] = "1"
+        for child in psutil.Process().children(recursive=True):  # idle workers, which would outlive the exec
+            child.kill()
+
+
+def _own_address() -> str:
+    """This machine's address in the room: a private one, and not a container's bridge, if there is a choice."""
+    up = {name for name, state in psutil.net_if_stats().items() if state.isup}
+    found = [
+        (
+            name.startswith(("docker", "br-", "veth", "vir", "vmnet", "tun", "utun")),
+            not each.address.startswith(("192.168.", "10.", "172.")),
+            each.address,
+        )
+        for name, addresses in psutil.net_if_addrs().items()
+        for each in addresses
+        if name in up and each.family == socket.AF_INET and not each.address.startswith(("127.", "169.254."))
+    ]
+    return str(min(found)[2]) if found else "127.0.0.1"
 
 
 def _free_port(host: str, asked: int | None) -> int:
@@ -60,5 +127,6 @@ def _free_port(host: str, asked: int | None) -> int:
         except OSError:
             continue
     raise StyleVisError(
-        f"Port {asked or USUAL_PORTS[0]} is in use or not allowed. Choose another with --port."
+        f"Port {asked or USUAL_PORTS[0]} on {host} is in use or not allowed. Choose another with "
+        "--port, or check --host."
     )

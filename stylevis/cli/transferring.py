@@ -1,154 +1,175 @@
-"""`stylevis train` and `transfer`."""
+"""`stylevis transfer` and `evaluate`."""
 
 import sys
 from dataclasses import asdict
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
 from stylevis import jobs
-from stylevis.cli.console import Json, Name, Overwrite, print_json, say, showing_progress, warn
+from stylevis.cli.console import Json, Labels, Name, print_json, print_table, say, showing_progress, warn
 from stylevis.errors import StyleVisError
-from stylevis.pretrained import GPT2
+
+if TYPE_CHECKING:
+    from stylevis.models import Model
+    from stylevis.transfer.pgst.steps import Options
 
 app = typer.Typer()
-train = typer.Typer(
-    help="Train a transfer model.",
-    epilog="Example: stylevis train gpt2 bible --pairs 2000",
-    no_args_is_help=True,
-)
-app.add_typer(train, name="train")
+Mode = Annotated[str | None, typer.Option(help="For PGST: careful, the default, or paper.")]
+Strength = Annotated[float | None, typer.Option(help="For careful mode: from 0 to 1. By default 0.6.")]
 
 
-@train.command(epilog="Example: stylevis train gpt2 shakespeare --pairs 2000 --multitask flickr fluency")
-def gpt2(
-    name: Name,
-    more: Annotated[list[str] | None, typer.Argument(hidden=True, metavar="")] = None,
-    model: Annotated[
-        str | None, typer.Option("--as", metavar="MODEL", help="By default, named after the dataset.")
-    ] = None,
-    reverse: Annotated[
-        bool, typer.Option("--reverse", help="Go from the target style to the source.")
-    ] = False,
-    multitask: Annotated[
-        list[str] | None, typer.Option(metavar="NAME...", help="Datasets to pre-train with.")
-    ] = None,
-    pairs: Annotated[
-        int | None, typer.Option(min=1, help="At most this many training pairs of each dataset.")
-    ] = None,
-    base: Annotated[str, typer.Option(metavar="ID", help="A causal model's name or folder.")] = GPT2,
-    epochs: Annotated[int, typer.Option(min=1, help="Passes over the pairs.")] = 1,
-    full: Annotated[bool, typer.Option("--full", help="Fine-tune every weight, as the paper does.")] = False,
-    level: Annotated[
-        bool, typer.Option("--level", help="Level the sides' case and spacing, and ignore case in BLEU.")
-    ] = False,
-    extra: Annotated[Path | None, typer.Option(help="A table of more training pairs, input first.")] = None,
-    test_pairs: Annotated[int, typer.Option(min=1, help="Score on at most this many test pairs.")] = 500,
-    into: Annotated[Path | None, typer.Option(help="Save in this folder, and not among your models.")] = None,
-    overwrite: Overwrite = False,
-    as_json: Json = False,
-) -> None:
-    """Fine-tune GPT-2 on a paired dataset. Run it again to resume."""
-    from stylevis import files, models
-    from stylevis.datasets import library
-    from stylevis.datasets.readers import Options, read_paths
-    from stylevis.experiments import estimate
-    from stylevis.experiments.task import Task
+def options_for(model: "Model | None", mode: str | None, strength: float | None) -> "Options":
+    from stylevis.models import PgstModel
+    from stylevis.transfer.pgst.steps import MODES, STRENGTH, Options
 
-    if more and not multitask:
-        raise StyleVisError(f"Train on one dataset, or write: {name} --multitask {' '.join(more)}")
-    partners = [other for other in dict.fromkeys([*(multitask or ()), *(more or ())]) if other != name]
-    if multitask and not partners:
-        raise StyleVisError(f"--multitask needs a dataset other than {name}.")
-    task = Task(
-        library.load(name), reverse, pairs, level, read_paths("extra", [extra], Options()) if extra else None
-    )
-    others = tuple(Task(library.load(other), pairs=pairs, level=level) for other in partners)
-    model = files.check_name(model or task.model_name(bool(others)))
-    if not into:
-        models.check_free(model, overwrite)
-    base = str(Path(base).resolve()) if Path(base).is_dir() else GPT2 if base == "gpt2" else base
-    warn(estimate.describe(task, others, base, epochs, full, test_pairs))
+    if not isinstance(model, PgstModel) and (mode or strength is not None):
+        raise StyleVisError("--mode and --strength are for PGST models only. Leave them out.")
+    if mode == "paper" and strength is not None:
+        warn("Paper mode has no strength: it replaces every word that it can.")
+    return Options(mode or MODES[0], STRENGTH if strength is None or mode == "paper" else strength)
 
-    from stylevis.experiments import gpt2 as experiment
-    from stylevis.experiments.plan import Plan
 
-    with showing_progress() as progress, jobs.turn(progress):
-        card = experiment.train(
-            Plan(task, others, base, epochs, full), model, test_pairs, into, overwrite, progress
+def _target(model: "Model", to: str | None) -> int | None:
+    styles, name = model.card.styles, model.card.name
+    sides = [side for side, style in enumerate(styles) if to and style.casefold() == to.casefold()]
+    if to is not None and model.card.kind == "gpt2" and 1 not in sides:
+        raise StyleVisError(
+            f"{name} goes only from {styles[0]} to {styles[1]}. Leave out --to, or choose another model."
         )
-    scores = card.scores
-    if (left_out := task.size - card.settings.pairs) > 0:
-        warn(f"{left_out:,} training pairs were too long for the model, and were left out.")
-    if as_json:
-        figures = {"bleu": scores.bleu, "copy_bleu": scores.copy_bleu, "gain": scores.gain}
-        joint = (
-            {"bleu_og": scores.bleu_og, "bleu_mt": scores.bleu, "percent_og": scores.percent_og}
-            if others
-            else {}
-        )
-        every = {**figures, **joint}
-        document = {"model": model, **{key: each and each.value for key, each in every.items()}}
-        intervals = {key: each and [each.low, each.high] for key, each in every.items()}
-        return print_json(
-            document
-            | {"intervals": intervals, "settings": asdict(card.settings), "signature": scores.signature}
-        )
-    say(card.readme() + f"Gain over copying: {scores.gain:+.1f}.")
-    if scores.bleu_og and scores.percent_og:
-        say(f"BLEU-og {scores.bleu_og:.1f}, BLEU-mt {scores.bleu:.1f}, %og {scores.percent_og:.3f}.")
+    if to is not None and not sides:
+        raise StyleVisError(f"{name} has no style {to!r}. Give --to {styles[0]} or --to {styles[1]}.")
+    return styles.index(to) if to in styles else next(iter(sides), None)
 
 
 @app.command(epilog='Example: stylevis transfer archaic-to-modern "Whither goest thou?"')
 def transfer(
     name: Annotated[str, typer.Argument(metavar="MODEL", help="A model, as `stylevis list` shows it.")],
     text: Annotated[str | None, typer.Argument(help="Without it, a text a line from standard input.")] = None,
-    to: Annotated[str | None, typer.Option(metavar="STYLE", help="The style to write in.")] = None,
-    method: Annotated[str, typer.Option(help="greedy, beam or sample.")] = "greedy",
+    to: Annotated[
+        str | None,
+        typer.Option(metavar="STYLE", help="By default, for PGST, the style that the text is not."),
+    ] = None,
+    method: Annotated[str, typer.Option(help="For GPT-2: greedy, beam or sample.")] = "greedy",
     alternatives: Annotated[int, typer.Option(min=1, max=8, help="How many beams or samples to give.")] = 1,
+    mode: Mode = None,
+    strength: Strength = None,
     as_json: Json = False,
 ) -> None:
     """Rewrite text with a model."""
-    from stylevis import models, pretrained, serving
-    from stylevis.datasets.readers.decoding import decode, lines
+    from stylevis import models, pretrained
+    from stylevis.datasets.readers.decoding import text_lines
+    from stylevis.language import taggers
+    from stylevis.serving import gpt2, local
+    from stylevis.serving.orders import Order
 
     model = models.get(name)
-    source, target = model.card.styles
-    if to is not None and to.casefold() != target.casefold():
-        raise StyleVisError(
-            f"{name} goes only from {source} to {target}. Leave out --to, or choose another model."
-        )
-    texts = (
-        [text]
-        if text is not None
-        else [line[:-1] for line in lines(decode(sys.stdin.buffer.read(), "The input", None)[0])]
-    )
+    options, target = options_for(model, mode, strength), _target(model, to)
+    if model.card.kind == "pgst" and (method, alternatives) != ("greedy", 1):
+        raise StyleVisError("--method and --alternatives are for GPT-2 models only. Leave them out.")
+    texts = [text] if text is not None else text_lines(sys.stdin.buffer.read(), "The input")
     if not any(each.strip() for each in texts):
         raise StyleVisError(
             "There is no text to transfer. Give one in quotes, or send lines to standard input."
         )
-    outputs = []
+    outputs: list[dict[str, Any]] = []
     with showing_progress() as progress:
-        pretrained.locate(model.base, progress)
-        rewrites = [serving.submit(model, each, method, alternatives)[0] for each in texts]
-        for number, rewrite in enumerate(rewrites, 1):
+        for needed in model.needs(options.mode):
+            pretrained.locate(needed, progress)
+        if model.card.kind == "pgst" and model.card.language == "en":
+            taggers.obtain("en", progress=progress)
+        tickets = [local.submit(Order(model, each, method, alternatives, options, target)) for each in texts]
+        for number, (each, ticket) in enumerate(zip(texts, tickets, strict=True), 1):
             if len(texts) > 20:
                 progress("Transferring", number, len(texts))
-            rewrite.wait()
-            warnings = serving.warnings(model, rewrite)
-            outputs.append(
-                {
-                    "input": rewrite.text,
-                    "output": rewrite.output(),
-                    "alternatives": rewrite.outputs(),
-                    "warnings": warnings,
-                }
-            )
-            for warning in warnings:
+            answer = ticket.answer(None).checked()
+            record = {
+                "input": each,
+                "output": answer.outputs[0],
+                "alternatives": answer.outputs,
+                "warnings": answer.warnings,
+            }
+            outputs.append(record | (answer.transfer.document(model.card.styles) if answer.transfer else {}))
+            for warning in answer.warnings:
                 warn(f"Line {number}: {warning}" if text is None else warning)
-        serving.shut_down()
+        gpt2.shut_down()
     if as_json:
         return print_json({"outputs": outputs})
-    for rewrite in rewrites:
-        say(("\t" if text is None else "\n").join(rewrite.outputs()))
+    for record in outputs:
+        say(("\t" if text is None else "\n").join(record["alternatives"]))
+
+
+@app.command(
+    epilog="Example: stylevis evaluate eltec --model gender-en --split dev --limit 1000 --max-words 25"
+)
+def evaluate(
+    name: Name,
+    model_name: Annotated[
+        str | None, typer.Option("--model", help="A model, as `stylevis list` shows it.")
+    ] = None,
+    outputs: Annotated[Path | None, typer.Option(help="Any system's outputs, a line for each row.")] = None,
+    split: Annotated[str, typer.Option(help="train, dev or test.")] = "test",
+    limit: Annotated[
+        int | None, typer.Option(min=1, help="The first N pairs, or a seeded N labelled rows.")
+    ] = None,
+    max_words: Annotated[
+        int | None, typer.Option(min=1, help="Only inputs of at most this many words.")
+    ] = None,
+    mode: Mode = None,
+    strength: Strength = None,
+    sweep: Annotated[
+        bool, typer.Option("--sweep", help="For PGST: also paper mode and five strengths.")
+    ] = False,
+    approaches: Annotated[
+        bool, typer.Option("--approaches", help="For PGST: the paper's Tables 4 to 7.")
+    ] = False,
+    classifiers: Annotated[
+        bool, typer.Option("--classifiers", help="For PGST: the paper's Table 3.")
+    ] = False,
+    bert_rows: Annotated[
+        int, typer.Option(min=0, help="The sample that BERT is trained on. 0 leaves it out.")
+    ] = 2000,
+    labels: Labels = None,
+    as_json: Json = False,
+) -> None:
+    """Score a model, or a file of outputs, beside copying the input."""
+    from stylevis import models
+    from stylevis.charts import evaluation_tables as tables
+    from stylevis.datasets import library
+    from stylevis.experiments import evaluation, pgst_tables
+    from stylevis.experiments.trial import from_file, from_model, trial_for
+
+    if bool(model_name) == bool(outputs):
+        raise StyleVisError("Give either --model MODEL or --outputs FILE.")
+    model = models.get(model_name) if model_name else None
+    pgst = model if isinstance(model, models.PgstModel) else None
+    if (sweep or approaches or classifiers) and not pgst:
+        raise StyleVisError(
+            "--sweep, --approaches and --classifiers are for PGST models only. Leave them out."
+        )
+    dataset, options = library.load(name).with_labels(labels), options_for(model, mode, strength)
+    with showing_progress() as progress, jobs.turn(progress):
+        if model:
+            trial = trial_for(model, dataset, split, limit, max_words)
+            settings = dict.fromkeys([options, *(pgst_tables.sweep() if sweep else ())])
+            systems = [from_model(model, trial, each, progress) for each in settings]
+        elif outputs:
+            trial, *systems = from_file(outputs, dataset, split, limit, max_words)
+        scored = [evaluation.evaluate(trial, system, progress) for system in systems]
+        compared = pgst_tables.approaches(pgst, trial, progress) if pgst and approaches else None
+        classified = (
+            pgst_tables.classifiers(pgst, dataset, bert_rows, progress) if pgst and classifiers else []
+        )
+    if as_json:
+        more = {"sweep": [each.document() for each in scored] if sweep else None}
+        more |= {"approaches": compared and tables.approaches(compared).to_dict("records")}
+        return print_json(
+            scored[0].document() | more | {"classifiers": list(map(asdict, classified)) or None}
+        )
+    print_table(tables.systems(scored).set_index("system").T.rename_axis("measure"), f"{name}: {trial}")
+    if compared:
+        print_table(tables.approaches(compared), "The approaches")
+    if classified:
+        print_table(tables.classifiers(classified), "Classifiers, by balanced accuracy")
+    say(f"Signature: {scored[0].signature}")

@@ -10,24 +10,33 @@ from stylevis.progress import Progress, silent
 BATCH, MAX_TOKENS = 64, 256
 
 
-def embed(texts: Sequence[str], model_name: str, progress: Progress = silent) -> np.ndarray:
-    """A unit vector for each text, from its first `MAX_TOKENS` tokens."""
-    import torch
+class Encoder:
+    def __init__(self, name: str, progress: Progress = silent) -> None:
+        self.tokenizer, self.model = pretrained.load(name, "AutoModel", progress)
 
-    tokenizer, model = pretrained.load(model_name, "AutoModel", progress)
-    order = np.argsort([len(text) for text in texts], kind="stable")
-    vectors = np.empty((len(texts), model.config.hidden_size), np.float32)
-    for start in range(0, len(texts), BATCH):
-        progress("Embedding texts", start, len(texts))
-        chosen = order[start : start + BATCH]
-        batch = tokenizer(
-            [texts[i] for i in chosen],
-            padding=True,
-            truncation=True,
-            max_length=MAX_TOKENS,
-            return_tensors="pt",
-        )
-        with torch.inference_mode():
-            summed = (model(**batch).last_hidden_state * batch["attention_mask"][..., None]).sum(dim=1)
-        vectors[chosen] = torch.nn.functional.normalize(summed).numpy()
-    return vectors
+    def embed(self, texts: Sequence[str], progress: Progress = silent) -> np.ndarray:
+        """A unit vector for each text, from its first `MAX_TOKENS` tokens."""
+        import torch
+
+        order = np.argsort([len(text) for text in texts], kind="stable")
+        vectors = np.empty((len(texts), self.model.config.hidden_size), np.float32)
+        for start in range(0, len(texts), BATCH):
+            progress("Embedding texts", start, len(texts))
+            chosen = order[start : start + BATCH]
+            batch = self.tokenizer(
+                [texts[i] for i in chosen],
+                padding=True,
+                truncation=True,
+                max_length=MAX_TOKENS,
+                return_tensors="pt",
+            )
+            with torch.inference_mode():
+                summed = (self.model(**batch).last_hidden_state * batch["attention_mask"][..., None]).sum(
+                    dim=1
+                )
+            vectors[chosen] = torch.nn.functional.normalize(summed).numpy()
+        return vectors
+
+
+def embed(texts: Sequence[str], model_name: str, progress: Progress = silent) -> np.ndarray:
+    return Encoder(model_name, progress).embed(texts, progress)

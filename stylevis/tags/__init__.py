@@ -3,7 +3,6 @@
 import sqlite3
 from collections.abc import Mapping
 from dataclasses import dataclass
-from datetime import UTC, datetime
 
 from stylevis import database, taxonomy
 from stylevis.datasets import library
@@ -118,9 +117,8 @@ def _append(
     connection: sqlite3.Connection, dataset: str, author: str, edits: Tags, undoes: int | None = None
 ) -> int:
     if edits:
-        time = datetime.now(UTC).isoformat(timespec="seconds")
         insert = "INSERT INTO tag_saves (dataset, author, time, undoes) VALUES (?, ?, ?, ?)"
-        save = connection.execute(insert, (dataset, author, time, undoes)).lastrowid
+        save = connection.execute(insert, (dataset, author, database.now(), undoes)).lastrowid
         rows = [(save, name, answer.value, answer.note) for name, answer in edits.items()]
         connection.executemany("INSERT INTO tag_edits VALUES (?, ?, ?, ?)", rows)
     return len(edits)

@@ -7,19 +7,18 @@ from stylevis.charts import tables
 from stylevis.datasets import library
 from stylevis.datasets.catalogue import CATALOGUE, Corpus
 from stylevis.jobs import Job
-from stylevis.ui import text, work
+from stylevis.ui import access, text, work
 
 
 def fetching() -> None:
     wanted = [corpus for name, corpus in CATALOGUE.items() if not library.exists(name)]
     if not wanted:
         return text.notice("You have every corpus of the catalogue.")
-    folder = st.text_input(
-        "Read from a folder in place of downloading",
-        placeholder=str(paths.mirror() or "Optional: a mirror, or your own copy of GYAFC"),
-        key="mirror",
-        persist_state="session",
-    ).strip()
+    folder = ""
+    if access.may_name_paths():
+        usual = str(paths.mirror() or "Optional: a mirror, or your own copy of GYAFC")
+        label = "Read from a folder in place of downloading"
+        folder = st.text_input(label, placeholder=usual, key="mirror", persist_state="session").strip()
     for corpus in wanted:
         _offer(corpus, folder)
 
@@ -38,7 +37,7 @@ def _offer(corpus: Corpus, folder: str) -> None:
 
 
 def removing(name: str) -> None:
-    if name == library.BUILT_IN:
+    if name == library.BUILT_IN or not access.is_host():
         return
     with st.popover("Remove", icon=":material/delete:"):
         text.paragraph(f"Remove the text of {name} from StyleVis? Its tags and your own files stay.")

@@ -12,7 +12,7 @@ from stylevis.errors import counted
 from stylevis.jobs import Job
 from stylevis.measures.similarity import Similarity
 from stylevis.results import Signature
-from stylevis.ui import state, text, work
+from stylevis.ui import access, state, text, work
 
 
 def cached(info: Info) -> Measurements | None:
@@ -33,11 +33,15 @@ def obtain(info: Info) -> Measurements | None:
         if found is None:
             work.need(job(info), arrived=lambda: cached(info) is not None)
         elif sample := found.signature.sample:
+            coming = not access.person() or job(info).status().state == "running"
             text.notice(
-                f"This is a seeded sample of {sample:,} of the {counted(info.size, info.unit)}. The "
-                "full result will replace it."
+                f"This is a seeded sample of {sample:,} of the {counted(info.size, info.unit)}."
+                + " The full result will replace it." * coming
             )
-            work.need(job(info))
+            if coming:
+                work.need(job(info))
+            else:  # unasked, it would slow a whole room
+                work.offer(job(info), "Analyse it all", "play_arrow")
     return found
 
 
@@ -55,6 +59,8 @@ def small_print(found: Measurements) -> None:
 
 def offer_rest(infos: Sequence[Info]) -> None:
     """Analyse, on request, the datasets that a page could also show."""
+    if not access.is_host():
+        return
     jobs = {info.name: job(info) for info in infos}
     asked = st.session_state.setdefault("queued_analyses", [])
     states = {name: jobs[name].status() for name in asked if name in jobs}

@@ -1,143 +1,170 @@
-"""Trying models: outputs that stream in side by side, how they compare with people's, and whole files."""
+"""Trying models: outputs that stream in side by side, and whole files."""
 
-import json
 from collections.abc import Sequence
+from dataclasses import replace
 from html import escape
 from pathlib import PurePath
 
 import pandas as pd
 import streamlit as st
 
-from stylevis import models, pretrained, serving
-from stylevis.charts import similarity, training
-from stylevis.datasets.readers.decoding import decode, lines
+from stylevis import pretrained
+from stylevis.datasets.readers.decoding import text_lines
 from stylevis.errors import StyleVisError, counted
-from stylevis.experiments.changes import moved
 from stylevis.jobs import Job
 from stylevis.language.diff import word_diff
-from stylevis.measures.similarity import MEASURES, compare
-from stylevis.models import Model
-from stylevis.transfer.gpt2.requests import Rewrite
-from stylevis.ui import rows, show, text, work
+from stylevis.models import Model, PgstModel
+from stylevis.serving import remote
+from stylevis.serving.orders import Answer, Order
+from stylevis.transfer.gpt2.requests import METHODS
+from stylevis.ui import access, rows, show, text, word_choices, work
+from stylevis.workshop import limits
 
 ALTERNATIVES = 3
-MAX_CHARACTERS, MAX_LINES = 5_000, 2_000
-FEATURES_SHOWN = 6
+MAX_CHARACTERS, MAX_LINES, REMEMBERED = 5_000, 2_000, 24
+_examples: dict[object, remote.Ticket] = {}  # shared, since a whole room opens the page on the same sentence
 
 
-def examples(model: Model) -> list[str]:
-    return list(json.loads((models.STARTERS / "examples.json").read_bytes()).get(model.card.name, []))
+def settings(chosen: Sequence[Model]) -> list[Order]:
+    """The controls that the chosen models have, and an order for each that lacks only its text."""
+    method = METHODS[0]
+    if not all(isinstance(model, PgstModel) for model in chosen):
+        meanings = "Greedy gives the likeliest word each time. Beam and Sample give up to three alternatives."
+        method = st.segmented_control(
+            "Decoding", METHODS, default=method, required=True, format_func=str.capitalize, help=meanings
+        )
+    pgst = iter(word_choices.settings([model for model in chosen if isinstance(model, PgstModel)]))
+    return [
+        next(pgst) if isinstance(model, PgstModel) else Order(model, "", method, ALTERNATIVES)
+        for model in chosen
+    ]
 
 
-def have_bases(chosen: Sequence[Model]) -> bool:
-    """Download the pretrained model under the adapters, the first time that one is used."""
-    absent = next((model.base for model in chosen if not pretrained.on_disk(model.base)), None)
-    if absent:
+def is_ready(orders: Sequence[Order]) -> bool:
+    """Download the pretrained models that these run on, the first time that one is used."""
+    needed = (name for order in orders for name in order.model.needs(order.options.mode))
+    if absent := next((name for name in needed if not pretrained.on_disk(name)), None):
         text.notice(f"{absent} is downloaded once, on first use.")
         work.need(Job(("fetch", f"--base={absent}")))
     return not absent
+
+
+def source(examples: Sequence[str]) -> tuple[str, bool]:
+    """The text, and whether Transfer was pressed. An example gives way to the next model's; a typed text stays."""
+    session, first = st.session_state, next(iter(examples), "")
+    if (
+        "examples" in session
+        and session.get("source", "") in session["examples"]
+        and examples != session["examples"]
+    ) or ("examples" not in session and "source" not in session):
+        session["source"] = first
+    session["examples"] = examples or [""]
+    longest = MAX_CHARACTERS if access.is_host() else limits.LONGEST_TEXT
+    typed = st.text_area("Your text", key="source", max_chars=longest, height=90, persist_state="session")
+    with st.container(horizontal=True):
+        again = st.button("Transfer", type="primary", icon=":material/arrow_forward:")
+        for number, example in enumerate(examples, 1):
+            st.button(
+                f"Example {number}", type="tertiary", on_click=session.update, kwargs={"source": example}
+            )
+    return typed, again
+
+
+def _ticket(order: Order, again: bool) -> remote.Ticket:
+    """An order that is under way or answered is kept, so that other controls do not redo it."""
+    is_shared = order.text in order.model.examples and order.method == METHODS[0] and not order.picks
+    held = _examples if is_shared else st.session_state.setdefault("tickets", {})
+    key = (order.model.digest, order.text, order.method, order.options, order.target, order.picks)
+    answer = held[key].answer() if key in held else None
+    if answer is None or (answer.done and (answer.error or (again and order.method == "sample"))):
+        access.spend(limits.TRANSFERS)
+        held[key] = remote.submit(order, ((who := access.person()) and who.name) or "")
+    ticket = held[key]
+    if not is_shared and len(held) > REMEMBERED:
+        del held[next(iter(held))]
+    return ticket
 
 
 def _output(html: str) -> str:
     return f'<p class="sv-output sv-text" dir="auto">{html}</p>'
 
 
-def side_by_side(chosen: Sequence[Model], source: str, method: str, again: bool) -> list[Rewrite]:
-    """Each model's output. One that is under way or done is kept, so that other controls do not redo it."""
-    held = {} if again else st.session_state.get("rewrites", {})
-    keys = [(model.card.name, model.card.scores.bleu.value, source, method) for model in chosen]
-    started = [
-        held.get(key) or serving.submit(model, source, method, ALTERNATIVES)
-        for key, model in zip(keys, chosen, strict=True)
-    ]
-    st.session_state["rewrites"] = dict(zip(keys, started, strict=True))
-    slots = []
-    for model, place in zip(chosen, st.columns(len(chosen), border=True), strict=True):
-        with place:
-            text.note(f"{model.card.name}: {' → '.join(model.card.styles)}")
-            slots.append(st.empty())
-    while not all(rewrite.wait(0.04) for rewrite, _ in started):
-        for slot, (rewrite, server) in zip(slots, started, strict=True):
-            so_far = rewrite.output().strip()
-            slot.html(
-                _output(f"{escape(so_far)} ▍")
-                if so_far
-                else f'<p class="sv-note">{escape(server.description)}</p>'
-            )
-    for slot, model, (rewrite, server) in zip(slots, chosen, started, strict=True):
-        with slot.container():
-            _result(model, rewrite)
-            text.note(server.description)
-    return [rewrite for rewrite, _ in started]
+def _meanwhile(answer: Answer) -> str:
+    if so_far := answer.outputs[0].strip():
+        return _output(f"{escape(so_far)} ▍")
+    waiting = f"You are number {answer.place} in the queue." if answer.place else answer.status
+    return f'<p class="sv-note" role="status">{escape(waiting)}</p>'
 
 
-def _result(model: Model, rewrite: Rewrite) -> None:
-    outputs = rewrite.outputs()
-    before = rows.marked(word_diff(rewrite.text, outputs[0])[0], "del")
+def side_by_side(orders: Sequence[Order], again: bool) -> list[Answer]:
+    tickets, places = [_ticket(order, again) for order in orders], []
+    for order, column in zip(orders, st.columns(len(orders), border=True), strict=True):
+        with column:
+            card = order.model.card
+            text.note(f"{card.name}: {(' ↔ ' if card.kind == 'pgst' else ' → ').join(card.styles)}")
+            places.append(st.empty())
+    shown = [""] * len(orders)
+    while not all(ticket.answer(0.1).done for ticket in tickets):
+        st.session_state.get("tickets")  # a point at which Streamlit can stop this run for a newer one
+        for at, ticket in enumerate(tickets):
+            if (now := _meanwhile(ticket.answer())) != shown[at]:
+                places[at].html(now)
+                shown[at] = now
+    answers = [ticket.answer() for ticket in tickets]
+    for place, order, answer in zip(places, orders, answers, strict=True):
+        with place.container(), text.explaining():
+            _result(order, answer.checked())
+    return answers
+
+
+def _result(order: Order, answer: Answer) -> None:
+    before = rows.marked(word_diff(order.text, answer.outputs[0])[0], "del")
     st.html(f'<p class="sv-note sv-text" dir="auto">{before}</p>')
-    for output in outputs:
-        st.html(_output(rows.marked(word_diff(rewrite.text, output)[1], "ins")))
-    warnings = serving.warnings(model, rewrite)
-    for warning in warnings:
+    for output in answer.outputs:
+        st.html(_output(rows.marked(word_diff(order.text, output)[1], "ins")))
+    for warning in answer.warnings:
         text.notice(warning, "warning")
-    if not warnings and outputs == [rewrite.text]:
-        text.note("The model found nothing to change.")
-
-
-def beside_people(model: Model, rewrite: Rewrite) -> None:
-    card, jaccard = model.card, compare(rewrite.text, rewrite.output())[0]
-    counts, measure = card.humans.histograms["jaccard"], MEASURES["jaccard"]
-    more = sum(counts[: int(measure.bin_of(jaccard))]) / sum(counts)
-    text.heading(f"{card.name} beside the pairs of {card.dataset}")
-    text.note(
-        f"This output has a Jaccard similarity of {jaccard:.2f} with your text. About {more:.0%} of "
-        "the dataset's pairs change more."
-    )
-    left, right = st.columns(2)
-    with left:
-        show.chart(
-            similarity.histogram(measure, {card.dataset: counts}, (jaccard, "this output")),
-            f"among-pairs:{card.name}",
+    if transfer := answer.transfer:
+        style = order.model.card.styles[transfer.target]
+        text.paragraph(
+            f"The classifier's score for {style}: {transfer.before:.0%} before, {transfer.after:.0%} after."
         )
-    with right:
-        features = moved(card, rewrite.text, rewrite.output()).head(FEATURES_SHOWN)
-        if features.empty:
-            text.note("No feature moved.")
-        else:
-            show.chart(training.moved(features), f"features-moved:{card.name}")
-    text.note(*card.readme().splitlines()[2:-1])
+    elif not answer.warnings and answer.outputs == (order.text,):
+        text.note("The model found nothing to change.")
+    text.note(answer.status)
 
 
-def whole_file(model: Model) -> None:
+def whole_file(order: Order) -> None:
+    name = order.model.card.name
+    text.note(f"Each line goes through {name}.")
     upload = st.file_uploader("A text file, with a text on each line", max_upload_size=5)
     if not upload:
         return
-    texts = [line[:-1] for line in lines(decode(upload.getvalue(), upload.name, None)[0])]
+    texts, order = (
+        text_lines(upload.getvalue(), upload.name),
+        replace(order, method=METHODS[0], neighbours=False),
+    )
     if not any(map(str.strip, texts)) or len(texts) > MAX_LINES:
         raise StyleVisError(
             f"{upload.name} has {counted(sum(bool(each.strip()) for each in texts), 'line')} of text. "
-            "This page takes 1 to "
-            f"{MAX_LINES:,} lines; for more, run `stylevis transfer {model.card.name} < FILE`."
+            f"This page takes 1 to {MAX_LINES:,} lines; for more, run `stylevis transfer {name} < FILE`."
         )
-    key = (upload.file_id, model.card.name)
-    if st.session_state.get("file_rewrites", [None])[0] != key:
-        st.session_state["file_rewrites"] = key, []
-    rewrites, bar = st.session_state["file_rewrites"][1], st.empty()
-    while len(rewrites) < len(
-        texts
-    ):  # a few lines at a time, so that other people's sentences get their turn
-        bar.progress(len(rewrites) / len(texts), f"Line {len(rewrites) + 1:,} of {len(texts):,}")
-        batch = [serving.submit(model, each)[0] for each in texts[len(rewrites) : len(rewrites) + 16]]
-        rewrites += [rewrite for rewrite in batch if rewrite.wait()]
+    key = (upload.file_id, order.model.digest, order.options, order.target)
+    if st.session_state.get("file_answers", [None])[0] != key:
+        st.session_state["file_answers"] = key, []
+    answers, bar = st.session_state["file_answers"][1], st.empty()
+    while len(answers) < len(texts):  # a few lines at a time, so that other people's sentences get their turn
+        bar.progress(len(answers) / len(texts), f"Line {len(answers) + 1:,} of {len(texts):,}")
+        batch = [remote.submit(replace(order, text=each)) for each in texts[len(answers) : len(answers) + 16]]
+        answers += [replace(ticket.answer(None).checked(), transfer=None) for ticket in batch]
     bar.empty()
-    outputs = [rewrite.output() for rewrite in rewrites]
-    name = f"{PurePath(upload.name).stem}.{model.card.name}.txt"
+    outputs = [answer.outputs[0] for answer in answers]
     st.download_button(
         "The outputs, line for line",
         "\n".join([*outputs, ""]),
-        name,
+        f"{PurePath(upload.name).stem}.{name}.txt",
         on_click="ignore",
         icon=":material/download:",
     )
-    warnings = [" ".join(serving.warnings(model, each)) for each in rewrites]
+    warnings = [" ".join(answer.warnings) for answer in answers]
     show.table(pd.DataFrame({"input": texts, "output": outputs, "warnings": warnings}), "transfers")

@@ -7,10 +7,12 @@ import streamlit as st
 from stylevis import report
 from stylevis.analysis import study
 from stylevis.datasets.dataset import Dataset
-from stylevis.ui import measurements, state, text, work
+from stylevis.ui import access, measurements, state, text, work
 
 
 def downloads(dataset: Dataset) -> None:
+    if not access.is_host():
+        return
     with st.popover("Report", icon=":material/description:"):
         if not (found := measurements.cached(dataset.info)):
             text.note("A report needs the dataset's analysis.")

@@ -5,8 +5,8 @@ from pathlib import Path
 
 import streamlit as st
 
-from stylevis import tags
-from stylevis.ui import state, text
+from stylevis.errors import StyleVisError
+from stylevis.ui import access, state, text
 
 _HERE = Path(__file__).parent
 
@@ -34,47 +34,67 @@ PAGES = (
     Entry("Describe", "Taxonomy", "account_tree", "What kind of style, and what kind of dataset, is this?"),
     Entry("Describe", "Compare", "join", "Which datasets suit training together, and why?"),
     Entry("Transfer", "Playground", "edit_note", "What does a model do to my sentence, and why?"),
-    Entry("Transfer", "Experiments", "science", "How good is a model, alone and after multi-task training?"),
+    Entry("Transfer", "Experiments", "science", "How good is a model, or another system's outputs?"),
+    Entry("Transfer", "Rating", "how_to_vote", "What do people think of the outputs, and do they agree?"),
 )
+HOSTS_PAGE = Entry("Host", "Workshop", "qr_code_2", "How do people join, and who has?")
+_WITHOUT_DATASET = {
+    True: ("Playground", "Workshop"),
+    False: ("Playground", "Rating"),
+}  # for the host, and for others
 
 
 def run(folder: Path) -> None:
     st.set_page_config(page_icon=str(_HERE / "icon.svg"), layout="wide")
     st.logo(str(_HERE / "logo.svg"), size="large", icon_image=str(_HERE / "icon.svg"))
+    st.html(_HERE / "style.css")
+    with text.explaining():
+        _page(folder)
+
+
+def _page(folder: Path) -> None:
+    person = access.person()
+    entries = [*PAGES, HOSTS_PAGE] if person and person.is_host else PAGES
     pages = {
         entry: st.Page(
             folder / f"{entry.url}.py", title=entry.title, icon=f":material/{entry.icon}:", url_path=entry.url
         )
-        for entry in PAGES
+        for entry in entries
     }
     # Streamlit gives the default page no URL of its own, so the default only forwards to /datasets.
     home = st.Page(lambda: None, title="StyleVis", default=True, visibility="hidden")
-    sections = {entry.section: [pages[e] for e in PAGES if e.section == entry.section] for entry in PAGES}
+    sections = {entry.section: [pages[e] for e in entries if e.section == entry.section] for entry in entries}
     sections[PAGES[0].section].append(home)
     current = st.navigation(sections, expanded=True)
-    entry = next((entry for entry in PAGES if entry.url == current.url_path), None)
+    entry = next((entry for entry in entries if entry.url == current.url_path), None)
     if entry is None:
         st.switch_page(pages[PAGES[0]], query_params=st.query_params.to_dict())
     st.set_page_config(page_title=f"{entry.title} · StyleVis")
-    st.html(_HERE / "style.css")
-    st.sidebar.segmented_control(
-        "Charts download as", ["PNG", "SVG"], default="PNG", required=True, key="image_format"
-    )
-    with text.explaining():
-        _header(entry)
-        current.run()
+    if access.is_host():
+        st.sidebar.segmented_control(
+            "Charts download as", ["PNG", "SVG"], default="PNG", required=True, key="image_format"
+        )
+    if person:
+        with st.sidebar:
+            text.note(f"You are here as {person.name}{', the host' * person.is_host}.")
+    _header(entry)
+    current.run()
 
 
 def _header(entry: Entry) -> None:
-    names = tags.taggable() if entry.title == "Taxonomy" else [info.name for info in state.infos()]
+    names = state.taggable() if entry.title == "Taxonomy" else [info.name for info in state.infos()]
+    if not names:
+        raise StyleVisError(
+            "The workshop's datasets have been removed. The host must start it again with others."
+        )
     with st.container(horizontal=True, vertical_alignment="center", horizontal_alignment="distribute"):
         st.title(entry.title, anchor=False, help=entry.question, width="content")
-        unknown = state.pick_dataset(names, visible=entry.title != "Playground")
+        unknown = state.pick_dataset(names, visible=entry.title not in _WITHOUT_DATASET[access.is_host()])
     with st.container():
         if unknown is not None:
             text.notice(
-                f"There is no dataset “{unknown}” here, so this is {state.name()}. Add or fetch it on "
-                "the Datasets page.",
+                f"There is no dataset “{unknown}” here, so this is {state.name()}."
+                + " Add or fetch it on the Datasets page." * access.is_host(),
                 "warning",
             )
         text.show_flash()

@@ -9,6 +9,7 @@ import streamlit as st
 
 from stylevis.charts.tables import to_csv
 from stylevis.charts.theme import ACCENT, RULE
+from stylevis.ui import access
 
 Point = dict[str, Any]
 
@@ -17,7 +18,7 @@ def chart(
     figure: go.Figure, key: str, on_click: Callable[[Point], None] | None = None, lasso: bool = False
 ) -> list[Point]:
     """Draw a chart. Returns the selected points, and hands a newly clicked one to `on_click`."""
-    buttons = ["toImage", *(["lasso2d", "pan2d", "zoomIn2d", "resetScale2d"] if lasso else [])]
+    buttons = ["toImage"] * access.is_host() + ["lasso2d", "pan2d", "zoomIn2d", "resetScale2d"] * lasso
     image = {
         "format": st.session_state.get("image_format", "PNG").lower(),
         "filename": key.partition(":")[0],
@@ -25,7 +26,7 @@ def chart(
     }
     config = {
         "displaylogo": False,
-        "displayModeBar": True,
+        "displayModeBar": bool(buttons),
         "modeBarButtons": [buttons],
         "toImageButtonOptions": image,
     }
@@ -55,6 +56,8 @@ def wide(name: str) -> Any:
 
 def download(table: pd.DataFrame | Callable[[], pd.DataFrame], name: str, label: str = "CSV") -> None:
     """The file is made only when the button is pressed."""
+    if not access.is_host():
+        return
     st.download_button(
         label,
         lambda: to_csv(table() if callable(table) else table),

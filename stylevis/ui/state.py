@@ -1,14 +1,16 @@
 """The chosen dataset, which follows the user from page to page and stands in the URL."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import streamlit as st
 
+from stylevis import tags
 from stylevis.datasets import library
+from stylevis.datasets.catalogue import CATALOGUE
 from stylevis.datasets.dataset import Dataset, Info
 from stylevis.language import taggers
 from stylevis.language.taggers import Tagger
-from stylevis.ui import text
+from stylevis.ui import access, text
 
 
 def pick_dataset(names: Sequence[str], visible: bool) -> str | None:
@@ -43,8 +45,16 @@ def name() -> str:
     return str(st.session_state["dataset"])
 
 
-def infos() -> list[Info]:
-    return library.infos(lambda _: None)
+def infos(warn: Callable[[str], object] = lambda _: None) -> list[Info]:
+    """The datasets that this visitor may see."""
+    return [info for info in library.infos(warn) if access.shows(info.name, info.offensive)]
+
+
+def taggable() -> list[str]:
+    every = {name: corpus.info for name, corpus in CATALOGUE.items()} | {
+        i.name: i for i in library.infos(lambda _: None)
+    }
+    return [name for name in tags.taggable() if access.shows(name, name in every and every[name].offensive)]
 
 
 @st.cache_resource(max_entries=24, show_spinner="Opening the dataset…")

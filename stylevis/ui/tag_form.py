@@ -9,24 +9,8 @@ from stylevis.errors import StyleVisError, counted
 from stylevis.jobs import Job
 from stylevis.taxonomy import MAX_TEXT, PROPERTIES, UNKNOWN, Answer, Property
 from stylevis.taxonomy.starting import Tags
-from stylevis.ui import state, text, work
-
-
-def author() -> str:
-    """Who is tagging. The name stands in the URL, so that it survives a reload."""
-    st.session_state["by"] = st.session_state.get("author", st.query_params.get("by", ""))
-    name = st.text_input(
-        "Your name",
-        key="by",
-        max_chars=tags.MAX_AUTHOR,
-        width=260,
-        placeholder="Tags are kept by author",
-        on_change=lambda: st.session_state.update(author=st.session_state["by"]),
-    )
-    name = st.session_state["author"] = " ".join(name.split())
-    if name != st.query_params.get("by", ""):
-        st.query_params["by"] = name
-    return name
+from stylevis.ui import access, state, text, work
+from stylevis.workshop import limits
 
 
 def draft(dataset: str) -> Tags:
@@ -121,6 +105,8 @@ def _buttons(dataset: str, who: str, edits: Tags) -> None:
             f"Also unsaved: {', '.join(waiting)}." * bool(waiting),
         )
     with text.explaining():
+        if save or undo:
+            access.spend(limits.SAVES)
         if save:
             st.session_state["tag_outcome"] = f"Saved {counted(tags.save(dataset, who, edits), 'change')}."
         if undo:

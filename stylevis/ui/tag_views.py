@@ -11,7 +11,7 @@ from stylevis.tags import exchange
 from stylevis.taxonomy import PROPERTIES
 from stylevis.taxonomy.consensus import consensus, verdicts
 from stylevis.taxonomy.starting import Tags
-from stylevis.ui import show, text
+from stylevis.ui import show, state, text
 
 
 def agreement(dataset: str, every: Mapping[str, Tags]) -> None:
@@ -52,7 +52,7 @@ def consensus_table(names: Sequence[str]) -> pd.DataFrame:
 
 
 def grid() -> None:
-    table = consensus_table(tags.taggable())
+    table = consensus_table(state.taggable())
     choices = [(name, value) for name, question in PROPERTIES.items() for value in question.values]
     wanted = st.multiselect(
         "Show only datasets with", choices, format_func=lambda c: f"{PROPERTIES[c[0]].title}: {c[1]}"

@@ -1,5 +1,6 @@
 """Words on a page. They go as escaped HTML and never through Markdown, so users' text stays as typed."""
 
+import string
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from html import escape
@@ -35,6 +36,11 @@ def bullets(items: Iterable[str]) -> None:
 def notice(words: str, kind: Literal["info", "warning", "error", "success"] = "info") -> None:
     role = "alert" if kind == "error" else "status"
     st.html(f'<div class="sv-notice {kind}" role="{role}">{escape(words)}</div>')
+
+
+def literal(words: str) -> str:
+    """A user's text for a widget's label, which Streamlit reads as Markdown."""
+    return "".join(f"\\{each}" if each in string.punctuation else each for each in words)
 
 
 def flash(words: str) -> None:

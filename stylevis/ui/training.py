@@ -1,19 +1,19 @@
-"""The form that starts training, the runs under way, and the finished ones beside the paper's Table 2."""
+"""The form that starts training, and the finished runs beside the paper's Table 2."""
 
 from collections.abc import Sequence
 
 import pandas as pd
 import streamlit as st
 
-from stylevis import jobs, models
+from stylevis import models
 from stylevis.charts import training as charts
 from stylevis.experiments import estimate
 from stylevis.experiments.task import Task
-from stylevis.jobs import Job, Status
-from stylevis.models import Model
+from stylevis.jobs import Job
+from stylevis.models import Gpt2Model
 from stylevis.pretrained import GPT2
 from stylevis.published import PUBLISHED
-from stylevis.ui import show, state, text, work
+from stylevis.ui import access, show, state, text
 
 TEST_PAIRS = 500
 COLUMNS = {name: show.number(name, "%.2f") for name in ("BLEU-og", "BLEU-mt", "copy")} | {
@@ -43,10 +43,14 @@ def form(name: str) -> None:
         )
     task, others = Task(dataset, reverse, pairs), [Task(state.load(other), pairs=pairs) for other in partners]
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        base = (
-            st.text_input("Base model", GPT2, width=240, help="Any causal model's name or folder.").strip()
-            or GPT2
-        )
+        base = GPT2
+        if access.may_name_paths():
+            base = (
+                st.text_input(
+                    "Base model", GPT2, width=240, help="Any causal model's name or folder."
+                ).strip()
+                or GPT2
+            )
         model = st.text_input("Save as", task.model_name(bool(others)), width=295).strip()
         full = st.toggle("All weights", help="Full fine-tuning, as in the paper. Otherwise LoRA.")
         level = st.toggle(
@@ -66,32 +70,27 @@ def form(name: str) -> None:
         st.rerun()
 
 
-def under_way() -> None:
-    """Every run that has started and not finished, whoever started it and however often the page was reloaded."""
-    for job in jobs.started("train"):
-        status, key = job.status(), job.folder.name
-        if status.state == "done":
-            continue
-
-        def curve(now: Status, key: str = key) -> None:
-            if now.curves:
-                show.chart(charts.losses(now.curves), f"losses:{key}")
-
-        with st.container(border=True):
-            text.paragraph(f"stylevis {' '.join(job.arguments)}")
-            if status.state == "running":
-                work.watch(job, extra=curve)
-                continue
-            text.notice(
-                status.error or "Stopped. It can carry on from its last checkpoint.",
-                "error" if status.error else "info",
-            )
-            with st.container(horizontal=True):
-                st.button("Resume", key=f"resume:{key}", on_click=job.start)
-                st.button("Dismiss", key=f"dismiss:{key}", on_click=job.forget)
+def finished(tuned: Sequence[Gpt2Model]) -> None:
+    text.heading("Your runs, and the starter models")
+    text.note(
+        "BLEU measures overlap with the references, out of 100; copying the input is the score to beat.",
+        "BLEU-og is after fine-tuning alone, and BLEU-mt after multi-task pre-training too.",
+        "Intervals are 95%, by paired bootstrap over the test pairs.",
+    )
+    show.table(pd.DataFrame(map(_row, tuned)).dropna(axis="columns", how="all"), "runs", COLUMNS)
+    left, right = st.columns(2, gap="medium")
+    with left:
+        text.heading("Published: the paper's Table 2")
+        show.table(_published(), "published-table-2", COLUMNS)
+        text.note("The paper fine-tunes every weight on whole datasets, and gives no copy baseline.")
+    with right:
+        text.heading("Loss curve")
+        curves = {model.card.name: model.card.curves for model in tuned}
+        if name := st.selectbox("Model", list(curves), label_visibility="collapsed"):
+            show.chart(charts.losses(curves[name]), "losses")
 
 
-def _row(model: Model) -> dict[str, object]:
+def _row(model: Gpt2Model) -> dict[str, object]:
     card, scores = model.card, model.card.scores
     joint = scores.bleu_og is not None
     return {
@@ -108,11 +107,7 @@ def _row(model: Model) -> dict[str, object]:
     }
 
 
-def runs(trained: Sequence[Model]) -> pd.DataFrame:
-    return pd.DataFrame(map(_row, trained)).dropna(axis="columns", how="all")
-
-
-def published() -> pd.DataFrame:
+def _published() -> pd.DataFrame:
     return pd.DataFrame(
         {
             "dataset": name,
@@ -127,9 +122,8 @@ def published() -> pd.DataFrame:
 
 def measured_against(name: str, fingerprint: str) -> list[str]:
     """What joint training really did to a dataset, for setting beside the heuristic's advice."""
-    cards = [
-        model.card for model in models.every(lambda _: None).values() if model.card.fingerprint == fingerprint
-    ]
+    tuned = (model for model in models.every(lambda _: None).values() if isinstance(model, Gpt2Model))
+    cards = [model.card for model in tuned if model.card.fingerprint == fingerprint]
     return [
         f"Measured: pre-training with {', '.join(card.settings.multitask)} gave {name} a %og of "
         f"{card.scores.percent_og:.3f}, on {card.settings.pairs:,} pairs ({card.name})."

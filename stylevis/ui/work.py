@@ -5,7 +5,7 @@ from collections.abc import Callable
 import streamlit as st
 
 from stylevis.jobs import Job, Status
-from stylevis.ui import text
+from stylevis.ui import access, text
 
 
 def watch(
@@ -25,7 +25,7 @@ def watch(
             with st.container(gap="xxsmall"):
                 text.note(status.stage + (f": {status.done / status.total:.0%}" if status.total else "…"))
                 st.progress(min(status.done / status.total, 1.0) if status.total else 0.0)
-            if st.button("Cancel", key=f"cancel:{place}:{job.folder.name}"):
+            if access.is_host() and st.button("Cancel", key=f"cancel:{place}:{job.folder.name}"):
                 job.cancel()
                 st.rerun()
         if extra:
@@ -37,6 +37,8 @@ def watch(
 def need(job: Job, arrived: Callable[[], bool] = lambda: False) -> None:
     """For a page whose result is not in the cache: start the job, unless it was cancelled or has failed."""
     status, key = job.status(), job.folder.name
+    if not access.is_host() and status.state != "running":
+        return text.notice("That has not been worked out in full. It will be when the host opens this view.")
     # A finished job may have had its result deleted since. Try again once, but do not go round for ever.
     retried = st.session_state.setdefault("retried_jobs", set())
     if status.state == "idle" or (status.state == "done" and key not in retried):
@@ -61,6 +63,8 @@ def offer(job: Job, label: str, icon: str) -> None:
     status = job.status()
     if status.state == "running":
         return watch(job, place=label)
+    if not access.is_host():
+        return
     if status.state == "failed":
         text.notice(status.error, "error")
     st.button(

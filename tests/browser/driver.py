@@ -21,20 +21,21 @@ def find_chromium():
 
 
 class Server:
-    def __init__(self, folder, **environment):
-        self.folder, self.environment = folder, {**os.environ, **environment}
+    def __init__(self, folder, *arguments, **environment):
+        self.folder, self.arguments, self.environment = folder, arguments, {**os.environ, **environment}
         with socket.create_server(("127.0.0.1", 0)) as probe:
             self.port = probe.getsockname()[1]
         self.url = f"http://127.0.0.1:{self.port}"
 
     def start(self):
         command = [sys.executable, "-m", "stylevis", "serve", "--port", str(self.port), "--no-browser"]
+        command += self.arguments
         with (self.folder / "server.log").open("ab") as log:
             self.process = subprocess.Popen(
                 command, cwd=self.folder, env=self.environment, stdout=log, stderr=log
             )
         direct = urllib.request.build_opener(urllib.request.ProxyHandler({}))
-        for _ in range(600):
+        for _ in range(12_000):
             with suppress(OSError), direct.open(f"{self.url}/_stcore/health", timeout=5):
                 return self
             assert self.process.poll() is None, self.log

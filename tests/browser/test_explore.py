@@ -23,7 +23,8 @@ SHOWS = {
     "taxonomy": "small has no tags yet",
     "compare": "The likeliest partner for training together with small is",
     "playground": "Running on the",
-    "experiments": "pairs of small should take about",
+    "experiments": "Score a model, or any system's outputs, on small",
+    "rating": "There is no study yet",
 }
 
 

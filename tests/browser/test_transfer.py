@@ -31,7 +31,7 @@ def test_a_starter_rewrites_a_sentence_and_a_file(visit, tmp_path):
 
 def test_training_from_the_form(visit, tmp_path):
     samples.saved(tiny_gpt2.toy_pairs(60), "toy")
-    page = visit("experiments?dataset=toy")
+    page = visit("experiments?dataset=toy&view=gpt2")
     page.get_by_label("Base model", exact=True).fill(str(tiny_gpt2.save(tmp_path)))
     page.keyboard.press("Enter")
     settle(page)

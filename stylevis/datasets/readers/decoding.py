@@ -65,3 +65,8 @@ def _mostly_ascii_words(text: str) -> bool:
 def lines(text: str) -> Iterator[str]:
     """Each line, ending in LF whichever way the file ended it."""
     return (match[0].rstrip("\r\n") + "\n" for match in _LINE.finditer(text))
+
+
+def text_lines(content: bytes, name: str) -> list[str]:
+    """A file with a text on each line, in any encoding. Blank lines count."""
+    return [line[:-1] for line in lines(decode(content, name, None)[0])]

@@ -1,19 +1,14 @@
 """What is asked of a model: a sentence, or a text that goes sentence by sentence and is put together again."""
 
-import re
 import textwrap
 import threading
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from stylevis.errors import StyleVisError, listed
-from stylevis.language.sentences import sentences
+from stylevis.language.sentences import pieces
 
 METHODS = ("greedy", "beam", "sample")
-MOST_WORDS = 70  # in one piece; a longer sentence is cut, at punctuation if it has any
-_CORRECTION = re.compile(
-    r"\s*(no|or|oh|oops|sorry|wait|actually|rather|i mean|scratch that|u[hm]|er)\b", re.IGNORECASE
-)
 
 
 @dataclass(eq=False)
@@ -42,28 +37,6 @@ class Request:
     def fail(self, error: Exception) -> None:
         self.error = error
         self.done.set()
-
-
-def pieces(text: str) -> list[str]:
-    """Lines, cut into sentences. A correction ("No, sorry, ...") stays with what it corrects."""
-    found: list[str] = []
-    for line in text.splitlines(keepends=True):
-        joined: list[str] = []
-        for sentence in sentences(line):
-            joined.append(joined.pop() + sentence if joined and _CORRECTION.match(sentence) else sentence)
-        found += [part for sentence in joined for part in _within_length(sentence)]
-    return found
-
-
-def _within_length(sentence: str) -> list[str]:
-    parts = []
-    words = re.findall(r"\s*\S+\s*", sentence) or [sentence]
-    while len(words) > MOST_WORDS:
-        pauses = [at for at in range(MOST_WORDS // 3, MOST_WORDS) if words[at].rstrip()[-1] in ",;:.!?"]
-        cut = pauses[-1] + 1 if pauses else MOST_WORDS
-        parts.append("".join(words[:cut]))
-        words = words[cut:]
-    return [*parts, "".join(words)]
 
 
 class Rewrite:

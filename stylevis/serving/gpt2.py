@@ -1,20 +1,22 @@
 """One thread owns each loaded base model, and serves every user's requests from it in shared passes."""
 
 import logging
-import queue
 import threading
+from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from stylevis.errors import StyleVisError
-from stylevis.language.identify import identify
-from stylevis.models import Model
+from stylevis.models import Gpt2Model
+from stylevis.serving.fair_queue import FairQueue
+from stylevis.serving.orders import Answer, Order, failure, foreign
 from stylevis.transfer.gpt2.requests import Request, Rewrite
 
 if TYPE_CHECKING:
     from stylevis.transfer.gpt2.engine import Engine
 
 MOST_LOADED = 2
+MOST_ACTIVE = 24  # a larger batch is little faster, and makes a newcomer wait for a place
 _DEVICES = {"cpu": "the CPU", "cuda": "the GPU (CUDA)", "mps": "the GPU (Apple MPS)"}
 log = logging.getLogger(__name__)
 
@@ -22,7 +24,7 @@ log = logging.getLogger(__name__)
 class Server:
     def __init__(self, base: str, device: str | None = None) -> None:
         self.base, self.device, self.fell_back = base, device, False
-        self._queue: queue.SimpleQueue[Request | None] = queue.SimpleQueue()
+        self.queue: FairQueue[Request] = FairQueue()
         self._engine: Engine | None = None
         self._thread = threading.Thread(target=self._serve, name=f"serving {base}", daemon=True)
         self._thread.start()
@@ -37,38 +39,29 @@ class Server:
             else f"Running on {_DEVICES[self._engine.device]}."
         )
 
-    def submit(self, request: Request) -> None:
-        self._queue.put(request)
-
     def close(self, wait: bool = False) -> None:
         """Stop once the waiting requests are answered."""
-        self._queue.put(None)
+        self.queue.close()
         if wait:
             self._thread.join()
 
     def _serve(self) -> None:
         taken: list[Request] = []
-        admitted, closing = 0, False
-        while taken or not closing:
-            while not closing and (
-                not taken or (not self._queue.empty() and self._has_room(len(taken) - admitted))
-            ):
-                request = self._queue.get()
-                closing = request is None
-                taken += [request] if request else []
+        while taken := taken or list(filter(None, [self.queue.get()])):
             try:
-                engine = self._loaded() if taken else None
-                for request in taken[admitted:] if engine else ():
+                engine = self._loaded()
+                active = {decoding.request for decoding in engine.active}
+                for request in (request for request in taken if request not in active):
                     self._admit(request)
-                if engine:
-                    engine.step()
+                while len(engine.active) < MOST_ACTIVE and (more := self.queue.get(wait=False)):
+                    taken.append(more)
+                    self._admit(more)
+                    if more.done.is_set():  # it took the plain path, and the others have waited for it
+                        break
+                engine.step()
                 taken = [request for request in taken if not request.done.is_set()]
-                admitted = len(taken)
             except Exception as error:  # whatever it is, the people who wait must hear of it
-                taken, admitted = self._recover(error, [r for r in taken if not r.done.is_set()]), 0
-
-    def _has_room(self, waiting: int) -> bool:
-        return waiting < (self._engine.room if self._engine else 1)
+                taken = self._recover(error, [request for request in taken if not request.done.is_set()])
 
     def _loaded(self) -> "Engine":
         from stylevis.transfer.gpt2.engine import Engine
@@ -104,7 +97,7 @@ _servers: dict[tuple[str, int], Server] = {}
 _lock = threading.Lock()
 
 
-def _server(model: Model) -> Server:
+def _server(model: Gpt2Model) -> Server:
     """A fully fine-tuned model is its own base, and is loaded again when it is replaced."""
     key = (model.base, Path(model.base).stat().st_mtime_ns if model.card.settings.full else 0)
     _servers[key] = _servers.pop(key) if key in _servers else Server(model.base)
@@ -113,28 +106,39 @@ def _server(model: Model) -> Server:
     return _servers[key]
 
 
-def submit(model: Model, text: str, method: str = "greedy", alternatives: int = 1) -> tuple[Rewrite, Server]:
-    """Start a transfer. The `Rewrite` fills as the model writes."""
-    rewrite = Rewrite(model.folder, text, method, alternatives)
+@dataclass(frozen=True)
+class Ticket:
+    order: Order
+    rewrite: Rewrite
+    server: Server
+
+    def answer(self, wait: float | None = 0) -> Answer:
+        rewrite, status = self.rewrite, self.server.description
+        try:
+            if rewrite.wait(wait):
+                warnings = (*foreign(self.order), *rewrite.warnings())
+                return Answer(True, tuple(rewrite.outputs()), warnings, status=self.server.description)
+        except Exception as error:
+            return failure(error)
+        unanswered = next((request for request in rewrite.requests if not request.done.is_set()), None)
+        return Answer(
+            outputs=(rewrite.output(),),
+            place=self.server.queue.place(unanswered) if unanswered else 0,
+            status=status,
+        )
+
+
+def submit(order: Order, owner: str = "") -> Ticket:
+    assert isinstance(order.model, Gpt2Model)
+    rewrite = Rewrite(order.model.folder, order.text, order.method, order.alternatives)
     with _lock:
-        server = _server(model)
+        server = _server(order.model)
         for request in rewrite.requests:
-            server.submit(request)
-    return rewrite, server
+            server.queue.put(request, owner)
+    return Ticket(order, rewrite, server)
 
 
 def shut_down() -> None:
     with _lock:
         while _servers:
             _servers.popitem()[1].close(wait=True)
-
-
-def warnings(model: Model, rewrite: Rewrite) -> list[str]:
-    """All that the user should be told of a finished transfer."""
-    language, expected = identify([rewrite.text], enough_letters=20), model.card.language
-    if language == expected:
-        return rewrite.warnings()
-    foreign = (
-        f"This text looks like {language!r}, and {model.card.name} knows only {expected!r}. Expect nonsense."
-    )
-    return [foreign, *rewrite.warnings()]

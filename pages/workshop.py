@@ -1,0 +1,31 @@
+from dataclasses import replace
+from html import escape
+
+import segno
+import streamlit as st
+
+from stylevis.errors import counted
+from stylevis.ui import text
+from stylevis.workshop import people, room
+
+held = room.current()
+assert held  # the page is listed only for the host of a workshop
+text.finding("Put this on the projector. People scan the picture, or type the address and the code.")
+picture, words = st.columns([2, 3], gap="large", vertical_alignment="center")
+picture.image(segno.make(room.invitation(held), micro=False).png_data_uri(scale=12), width="stretch")
+words.html(f'<p class="sv-address">{escape(room.address())}</p><p class="sv-code">{held.code}</p>')
+
+
+@st.fragment(run_every=3)
+def arrivals() -> None:
+    names = people.present(held) if held else []
+    text.heading(f"{counted(len(names), 'participant')} so far")
+    text.paragraph(", ".join(names))
+
+
+with words:
+    arrivals()
+allowed = st.toggle("Show offensive datasets and models to the room", held.allow_offensive)
+if allowed != held.allow_offensive:
+    room.save(replace(held, allow_offensive=allowed))
+    st.rerun()

@@ -1,0 +1,34 @@
+"""Mixing originals and outputs blind, and dealing them into decks."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from stylevis.datasets.dataset import SEED
+from stylevis.errors import StyleVisError, counted
+from stylevis.ratings import Item
+
+Row = tuple[str, str, int]  # an original, its output, and the original's style
+
+
+def deal(rows: Sequence[Row], size: int, decks: int) -> list[Item]:
+    """Each deck is half originals and half outputs. A row gives one or the other, so nobody sees both."""
+    usable = list(
+        {original: (original, output, side) for original, output, side in rows if output.strip()}.values()
+    )
+    if size < 2 or size % 2 or decks < 1:
+        raise StyleVisError(f"Give each group an even number of texts, at least 2, not {size}.")
+    if len(usable) < size * decks:
+        raise StyleVisError(
+            f"{counted(decks, 'deck')} of {size} texts need {size * decks} distinct originals with an output, and "
+            f"there are {len(usable)}. Ask for fewer texts or decks."
+        )
+    rng, items = np.random.default_rng(SEED), []
+    for deck, chosen in enumerate(rng.permutation(len(usable))[: size * decks].reshape(decks, size)):
+        # Not seeded: or every study would have its outputs in the same places.
+        for at, is_output in zip(chosen, np.random.default_rng().permutation(size) % 2 == 1, strict=True):
+            original, output, side = usable[at]
+            items.append(
+                Item(deck, output, True, 1 - side) if is_output else Item(deck, original, False, side)
+            )
+    return items

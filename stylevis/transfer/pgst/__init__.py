@@ -1,0 +1,1 @@
+"""PGST: style transfer between two labels, by swapping single words."""

@@ -1,0 +1,65 @@
+"""Who is looking at the page, and what they may see and do. Outside a workshop, that is its owner and everything."""
+
+import streamlit as st
+
+from stylevis import models, tags
+from stylevis.errors import StyleVisError
+from stylevis.ui import text
+from stylevis.workshop import people, room
+from stylevis.workshop.limits import Allowance
+from stylevis.workshop.people import Person
+
+
+def person() -> Person | None:
+    """None outside a workshop."""
+    if (held := room.current()) is None:
+        return None
+    if found := people.recognise(held, st.context.cookies.get(people.COOKIE)):
+        return found
+    raise StyleVisError("You are not signed in to this workshop. Reload the page, and give the join code.")
+
+
+def is_host() -> bool:
+    return (who := person()) is None or who.is_host
+
+
+def may_name_paths() -> bool:
+    """Not even the host, whose browser may be on another machine."""
+    return not room.address()
+
+
+def shows(dataset: str, offensive: bool) -> bool:
+    return (held := room.current()) is None or held.shows(dataset, offensive)
+
+
+def allows(offensive: bool) -> bool:
+    return not offensive or (held := room.current()) is None or held.allow_offensive
+
+
+def known_models() -> dict[str, models.Model]:
+    every = models.every(lambda problem: text.notice(problem, "error") if is_host() else None)
+    return {name: model for name, model in every.items() if allows(model.card.offensive)}
+
+
+def spend(allowance: Allowance) -> None:
+    if (who := person()) and not who.is_host:
+        allowance.check(who.name)
+
+
+def author() -> str:
+    """Who is tagging or rating. Outside a workshop the name is typed, and stands in the URL to survive a reload."""
+    if who := person():
+        return who.name
+    st.session_state["by"] = st.session_state.get("author", st.query_params.get("by", ""))
+    name = st.text_input(
+        "Your name",
+        key="by",
+        max_chars=tags.MAX_AUTHOR,
+        width=260,
+        placeholder="Answers are kept by name",
+        on_change=lambda: st.session_state.update(author=st.session_state["by"]),
+    )
+    name = st.session_state["author"] = " ".join(name.split())
+    if name != st.query_params.get("by", ""):
+        st.query_params["by"] = name
+    return name

@@ -1,0 +1,38 @@
+"""A GPT-2 model's output, set beside the rewrites in the dataset that it learnt from."""
+
+import streamlit as st
+
+from stylevis.charts import similarity, training
+from stylevis.experiments.changes import moved
+from stylevis.measures.similarity import MEASURES, compare
+from stylevis.transfer.card import Card
+from stylevis.ui import show, text
+
+FEATURES_SHOWN = 6
+
+
+def beside(card: Card, source: str, output: str) -> None:
+    jaccard, counts, measure = (
+        compare(source, output)[0],
+        card.humans.histograms["jaccard"],
+        MEASURES["jaccard"],
+    )
+    more = sum(counts[: int(measure.bin_of(jaccard))]) / sum(counts)
+    text.heading(f"{card.name} beside the pairs of {card.dataset}")
+    text.note(
+        f"This output has a Jaccard similarity of {jaccard:.2f} with your text. About {more:.0%} of "
+        "the dataset's pairs change more."
+    )
+    left, right = st.columns(2)
+    with left:
+        show.chart(
+            similarity.histogram(measure, {card.dataset: counts}, (jaccard, "this output")),
+            f"among-pairs:{card.name}",
+        )
+    with right:
+        features = moved(card, source, output).head(FEATURES_SHOWN)
+        if features.empty:
+            text.note("No feature moved.")
+        else:
+            show.chart(training.moved(features), f"features-moved:{card.name}")
+    text.note(*card.readme().splitlines()[2:-1])

@@ -1,0 +1,106 @@
+"""The host's side of the Rating page: making a study, and watching its results come in."""
+
+import tempfile
+from pathlib import Path, PureWindowsPath
+
+import streamlit as st
+
+from stylevis import ratings
+from stylevis.datasets.dataset import Dataset
+from stylevis.datasets.readers import Options, read_paths
+from stylevis.experiments import studies
+from stylevis.jobs import Job
+from stylevis.ratings import FACETS, Study
+from stylevis.ratings.agreement import Results
+from stylevis.transfer.pgst.steps import MODES
+from stylevis.ui import access, evaluating, show, state, text
+
+REFRESH_SECONDS = 5
+
+
+def form(dataset: Dataset) -> None:
+    known = access.known_models()
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        name = st.text_input("Name of the study", f"study-{len(ratings.studies()) + 1}", width=200).strip()
+        names = [*evaluating.suitable(list(known.values()), dataset.info), None]
+        model = st.selectbox(
+            "Outputs from",
+            names,
+            format_func=lambda each: f"{each} on {dataset.name}" if each else "A file",
+            width=300,
+        )
+        mode = st.selectbox("Mode", MODES, width=130) if model and known[model].card.kind == "pgst" else None
+        texts = st.number_input("Texts for each person", 2, 200, studies.TEXTS, 2, width=170)
+        decks = st.number_input(
+            "Decks",
+            1,
+            20,
+            studies.DECKS,
+            width=130,
+            help="Sets of different texts. Further groups rate the same decks again.",
+        )
+    upload, styles = None, ("", "")
+    if not model:
+        upload = st.file_uploader(
+            "A table with the originals in one column and the outputs in the next", max_upload_size=20
+        )
+        with st.container(horizontal=True):
+            styles = (
+                st.text_input("The originals' style", width=220).strip(),
+                st.text_input("The outputs' style", width=220).strip(),
+            )
+    if st.button("Make the study", type="primary", icon=":material/add:", disabled=not (model or upload)):
+        ratings.check_free(name)
+        if upload:
+            with tempfile.TemporaryDirectory() as folder:
+                path = Path(folder, PureWindowsPath(upload.name).name.lstrip(".") or "file")
+                path.write_bytes(upload.getvalue())
+                studies.of_table(name, read_paths(path.name, [path], Options()), styles, texts, decks)
+        else:
+            arguments = [
+                f"--model={model}",
+                f"--dataset={dataset.name}",
+                f"--texts={texts}",
+                f"--decks={decks}",
+            ]
+            arguments += [f"--mode={mode}"] * bool(mode)
+            Job(("study", name, *arguments, *state.label_arguments(dataset.info))).start()
+        st.rerun()
+
+
+@st.fragment(run_every=REFRESH_SECONDS)
+def results(study: Study) -> None:
+    with text.explaining():
+        _results(study, Results.of(study))
+
+
+def _results(study: Study, found: Results) -> None:
+    text.note(f"Outputs of {study.origin}.", "A text counts once all three of its group have rated it.")
+    if found.progress.empty:
+        return text.notice("Nobody has started rating yet.")
+    left, right = st.columns([2, 3], gap="medium")
+    with left:
+        text.heading("Progress")
+        bar = st.column_config.ProgressColumn("rated", format="%d", max_value=int(found.progress["of"].max()))
+        show.table(found.progress, f"{study.name}-progress", {"rated": bar})
+        with st.popover("Somebody has left"):
+            rater = st.selectbox("Give their place to the next who starts", list(found.progress["rater"]))
+            st.button("Free the place", on_click=ratings.free_seat, args=(study, rater))
+    with right:
+        text.heading("Agreement: kappa (the paper's Table 8)")
+        text.note(
+            "0 is what chance gives, and above 0.6 counts as substantial. A dash means that every answer was the same."
+        )
+        show.table(
+            found.kappa, f"{study.name}-kappa", {facet: show.number(facet, "%.2f") for facet in FACETS}
+        )
+        text.heading("Majority votes (Table 9)")
+        text.note(
+            "The share that two of three said yes to. For style, the share put in the style that was meant."
+        )
+        show.table(
+            found.majority,
+            f"{study.name}-majority",
+            {facet: show.number(facet, "percent") for facet in FACETS},
+        )
+        show.download(found.answers, f"{study.name}-ratings", "Every rating as CSV")

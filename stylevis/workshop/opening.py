@@ -1,0 +1,40 @@
+"""What the server does before it lets anybody in: load the models, and print how to join."""
+
+import asyncio
+import io
+import os
+import sys
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+
+import segno
+
+from stylevis.workshop import room
+from stylevis.workshop.room import Room
+
+
+def banner(held: Room) -> str:
+    picture = io.StringIO()
+    segno.make(room.invitation(held), micro=False).terminal(picture, compact=True, border=2)
+    return (
+        f"\n{picture.getvalue()}\nJoin at        {room.address()}\nJoin code      {held.code}\n\n"
+        f"Host, sign in at {room.address()}/host and keep this off the projector:\nHost's secret  {held.secret}\n"
+    )
+
+
+def _open(held: Room) -> None:
+    from stylevis.serving import remote
+    from stylevis.workshop import warming
+
+    # A core is left for drawing pages. Two threads that share a core are slower than one.
+    remote.settings["OMP_NUM_THREADS"] = str(max(1, min((os.cpu_count() or 2) // 2, 8)))
+    for line in warming.loaded_models(held) if os.environ.get(room.WARM) else ():
+        print(line, file=sys.stderr, flush=True)
+    print(banner(held), file=sys.stderr, flush=True)
+
+
+@asynccontextmanager
+async def lifespan(_: object) -> AsyncIterator[None]:
+    if held := room.current():
+        await asyncio.to_thread(_open, held)
+    yield

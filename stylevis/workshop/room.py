@@ -1,0 +1,100 @@
+"""The room's secrets and settings. They are kept on disk, so that everyone stays signed in across a restart."""
+
+import json
+import os
+import secrets
+from dataclasses import asdict, dataclass
+from functools import lru_cache
+from pathlib import Path
+
+from pydantic import TypeAdapter
+
+from stylevis import files, paths
+from stylevis.errors import StyleVisError
+
+FORMAT = 1
+VARIABLE = "STYLEVIS_ROOM"  # set by `stylevis serve` to the address to join at, when a code is needed
+WARM = "STYLEVIS_WARM"
+_ALPHABET = "ABCDEFGHJKMNPQRSTUVWXYZ23456789"  # nothing that a projector makes look like something else
+
+
+@dataclass(frozen=True)
+class Room:
+    code: str
+    secret: str  # the host's
+    key: str  # signs the cookies
+    allow_offensive: bool = False
+    datasets: tuple[str, ...] = ()  # the only ones on show; with none named, all
+
+    @classmethod
+    def new(cls) -> "Room":
+        return cls(_letters(6), _letters(16), secrets.token_hex(32))
+
+    @property
+    def identity(self) -> str:
+        return files.digest(self.key)
+
+    def shows(self, dataset: str, offensive: bool) -> bool:
+        return (self.allow_offensive or not offensive) and (dataset in self.datasets or not self.datasets)
+
+
+def _letters(count: int) -> str:
+    return "".join(secrets.choice(_ALPHABET) for _ in range(count))
+
+
+def matches(typed: str, expected: str) -> bool:
+    """Case, spaces and hyphens do not count."""
+    return secrets.compare_digest("".join(filter(str.isalnum, typed)).upper().encode(), expected.encode())
+
+
+def _file() -> Path:
+    return paths.home() / "workshop.json"
+
+
+def stored() -> Room | None:
+    try:
+        return _parse(_file().read_bytes())
+    except FileNotFoundError:
+        return None
+
+
+@lru_cache(maxsize=4)
+def _parse(content: bytes) -> Room:
+    try:
+        document = json.loads(content)
+        if document["format"] > FORMAT:
+            raise StyleVisError(
+                f"{_file()} was saved by a newer StyleVis. Upgrade, or start with --new-code."
+            )
+        return TypeAdapter(Room).validate_python(document)
+    except (ValueError, KeyError, TypeError) as error:
+        raise StyleVisError(
+            f"{_file()} is damaged. Start with --new-code; tags and ratings are kept."
+        ) from error
+
+
+def save(room: Room) -> None:
+    with files.new_file(_file()) as scratch:
+        scratch.touch(mode=0o600)
+        with scratch.open("w", encoding="utf-8") as file:
+            json.dump({"format": FORMAT, **asdict(room)}, file)
+            file.flush()
+            os.fsync(file.fileno())
+
+
+def address() -> str:
+    return os.environ.get(VARIABLE, "")
+
+
+def current() -> Room | None:
+    """The room that this server holds, or None if it serves only the person at the machine."""
+    if not address():
+        return None
+    if room := stored():
+        return room
+    raise StyleVisError("The workshop's codes have been deleted. The host must start the server again.")
+
+
+def invitation(room: Room) -> str:
+    """The link in the QR code, which fills in the join code."""
+    return f"{address()}/join?code={room.code}"

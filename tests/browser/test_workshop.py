@@ -1,0 +1,210 @@
+"""A workshop's server, as strangers, participants and its host meet it. Every rating here is made up."""
+
+import csv
+import io
+import re
+from dataclasses import replace
+
+import pytest
+from playwright.sync_api import expect
+from websockets.exceptions import InvalidStatus
+
+from stylevis import jobs, ratings, tags
+from stylevis.datasets import library
+from stylevis.datasets.dataset import Dataset
+from stylevis.ui.shell import HOSTS_PAGE, PAGES
+from stylevis.workshop import limits, room
+from tests import samples
+from tests.browser import wire
+from tests.browser.driver import Server, choose, download, settle
+
+HOSTS_WORDS = re.compile(
+    r"Remove|Fetch|Add your|Report|CSV|Export|Import|Train|Evaluate|Analyse|repaired|Results|New study|A file|Measure emb|Workshop$"
+)
+
+
+@pytest.fixture(scope="module")
+def server(browser, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("workshop")
+    with Server(
+        folder, "--workshop", "--no-warm", "--host", "127.0.0.1", STYLEVIS_HOME=str(folder / "home")
+    ) as running:
+        yield running
+    assert "Traceback" not in running.log, running.log
+
+
+@pytest.fixture
+def enter(browser, server, home):
+    """Sign in as a person would, from a link to a page."""
+    contexts = []
+    if not library.exists("small"):
+        small = samples.saved(samples.pairs(8).sample(40, replace=True, random_state=0), "small")
+        library.save(Dataset(replace(small.info, name="rude", offensive=True), small.rows))
+
+    def sign_in(name, link="datasets", width=1400):
+        contexts.append(context := browser.new_context(viewport={"width": width, "height": 1100}))
+        page, held = context.new_page(), room.stored()
+        page.set_default_timeout(120_000)
+        page.goto(f"{server.url}/{link}")
+        page.locator("input[name=code]").fill(held.secret if link == "host" else held.code.lower())
+        page.get_by_label("Your name").fill(name)
+        page.get_by_role("button").click()
+        page.wait_for_selector(".sv-finding")
+        settle(page)
+        return page
+
+    yield sign_in
+    for context in contexts:
+        context.close()
+
+
+def go(page, title):
+    page.get_by_test_id("stSidebarNav").get_by_role("link", name=title).click()
+    expect(page.locator("h1")).to_contain_text(title)
+    settle(page)
+
+
+def answer(page, *choices):
+    for question, choice in enumerate(choices):
+        page.get_by_test_id("stForm").get_by_test_id("stButtonGroup").nth(question).get_by_text(
+            choice, exact=True
+        ).click()
+    page.get_by_role("button", name="Save and go on").click()
+    settle(page)
+
+
+def test_without_the_code_nothing_opens(browser, server):
+    page, held = browser.new_page(), room.stored()
+    for entry in (*PAGES, HOSTS_PAGE):
+        assert page.goto(f"{server.url}/{entry.url}?dataset=bible").status == 401
+        expect(page.get_by_label("Join code")).to_be_visible()
+        assert not page.locator("script").count() and held.code not in page.content()
+    page.close()
+    for path in (
+        "/media/any.csv",
+        "/static/js/index.js",
+        "/_stcore/host-config",
+        "/_stcore/metrics",
+        "/index.html",
+    ):
+        assert wire.request(server.port, "GET", path, "stylevis_pass=made.up").status == 401
+    with pytest.raises(InvalidStatus):
+        wire.Client(server.port, "")
+    assert held.code in server.log and held.secret in server.log and "█" in server.log
+
+
+def test_a_participant_reaches_no_action_of_the_host(enter, server):
+    page = enter("Ada <b>", "browse?dataset=small")
+    expect(page.locator(".sv-finding")).to_contain_text("40 pairs")
+    page.reload()
+    expect(page.get_by_text("You are here as Ada <b>.")).to_be_visible()
+    for entry in PAGES:
+        go(page, entry.title)
+        controls = page.locator("button, a, label").all_inner_texts()
+        assert (
+            not list(filter(HOSTS_WORDS.search, controls)) and not page.locator("input[type=file]").count()
+        ), entry
+        assert not page.locator(".sv-notice.error").count(), entry
+    assert not [job for command in ("analyze", "audit", "map", "compare") for job in jobs.started(command)]
+    page.goto(f"{server.url}/workshop")
+    settle(page)
+    assert not page.locator(".sv-code").count()
+
+    held = room.stored()
+    assert wire.request(server.port, "POST", "/host", code=held.code, name="Ada").status == 403
+    host = wire.Client(server.port, wire.join(server.port, held.secret, "The host", "/host"))
+    host.open("datasets", "dataset=small")
+    guest = wire.Client(server.port, wire.join(server.port, held.code, "Bo"))
+    guest.open("datasets", "dataset=small")
+    assert (remove := host.widget("button", "Remove this dataset"))
+    guest.run(remove)
+    assert library.exists("small")
+    assert wire.request(server.port, "PUT", "/_stcore/upload_file/a/b", guest.cookie).status == 403
+    for name, query in [("datasets", ""), ("experiments", "view=gpt2"), ("experiments", "view=pgst")]:
+        host.open(name, query)
+        assert not [each for each in host.of_kind("text_input") if re.search("folder|file|Base", each.label)]
+
+
+def test_offensive_data_is_hidden_until_the_host_allows_it(enter, server):
+    guest = wire.Client(server.port, wire.join(server.port, room.stored().code, "Cy"))
+    assert "no dataset “rude”" in guest.open("browse", "dataset=rude")
+    for page in ("datasets", "taxonomy", "compare", "divergence", "playground"):
+        guest.open(page)
+        assert b"rude" not in guest.received and b"toxic" not in guest.received, page
+    host = enter("The host", "host")
+    expect(host.locator(".sv-code")).to_have_text(room.stored().code)
+    host.get_by_text("Show offensive datasets").click()
+    settle(host)
+    assert "rude holds offensive text" in guest.open("browse", "dataset=rude")
+
+
+def test_length_and_rate_are_limited_for_each_person(server):
+    guest, other = (
+        wire.Client(server.port, wire.join(server.port, room.stored().code, name)) for name in ("Di", "Ed")
+    )
+    guest.open("playground")
+    assert "zebra" not in guest.transfer("Thou hast it." + " " * limits.LONGEST_TEXT + "zebra")
+    assert any("a lot of transfers" in guest.transfer(f"No {number}.") for number in range(60))
+    other.open("playground")
+    assert "You have my book." in other.transfer("Thou hast my book.")
+
+
+def test_a_study_is_rated_on_a_phone_and_outlives_a_killed_server(enter, server, tmp_path):
+    (file := tmp_path / "pairs.csv").write_text(
+        "source,target\n" + "".join(f"<i>old {n}</i>,new {n}\n" for n in range(9))
+    )
+    host = enter("The host", "host")
+    go(host, "Rating")
+    choose(host, "Outputs from", "A file")
+    host.locator("input[type=file]").set_input_files(file)
+    for label, value in [
+        ("Texts for each person", "2"),
+        ("The originals' style", "*old*"),
+        ("The outputs' style", "new"),
+    ]:
+        host.get_by_label(label).fill(value)
+        host.keyboard.press("Enter")
+        settle(host)
+    host.get_by_role("button", name="Make the study").click()
+    expect(host.get_by_role("button", name="Start rating")).to_be_visible()
+
+    phone = enter("Flo", "rating", width=390)
+    phone.get_by_role("button", name="Start rating").click()
+    answer(phone, "Yes")
+    expect(phone.get_by_text("Answer all four questions")).to_be_visible()
+    answer(phone, *["No"] * 3, "*old*")
+    expect(phone.get_by_text("1 of 2 rated")).to_be_visible()
+    assert phone.get_by_test_id("stMain").evaluate("main => main.scrollWidth <= main.clientWidth")
+    tagger, typist = enter("Gus", "taxonomy?dataset=small"), enter("Hal", "playground")
+    tagger.locator(".st-key-question-domain input").first.fill("errands")
+    tagger.get_by_role("button", name="Save", exact=False).first.click()
+    expect(tagger.get_by_text("Saved 1 change")).to_be_visible()
+    typist.get_by_label("Your text").fill("Thou hast my book.")
+    typist.keyboard.press("Control+Enter")
+    expect(typist.locator(".sv-output")).to_have_text("You have my book.")
+
+    server.stop()
+    phone.wait_for_selector("[data-test-connection-state]:not([data-test-connection-state=CONNECTED])")
+    server.start()
+    for page in (phone, typist, host):
+        page.wait_for_selector("[data-test-connection-state=CONNECTED]")
+        settle(page)
+    assert tags.stored("small")["Gus"]["domain"].value == "errands"
+    expect(typist.get_by_label("Your text")).to_have_value("Thou hast my book.")
+    answer(phone, *["Yes"] * 3, "new")
+    expect(phone.get_by_text("That is all of yours")).to_be_visible()
+    for name in ("Ivy", "Jo"):
+        rater = wire.Client(server.port, wire.join(server.port, room.stored().code, name))
+        rater.open("rating")
+        assert [rater.rate([1, 1, 1, 0]), rater.rate([0, 0, 0, 1])] == [1, 2]
+    host.get_by_text("Results", exact=True).click()
+    expect(host.get_by_text("Agreement: kappa")).to_be_visible()
+    kappas = download(host, host.get_by_role("button", name="CSV").nth(1)).decode("utf-8-sig")
+    assert [(row["texts"], float(row["fluent"])) for row in csv.DictReader(io.StringIO(kappas))] == [("2", 1)]
+    assert len(ratings.ratings(ratings.get("study-1"))) == 6
+
+
+def test_guessing_is_slowed_even_for_the_right_code(server):
+    statuses = [wire.request(server.port, "POST", "/join", code="WRONG", name="Kit").status for _ in range(7)]
+    assert statuses[0] == 403 and statuses[-1] == 429
+    assert "Wait" in wire.request(server.port, "POST", "/join", code=room.stored().code, name="Kit").text

@@ -1,0 +1,131 @@
+"""The parts of a workshop that need no server."""
+
+import asyncio
+import sqlite3
+
+import pytest
+
+from stylevis import StyleVisError, database, ratings, tags
+from stylevis.analysis import audits, study
+from stylevis.progress import silent
+from stylevis.serving.fair_queue import FairQueue
+from stylevis.taxonomy import Answer
+from stylevis.workshop import people, room, warming
+from stylevis.workshop.gate import Gate
+from stylevis.workshop.limits import Allowance, Guesses
+from tests import samples
+from tests.test_ratings import made
+
+
+def test_the_queue_takes_from_each_in_turn_and_knows_each_place():
+    queue = FairQueue()
+    for item in ["a1", "a2", "a3", "b1", "c1", "c2"]:
+        queue.put(item, item[0])
+    turns = ["a1", "b1", "c1", "a2", "c2", "a3"]
+    assert [queue.place(item) for item in turns] == [1, 2, 3, 4, 5, 6]
+    queue.close()
+    assert list(iter(queue.get, None)) == turns and queue.place("a1") == 0
+
+
+def test_an_allowance_is_each_persons_own_and_comes_back():
+    now = [0]
+    allowance = Allowance("transfers", 2, 10, lambda: now[0])
+    assert [allowance.take("a") for _ in range(4)] == [0, 0, 10, 10] and allowance.take("b") == 0
+    now[0] = 4
+    with pytest.raises(StyleVisError, match="in 6 seconds"):
+        allowance.check("a")
+    now[0] = 10
+    assert [allowance.take("a") for _ in range(2)] == [0, 10]
+
+
+def test_each_wrong_guess_doubles_the_wait():
+    guesses, waits = Guesses(lambda: 0), []
+    for _ in range(11):
+        guesses.failed("one")
+        waits.append(guesses.wait("one"))
+    assert waits == [0, 0, 0, 0, 2, 4, 8, 16, 32, 60, 60] and guesses.wait("another") == 0
+    for number in range(Guesses.CROWD):
+        guesses.failed(str(number))
+    assert guesses.wait("0") == 60 and guesses.wait("another") == 0
+
+
+def test_a_cookie_holds_only_for_its_room_and_cannot_be_promoted():
+    held = room.Room.new()
+    value = people.cookie(held, ada := people.join(held, " Ada\n", returning="form"))
+    assert (
+        people.recognise(held, value)
+        == ada
+        == people.Person("Ada")
+        == people.join(held, "ada", returning="form")
+    )
+    promoted = (
+        people.cookie(room.Room.new(), people.Person("Ada", True)).split(".")[0] + value[value.index(".") :]
+    )
+    assert not people.recognise(held, promoted) and not people.recognise(room.Room.new(), value)
+    for name in ("ADA", "", "x" * 41, "model-labelled"):
+        with pytest.raises(StyleVisError):
+            people.join(held, name)
+
+
+@pytest.mark.parametrize(
+    ("client", "status"), [("127.0.0.1", 200), ("::ffff:127.0.0.1", 200), ("192.0.2.7", 403)]
+)
+def test_with_no_room_only_this_machine_is_served(client, status):
+    sent = []
+
+    async def dashboard(scope, receive, send):
+        await send({"status": 200})
+
+    async def send(message):
+        sent.append(message)
+
+    scope = {"type": "http", "method": "GET", "path": "/browse", "headers": [], "client": (client, 1)}
+    asyncio.run(Gate(dashboard)(scope, None, send))
+    assert sent[0]["status"] == status
+
+
+@pytest.mark.parametrize("arguments", [["--host", "192.0.2.1"], ["--workshop"]])
+def test_listening_beyond_loopback_brings_a_code_that_lasts(run, monkeypatch, arguments, home):
+    started = []
+    monkeypatch.setenv(room.VARIABLE, "")
+    monkeypatch.setattr("stylevis.cli.serve._free_port", lambda *_: 8501)
+    monkeypatch.setattr("os.execv", lambda *_: started.append(room.current()))
+    for more in ([], [], ["--new-code"]):
+        run("serve", "--no-warm", *arguments, *more)
+    assert started[0] == started[1] != started[2] and len(started[0].code) == 6
+    assert (home / "workshop.json").stat().st_mode & 0o077 == 0
+
+
+def test_warming_computes_what_the_pages_read_and_reports_what_it_cannot(no_tagger, monkeypatch):
+    dataset = samples.saved(samples.pairs(12), "small")
+    monkeypatch.setattr("stylevis.pretrained.on_disk", lambda name: None)
+    monkeypatch.setattr(warming.Map, "compute", lambda *_: None)  # UMAP takes a minute to import
+    report = "\n".join(warming.results(room.Room("", "", "", datasets=("small",)), silent))
+    assert (
+        "ready      small: analysis, audit, maps, comparison, similarity" in report and "bible" not in report
+    )
+    assert "NOT READY  downloads: openai-community/gpt2" in report
+    assert study.cached_measurements(dataset.info, None) and audits.cached_audit(dataset)
+
+
+def test_a_full_database_gives_a_message_and_keeps_what_it_had(monkeypatch):
+    rated, connect = made(), sqlite3.connect
+    ratings.take_seat(rated, "a")
+
+    def cramped(*arguments, **options):
+        connection = connect(*arguments, **options)
+        connection.execute("PRAGMA max_page_count = 1")  # SQLite then fails as it does on a full disk
+        return connection
+
+    saved = 0
+    with (
+        monkeypatch.context() as patch,
+        pytest.raises(StyleVisError, match=r"disk is full.*nothing was changed"),
+    ):
+        patch.setattr(sqlite3, "connect", cramped)
+        while True:
+            saved += tags.save("bible", "a", {"domain": Answer(f"{saved} " + "x" * 200)})
+    assert len(tags.history("bible")) == saved > 0
+    with database.transaction() as connection:
+        assert connection.execute("PRAGMA integrity_check").fetchone() == ("ok",)
+    ratings.rate(rated, "a", 0, dict.fromkeys(ratings.FACETS, True))
