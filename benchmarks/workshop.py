@@ -103,7 +103,7 @@ def hold(server: Server, seconds: int, kill: bool, record: Record) -> list[float
         library.load("bible").select("test")["source"].sample(frac=1, random_state=0).tolist(),
     )
     assert held
-    joined, start = threading.Barrier(31), []
+    joined, start = threading.Barrier(31), list[float]()
 
     def person(number: int) -> None:
         with (Browser if number in (7, 22) else Wire)(server, held.code, f"person {number}") as visitor:

@@ -30,7 +30,7 @@ def test_each_deck_is_half_and_half_and_no_row_comes_twice():
     assert len({item.text.split()[1] for item in items}) == 30
     assert [sum(item.is_output for item in items if item.deck == deck) for deck in range(3)] == [5, 5, 5]
     assert all(item.text.startswith("output") == item.is_output == item.side for item in items)
-    with pytest.raises(StyleVisError, match="need 60 distinct originals.* there are 40"):
+    with pytest.raises(StyleVisError, match=r"need 60 distinct originals.* there are 40"):
         deal(ROWS * 2, 20, 3)
 
 

@@ -162,7 +162,7 @@ def evaluate(
             pgst_tables.classifiers(pgst, dataset, bert_rows, progress) if pgst and classifiers else []
         )
     if as_json:
-        more = {"sweep": [each.document() for each in scored] if sweep else None}
+        more: dict[str, Any] = {"sweep": [each.document() for each in scored] if sweep else None}
         more |= {"approaches": compared and tables.approaches(compared).to_dict("records")}
         return print_json(
             scored[0].document() | more | {"classifiers": list(map(asdict, classified)) or None}

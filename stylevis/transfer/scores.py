@@ -30,9 +30,11 @@ class Contingency:
         from scipy import stats
 
         was, now = before > 0.5, after > 0.5
-        cells = [int(cell.sum()) for cell in (was & now, was & ~now, ~was & now, ~was & ~now)]
-        test = stats.ttest_rel(before, after) if np.ptp(before - after) > 1e-6 else None
-        return cls(*cells, *((float(test.statistic), float(test.pvalue)) if test else (None, None)))  # type: ignore[call-arg,arg-type]
+        right, fooled, helped, wrong = (
+            int(cell.sum()) for cell in (was & now, was & ~now, ~was & now, ~was & ~now)
+        )
+        t, p = map(float, stats.ttest_rel(before, after)) if np.ptp(before - after) > 1e-6 else (None, None)
+        return cls(right, fooled, helped, wrong, t, p)
 
     @property
     def size(self) -> int:

@@ -46,7 +46,7 @@ class Gate:
         connection = HTTPConnection(scope)
         try:
             held = room.current()
-            person = held and people.recognise(held, connection.cookies.get(people.COOKIE))
+            person = people.recognise(held, connection.cookies.get(people.COOKIE)) if held else None
             refusal = await self._refusal(connection, receive, held, person)
         except StyleVisError as error:
             person, refusal = None, PlainTextResponse(str(error), 503)

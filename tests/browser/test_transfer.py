@@ -2,7 +2,7 @@ from playwright.sync_api import expect
 
 from stylevis import models
 from tests import samples, tiny_gpt2
-from tests.browser.driver import download, settle
+from tests.browser.driver import choose, download, settle
 
 
 def transfer(page, text):
@@ -40,3 +40,42 @@ def test_training_from_the_form(visit, tmp_path):
     page.reload()
     expect(page.locator(".sv-finding")).to_contain_text("You have trained 1 model")
     assert models.get("toy-gpt2").card.settings.pairs == len(samples.library.load("toy").select("train"))
+
+
+def test_pgst_explains_each_word_and_takes_the_users_pick(visit):
+    page = visit("playground?model=gender-en")
+    transfer(page, "She gave a strange laugh.")
+    expect(page.locator(".sv-note.sv-text")).to_have_text("She gave a strange laugh.")
+    expect(page.get_by_text("no fact about you")).to_contain_text("authors that it has not seen")
+    page.get_by_test_id("stButtonGroup").get_by_text("strange", exact=True).click()
+    expect(page.get_by_text("“strange” is an adjective")).to_be_visible()
+    expect(page.locator(".sv-rows")).to_contain_text("odd")
+    expect(page.get_by_test_id("stPlotlyChart")).to_contain_text("curious")
+    choose(page, "Use", "odd")
+    expect(page.locator(".sv-output")).to_contain_text("an odd")
+    choose(page, "Use", "Lock “strange”")
+    expect(page.locator(".sv-output")).to_contain_text("a strange")
+
+
+def test_persian_reads_right_to_left(visit):
+    page = visit("playground?model=gender-fa")
+    expect(page.get_by_text("Word by word")).to_be_visible()
+    assert page.locator(".sv-output").evaluate("output => getComputedStyle(output).direction") == "rtl"
+
+
+def test_a_file_of_outputs_is_scored_from_the_form(visit, tmp_path):
+    targets = samples.saved(samples.pairs(60), "requests").select("test")["target"].tolist()
+    page = visit("experiments?dataset=requests")
+    page.get_by_role("combobox", name="System").fill("A file")
+    page.keyboard.press("Enter")
+    for lines, said in [
+        (targets[:2], "has 2 lines"),
+        (targets, "“mine.txt” moves the style furthest (trade-off 100.0)"),
+    ]:
+        (tmp_path / "mine.txt").write_text("\n".join(lines))
+        page.locator("input[type=file]").set_input_files(tmp_path / "mine.txt")
+        page.wait_for_timeout(500)
+        settle(page)
+        page.get_by_role("button", name="Evaluate").click()
+        expect(page.get_by_test_id("stMain")).to_contain_text(said)
+    expect(page.get_by_test_id("stPlotlyChart")).to_contain_text("Meaning kept")

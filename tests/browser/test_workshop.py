@@ -19,7 +19,8 @@ from tests.browser import wire
 from tests.browser.driver import Server, choose, download, settle
 
 HOSTS_WORDS = re.compile(
-    r"Remove|Fetch|Add your|Report|CSV|Export|Import|Train|Evaluate|Analyse|repaired|Results|New study|A file|Measure emb|Workshop$"
+    r"Remove|Fetch|Add your|Report|CSV|Export|Import|Train|Evaluate|Analyse|repaired"
+    r"|Results|New study|A file|Measure emb|Workshop$"
 )
 
 
@@ -116,7 +117,8 @@ def test_a_participant_reaches_no_action_of_the_host(enter, server):
     host.open("datasets", "dataset=small")
     guest = wire.Client(server.port, wire.join(server.port, held.code, "Bo"))
     guest.open("datasets", "dataset=small")
-    assert (remove := host.widget("button", "Remove this dataset"))
+    remove = host.widget("button", "Remove this dataset")
+    assert remove
     guest.run(remove)
     assert library.exists("small")
     assert wire.request(server.port, "PUT", "/_stcore/upload_file/a/b", guest.cookie).status == 403

@@ -56,8 +56,8 @@ def _senses(folder: Path) -> dict[Key, dict[Key, float]]:
         tagged[_IN_SENSE_KEYS[rest[0]], lemma, int(rank)] += int(count)
     found = {}
     for upos, name in _FILES.items():
-        for lemma, _, count, *rest in _records(folder / f"index.{name}"):
-            offsets = enumerate(rest[-int(count) :], 1)
+        for lemma, _, count, *fields in _records(folder / f"index.{name}"):
+            offsets = enumerate(fields[-int(count) :], 1)
             uses = {(upos, offset): tagged[upos, lemma, rank] + 1 / rank for rank, offset in offsets}
             found[upos, lemma] = {key: each / sum(uses.values()) for key, each in uses.items()}
     return found

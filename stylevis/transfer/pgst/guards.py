@@ -71,7 +71,9 @@ def breaks_phrase(model: Pgst, text: str, slot: Slot, candidate: str) -> bool:
     index, ngrams = model.vocabulary.index, model.ngrams
     uses, own_uses = (ngrams.of([word], index) for word in (candidate, slot.word))
     before, after = tokenize(text[: slot.start])[-1:], tokenize(text[slot.end :])[:1]
-    frames = [[([word], [])] for word in before if is_word(word) and word not in ("a", "an")]
+    frames: list[list[tuple[list[str], list[str]]]] = [
+        [([word], [])] for word in before if is_word(word) and word not in ("a", "an")
+    ]
     frames += [[([], [word])] for word in after if is_word(word)]
     if slot.upos == "VERB" and model.language == "en":
         frames += [[([], [word]) for word in kind] for kind in _AFTER_A_VERB if set(after) & set(kind)]

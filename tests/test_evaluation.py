@@ -1,0 +1,112 @@
+import math
+
+import numpy as np
+import pytest
+import sacrebleu
+import torch
+
+from stylevis import pretrained
+from stylevis.datasets import library
+from stylevis.experiments import evaluation
+from stylevis.experiments.trial import Trial
+from stylevis.transfer import baselines
+from stylevis.transfer.accuracy import Labelled, balanced
+from stylevis.transfer.perplexity import perplexity, surprisals
+from stylevis.transfer.scores import Contingency, g_and_h, trade_off
+from tests import samples
+
+
+def test_the_trade_off_and_its_table_by_hand():
+    assert trade_off(3295, 686, 45762) == pytest.approx(5.70, abs=0.005)
+    table = Contingency.of(np.array([0.9, 0.8, 0.7, 0.4, 0.2]), np.array([0.8, 0.3, 0.1, 0.6, 0.2]))
+    assert (table.right_right, table.right_wrong, table.wrong_right, table.wrong_wrong) == (1, 2, 1, 1)
+    assert table.trade_off.value == 20 and table.target_share == 0.6
+    assert table.accuracies == {"D_a": 0.6, "T_a": 0.4, "T_r": 1 / 3, "T_w": 0.5}
+    # The differences .1, .5, .6, -.2 and 0 have a mean of .2 and a variance of .115.
+    assert table.t == pytest.approx(0.2 / math.sqrt(0.115 / 5)) and table.p == pytest.approx(0.258, abs=0.001)
+    assert Contingency.of(np.ones(3), np.ones(3)).p is None
+
+
+def test_g_and_h_by_hand():
+    assert g_and_h(perplexity=16, word_overlap=0.5, accuracy=0.25, self_bleu=50) == pytest.approx(
+        (1 / 4, 4 / 24)
+    )
+    assert g_and_h(16, 0.5, 0, 50) == (0, 0)
+
+
+def test_balanced_accuracy_weighs_the_labels_equally():
+    assert balanced(np.array([0, 0, 0, 0, 1]), np.array([0, 0, 0, 1, 0])).value == 0.375
+
+
+def test_perplexity_is_for_each_token_over_the_whole_set():
+    texts = ["The dog ran.", "", "Colourless green ideas sleep furiously in the old barn."]
+    tokenizer, model = pretrained.load(pretrained.GPT2, "AutoModelForCausalLM")
+    rows = [torch.tensor([[tokenizer.eos_token_id, *tokenizer(text)["input_ids"]]]) for text in texts if text]
+    nats = sum(model(ids, labels=ids).loss.item() * (ids.numel() - 1) for ids in rows)
+    expected = math.exp(nats / sum(ids.numel() - 1 for ids in rows))
+    assert perplexity(surprisals(texts)) == pytest.approx(expected, rel=1e-4)
+
+
+def test_the_cached_judge_is_scikit_learns():
+    from sklearn.linear_model import LogisticRegression
+
+    rows = Labelled.of(samples.load(samples.authored(), group="author"), "train")
+    bag = baselines.BagOfWords(rows)
+    plain = LogisticRegression(class_weight="balanced", solver="liblinear").fit(bag.matrix, rows.sides)
+    assert bag.logistic_regression()(rows.texts) == pytest.approx(
+        plain.predict_proba(bag.matrix)[:, 1], abs=1e-6
+    )
+
+
+def test_bert_learns_two_plain_styles():
+    dataset = samples.load(samples.pairs(200))
+    predictor = baselines.bert(Labelled.of(dataset, "train"), pretrained.encoder_for("en"))  # a small BERT
+    test = Labelled.of(dataset, "test")
+    assert balanced(test.sides, predictor(test.texts)).value == 1
+
+
+def test_a_file_of_outputs_beside_copying(run, tmp_path):
+    rows, file = samples.saved(samples.pairs(60)).select("test"), tmp_path / "outputs.txt"
+    file.write_text("\r\n".join(rows["target"]))
+    scores = run("evaluate", "sample", "--outputs", file, "--json").json
+    assert (
+        scores["bleu"] == pytest.approx(100) and scores["accuracy"] == 1 and scores["judge_trade_off"] == 100
+    )
+    assert scores["copy_bleu"] == pytest.approx(
+        sacrebleu.corpus_bleu(list(rows["source"]), [list(rows["target"])]).score
+    )
+    assert scores["self_bleu"] == pytest.approx(
+        sacrebleu.corpus_bleu(list(rows["target"]), [list(rows["source"])]).score
+    )
+    assert (
+        0 < scores["h_score"] < scores["g_score"] and 0 < scores["meaning"] < scores["copy"]["meaning"] == 1
+    )
+    assert scores["copy"]["trade_off"] == 0 and scores["perplexity"] != scores["source_perplexity"]
+
+    file.write_text("\n".join(rows["target"][:4]))
+    said = run("evaluate", "sample", "--outputs", file, status=2).err
+    assert "outputs.txt has 4 lines" in said and f"has {len(rows)} rows" in said
+    assert "copy" in run("evaluate", "sample", "--outputs", file, "--limit", 4).out
+    assert list(evaluation.stored(library.info("sample"))) == [
+        "the first 4 test rows",
+        f"all {len(rows)} test rows",
+    ]
+
+
+def test_a_limit_samples_labelled_rows_from_the_whole_split():
+    trial = Trial(samples.load(samples.authored(), group="author"), "train", 40, max_words=5)
+    assert len({text.split()[-1] for text in trial.inputs}) > 5 and len(trial.inputs) == 40
+
+
+def test_a_reversed_model_is_tried_the_way_it_was_trained(run, monkeypatch):
+    short = library.load("bible").sample(400)
+    monkeypatch.setattr(library, "load", lambda _: short)
+    scores = run("evaluate", "bible", "--model", "modern-to-archaic", "--limit", 8, "--json").json
+    assert (
+        "reversed" in scores["rows"]
+        and scores["bleu"] > scores["copy_bleu"]
+        and scores["judge_trade_off"] > 0
+    )
+    assert "one language" in run("evaluate", "bible", "--model", "gender-fa", status=2).err
+    assert "same two labels" in run("evaluate", "bible", "--model", "gender-en", status=2).err
+    assert "either --model" in run("evaluate", "bible", status=2).err
