@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 TRAIN := $(BIN)/stylevis train gpt2 --into stylevis/starters
 
-.PHONY: run test lint setup starters table2
+.PHONY: run test lint setup starters gender-starters thesaurus table2
 
 run: setup
 	$(BIN)/stylevis serve $(ARGS)
@@ -32,7 +32,23 @@ starters: setup
 	$(TRAIN) disfl-qa --as disfluent-to-fluent --pairs 4000 --extra stylevis/starters/everyday-disfluent.tsv
 	$(TRAIN) bible --as archaic-to-modern --pairs 3000
 	$(TRAIN) paradetox --as toxic-to-neutral --pairs 5000 --level
-	$(TRAIN) bible --as modern-to-archaic --pairs 3000 --reverse
+	$(TRAIN) bible --as modern-to-archaic --pairs 3000 --reverse --extra stylevis/starters/everyday-archaic.tsv
+
+# COUPLETS is a table of Persian couplets by author and gender; docs/pgst.md describes it.
+COUPLETS ?= $(STYLEVIS_MIRROR)/ganjoor-couplets.tsv.xz
+gender-starters: setup
+	$(BIN)/pip install --constraint requirements.txt parsivar==0.2.3.1 libwapiti
+	$(BIN)/stylevis fetch eltec
+	$(BIN)/stylevis add ganjoor-couplets "$(COUPLETS)" --text text --label gender --group author --overwrite
+	$(BIN)/stylevis train pgst eltec --as gender-en --into stylevis/starters
+	$(BIN)/stylevis train pgst ganjoor-couplets --as gender-fa --into stylevis/starters \
+	  --citation "Persian couplets by nine poets, from Ganjoor (ganjoor.net). The poets' genders are model-labelled." \
+	  --licence "old poems; the export states none"
+
+# Needs Debian's wordnet-base, or WORDNET set to a folder of WordNet 3.0's database files.
+WORDNET ?= /usr/share/wordnet
+thesaurus: setup
+	$(BIN)/python -m stylevis.language.thesaurus.build $(WORDNET)
 
 # Needs the four datasets; docs/transfer.md says how to get them.
 TASKS := shakespeare flickr fluency wnc-multiword

@@ -5,7 +5,7 @@ from pathlib import Path
 import streamlit as st
 from starlette.middleware import Middleware
 
-from stylevis.ui import shell
+from stylevis.ui import shell, text
 from stylevis.workshop import opening
 from stylevis.workshop.gate import Gate
 
@@ -15,4 +15,4 @@ def main() -> None:
 
 
 # As a plain script, a link straight to a page on a cold server would skip the navigation.
-app = st.App(main, lifespan=opening.lifespan, middleware=[Middleware(Gate)])
+app = st.App(main, lifespan=opening.lifespan, middleware=[Middleware(Gate)], on_script_error=text.explain)

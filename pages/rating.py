@@ -3,7 +3,7 @@ import streamlit as st
 from stylevis import ratings
 from stylevis.ui import access, rating, running, state, studies, text
 
-known = {name: study for name, study in ratings.studies().items() if access.allows(study.offensive)}
+known = {name: study for name, study in ratings.studies().items() if rating.is_shown(study)}
 if known:
     text.finding("Read each text, and say what you make of it. You are not told which ones a model changed.")
 elif access.is_host():
@@ -30,6 +30,8 @@ if view == "New study":
     studies.form(state.dataset())
 elif study and view == "Results":
     studies.results(study)
+elif study and not study.is_open:
+    text.notice("This study is closed. Open it again under Results.")
 elif study:
     if study.offensive:
         text.notice("This study holds offensive text.", "warning")

@@ -25,6 +25,11 @@ def arrivals() -> None:
 
 with words:
     arrivals()
+with st.form("release", border=False), st.container(horizontal=True, vertical_alignment="bottom"):
+    name = st.text_input("Somebody changed device, and needs their name back", width=340)
+    if st.form_submit_button("Free the name"):
+        people.release(held, name)
+        text.notice(f"The next to join as {name} carries on under that name.", "success")
 allowed = st.toggle("Show offensive datasets and models to the room", held.allow_offensive)
 if allowed != held.allow_offensive:
     room.save(replace(held, allow_offensive=allowed))

@@ -2,8 +2,9 @@
 
 import sqlite3
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import ExitStack, closing, contextmanager, suppress
 from datetime import UTC, datetime
+from pathlib import Path
 
 from filelock import FileLock
 
@@ -27,7 +28,8 @@ MIGRATIONS = (
             token TEXT NOT NULL, time TEXT NOT NULL, PRIMARY KEY (room, folded))""",
         """CREATE TABLE studies (
             name TEXT PRIMARY KEY, first_style TEXT NOT NULL, second_style TEXT NOT NULL, origin TEXT NOT NULL,
-            decks INTEGER NOT NULL, offensive INTEGER NOT NULL, time TEXT NOT NULL)""",
+            decks INTEGER NOT NULL, offensive INTEGER NOT NULL, dataset TEXT NOT NULL, is_open INTEGER NOT NULL,
+            time TEXT NOT NULL)""",
         """CREATE TABLE study_items (
             study TEXT NOT NULL REFERENCES studies, number INTEGER NOT NULL, deck INTEGER NOT NULL,
             text TEXT NOT NULL, is_output INTEGER NOT NULL, side INTEGER NOT NULL, PRIMARY KEY (study, number))""",
@@ -45,7 +47,7 @@ MIGRATIONS = (
 @contextmanager
 def transaction(write: bool = False) -> Iterator[sqlite3.Connection]:
     """A connection in one transaction. Writers take turns; a reader waits for nobody."""
-    file = paths.home() / "stylevis.sqlite3"
+    file = _file()
     try:
         file.parent.mkdir(parents=True, exist_ok=True)
         with closing(sqlite3.connect(file, timeout=60, isolation_level=None)) as connection:
@@ -63,6 +65,22 @@ def transaction(write: bool = False) -> Iterator[sqlite3.Connection]:
             f"{file} cannot be used ({error}), and nothing was changed. If the disk is full or the folder is "
             "read-only, put that right and try again. If the file is damaged, restore it from a backup."
         ) from error
+
+
+@contextmanager
+def held_open() -> Iterator[None]:
+    """For a server. While one connection is open SQLite keeps its index file, so reading works on a full disk."""
+    with ExitStack() as stack:
+        with (
+            suppress(StyleVisError, sqlite3.DatabaseError),
+            transaction(),
+        ):  # the pages will say what is wrong
+            _version(stack.enter_context(closing(sqlite3.connect(_file()))))
+        yield
+
+
+def _file() -> Path:
+    return paths.home() / "stylevis.sqlite3"
 
 
 def now() -> str:

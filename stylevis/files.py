@@ -7,7 +7,7 @@ import shutil
 import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager
-from pathlib import Path
+from pathlib import Path, PureWindowsPath
 
 from filelock import FileLock
 
@@ -34,6 +34,11 @@ def check_name(name: str) -> str:
 def folder_name(name: str) -> str:
     """A folder name that is legal everywhere, and differs for names that differ only in case."""
     return f"{re.sub(r'[^a-z0-9]+', '-', name.lower()).strip('-')[:40] or 'x'}-{digest(name, 8)}"
+
+
+def bare_name(uploaded: str) -> str:
+    """An uploaded file's name, with no folder in it."""
+    return PureWindowsPath(uploaded).name.lstrip(".") or "file"
 
 
 def _scratch(path: Path) -> Path:

@@ -85,7 +85,8 @@ class Job:
             if process := self._process():
                 with suppress(psutil.Error):
                     process.suspend()  # so that it starts no new worker meanwhile
-                    _write(self.folder / "outcome.json", {"state": "cancelled"})
+                    with suppress(OSError):
+                        _write(self.folder / "outcome.json", {"state": "cancelled"})
                     for each in (*process.children(recursive=True), process):
                         with suppress(psutil.Error):
                             each.kill()

@@ -83,11 +83,14 @@ def test_a_file_of_outputs_beside_copying(run, tmp_path):
     )
     assert scores["copy"]["trade_off"] == 0 and scores["perplexity"] != scores["source_perplexity"]
 
+    assert run("evaluate", "sample", "--outputs", file, "--max-words", 7, "--json").json[
+        "bleu"
+    ] == pytest.approx(100)
     file.write_text("\n".join(rows["target"][:4]))
     said = run("evaluate", "sample", "--outputs", file, status=2).err
     assert "outputs.txt has 4 lines" in said and f"has {len(rows)} rows" in said
     assert "copy" in run("evaluate", "sample", "--outputs", file, "--limit", 4).out
-    assert list(evaluation.stored(library.info("sample"))) == [
+    assert list(evaluation.stored(library.info("sample")))[::2] == [
         "the first 4 test rows",
         f"all {len(rows)} test rows",
     ]

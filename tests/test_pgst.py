@@ -127,6 +127,7 @@ def test_a_persian_candidate_takes_the_originals_affixes():
         ("a “frank” man", "frank", "honest", "an “honest” man"),
         ("A BIG DOG", "BIG", "old", "AN OLD DOG"),
         ("Big dogs, Eva big", "Big", "old", "Old dogs, Eva big"),
+        ("Plan A seems good", "seems", "appears", "Plan A appears good"),
         ("Eva ran", "ran", "ambled", "Eva ambled"),
     ],
 )
@@ -225,6 +226,10 @@ def test_nothing_to_replace_comes_back_unchanged_and_says_so(run, spacy, monkeyp
 @pytest.mark.parametrize("mode", ["paper", "careful"])
 def test_persian_with_and_without_its_tagger(mode):
     engine = pgst.engine(model := models.get("gender-fa"))
+    assert (
+        engine.transfer([Ask("حافظ و لیلی در شیراز", 0)], Options(mode, 1))[0].output
+        == "حافظ و لیلی در شیراز"
+    )
     for each in (engine, Engine(engine.model, None))[: 2 if mode == "paper" else 1]:
         changed = [t for t in both_ways(each, model.examples, Options(mode, 1)) if t.output != t.text]
         assert changed and all(len(t.output.split()) == len(t.text.split()) for t in changed)

@@ -129,3 +129,14 @@ def test_a_full_database_gives_a_message_and_keeps_what_it_had(monkeypatch):
     with database.transaction() as connection:
         assert connection.execute("PRAGMA integrity_check").fetchone() == ("ok",)
     ratings.rate(rated, "a", 0, dict.fromkeys(ratings.FACETS, True))
+
+
+def test_a_name_with_a_past_needs_the_host_to_free_it_once():
+    held = room.Room.new()
+    tags.save("bible", "Sam", {"domain": Answer("scripture")})
+    with pytest.raises(StyleVisError, match="ask the host"):
+        people.join(held, "sam")
+    people.release(held, "Sam")
+    assert people.join(held, "sam").name == "Sam"
+    with pytest.raises(StyleVisError, match="ask the host"):
+        people.join(held, "Sam", returning="released")

@@ -73,7 +73,11 @@ def serve(
         f"--server.headless={not (browser and screen)}",
     ]
     # Streamlit's own greeting asks the internet for this machine's address. A session outlasts a wifi outage.
-    command += ["--logger.hideWelcomeMessage=true", "--server.disconnectedSessionTTL=900"] * needs_code
+    command += [
+        "--logger.hideWelcomeMessage=true",
+        "--server.disconnectedSessionTTL=900",
+        "--client.showErrorDetails=none",
+    ] * needs_code
     if sys.platform == "win32":  # which has no true exec
         import subprocess
 
@@ -90,6 +94,8 @@ def _prepare(datasets: list[str], allow_offensive: bool, new_code: bool, warm: b
             raise StyleVisError(f"{info.name} holds offensive text. Leave it out, or add --allow-offensive.")
     before = None if new_code else room.stored()
     held = replace(before or room.Room.new(), allow_offensive=allow_offensive, datasets=tuple(datasets))
+    if before and before.allow_offensive and not allow_offensive:
+        warn("Offensive datasets and models are hidden again. Allow them on the Workshop page, if you wish.")
     if held != before:  # so that a restart works on a full disk
         room.save(held)
     if warm:

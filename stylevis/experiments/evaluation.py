@@ -1,6 +1,7 @@
 """`stylevis evaluate`: one system's outputs by every measure, beside copying the input."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from itertools import count
 from typing import Any
 
 import numpy as np
@@ -154,8 +155,10 @@ def _measure(trial: Trial, system: System, progress: Progress) -> Measures:
 
 
 def stored(info: Info) -> dict[str, list[Evaluation]]:
-    """The dataset's evaluations by the rows that they used, the latest rows first. A system counts once."""
+    """The dataset's evaluations by the rows that they used, the latest rows first. Earlier namesakes are numbered."""
     found: dict[str, dict[str, Evaluation]] = {}
     for each in reversed(results.every(Evaluation, Signature.of(info))):
-        found.setdefault(each.rows, {}).setdefault(each.system, each)
+        systems = found.setdefault(each.rows, {})
+        name = next(n for n in (each.system + f" ({k})" * (k > 1) for k in count(1)) if n not in systems)
+        systems[name] = replace(each, system=name)
     return {rows: [systems[name] for name in sorted(systems)] for rows, systems in found.items()}

@@ -25,7 +25,7 @@ def engine(model: models.PgstModel) -> "Engine":
     return _engine(model.folder, model.digest, card.language, card.styles, taggers.default(card.language))
 
 
-@lru_cache(maxsize=3)
+@lru_cache(maxsize=4)
 def _engine(
     folder: Path, digest: str, language: str, styles: tuple[str, str], tagger: taggers.Tagger | None
 ) -> "Engine":

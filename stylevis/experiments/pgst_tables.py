@@ -17,7 +17,7 @@ from stylevis.transfer.accuracy import SCORED_ROWS, Accuracies, Labelled, Predic
 from stylevis.transfer.pgst.steps import Options
 from stylevis.transfer.scores import Contingency
 
-BERT_ROWS, BERT_SCORED_ROWS = 2000, 1000
+BERT_SCORED_ROWS = 1000
 STRENGTHS = (0.2, 0.4, 0.6, 0.8, 1.0)
 APPROACHES = {
     "word: Adj": Options("paper", tags=("ADJ",), word_classifier="word"),

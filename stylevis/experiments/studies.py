@@ -10,7 +10,7 @@ from stylevis.ratings import Study
 from stylevis.ratings.dealing import deal
 from stylevis.transfer.pgst.steps import Options
 
-TEXTS, DECKS, MOST_WORDS = 20, 3, 30
+MOST_WORDS = 30
 
 
 def of_model(
@@ -22,15 +22,17 @@ def of_model(
     decks: int,
     progress: Progress = silent,
 ) -> Study:
-    """From a seeded sample of the dataset's short test rows."""
+    """From a fresh sample of the dataset's short test rows."""
     ratings.check_free(name)
     every = trial_for(model, dataset, "test", None, MOST_WORDS).eligible
-    some = every.iloc[Dataset.sample_positions(len(every), texts * decks + texts)]  # a few over, for repeats
+    some = every.sample(min(len(every), texts * decks + texts))  # a few over, for repeats
     trial = trial_for(model, Dataset.build(dataset.info, some), "test", None, MOST_WORDS)
     deal([(text, text, 0) for text in trial.inputs], texts, decks)  # refuse before the model runs
     system, info = from_model(model, trial, options, progress), dataset.info
     offensive = info.offensive or model.card.offensive
-    study = Study(name, (info.styles[0], info.styles[1]), f"{system.name} on {info.name}", decks, offensive)
+    study = Study(
+        name, (info.styles[0], info.styles[1]), f"{system.name} on {info.name}", decks, offensive, info.name
+    )
     ratings.create(
         study, deal(list(zip(trial.inputs, system.outputs, trial.sides.tolist(), strict=True)), texts, decks)
     )

@@ -99,14 +99,18 @@ def from_file(
 ) -> tuple[Trial, System]:
     """The file has a line for each row of the split, or for its first `limit` rows, as `stylevis show` gives them."""
     outputs, trial = text_lines(file.read_bytes(), file.name), Trial(dataset, split, limit, max_words)
-    if len(outputs) == len(trial.eligible):
-        return trial, System(file.name, [outputs[at] for at in trial.positions])
+    whole = dataset.select(split)
+    for rows in (trial.eligible, whole):
+        if len(outputs) == len(rows):
+            lines = rows.index.get_indexer(trial.eligible.index[trial.positions])
+            return trial, System(file.name, [outputs[at] for at in lines])
     if len(outputs) == len(trial.inputs):
         return Trial(dataset, split, limit, max_words, leading=True), System(file.name, outputs)
+    fewer = f" ({len(trial.inputs):,} to score)" * (len(trial.inputs) < len(whole))
     raise StyleVisError(
-        f"{file.name} has {counted(len(outputs), 'line')}, and {dataset.name} has {counted(len(trial.inputs), 'row')} "
-        f"to score in its {split} split. Give one output a line, in the order of `stylevis show {dataset.name} "
-        f"--split {split}`, or change --split, --limit or --max-words."
+        f"{file.name} has {counted(len(outputs), 'line')}, and the {split} split of {dataset.name} has "
+        f"{counted(len(whole), 'row')}{fewer}. Give one output a line, in the order of "
+        f"`stylevis show {dataset.name} --split {split} --json`, or change --split or --limit."
     )
 
 

@@ -1,4 +1,4 @@
-"""What is known of a language's words without a tagger: syllables, stop words and pronouns."""
+"""What is known of a language's words without a tagger: syllables, stop words, pronouns and names."""
 
 import importlib.util
 import runpy
@@ -20,6 +20,25 @@ _PRONOUNS = {
         "او وی ایشان ایشون آنها آن‌ها آنان اونا خودش خودشان خودشون",
     ),
 }
+
+# Model-labelled. Persian has no capitals to tell a name by, and Parsivar tags none.
+_NAMES = {
+    "fa": """حافظ سعدی مولانا مولوی خیام فردوسی عطار نظامی جامی صائب عبید خاقانی انوری پروین مهستی رابعه فروغ سیمین
+        لیلی لیلا مجنون فرهاد خسرو یوسف زلیخا یعقوب سلیمان موسی عیسی مسیح مسیحا مریم نوح خضر ابراهیم ادریس ایوب داود
+        محمد احمد مصطفی علی حسین رضا فاطمه زهرا محمود ایاز منصور حاتم قارون فرعون سکندر اسکندر دارا جمشید جم فریدون
+        رستم سهراب زال بهرام کاووس کیخسرو اسفندیار افراسیاب ضحاک نوشیروان سارا
+        ایران توران تهران شیراز اصفهان تبریز مشهد قزوین ری یزد کرمان خراسان فارس بغداد مصر روم هند هندوستان ختن
+        یمن کنعان مکه کعبه دجله جیحون البرز دماوند""",
+}
+# Slurs, which old corpora hold and no model should offer.
+_SLURS = """nigger niggers negro negroes negress darky darkey darkies coon coons coolie coolies chinaman chinamen
+    squaw squaws jewess half-breed mulatto slut sluts whore whores bitch hussy wench faggot faggots gipsy gipsies"""
+SLURS = frozenset(_SLURS.split())
+
+
+@cache
+def known_names(language: str) -> frozenset[str]:
+    return frozenset(_NAMES.get(language, "").split())
 
 
 @lru_cache(maxsize=200_000)

@@ -1,4 +1,4 @@
-"""Rating studies, as in the PGST paper's section 4.4, and people's answers. Like tags, they are only ever appended."""
+"""Rating studies, as in the PGST paper's section 4.4, and people's answers. Like tags, answers are only appended."""
 
 import sqlite3
 from collections.abc import Mapping, Sequence
@@ -9,6 +9,7 @@ from stylevis.errors import StyleVisError, listed
 
 FACETS = ("fluent", "meaningful", "altered", "style")  # for style, yes is the second of the study's two
 GROUP_SIZE = 3
+TEXTS, DECKS = 20, 3  # unless the host says otherwise
 
 
 @dataclass(frozen=True)
@@ -18,6 +19,8 @@ class Study:
     origin: str  # the model or the file
     decks: int  # group n rates deck n; with more groups than decks, the decks are dealt again
     offensive: bool = False
+    dataset: str = ""  # where the originals came from, unless from a file
+    is_open: bool = True
 
 
 @dataclass(frozen=True)
@@ -40,8 +43,17 @@ class Rating:
 def create(study: Study, items: Sequence[Item]) -> None:
     with database.transaction(write=True) as connection:
         _check_free(connection, study.name)
-        row = (study.name, *study.styles, study.origin, study.decks, study.offensive, database.now())
-        connection.execute("INSERT INTO studies VALUES (?, ?, ?, ?, ?, ?, ?)", row)
+        row = (
+            study.name,
+            *study.styles,
+            study.origin,
+            study.decks,
+            study.offensive,
+            study.dataset,
+            study.is_open,
+            database.now(),
+        )
+        connection.execute("INSERT INTO studies VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)", row)
         rows = [
             (study.name, at, each.deck, each.text, each.is_output, each.side) for at, each in enumerate(items)
         ]
@@ -65,8 +77,15 @@ def studies() -> dict[str, Study]:
     with database.transaction() as connection:
         rows = connection.execute("SELECT * FROM studies ORDER BY rowid DESC").fetchall()
     return {
-        name: Study(name, (a, b), origin, decks, bool(rude)) for name, a, b, origin, decks, rude, _ in rows
+        name: Study(name, (first, second), origin, decks, bool(offensive), dataset, bool(is_open))
+        for name, first, second, origin, decks, offensive, dataset, is_open, _ in rows
     }
+
+
+def set_open(study: Study, is_open: bool) -> None:
+    """A closed study keeps its ratings, and participants no longer see it."""
+    with database.transaction(write=True) as connection:
+        connection.execute("UPDATE studies SET is_open = ? WHERE name = ?", (is_open, study.name))
 
 
 def get(name: str) -> Study:

@@ -4,7 +4,6 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from stylevis.datasets.dataset import SEED
 from stylevis.errors import StyleVisError, counted
 from stylevis.ratings import Item
 
@@ -23,10 +22,9 @@ def deal(rows: Sequence[Row], size: int, decks: int) -> list[Item]:
             f"{counted(decks, 'deck')} of {size} texts need {size * decks} distinct originals with an output, and "
             f"there are {len(usable)}. Ask for fewer texts or decks."
         )
-    rng, items = np.random.default_rng(SEED), []
+    rng, items = np.random.default_rng(), []  # not seeded, or one study would give away the next
     for deck, chosen in enumerate(rng.permutation(len(usable))[: size * decks].reshape(decks, size)):
-        # Not seeded: or every study would have its outputs in the same places.
-        for at, is_output in zip(chosen, np.random.default_rng().permutation(size) % 2 == 1, strict=True):
+        for at, is_output in zip(chosen, rng.permutation(size) % 2 == 1, strict=True):
             original, output, side = usable[at]
             items.append(
                 Item(deck, output, True, 1 - side) if is_output else Item(deck, original, False, side)

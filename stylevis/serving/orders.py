@@ -1,5 +1,6 @@
 """What is asked of any model, and how far its answer has come."""
 
+import logging
 from dataclasses import dataclass, field
 from typing import Protocol
 
@@ -43,7 +44,13 @@ class Ticket(Protocol):
 
 
 def failure(error: Exception) -> Answer:
-    said = str(error) if isinstance(error, StyleVisError) else f"The model failed ({error!r}). Try again."
+    if not isinstance(error, StyleVisError):
+        logging.getLogger(__name__).error("A transfer failed.", exc_info=error)
+    said = (
+        str(error)
+        if isinstance(error, StyleVisError)
+        else f"The model failed ({type(error).__name__}). Try again."
+    )
     return Answer(done=True, error=said)
 
 

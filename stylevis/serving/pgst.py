@@ -40,13 +40,17 @@ def _serve() -> None:
             taken.append(more)
         for _, group in groupby(taken, lambda ticket: (ticket.order.model, ticket.order.options)):
             tickets = list(group)
-            try:
-                answers = _answers([ticket.order for ticket in tickets])
-            except Exception as error:  # whatever it is, the people who wait must hear of it
-                answers = [failure(error)] * len(tickets)
-            for ticket, answer in zip(tickets, answers, strict=True):
+            for ticket, answer in zip(tickets, _attempt([ticket.order for ticket in tickets]), strict=True):
                 ticket.result = answer
                 ticket.finished.set()
+
+
+def _attempt(orders: list[Order]) -> list[Answer]:
+    """Whatever goes wrong, the person whose text caused it hears of it, and nobody else."""
+    try:
+        return _answers(orders)
+    except Exception as error:
+        return [failure(error)] if len(orders) == 1 else [_attempt([order])[0] for order in orders]
 
 
 def _answers(orders: list[Order]) -> list[Answer]:

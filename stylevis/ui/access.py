@@ -33,7 +33,7 @@ def shows(dataset: str, offensive: bool) -> bool:
 
 
 def allows(offensive: bool) -> bool:
-    return not offensive or (held := room.current()) is None or held.allow_offensive
+    return (held := room.current()) is None or held.allows(offensive)
 
 
 def known_models() -> dict[str, models.Model]:

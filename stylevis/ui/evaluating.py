@@ -1,7 +1,6 @@
 """Scoring a model or a file of outputs, and the scores that a dataset has so far."""
 
 from collections.abc import Sequence
-from pathlib import PureWindowsPath
 
 import streamlit as st
 
@@ -81,12 +80,7 @@ def form(dataset: Dataset, known: dict[str, Model]) -> None:
     )
     if st.button("Evaluate", type="primary", icon=":material/play_arrow:", disabled=not (name or upload)):
         if upload:
-            kept = (
-                paths.cache()
-                / "outputs"
-                / files.digest(upload.file_id)
-                / (PureWindowsPath(upload.name).name.lstrip(".") or "outputs")
-            )
+            kept = paths.cache() / "outputs" / files.digest(upload.file_id) / files.bare_name(upload.name)
             with files.new_file(kept) as scratch:
                 scratch.write_bytes(upload.getvalue())
             from_file(kept, dataset, split, limit, words)

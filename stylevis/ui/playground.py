@@ -52,15 +52,15 @@ def is_ready(orders: Sequence[Order]) -> bool:
 def source(examples: Sequence[str]) -> tuple[str, bool]:
     """The text, and whether Transfer was pressed. An example gives way to the next model's; a typed text stays."""
     session, first = st.session_state, next(iter(examples), "")
-    if (
-        "examples" in session
-        and session.get("source", "") in session["examples"]
-        and examples != session["examples"]
-    ) or ("examples" not in session and "source" not in session):
+    if session.get("source", "") in session.get("examples", []) and examples != session["examples"]:
         session["source"] = first
+    # As a default and not as state, so that after a restart the text that the browser still holds wins.
+    default = "" if "examples" in session else first
     session["examples"] = examples or [""]
     longest = MAX_CHARACTERS if access.is_host() else limits.LONGEST_TEXT
-    typed = st.text_area("Your text", key="source", max_chars=longest, height=90, persist_state="session")
+    typed = st.text_area(
+        "Your text", default, key="source", max_chars=longest, height=90, persist_state="session"
+    )
     with st.container(horizontal=True):
         again = st.button("Transfer", type="primary", icon=":material/arrow_forward:")
         for number, example in enumerate(examples, 1):

@@ -16,6 +16,13 @@ _QUESTIONS = {
 }
 
 
+def is_shown(study: Study) -> bool:
+    on_show = (
+        access.shows(study.dataset, study.offensive) if study.dataset else access.allows(study.offensive)
+    )
+    return access.allows(study.offensive) if access.is_host() else on_show and study.is_open
+
+
 def desk(study: Study, rater: str) -> None:
     group = ratings.seats(study).get(rater)
     if group is None:

@@ -1,11 +1,11 @@
 """The host's side of the Rating page: making a study, and watching its results come in."""
 
 import tempfile
-from pathlib import Path, PureWindowsPath
+from pathlib import Path
 
 import streamlit as st
 
-from stylevis import ratings
+from stylevis import files, ratings
 from stylevis.datasets.dataset import Dataset
 from stylevis.datasets.readers import Options, read_paths
 from stylevis.experiments import studies
@@ -30,12 +30,12 @@ def form(dataset: Dataset) -> None:
             width=300,
         )
         mode = st.selectbox("Mode", MODES, width=130) if model and known[model].card.kind == "pgst" else None
-        texts = st.number_input("Texts for each person", 2, 200, studies.TEXTS, 2, width=170)
+        texts = st.number_input("Texts for each person", 2, 200, ratings.TEXTS, 2, width=170)
         decks = st.number_input(
             "Decks",
             1,
             20,
-            studies.DECKS,
+            ratings.DECKS,
             width=130,
             help="Sets of different texts. Further groups rate the same decks again.",
         )
@@ -53,7 +53,7 @@ def form(dataset: Dataset) -> None:
         ratings.check_free(name)
         if upload:
             with tempfile.TemporaryDirectory() as folder:
-                path = Path(folder, PureWindowsPath(upload.name).name.lstrip(".") or "file")
+                path = Path(folder, files.bare_name(upload.name))
                 path.write_bytes(upload.getvalue())
                 studies.of_table(name, read_paths(path.name, [path], Options()), styles, texts, decks)
         else:
@@ -70,12 +70,11 @@ def form(dataset: Dataset) -> None:
 
 @st.fragment(run_every=REFRESH_SECONDS)
 def results(study: Study) -> None:
-    with text.explaining():
-        _results(study, Results.of(study))
-
-
-def _results(study: Study, found: Results) -> None:
+    found = Results.of(study)
     text.note(f"Outputs of {study.origin}.", "A text counts once all three of its group have rated it.")
+    if st.toggle("Open for rating", study.is_open, key=f"open:{study.name}") != study.is_open:
+        ratings.set_open(study, not study.is_open)
+        st.rerun()
     if found.progress.empty:
         return text.notice("Nobody has started rating yet.")
     left, right = st.columns([2, 3], gap="medium")
@@ -84,8 +83,13 @@ def _results(study: Study, found: Results) -> None:
         bar = st.column_config.ProgressColumn("rated", format="%d", max_value=int(found.progress["of"].max()))
         show.table(found.progress, f"{study.name}-progress", {"rated": bar})
         with st.popover("Somebody has left"):
-            rater = st.selectbox("Give their place to the next who starts", list(found.progress["rater"]))
-            st.button("Free the place", on_click=ratings.free_seat, args=(study, rater))
+            rater = st.selectbox(
+                "Give their place to the next who starts",
+                list(found.progress["rater"]),
+                None,
+                key=f"left:{study.name}",
+            )
+            st.button("Free the place", on_click=ratings.free_seat, args=(study, rater), disabled=not rater)
     with right:
         text.heading("Agreement: kappa (the paper's Table 8)")
         text.note(

@@ -38,8 +38,10 @@ def form(dataset: str, who: str) -> None:
 
 def _question(dataset: str, question: Property, answer: Answer) -> None:
     value_key, note_key = (f"tag:{dataset}:{question.name}:{part}" for part in ("value", "note"))
-    st.session_state[value_key] = answer.value or (UNKNOWN if question.values else "")
-    st.session_state[note_key] = answer.note
+    shown = {value_key: answer.value or (UNKNOWN if question.values else ""), note_key: answer.note}
+    # A new widget gets a default and not a state, so that after a restart the edit that the browser holds wins.
+    defaults = {} if value_key in st.session_state else shown
+    st.session_state.update({} if defaults else shown)
 
     def edit() -> None:
         value = st.session_state[value_key].strip()
@@ -51,12 +53,19 @@ def _question(dataset: str, question: Property, answer: Answer) -> None:
     if question.values:
         meanings = "\n".join(f"- **{value}**: {meaning}" for value, meaning in question.values.items())
         st.pills(
-            label, [*question.values, UNKNOWN], required=True, key=value_key, on_change=edit, help=meanings
+            label,
+            [*question.values, UNKNOWN],
+            default=defaults.get(value_key),
+            required=True,
+            key=value_key,
+            on_change=edit,
+            help=meanings,
         )
         text.note(question.example)
     else:
         st.text_input(
             label,
+            defaults.get(value_key, ""),
             key=value_key,
             on_change=edit,
             max_chars=MAX_TEXT,
@@ -65,12 +74,15 @@ def _question(dataset: str, question: Property, answer: Answer) -> None:
     _hint(dataset, question.name)
     st.text_input(
         f"Note on {question.title.lower()}",
+        defaults.get(note_key, ""),
         key=note_key,
         on_change=edit,
         max_chars=MAX_TEXT,
         placeholder="A note, if you like",
         label_visibility="collapsed",
     )
+    if any(st.session_state[key] != value for key, value in shown.items()):
+        edit()
 
 
 def _hint(name: str, question: str) -> None:

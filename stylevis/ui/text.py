@@ -9,6 +9,7 @@ from typing import Literal
 import streamlit as st
 
 from stylevis.errors import StyleVisError
+from stylevis.workshop import room
 
 
 def finding(sentence: str) -> None:
@@ -54,12 +55,19 @@ def show_flash() -> None:
             notice(words, "success")
 
 
+def explain(error: Exception) -> bool:
+    """Show a problem that the user can put right as a message. False if it is not one of those."""
+    if isinstance(error, OSError):
+        notice(room.discreet(f"{error}. Check that folder's permissions and free space."), "error")
+    elif isinstance(error, StyleVisError):
+        notice(room.discreet(str(error)), "error")
+    return isinstance(error, OSError | StyleVisError)
+
+
 @contextmanager
 def explaining() -> Iterator[None]:
-    """Show a problem that the user can put right as a message, and carry on below the block."""
+    """Explain such a problem, and carry on below the block."""
     try:
         yield
-    except StyleVisError as error:
-        notice(str(error), "error")
-    except OSError as error:
-        notice(f"{error}. Check that folder's permissions and free space.", "error")
+    except (StyleVisError, OSError) as error:
+        explain(error)

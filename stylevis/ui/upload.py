@@ -2,12 +2,13 @@
 
 import tempfile
 from collections.abc import Sequence
-from pathlib import Path, PureWindowsPath
+from pathlib import Path
 from typing import Any
 
 import pandas as pd
 import streamlit as st
 
+from stylevis import files
 from stylevis.charts import tables
 from stylevis.datasets import library
 from stylevis.datasets.dataset import Dataset
@@ -59,10 +60,7 @@ def _read(uploads: Sequence[Any], batch: str, options: Options) -> Dataset | Sty
     """Kept for the session, so that typing a name does not read the files again."""
     if st.session_state.get("upload", [None])[0] != (batch, options):
         with tempfile.TemporaryDirectory() as folder, st.spinner("Reading…"):
-            paths = [
-                Path(folder, str(number), PureWindowsPath(u.name).name or "file")
-                for number, u in enumerate(uploads)
-            ]
+            paths = [Path(folder, str(number), files.bare_name(u.name)) for number, u in enumerate(uploads)]
             for path, upload in zip(paths, uploads, strict=True):
                 path.parent.mkdir()
                 path.write_bytes(upload.getvalue())

@@ -84,9 +84,9 @@ def _overrule(slot: Slot, picks: dict[int, str], key: str) -> None:
     words = dict.fromkeys(
         [slot.word, *(each.word for each in slot.candidates), picks.get(slot.start, slot.word)]
     )
-    names: dict[str | None, str] = {None: "The model's choice"} | {word: word for word in words}
+    names = {"": "The model's choice"} | {word: word for word in words}
     names[slot.word] = f"Lock “{slot.word}”"
-    st.session_state[key] = picks.get(slot.start)
+    st.session_state[key] = picks.get(slot.start, "")
 
     def pick() -> None:
         picks.pop(slot.start, None)

@@ -24,7 +24,7 @@ from stylevis.workshop.room import Room
 
 _FORM = Template(Path(__file__).with_name("join.html").read_text("utf-8"), autoescape=True)
 _OPEN = "/_stcore/health"  # it says only "ok"
-_LARGEST_FORM, _LARGEST_MESSAGE, _COOKIE_SECONDS = 8_000, 200_000, 7 * 24 * 3600
+_LARGEST_FORM, _LARGEST_MESSAGE, _COOKIE_SECONDS = 8_000, 2_000_000, 7 * 24 * 3600
 _NOT_STORED = {"Cache-Control": "no-store"}
 
 
@@ -49,7 +49,7 @@ class Gate:
             person = people.recognise(held, connection.cookies.get(people.COOKIE)) if held else None
             refusal = await self._refusal(connection, receive, held, person)
         except StyleVisError as error:
-            person, refusal = None, PlainTextResponse(str(error), 503)
+            person, refusal = None, PlainTextResponse(room.discreet(str(error)), 503)
         if refusal and scope["type"] == "websocket":
             await send({"type": "websocket.close", "code": 1008})
         elif refusal:
@@ -91,6 +91,9 @@ class Gate:
             if len(body := body + chunk) > _LARGEST_FORM:
                 return _form(as_host, {}, "That is too long for a name or a code. Type them again.", 413)
         fields = dict(parse_qsl(body.decode(errors="replace")))
+        client = (
+            f"{client} {request.scope['path']}"  # so that the room's typing errors do not lock the host out
+        )
         if wait := math.ceil(self.guesses.wait(client)):
             return _form(as_host, fields, f"Too many wrong tries. Wait {counted(wait, 'second')}.", 429)
         if not room.matches(fields.get("code", ""), held.secret if as_host else held.code):
@@ -104,7 +107,7 @@ class Gate:
                 people.join, held, fields.get("name", ""), as_host, fields.get("token", "")
             )
         except StyleVisError as error:
-            return _form(as_host, fields, str(error), 400)
+            return _form(as_host, fields, room.discreet(str(error)), 400)
         onward = fields.get("next", "")
         is_page = (
             onward[1:].partition("?")[0].isalpha()

@@ -9,6 +9,7 @@ from contextlib import asynccontextmanager
 
 import segno
 
+from stylevis import database
 from stylevis.workshop import room
 from stylevis.workshop.room import Room
 
@@ -37,4 +38,5 @@ def _open(held: Room) -> None:
 async def lifespan(_: object) -> AsyncIterator[None]:
     if held := room.current():
         await asyncio.to_thread(_open, held)
-    yield
+    with database.held_open():
+        yield

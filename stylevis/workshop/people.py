@@ -1,5 +1,6 @@
 """Who has joined, and the signed cookie by which the server knows them again."""
 
+import sqlite3
 import unicodedata
 from dataclasses import dataclass
 
@@ -11,6 +12,7 @@ from stylevis.workshop.room import Room
 
 COOKIE = "stylevis_pass"
 MOST_PEOPLE, LONGEST_NAME = 500, 40
+_RELEASED = "released"  # in place of a form's token, which is stored after a colon
 
 
 @dataclass(frozen=True)
@@ -20,31 +22,56 @@ class Person:
 
 
 def join(room: Room, name: str, is_host: bool = False, returning: str = "") -> Person:
-    """Tags and ratings go by name, so no two participants share one.
+    """Tags and ratings go by name, so a participant cannot take one that has any, or that is here.
 
     `returning` is a token from the browser's form: the same form sent twice, as on bad wifi, joins once.
     """
-    name = " ".join("".join(c for c in name if c.isprintable() or c == "\u200c").split())
-    if not 0 < len(name) <= LONGEST_NAME:
-        raise StyleVisError(
-            f"Give a name of 1 to {LONGEST_NAME} characters. Your tags and ratings are kept under it."
-        )
-    folded = unicodedata.normalize("NFKC", tags.check_author(name)).casefold()
+    name, folded = _tidied(name)
     with database.transaction(write=True) as connection:
         query = "SELECT folded, name, is_host, token FROM people WHERE room = ?"
         known = {row[0]: row[1:] for row in connection.execute(query, (room.identity,))}
-        if folded in known:
-            own, was_host, token = known[folded]
-            if (is_host and was_host) or (returning and returning == token):
-                return Person(own, is_host)
+        own, was_host, token = known.get(folded, (name, False, None))
+        earlier = connection.execute("SELECT author FROM tag_saves UNION SELECT rater FROM seats").fetchall()
+        is_taken = folded in known or (not is_host and any(_folded(each) == folded for (each,) in earlier))
+        if (
+            is_taken
+            and not (is_host and was_host)
+            and token != _RELEASED
+            and not (returning and token == f":{returning}")
+        ):
             raise StyleVisError(
-                f"Somebody has already joined as {own}. Add an initial or a number to your name."
+                f"The name {own} is taken. Add an initial or a number; or if it is yours, ask the host to free it."
             )
-        if len(known) >= MOST_PEOPLE and not is_host:
+        if len(known) >= MOST_PEOPLE and not (is_host or folded in known):
             raise StyleVisError(f"The room is full, at {MOST_PEOPLE} people. Ask the host.")
-        row = (room.identity, folded, name, is_host, returning, database.now())
-        connection.execute("INSERT INTO people VALUES (?, ?, ?, ?, ?, ?)", row)
-    return Person(name, is_host)
+        _record(connection, room, own, is_host, f":{returning}")
+    return Person(own, is_host)
+
+
+def release(room: Room, name: str) -> None:
+    """Let the next person who gives this name have it, with its tags and ratings: for one who has changed device."""
+    with database.transaction(write=True) as connection:
+        _record(connection, room, _tidied(name)[0], False, _RELEASED)
+
+
+def _folded(name: str) -> str:
+    return unicodedata.normalize("NFKC", name).casefold()
+
+
+def _tidied(typed: str) -> tuple[str, str]:
+    name = " ".join("".join(c for c in typed if c.isprintable() or c == "\u200c").split())
+    if not 0 < len(name) <= LONGEST_NAME:
+        raise StyleVisError(
+            f"Give a name of 1 to {LONGEST_NAME} characters. Tags and ratings are kept under it."
+        )
+    return name, _folded(tags.check_author(name))
+
+
+def _record(connection: sqlite3.Connection, room: Room, name: str, is_host: bool, token: str) -> None:
+    connection.execute(
+        "INSERT INTO people VALUES (?, ?, ?, ?, ?, ?) ON CONFLICT DO UPDATE SET token = excluded.token",
+        (room.identity, _folded(name), name, is_host, token, database.now()),
+    )
 
 
 def present(room: Room) -> list[str]:

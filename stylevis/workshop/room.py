@@ -34,8 +34,11 @@ class Room:
     def identity(self) -> str:
         return files.digest(self.key)
 
+    def allows(self, offensive: bool) -> bool:
+        return self.allow_offensive or not offensive
+
     def shows(self, dataset: str, offensive: bool) -> bool:
-        return (self.allow_offensive or not offensive) and (dataset in self.datasets or not self.datasets)
+        return self.allows(offensive) and (dataset in self.datasets or not self.datasets)
 
 
 def _letters(count: int) -> str:
@@ -98,3 +101,16 @@ def current() -> Room | None:
 def invitation(room: Room) -> str:
     """The link in the QR code, which fills in the join code."""
     return f"{address()}/join?code={room.code}"
+
+
+def discreet(message: str) -> str:
+    """A message without this machine's folders, if others may read it."""
+    folders = {
+        paths.home(): "STYLEVIS_HOME",
+        paths.cache(): "STYLEVIS_CACHE",
+        paths.PACKAGE: "stylevis",
+        Path.home(): "~",
+    }
+    for folder, name in folders.items() if address() else ():
+        message = message.replace(str(folder), name) if folder.parent != folder else message
+    return message

@@ -20,7 +20,7 @@ ANALYSED_WHOLE = 50_000  # rows; a larger dataset gets the preview's sample, unl
 
 
 def _shown_models(room: Room) -> list[models.Model]:
-    return [model for model in models.every().values() if room.allow_offensive or not model.card.offensive]
+    return [model for model in models.every().values() if room.allows(model.card.offensive)]
 
 
 def _attempt(name: str, steps: dict[str, Callable[[], object]]) -> str:
@@ -30,7 +30,7 @@ def _attempt(name: str, steps: dict[str, Callable[[], object]]) -> str:
         try:
             step()
             ready.append(what)
-        except StyleVisError as error:
+        except Exception as error:  # one dataset must not keep the room from opening
             problems.append(f"\nNOT READY  {name}: {what}. {error}")
     return (f"ready      {name}: {', '.join(ready)}" * bool(ready) + "".join(problems)).strip()
 

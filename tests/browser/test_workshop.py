@@ -5,6 +5,7 @@ import io
 import re
 from dataclasses import replace
 
+import psutil
 import pytest
 from playwright.sync_api import expect
 from websockets.exceptions import InvalidStatus
@@ -181,6 +182,8 @@ def test_a_study_is_rated_on_a_phone_and_outlives_a_killed_server(enter, server,
     tagger.locator(".st-key-question-domain input").first.fill("errands")
     tagger.get_by_role("button", name="Save", exact=False).first.click()
     expect(tagger.get_by_text("Saved 1 change")).to_be_visible()
+    tagger.locator(".st-key-question-period input").first.fill("unsaved")
+    tagger.keyboard.press("Enter")
     typist.get_by_label("Your text").fill("Thou hast my book.")
     typist.keyboard.press("Control+Enter")
     expect(typist.locator(".sv-output")).to_have_text("You have my book.")
@@ -188,11 +191,16 @@ def test_a_study_is_rated_on_a_phone_and_outlives_a_killed_server(enter, server,
     server.stop()
     phone.wait_for_selector("[data-test-connection-state]:not([data-test-connection-state=CONNECTED])")
     server.start()
-    for page in (phone, typist, host):
+    for page in (phone, tagger, typist, host):
         page.wait_for_selector("[data-test-connection-state=CONNECTED]")
         settle(page)
     assert tags.stored("small")["Gus"]["domain"].value == "errands"
-    expect(typist.get_by_label("Your text")).to_have_value("Thou hast my book.")
+    tagger.get_by_role("button", name="Save", exact=False).first.click()
+    typist.get_by_role("button", name="Transfer").last.click()
+    settle(tagger)
+    assert tags.stored("small")["Gus"]["period"].value == "unsaved"
+    settle(typist)
+    expect(typist.locator(".sv-output")).to_have_text("You have my book.")
     answer(phone, *["Yes"] * 3, "new")
     expect(phone.get_by_text("That is all of yours")).to_be_visible()
     for name in ("Ivy", "Jo"):
@@ -204,6 +212,24 @@ def test_a_study_is_rated_on_a_phone_and_outlives_a_killed_server(enter, server,
     kappas = download(host, host.get_by_role("button", name="CSV").nth(1)).decode("utf-8-sig")
     assert [(row["texts"], float(row["fluent"])) for row in csv.DictReader(io.StringIO(kappas))] == [("2", 1)]
     assert len(ratings.ratings(ratings.get("study-1"))) == 6
+
+
+@pytest.mark.skipif(not hasattr(psutil, "RLIMIT_FSIZE"), reason="needs Linux's limits on another process")
+def test_a_disk_that_takes_no_more_gives_a_message_and_damages_nothing(server):
+    guest = wire.Client(server.port, wire.join(server.port, room.stored().code, "Lu"))
+    guest.open("taxonomy", "dataset=bible")
+    assert guest.tag("before")
+    process = psutil.Process(server.process.pid)
+    usual = process.rlimit(psutil.RLIMIT_FSIZE)
+    process.rlimit(psutil.RLIMIT_FSIZE, (0, usual[1]))
+    try:
+        assert (
+            not guest.tag("during") and "If the disk is full" in guest.text and not guest.of_kind("exception")
+        )
+        assert str(server.folder) not in guest.text and tags.stored("bible")["Lu"]["domain"].value == "before"
+    finally:
+        process.rlimit(psutil.RLIMIT_FSIZE, usual)
+    assert guest.tag("during") and tags.stored("bible")["Lu"]["domain"].value == "during"
 
 
 def test_guessing_is_slowed_even_for_the_right_code(server):

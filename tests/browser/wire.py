@@ -39,7 +39,7 @@ class Client:
             subprotocols=["streamlit"],
             max_size=None,
             proxy=None,
-        )
+        ).__enter__()
         self.hashes = {}
 
     def open(self, page, query=""):

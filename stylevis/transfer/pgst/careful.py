@@ -21,6 +21,7 @@ from stylevis.transfer.pgst.synonyms import LEAST_GAIN, Synonyms
 
 LEAST_FIT = -7.0
 _USUAL_LOG_PROBABILITY = -7.0
+_ROUNDING = 1e-5
 _REMEMBERED = 20_000
 
 
@@ -78,23 +79,34 @@ class Careful:
                 for candidate in slot.usable:
                     if guards.breaks_phrase(self.model, sentence.text, slot, candidate.word):
                         candidate.dropped = "breaks a phrase"
-        active = self._short_of(limits.goal, sentences)
-        self._check_fit(active, limits)
-        sources = dict(zip(active, self.encoder.embed([each.text for each in active]), strict=True))
-        while offers := [(each, offer) for each in active if (offer := self._best(each))]:
-            trials = self.encoder.embed([self._text(each, {slot: new.word}) for each, (slot, new) in offers])
-            for (each, (slot, new)), trial in zip(offers, trials, strict=True):
-                if trial @ sources[each] >= limits.meaning:
-                    slot.chosen = new.word
-                else:
-                    new.dropped = "moves the sentence's meaning too far"
-            active = self._short_of(limits.goal, [each for each, _ in offers])
-        wanting = set(self._short_of(limits.goal, sentences))
+        scores = dict(
+            zip(sentences, self._scores(sentences, [self._text(each, {}) for each in sentences]), strict=True)
+        )
+        self._swap(scores, limits)
         for sentence in sentences:
-            unused = "too near another word" if sentence in wanting else "not needed"
+            unused = "too near another word" if scores[sentence] < limits.goal else "not needed"
             for slot in sentence.slots:
                 for candidate in (each for each in slot.usable if each.word != slot.chosen):
                     candidate.dropped = "another is better" if slot.chosen else unused
+
+    def _swap(self, scores: dict[Sentence, float], limits: Limits) -> None:
+        """Round by round, each sentence that is short of the goal tries its best swap. `scores` is kept current."""
+        active = [each for each, score in scores.items() if score < limits.goal]
+        self._check_fit(active, limits)
+        sources = dict(zip(active, self.encoder.embed([each.text for each in active]), strict=True))
+        while offers := {
+            each: offer for each in active if scores[each] < limits.goal and (offer := self._best(each))
+        }:
+            active = list(offers)
+            texts = [self._text(each, {slot: new.word}) for each, (slot, new) in offers.items()]
+            tried = zip(offers.items(), self._scores(active, texts), self.encoder.embed(texts), strict=True)
+            for (each, (slot, new)), score, meaning in tried:
+                if score < scores[each] - _ROUNDING:
+                    new.dropped = "would lower the classifier's score"
+                elif meaning @ sources[each] < limits.meaning:
+                    new.dropped = "moves the sentence's meaning too far"
+                else:
+                    slot.chosen, scores[each] = new.word, score
 
     def _check_fit(self, sentences: Sequence[Sentence], limits: Limits) -> None:
         gaps = {
@@ -152,7 +164,7 @@ class Careful:
         chosen = {slot: slot.chosen for slot in sentence.slots if slot.chosen}
         return slots.write(sentence.text, chosen | more, self.model.language == "en")
 
-    def _short_of(self, goal: float, sentences: Sequence[Sentence]) -> list[Sentence]:
-        second = self.model.classifier.probabilities([self._text(each, {}) for each in sentences])
-        reached = np.where([each.target for each in sentences], second, 1 - second)
-        return [each for each, probability in zip(sentences, reached, strict=True) if probability < goal]
+    def _scores(self, sentences: Sequence[Sentence], texts: Sequence[str]) -> list[float]:
+        """The classifier's probability of each sentence's target, for a version of its text."""
+        second = self.model.classifier.probabilities(texts)
+        return list(np.where([each.target for each in sentences], second, 1 - second))

@@ -40,10 +40,7 @@ class Engine:
         texts = [piece for own in cut for piece in own]
         parses = iter(self.tagger.parse(texts) if self.tagger else [None] * len(texts))
         sentences = [
-            [
-                Sentence(text, target, slots.find(text, next(parses), self.model.vocabulary, options.tags))
-                for text in own
-            ]
+            [Sentence(text, target, slots.find(text, next(parses), self.model, options.tags)) for text in own]
             for own, target in zip(cut, targets, strict=True)
         ]
         for ask, own in zip(asks, sentences, strict=True):
@@ -77,6 +74,10 @@ class Engine:
         style = self.model.styles[target]
         if not own:
             return "The text is unchanged: it has no adjective, adverb, verb or noun to replace."
+        if any(slot.picked for slot in own):
+            return "The text is unchanged: you have locked the words that would change."
+        if options.mode == "careful" and not options.strength:
+            return "The text is unchanged: the strength is 0."
         if options.mode == "careful" and before > 0.5:
             return f"The text is unchanged: the classifier already reads it as {style}."
         return f"The text is unchanged: none of its words has a usable replacement that leans {style}."

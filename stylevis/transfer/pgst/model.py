@@ -11,6 +11,7 @@ import safetensors.numpy
 import torch
 
 from stylevis.errors import StyleVisError
+from stylevis.language.lexicon import SLURS, known_names
 from stylevis.language.taggers import Tagger
 from stylevis.language.tokens import tokenize
 from stylevis.progress import Progress, silent
@@ -45,6 +46,9 @@ class Pgst:
             morphology.English() if self.language == "en" else morphology.Affixes(self.vocabulary, self.stems)
         )
 
+    def is_name(self, word: str) -> bool:
+        return self.vocabulary.tag(word) == "PROPN" or word in known_names(self.language)
+
     def side_of(self, word: str, based_on: str = "character") -> int | None:
         at = self.vocabulary.index.get(word)
         return None if at is None else int(self.word_sides[based_on][at] > 0.5)
@@ -52,7 +56,11 @@ class Pgst:
     def neighbours(self, word: str, count: int) -> list[tuple[str, float]]:
         at = self.vocabulary.index.get(word)
         found = [] if at is None else vectors.nearest(self.vectors, at, count)
-        return [(self.vocabulary.words[other], cosine) for other, cosine in found]
+        return [
+            (self.vocabulary.words[other], cosine)
+            for other, cosine in found
+            if self.vocabulary.words[other] not in SLURS
+        ]
 
     def neighbourhood(self, word: str, count: int = 20) -> list[Neighbour]:
         """The word and then its neighbours, by PCA, as in the paper's Figure 4."""

@@ -21,7 +21,7 @@ class Paper:
         morphology, found, forms = self.model.morphology, [], set()
         for near, cosine in self.model.neighbours(word, NEIGHBOURS):
             form = morphology.inflect(near, word, upos, xpos)
-            if self.model.vocabulary.tag(near) == "PROPN":
+            if self.model.is_name(near) or (form and self.model.is_name(form)):
                 found.append((near, cosine, "a name"))
             elif form == word or morphology.lemma(near, upos) == morphology.lemma(word, upos):
                 found.append((near, cosine, "the same lemma"))

@@ -6,25 +6,27 @@ from functools import cache
 
 from stylevis.language.taggers import Parse
 from stylevis.language.tokens import is_word, normalise, spans
+from stylevis.transfer.pgst.model import Pgst
 from stylevis.transfer.pgst.steps import Slot
-from stylevis.transfer.pgst.vocabulary import Vocabulary
 
 # Addresses, handles, paths, markup and code: the letters in them are no words of the sentence.
 _VERBATIM = re.compile(r"`[^`]+`|<[^<>\n]{1,200}>|\S*(?:[@#/\\_=&]|\w\.\w)\S*")
 _ARTICLE = re.compile(r"""(?<![\w'’-])(an?)(\s+["'“‘(]*)$""", re.IGNORECASE)
 
 
-def find(text: str, parse: Parse | None, vocabulary: Vocabulary, tags: Sequence[str]) -> list[Slot]:
+def find(text: str, parse: Parse | None, model: Pgst, tags: Sequence[str]) -> list[Slot]:
     """With no parse, each word has the part of speech that it mostly has in the corpus."""
     tagged, verbatim = _by_span(text, parse), [match.span() for match in _VERBATIM.finditer(text)]
     slots, before = [], ""
     shouting = text.isupper()
     for start, end in spans(text):
         typed, word = text[start:end], normalise(text[start:end])
-        upos, xpos = tagged.get((start, end), ("", "")) if parse else (vocabulary.tag(word), "")
+        upos, xpos = tagged.get((start, end), ("", "")) if parse else (model.vocabulary.tag(word), "")
         if upos in tags and is_word(word) and not any(left <= start < right for left, right in verbatim):
             inside = bool(before) and (is_word(before) or before == ",")
-            name = typed[0].isupper() and ((inside and not shouting) or vocabulary.tag(word) == "PROPN")
+            name = (typed[0].isupper() and inside and not shouting) or (
+                not typed[0].islower() and model.is_name(word)
+            )
             slots.append(Slot(start, end, word, upos, xpos, "a name" * name))
         before = typed
     return slots
@@ -47,7 +49,9 @@ def write(text: str, words: Mapping[Slot, str], articles: bool = False) -> str:
         if words[slot] != slot.word:
             typed, head, word = text[slot.start : slot.end], text[: slot.start], words[slot]
             capitals = len(typed) > 1 and typed.isupper()
-            if articles and (match := _ARTICLE.search(head)):
+            match = _ARTICLE.search(head) if articles else None
+            # In "Plan A seems good" it is a letter.
+            if match and not (match[1] == "A" and head[: match.start()].rstrip()[-1:].islower()):
                 letter = ("N" if capitals and match[1].isupper() else "n") * begins_with_vowel(word)
                 head = head[: match.start()] + match[1][0] + letter + match[2]
             cased = word.upper() if capitals else word[0].upper() + word[1:] if typed[0].isupper() else word

@@ -7,6 +7,7 @@ import numpy as np
 
 from stylevis.language import thesaurus
 from stylevis.language.embeddings import Encoder
+from stylevis.language.lexicon import SLURS
 from stylevis.transfer.pgst import guards
 from stylevis.transfer.pgst.morphology import English
 from stylevis.transfer.pgst.paper import Paper
@@ -55,7 +56,7 @@ class Synonyms:
         if isinstance(english, English):
             for synonym, weight in thesaurus.synonyms(english.lemma(word, upos), upos).items():
                 form = english.form(synonym, word, upos, xpos)
-                if form and form != word and form in self.model.vocabulary.index:
+                if form and form != word and form in self.model.vocabulary.index and form not in SLURS:
                     found.setdefault(form, weight)
         return found
 
@@ -82,7 +83,7 @@ class Synonyms:
             return reason
         if self.model.language != "en" and (form.startswith(word) or word.startswith(form)):
             return "the same lemma"
-        if vocabulary.tag(form) == "PROPN":
+        if self.model.is_name(form):
             return "a name"
         if vocabulary.counts[vocabulary.index[form]].sum() < LEAST_USES:
             return "too rare in the corpus"
