@@ -4,16 +4,15 @@ from stylevis.errors import counted
 from stylevis.models import Gpt2Model, PgstModel
 from stylevis.ui import access, evaluating, pgst_runs, running, state, text, training
 
-VIEWS = {"scores": "Scores", "gpt2": "GPT-2: single and multi-task", "pgst": "PGST"}
+VIEWS = ("Scores", "GPT-2", "PGST")
 
 known, dataset = access.known_models(), state.dataset()
 headline = st.empty()
 view = st.segmented_control(
     "View",
-    list(VIEWS),
-    default="scores",
+    VIEWS,
+    default="Scores",
     required=True,
-    format_func=VIEWS.__getitem__,
     key="view",
     bind="query-params",
     label_visibility="collapsed",
@@ -21,22 +20,22 @@ view = st.segmented_control(
 running.under_way("train", "evaluate")
 if access.is_host():
     with st.container(border=True), text.explaining():
-        text.heading(f"{'Evaluate' if view == 'scores' else 'Train'} on {dataset.name}")
-        if view == "scores":
+        text.heading(f"{'Evaluate' if view == 'Scores' else 'Train'} on {dataset.name}")
+        if view == "Scores":
             evaluating.form(dataset, known)
-        elif view == "gpt2":
+        elif view == "GPT-2":
             training.form(dataset.name)
         else:
             pgst_runs.form(dataset)
 
-if view == "scores":
+if view == "Scores":
     found = evaluating.chosen_scores(dataset.info)
     finding = evaluating.finding(dataset.info, found)
     if found:
         evaluating.scores(dataset.info, found)
     elif not access.is_host():
         finding = f"The host has not scored a model on {dataset.name} yet."
-elif view == "gpt2":
+elif view == "GPT-2":
     tuned = sorted(
         (each for each in known.values() if isinstance(each, Gpt2Model)), key=lambda each: each.is_starter
     )

@@ -71,6 +71,8 @@ def settle(page):
 
 def choose(page, label, option):
     page.get_by_role("combobox", name=label).first.click()
+    page.keyboard.press("Control+a")
+    page.keyboard.insert_text(option)  # a long list draws only the options in view
     page.get_by_role("option", name=option, exact=True).click()
     settle(page)
 

@@ -31,7 +31,7 @@ def test_a_starter_rewrites_a_sentence_and_a_file(visit, tmp_path):
 
 def test_training_from_the_form(visit, tmp_path):
     samples.saved(tiny_gpt2.toy_pairs(60), "toy")
-    page = visit("experiments?dataset=toy&view=gpt2")
+    page = visit("experiments?dataset=toy&view=GPT-2")
     page.get_by_label("Base model", exact=True).fill(str(tiny_gpt2.save(tmp_path)))
     page.keyboard.press("Enter")
     settle(page)
@@ -66,14 +66,13 @@ def test_persian_reads_right_to_left(visit):
 def test_a_file_of_outputs_is_scored_from_the_form(visit, tmp_path):
     targets = samples.saved(samples.pairs(60), "requests").select("test")["target"].tolist()
     page = visit("experiments?dataset=requests")
-    page.get_by_role("combobox", name="System").fill("A file")
-    page.keyboard.press("Enter")
+    choose(page, "System", "A file of outputs")
     for lines, said in [
         (targets[:2], "has 2 lines"),
-        (targets, "“mine.txt” moves the style furthest (trade-off 100.0)"),
+        (targets, "“mine-6.txt” moves the style furthest (trade-off 100.0)"),
     ]:
-        (tmp_path / "mine.txt").write_text("\n".join(lines))
-        page.locator("input[type=file]").set_input_files(tmp_path / "mine.txt")
+        (file := tmp_path / f"mine-{len(lines)}.txt").write_text("\n".join(lines))
+        page.locator("input[type=file]").set_input_files(file)
         page.wait_for_timeout(500)
         settle(page)
         page.get_by_role("button", name="Evaluate").click()

@@ -123,8 +123,8 @@ def test_a_participant_reaches_no_action_of_the_host(enter, server):
     guest.run(remove)
     assert library.exists("small")
     assert wire.request(server.port, "PUT", "/_stcore/upload_file/a/b", guest.cookie).status == 403
-    for name, query in [("datasets", ""), ("experiments", "view=gpt2"), ("experiments", "view=pgst")]:
-        host.open(name, query)
+    for name, query in [("datasets", ""), ("experiments", "view=GPT-2"), ("experiments", "view=PGST")]:
+        assert "Train on" in host.open(name, query) or not query
         assert not [each for each in host.of_kind("text_input") if re.search("folder|file|Base", each.label)]
 
 

@@ -35,10 +35,10 @@ class Limits:
     @classmethod
     def at(cls, strength: float) -> "Limits":
         strengths = (0, 0.2, 0.4, 0.6, 0.8, 1)
-        goals = (0, 0.65, 0.8, 0.9, 0.97, 0.99)
+        goals = (0, 0.65, 0.85, 0.95, 0.97, 0.99)
         soundness = (1, 0.65, 0.4, 0.1, 0.05, 0.02)
-        meanings = (1, 0.9, 0.85, 0.75, 0.72, 0.6)
-        prices = (0.1, 0.1, 0.06, 0.03, 0.02, 0)
+        meanings = (1, 0.9, 0.85, 0.73, 0.7, 0.6)
+        prices = (0.1, 0.1, 0.06, 0.025, 0.01, 0)
         return cls(
             *(float(np.interp(strength, strengths, each)) for each in (goals, soundness, meanings, prices))
         )

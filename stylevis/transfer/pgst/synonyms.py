@@ -16,7 +16,7 @@ from stylevis.transfer.pgst.vocabulary import NEAR_EVEN
 
 LEAST_USES, LEAST_GAIN = 10, 0.1
 LEAST_WEIGHT, LEAST_COSINE = 0.03, 0.25  # for a synonym from the thesaurus
-LEAST_LIKENESS = 0.78  # for a neighbour, where there is no thesaurus
+LEAST_LIKENESS, MUTUAL = 0.78, 5  # for a neighbour, where there is no thesaurus
 
 
 class Synonyms:
@@ -83,6 +83,8 @@ class Synonyms:
             return reason
         if self.model.language != "en" and (form.startswith(word) or word.startswith(form)):
             return "the same lemma"
+        if self.model.language != "en" and word not in dict(self.model.neighbours(form, MUTUAL)):
+            return "near in one direction only"
         if self.model.is_name(form):
             return "a name"
         if vocabulary.counts[vocabulary.index[form]].sum() < LEAST_USES:
