@@ -14,9 +14,9 @@ _MULTILINGUAL_ENCODER = "sentence-transformers/paraphrase-multilingual-MiniLM-L1
 # What PGST's careful mode consults: a masked language model and an encoder. In English they are not the
 # models that its outputs are scored by.
 _CAREFUL = {"en": ("distilbert/distilbert-base-uncased", "sentence-transformers/all-MiniLM-L12-v2")}
-_MULTILINGUAL_CAREFUL = ("FacebookAI/xlm-roberta-base", _MULTILINGUAL_ENCODER)
 BERT = "google-bert/bert-base-multilingual-cased"
-EVERY = (GPT2, *_ENCODERS.values(), *_CAREFUL["en"], *_MULTILINGUAL_CAREFUL, BERT)
+_MULTILINGUAL_CAREFUL = (BERT, _MULTILINGUAL_ENCODER)
+EVERY = (GPT2, *_ENCODERS.values(), *_CAREFUL["en"], *_MULTILINGUAL_CAREFUL)
 # Weights as safetensors only, so that nothing is unpickled.
 _FILES = [
     "config.json",

@@ -26,8 +26,17 @@ def histogram(
         )
     if mark:
         position = min(mark[0], (measure.bins - 1 + 2 * middle) * measure.width)
-        side = "top left" if position > measure.bins * measure.width / 2 else "top right"
-        chart.add_vline(
-            position, line={"color": RULE, "dash": "dot"}, annotation_text=mark[1], annotation_position=side
+        anchor = "right" if position > measure.bins * measure.width / 2 else "left"
+        line = {"x0": position, "x1": position, "y0": 0, "y1": 1, "line": {"color": RULE, "dash": "dot"}}
+        label = {
+            "x": position,
+            "y": 1,
+            "text": mark[1],
+            "xanchor": anchor,
+            "yanchor": "top",
+            "showarrow": False,
+        }
+        chart.update_layout(
+            shapes=[{"type": "line", "yref": "paper", **line}], annotations=[{"yref": "paper", **label}]
         )
     return chart

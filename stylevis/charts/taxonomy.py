@@ -3,6 +3,7 @@
 import textwrap
 from collections.abc import Mapping
 from statistics import mean
+from typing import NamedTuple
 
 import plotly.graph_objects as go
 
@@ -14,8 +15,15 @@ _COLUMNS = (0.0, 1.0, 2.6, 3.9)  # root, branch, property, first value
 _VALUE_STEP = 1.0
 
 
+class _Parts(NamedTuple):
+    """Gathered first, since Plotly checks all of a figure's annotations again for each one that is added."""
+
+    lines: list[dict[str, object]]
+    labels: list[dict[str, object]]
+
+
 def tree(answers: Mapping[str, str | None]) -> go.Figure:
-    chart = figure(440, showlegend=False, margin={"t": 24, "b": 0})
+    chart = _Parts([], [])
     places: dict[tuple[str, ...], list[int]] = {}
     for row, question in enumerate(PROPERTIES.values()):
         for depth in (1, 2, 3):
@@ -59,26 +67,25 @@ def tree(answers: Mapping[str, str | None]) -> go.Figure:
                 option == value,
                 hint=question.values[option],
             )
-    chart.update_xaxes(visible=False, range=[-0.35, _COLUMNS[3] + 4.4 * _VALUE_STEP])
-    return chart.update_yaxes(visible=False, range=[len(PROPERTIES) - 0.4, -0.6])
+    across = {"visible": False, "range": [-0.35, _COLUMNS[3] + 4.4 * _VALUE_STEP]}
+    down = {"visible": False, "range": [len(PROPERTIES) - 0.4, -0.6]}
+    layout = {"showlegend": False, "margin": {"t": 24, "b": 0}, "xaxis": across, "yaxis": down}
+    return figure(440, annotations=chart.labels, **layout).add_traces(chart.lines)
 
 
-def _line(chart: go.Figure, x: list[float], y: list[float], lit: bool) -> None:
+def _line(chart: _Parts, x: list[float], y: list[float], lit: bool) -> None:
     line = {"color": ACCENT if lit else _DIM, "width": 2 if lit else 1}
-    chart.add_scatter(x=x, y=y, mode="lines", line=line, hoverinfo="skip", zorder=int(lit))
+    chart.lines.append(
+        {"x": x, "y": y, "mode": "lines", "line": line, "hoverinfo": "skip", "zorder": int(lit)}
+    )
 
 
 def _node(
-    chart: go.Figure, x: float, y: float, text: str, lit: bool, anchor: str = "center", hint: str = ""
+    chart: _Parts, x: float, y: float, text: str, lit: bool, anchor: str = "center", hint: str = ""
 ) -> None:
-    chart.add_annotation(
-        x=x,
-        y=y,
-        text=plain(text),
-        hovertext=tooltip(hint) or None,
-        showarrow=False,
-        xanchor=anchor,
-        bgcolor="#5F4BC7" if lit else "rgba(134, 141, 154, 0.18)",
-        font={"color": "#FFFFFF" if lit else None, "size": 12},
-        borderpad=3,
-    )
+    place = {"x": x, "y": y, "xanchor": anchor, "showarrow": False, "borderpad": 3}
+    colours = {
+        "bgcolor": "#5F4BC7" if lit else "rgba(134, 141, 154, 0.18)",
+        "font": {"color": "#FFFFFF" if lit else None, "size": 12},
+    }
+    chart.labels.append({"text": plain(text), "hovertext": tooltip(hint) or None, **place, **colours})

@@ -10,6 +10,10 @@ SIDES = (SOURCE, TARGET)
 ACCENT, PUBLISHED, RULE = "#7A68D8", "#A3A9B5", "#868D9A"
 # Datasets never borrow the colours of the two sides.
 DATASETS = (ACCENT, "#1FA386", "#D2679D", "#A69A2B", "#8C6B52", "#5CC3D6", "#C9473D", "#77808F")
+# Plotly checks a template whole for each figure, and its own take longer than all else on a page. Streamlit lays
+# its light or dark theme over this one.
+_AXIS = {"gridcolor": "#EBF0F8", "zerolinecolor": "#EBF0F8", "title": {"standoff": 15}}
+_TEMPLATE = {"layout": {"colorway": DATASETS, "font": {"color": "#2A3F5F"}, "xaxis": _AXIS, "yaxis": _AXIS}}
 
 
 def dataset_colour(number: int) -> str:
@@ -27,7 +31,7 @@ def tooltip(text: str) -> str:
 
 def figure(height: int = 360, **layout: object) -> go.Figure:
     shared = {
-        "template": "plotly_white",
+        "template": _TEMPLATE,
         "height": height,
         "margin": {"l": 8, "r": 8, "t": 36, "b": 8},
         "legend": {"orientation": "h", "x": 0, "y": 1, "yanchor": "bottom", "title": None},

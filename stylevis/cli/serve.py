@@ -77,6 +77,7 @@ def serve(
         "--logger.hideWelcomeMessage=true",
         "--server.disconnectedSessionTTL=900",
         "--client.showErrorDetails=none",
+        "--server.enableWebsocketCompression=true",
     ] * needs_code
     if sys.platform == "win32":  # which has no true exec
         import subprocess

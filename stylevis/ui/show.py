@@ -30,9 +30,7 @@ def chart(
         "modeBarButtons": [buttons],
         "toImageButtonOptions": image,
     }
-    figure.update_layout(
-        template="streamlit", modebar={"bgcolor": "rgba(0,0,0,0)", "color": RULE, "activecolor": ACCENT}
-    )
+    figure.update_layout(modebar={"bgcolor": "rgba(0,0,0,0)", "color": RULE, "activecolor": ACCENT})
     if not (on_click or lasso):
         st.plotly_chart(figure, key=key, config=config)
         return []

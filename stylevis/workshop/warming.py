@@ -10,6 +10,7 @@ from stylevis.analysis.maps import SPACES, Map
 from stylevis.datasets import library
 from stylevis.datasets.dataset import Dataset
 from stylevis.errors import StyleVisError
+from stylevis.experiments.changes import moved
 from stylevis.language import taggers
 from stylevis.progress import Progress, within
 from stylevis.serving import remote
@@ -71,6 +72,8 @@ def loaded_models(room: Room) -> Iterator[str]:
     """Put a sentence through each model, in the process that will serve it."""
 
     def load(model: models.Model) -> None:
+        if isinstance(model, models.Gpt2Model):
+            moved(model.card, "It is a fine day.", "A fine day.")  # the page's own dictionaries
         for target in (0, 1) if model.card.kind == "pgst" else (None,):
             remote.submit(
                 Order(model, next(iter(model.examples), "It is a fine day."), target=target)

@@ -7,7 +7,7 @@ are then made one at a time, the soundest and strongest first, while the sentenc
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property, lru_cache
+from functools import cache, cached_property, lru_cache
 
 import numpy as np
 
@@ -23,6 +23,7 @@ LEAST_FIT = -7.0
 _USUAL_LOG_PROBABILITY = -7.0
 _ROUNDING = 1e-5
 _REMEMBERED = 20_000
+_encoder = cache(Encoder)
 
 
 @dataclass(frozen=True)
@@ -63,9 +64,9 @@ class Careful:
     def masked(self) -> MaskedModel:
         return MaskedModel(pretrained.careful_for(self.model.language)[0], self.model.vocabulary.words)
 
-    @cached_property
+    @property
     def encoder(self) -> Encoder:
-        return Encoder(pretrained.careful_for(self.model.language)[1])
+        return _encoder(pretrained.careful_for(self.model.language)[1])
 
     def choose(self, sentences: Sequence[Sentence], strength: float) -> None:
         limits = Limits.at(strength)
