@@ -64,6 +64,8 @@ def serve(
     if needs_code:
         _prepare(datasets or [], allow_offensive, new_code, workshop and warm)
         os.environ[room.VARIABLE] = address
+        os.environ.setdefault("MALLOC_ARENA_MAX", "1")  # or glibc keeps what each page's thread has freed
+        os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")
     warn(f"StyleVis is starting at {address}")
     screen = sys.platform != "linux" or os.environ.get("DISPLAY") or os.environ.get("WAYLAND_DISPLAY")
     command = [sys.executable, "-P", "-m", "streamlit", "run", str(paths.dashboard() / "app.py")]

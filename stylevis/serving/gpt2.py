@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from stylevis.transfer.gpt2.engine import Engine
 
 MOST_LOADED = 2
-MOST_ACTIVE = 24  # a larger batch is little faster, and makes a newcomer wait for a place
+MOST_ACTIVE = 16  # a larger batch is little faster, and makes a newcomer wait for a place
 _DEVICES = {"cpu": "the CPU", "cuda": "the GPU (CUDA)", "mps": "the GPU (Apple MPS)"}
 log = logging.getLogger(__name__)
 

@@ -4,6 +4,7 @@ In the dashboard's own process, each of a model's thousands of small operations 
 lock behind whatever pages were being drawn.
 """
 
+import ctypes
 import os
 import pickle
 import queue
@@ -30,6 +31,12 @@ def _read(orders: BinaryIO, arrivals: "queue.SimpleQueue[tuple[int, Ticket | Ans
     os._exit(0)  # the dashboard has gone
 
 
+def _return_freed_memory() -> None:
+    """glibc keeps what loading a model or a large batch has freed, until it is asked."""
+    with suppress(OSError, AttributeError):
+        ctypes.CDLL("libc.so.6").malloc_trim(0)
+
+
 def main() -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl+C is the dashboard's to handle
     answers = os.fdopen(os.dup(sys.stdout.fileno()), "wb")
@@ -51,6 +58,8 @@ def main() -> None:
             if answer.done:
                 del open_tickets[number], told[number]
         answers.flush()
+        if not open_tickets:
+            _return_freed_memory()
 
 
 if __name__ == "__main__":

@@ -29,7 +29,6 @@ def _open(held: Room) -> None:
 
     # A core is left for drawing pages. Two threads that share a core are slower than one.
     remote.settings["OMP_NUM_THREADS"] = str(max(1, min((os.cpu_count() or 2) // 2, 8)))
-    remote.settings["MALLOC_ARENA_MAX"] = "1"  # or each of glibc's threads keeps what loading freed
     for line in warming.loaded_models(held) if os.environ.get(room.WARM) else ():
         print(line, file=sys.stderr, flush=True)
     print(banner(held), file=sys.stderr, flush=True)

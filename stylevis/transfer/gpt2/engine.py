@@ -80,6 +80,12 @@ class Engine:
         adapt(self.model, self.routing, self.packed)
         for parameter in self.model.parameters():  # or they keep the whole weights file mapped
             parameter.data = parameter.data.clone()
+        if (
+            self.packed
+        ):  # the output layer has its own copy, so rows can come from the file as they are needed
+            self.model.set_input_embeddings(
+                pretrained.load(base, "AutoModelForCausalLM")[1].get_input_embeddings()
+            )
         self.segments: list[_Segment] = []
         self.active: list[_Decoding] = []
         self.adapters: dict[tuple[Path, int], Adapter] = {}
