@@ -1,7 +1,8 @@
-"""Careful mode: the fewest swaps of a word for a synonym that bring the classifier round.
+"""Careful mode: swaps of a word for a synonym, each of which must be worth what it costs.
 
 A candidate must lean further toward the target label than the word, pass the guards, and fit its place. Swaps
-are then made one at a time, the soundest and strongest first, while the sentence keeps its sense.
+are then tried one at a time, the soundest and strongest first. A gain in style is worth most where the classifier
+is undecided, and must pay for the fit and the meaning that it loses.
 """
 
 import math
@@ -10,6 +11,7 @@ from dataclasses import dataclass, replace
 from functools import cache, cached_property, lru_cache
 
 import numpy as np
+from scipy.special import logit
 
 from stylevis import pretrained
 from stylevis.language.embeddings import Encoder
@@ -17,10 +19,11 @@ from stylevis.transfer.pgst import guards, slots
 from stylevis.transfer.pgst.context import Gap, MaskedModel
 from stylevis.transfer.pgst.paper import Paper
 from stylevis.transfer.pgst.steps import Candidate, Sentence, Slot
-from stylevis.transfer.pgst.synonyms import LEAST_GAIN, Synonyms
+from stylevis.transfer.pgst.synonyms import Synonyms
 
 LEAST_FIT = -7.0
 _USUAL_LOG_PROBABILITY = -7.0
+_SOUND = 0.4
 _ROUNDING = 1e-5
 _REMEMBERED = 20_000
 _encoder = cache(Encoder)
@@ -31,18 +34,38 @@ class Limits:
     goal: float  # the classifier's probability of the target label at which to stop
     soundness: float  # the least for a swap
     meaning: float  # the least cosine between the sentence and its source
-    price: float  # the style that a swap must gain for each nat of fit that it loses
+    fit_price: float  # the style, in log-odds, that a swap must gain for each nat of fit that it loses
+    meaning_price: float  # and for each unit of cosine
 
     @classmethod
     def at(cls, strength: float) -> "Limits":
-        strengths = (0, 0.2, 0.4, 0.6, 0.8, 1)
-        goals = (0, 0.65, 0.85, 0.95, 0.97, 0.99)
-        soundness = (1, 0.65, 0.4, 0.1, 0.05, 0.02)
-        meanings = (1, 0.9, 0.85, 0.73, 0.7, 0.6)
-        prices = (0.1, 0.1, 0.06, 0.025, 0.01, 0)
-        return cls(
-            *(float(np.interp(strength, strengths, each)) for each in (goals, soundness, meanings, prices))
-        )
+        columns = np.array(list(_BY_STRENGTH.values())).T
+        return cls(*(float(np.interp(strength, list(_BY_STRENGTH), column)) for column in columns))
+
+
+_BY_STRENGTH = {
+    0.0: (0, 1, 1, 0.05, 2),
+    0.2: (0.7, 0.65, 0.9, 0.03, 2),
+    0.4: (0.9, 0.4, 0.8, 0.02, 1.5),
+    0.6: (0.97, 0.07, 0.65, 0.012, 1.1),
+    0.8: (0.99, 0.04, 0.6, 0.005, 0.6),
+    1.0: (0.999, 0.02, 0.5, 0, 0),
+}
+
+
+@dataclass
+class Standing:
+    """How a sentence stands after the swaps so far."""
+
+    first_score: float  # the classifier's probability of the target label
+    score: float
+    gained: float = 0
+    meaning: float = 1
+
+    def worth(self, gain: float) -> float:
+        """The gain, in full where the log-odds are just short of even, and less the further they are from that."""
+        odds = float(logit(np.clip(self.first_score, 1e-6, 1 - 1e-6))) + self.gained
+        return gain / math.cosh(min(abs(odds + 0.7) / 2.2, 20)) ** 2
 
 
 def soundness(closeness: float, cosine: float, fit: float, log_probability: float) -> float:
@@ -80,34 +103,37 @@ class Careful:
                 for candidate in slot.usable:
                     if guards.breaks_phrase(self.model, sentence.text, slot, candidate.word):
                         candidate.dropped = "breaks a phrase"
-        scores = dict(
-            zip(sentences, self._scores(sentences, [self._text(each, {}) for each in sentences]), strict=True)
-        )
-        self._swap(scores, limits)
-        for sentence in sentences:
-            unused = "too near another word" if scores[sentence] < limits.goal else "not needed"
+        scores = self._scores(sentences, [self._text(each, {}) for each in sentences])
+        standings = {each: Standing(score, score) for each, score in zip(sentences, scores, strict=True)}
+        self._swap(standings, limits)
+        for sentence, standing in standings.items():
+            unused = "too near another word" if standing.score < limits.goal else "not needed"
             for slot in sentence.slots:
                 for candidate in (each for each in slot.usable if each.word != slot.chosen):
                     candidate.dropped = "another is better" if slot.chosen else unused
 
-    def _swap(self, scores: dict[Sentence, float], limits: Limits) -> None:
-        """Round by round, each sentence that is short of the goal tries its best swap. `scores` is kept current."""
-        active = [each for each, score in scores.items() if score < limits.goal]
+    def _swap(self, standings: dict[Sentence, Standing], limits: Limits) -> None:
+        """Round by round, each sentence that is short of the goal tries its best swap."""
+        active = [each for each, standing in standings.items() if standing.score < limits.goal]
         self._check_fit(active, limits)
         sources = dict(zip(active, self.encoder.embed([each.text for each in active]), strict=True))
         while offers := {
-            each: offer for each in active if scores[each] < limits.goal and (offer := self._best(each))
+            each: offer for each in active if (offer := self._best(each, standings[each], limits))
         }:
             active = list(offers)
             texts = [self._text(each, {slot: new.word}) for each, (slot, new) in offers.items()]
             tried = zip(offers.items(), self._scores(active, texts), self.encoder.embed(texts), strict=True)
-            for (each, (slot, new)), score, meaning in tried:
-                if score < scores[each] - _ROUNDING:
+            for (each, (slot, new)), score, vector in tried:
+                was, meaning = standings[each], float(vector @ sources[each])
+                gain = self.synonyms.gain(slot.word, new.word, each.target)
+                cost = limits.meaning_price * (was.meaning - meaning) - limits.fit_price * (new.fit or 0)
+                if score < was.first_score - _ROUNDING:
                     new.dropped = "would lower the classifier's score"
-                elif meaning @ sources[each] < limits.meaning:
-                    new.dropped = "moves the sentence's meaning too far"
+                elif meaning < limits.meaning or was.worth(gain) < cost:
+                    new.dropped = "moves the meaning too far for what it gains"
                 else:
-                    slot.chosen, scores[each] = new.word, score
+                    slot.chosen = new.word
+                    standings[each] = Standing(was.first_score, score, was.gained + gain, meaning)
 
     def _check_fit(self, sentences: Sequence[Sentence], limits: Limits) -> None:
         gaps = {
@@ -122,7 +148,6 @@ class Careful:
             self._fits.clear()
         new = list(dict.fromkeys(gap for gap in gaps.values() if gap not in self._fits))
         self._fits.update(zip(new, self.masked.log_probabilities(new), strict=True))
-        targets = {slot: each.target for each in sentences for slot in each.slots}
         for slot, gap in gaps.items():
             scores = self._fits[gap]
             for candidate in slot.usable:
@@ -141,24 +166,24 @@ class Careful:
                     or candidate.soundness < limits.soundness
                 ):
                     candidate.dropped = "does not fit the context"
-                elif (
-                    self.synonyms.gain(slot.word, candidate.word, targets[slot])
-                    < LEAST_GAIN - limits.price * candidate.fit
-                ):
-                    candidate.dropped = "gains too little for what it costs in fit"
 
-    def _best(self, sentence: Sentence) -> tuple[Slot, Candidate] | None:
-        """Fit was judged among the original words, so a word next to a changed one stays. No word comes twice."""
+    def _best(self, sentence: Sentence, standing: Standing, limits: Limits) -> tuple[Slot, Candidate] | None:
+        """No word comes twice. Fit was judged among the old words, so beside a new one only a sound swap is made."""
         changed = [slot for slot in sentence.slots if slot.chosen not in (None, slot.word)]
-        present = {slot.chosen or slot.word for slot in sentence.slots}
-        offers = {
-            (slot, candidate): self.synonyms.gain(slot.word, candidate.word, sentence.target)
-            * candidate.soundness
-            for slot in sentence.slots
-            if not slot.chosen and not any(max(slot.start - o.end, o.start - slot.end) < 2 for o in changed)
-            for candidate in slot.usable
-            if candidate.word not in present
-        }
+        present, offers = {slot.chosen or slot.word for slot in sentence.slots}, {}
+        for slot in (each for each in sentence.slots if not each.chosen and standing.score < limits.goal):
+            is_beside = any(max(slot.start - other.end, other.start - slot.end) < 2 for other in changed)
+            for candidate in slot.usable:
+                gain, lost = (
+                    self.synonyms.gain(slot.word, candidate.word, sentence.target),
+                    -(candidate.fit or 0),
+                )
+                if standing.worth(gain) < limits.fit_price * lost:
+                    candidate.dropped = "fits too badly for what it gains"
+                elif candidate.word not in present and not (is_beside and candidate.soundness < _SOUND):
+                    offers[slot, candidate] = gain * candidate.soundness**0.5 - limits.fit_price * max(
+                        lost, 0
+                    )
         return max(offers, key=offers.__getitem__, default=None)
 
     def _text(self, sentence: Sentence, more: dict[Slot, str]) -> str:

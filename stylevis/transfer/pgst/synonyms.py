@@ -14,8 +14,8 @@ from stylevis.transfer.pgst.paper import Paper
 from stylevis.transfer.pgst.steps import Candidate
 from stylevis.transfer.pgst.vocabulary import NEAR_EVEN
 
-LEAST_USES, LEAST_GAIN = 10, 0.1
-LEAST_WEIGHT, LEAST_COSINE = 0.03, 0.25  # for a synonym from the thesaurus
+LEAST_USES, LEAST_GAIN = 5, 0.05
+LEAST_WEIGHT, LEAST_COSINE = 0.02, 0.1  # for a synonym from the thesaurus
 LEAST_LIKENESS, MUTUAL = 0.78, 5  # for a neighbour, where there is no thesaurus
 
 
