@@ -55,6 +55,11 @@ class Info:
         return sum(self.splits.values())
 
     @property
+    def usual_styles(self) -> tuple[str, ...]:
+        """The two that are compared unless the user picks others: the commonest."""
+        return self.styles[:2]
+
+    @property
     def unit(self) -> str:
         return "pair" if self.kind == "paired" else "text"
 
@@ -145,7 +150,7 @@ class Dataset:
 
     def two_sided(self) -> "Dataset":
         """The dataset, or its two commonest labels if it has more."""
-        return self if self.paired else self.with_labels(self.info.styles[:2])
+        return self if self.paired else self.with_labels(self.info.usual_styles)
 
     def with_labels(self, labels: Sequence[str] | None) -> "Dataset":
         """The rows of two labels, which become the two sides."""

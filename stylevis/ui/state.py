@@ -69,7 +69,7 @@ def load(name: str, labels: Sequence[str] = ()) -> Dataset:
 
 def load_two_sided(info: Info) -> Dataset:
     """The dataset as other datasets' pages see it: with its two commonest labels, if it has more."""
-    return load(info.name, info.styles[:2] if len(info.styles) > 2 else ())
+    return load(info.name, info.usual_styles if len(info.styles) > 2 else ())
 
 
 def two_sided(info: Info) -> Info:

@@ -16,8 +16,9 @@ from stylevis.language.thesaurus import TABLE
 _FILES = {"NOUN": "noun", "VERB": "verb", "ADJ": "adj", "ADV": "adv"}
 _IN_POINTERS = {"n": "NOUN", "v": "VERB", "a": "ADJ", "s": "ADJ", "r": "ADV"}
 _IN_SENSE_KEYS = {"1": "NOUN", "2": "VERB", "3": "ADJ", "4": "ADV", "5": "ADJ"}
-# Similar adjectives, verbs of one group, and more general (@) or more particular (~) senses.
-_NEAR = {("ADJ", "&"): 0.5, ("VERB", "$"): 0.5, ("VERB", "@"): 0.35, ("VERB", "~"): 0.2, ("NOUN", "@"): 0.15}
+# Similar adjectives, verbs of one group, and more general (@) or more particular (~) verbs.
+# A more general noun says too much less: "breakfast" is not "meal".
+_NEAR = {("ADJ", "&"): 0.5, ("VERB", "$"): 0.5, ("VERB", "@"): 0.35, ("VERB", "~"): 0.2}
 _BORROWED = 0.7
 LEAST_WEIGHT, MOST_SYNONYMS = 0.02, 60
 Key = tuple[str, str]  # a part of speech, and a lemma or a synset's offset

@@ -53,7 +53,7 @@ def _sampled(dataset: Dataset, size: int) -> tuple[np.ndarray, Examples]:
     """A sample of the two commonest labels, with its rows' positions in the dataset."""
     positions = np.arange(len(dataset))
     if not dataset.paired:
-        positions = positions[dataset.rows["label"].isin(dataset.info.styles[:2])]
+        positions = positions[dataset.rows["label"].isin(dataset.info.usual_styles)]
     positions = positions[Dataset.sample_positions(len(positions), size)]
     return positions, Examples.of(Dataset(dataset.info, dataset.rows.iloc[positions]))
 
@@ -85,7 +85,7 @@ def artifact(dataset: Dataset) -> Check:
         name: [float(mask[examples.side == side].mean()) for side in (0, 1)] for name, mask in shows.items()
     }
     ranked = sorted(rates.items(), key=lambda item: -abs(item[1][0] - item[1][1]))
-    first, second = dataset.info.styles[:2]
+    first, second = dataset.info.usual_styles
     named = [
         f"{name} ({a:.0%} of {first}, {b:.0%} of {second})"
         for name, (a, b) in ranked[:3]

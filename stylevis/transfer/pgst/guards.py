@@ -23,7 +23,7 @@ _GRAMMATICAL = {
 }
 _LIGHT_VERBS = {
     "en": """get gets got gotten getting take takes took taken taking make makes made making let lets letting
-        put puts putting set sets setting keep keeps kept keeping""",
+        put puts putting set sets setting keep keeps kept keeping come comes came coming""",
 }
 _PEOPLE = {
     "en": """man men woman women boy girl male female father mother husband wife wives son daughter brother sister
