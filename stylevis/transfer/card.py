@@ -42,7 +42,9 @@ class HumanChanges:
 
 
 @dataclass(frozen=True)
-class Card:
+class Origin:
+    """What every kind of card begins with."""
+
     name: str
     kind: str
     styles: tuple[str, str]
@@ -51,6 +53,14 @@ class Card:
     fingerprint: str
     credit: Credit
     offensive: bool
+
+    @property
+    def data_line(self) -> str:
+        return f"Data: {self.credit.citation or self.dataset} Licence: {self.credit.licence or 'not stated'}."
+
+
+@dataclass(frozen=True)
+class Card(Origin):
     settings: Settings
     scores: Scores
     humans: HumanChanges
@@ -68,7 +78,7 @@ class Card:
             f"{'All weights of' if settings.full else 'A LoRA adapter for'} {settings.base}, trained "
             f"for {settings.epochs} "
             f"epoch(s) on {settings.pairs:,} pairs of {self.dataset}{extra}{jointly}.\n"
-            f"Data: {self.credit.citation or self.dataset} Licence: {self.credit.licence or 'not stated'}.\n"
+            f"{self.data_line}\n"
             f"BLEU on {scores.test_pairs:,} test pairs: {scores.bleu:.1f}. Copying the input: {scores.copy_bleu:.1f}.\n"
             f"Signature: {scores.signature}\n"
         )

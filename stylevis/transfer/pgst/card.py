@@ -2,21 +2,13 @@
 
 from dataclasses import dataclass
 
-from stylevis.datasets.dataset import Credit
 from stylevis.transfer.accuracy import Accuracies
+from stylevis.transfer.card import Origin
 from stylevis.transfer.pgst.recipe import Recipe
 
 
 @dataclass(frozen=True)
-class PgstCard:
-    name: str
-    kind: str
-    styles: tuple[str, str]
-    language: str
-    dataset: str
-    fingerprint: str
-    credit: Credit
-    offensive: bool
+class PgstCard(Origin):
     recipe: Recipe
     rows: int  # that it was trained on
     groups: int  # such as authors, among those rows
@@ -45,6 +37,6 @@ class PgstCard:
             f"{self.name}: between {self.styles[0]} and {self.styles[1]}\n\n"
             f"A PGST model, trained for {recipe.epochs} epoch(s) on {self.rows:,} texts of {self.dataset}, with "
             f"word vectors {vectors}. It holds weights, words and counts of repeated n-grams.\n"
-            f"Data: {self.credit.citation or self.dataset} Licence: {self.credit.licence or 'not stated'}.\n"
+            f"{self.data_line}\n"
             f"{self.accuracy()}\n{self.caution()}\n"
         )
