@@ -87,5 +87,9 @@ def test_the_command_makes_a_study_from_a_file(run, tmp_path):
     assert "--styles" in run(*making, status=2).err
     result = run(*making, "--styles", "old", "new", "--json").json
     assert result["study"]["styles"] == ["old", "new"] and result["kappa"] == result["answers"] == []
+    assert not result["study"]["offensive"]
+    assert run("study", "rude", *making[2:], "--styles", "a", "b", "--offensive", "--json").json["study"][
+        "offensive"
+    ]
     assert "already a study" in run(*making, "--styles", "old", "new", status=2).err
-    assert "Choose from: mine" in run("study", "yours", status=2).err
+    assert "Choose from: rude, mine" in run("study", "yours", status=2).err

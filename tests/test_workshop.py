@@ -2,6 +2,7 @@
 
 import asyncio
 import sqlite3
+from pathlib import Path
 
 import pytest
 
@@ -47,6 +48,8 @@ def test_each_wrong_guess_doubles_the_wait():
     for number in range(Guesses.CROWD):
         guesses.failed(str(number))
     assert guesses.wait("0") == 60 and guesses.wait("another") == 0
+    guesses.passed("one")
+    assert guesses.wait("one") == 0 and guesses.wait("0") == 60
 
 
 def test_a_cookie_holds_only_for_its_room_and_cannot_be_promoted():
@@ -140,3 +143,11 @@ def test_a_name_with_a_past_needs_the_host_to_free_it_once():
     assert people.join(held, "sam").name == "Sam"
     with pytest.raises(StyleVisError, match="ask the host"):
         people.join(held, "Sam", returning="released")
+
+
+def test_a_users_own_dataset_can_be_kept_from_the_room(run):
+    run("add", "rude", Path(__file__).parent / "inputs" / "clean.csv", "--offensive")
+    assert "offensive" in run("show", "rude").err
+    assert (
+        "--allow-offensive" in run("serve", "--workshop", "--host=127.0.0.1", "--dataset=rude", status=2).err
+    )

@@ -43,6 +43,9 @@ def add(
     quoting: Annotated[bool | None, typer.Option(help="Whether quotation marks enclose cells.")] = None,
     header: Annotated[bool | None, typer.Option(help="Whether a row names the columns.")] = None,
     sheet: Annotated[str | None, typer.Option(help="The sheet of a workbook.")] = None,
+    offensive: Annotated[
+        bool, typer.Option("--offensive", help="Warn before showing its text, and hide it from a workshop.")
+    ] = False,
     dry_run: Annotated[
         bool, typer.Option("--dry-run", help="Show how the files are read, and save nothing.")
     ] = False,
@@ -68,7 +71,7 @@ def add(
     )  # fmt: skip
     with showing_progress() as progress:
         progress("Reading")
-        dataset = read_paths(name, paths, options)
+        dataset = read_paths(name, paths, options).marked_offensive(offensive)
         if not dry_run:
             library.save(dataset, overwrite)
     info = dataset.info

@@ -27,6 +27,9 @@ def study(
     styles: Annotated[
         tuple[str, str] | None, typer.Option(help="For --file: the originals' style and the outputs'.")
     ] = None,
+    offensive: Annotated[
+        bool, typer.Option("--offensive", help="For --file: hide the study unless the host allows such text.")
+    ] = False,
     texts: Annotated[int, typer.Option(min=2, help="How many texts each person rates.")] = 20,
     decks: Annotated[int, typer.Option(min=1, help="How many different sets of texts the groups get.")] = 3,
     mode: Mode = None,
@@ -56,7 +59,8 @@ def study(
             raise StyleVisError(
                 "Raters are asked which style a text is in. Name the two with --styles OLD NEW."
             )
-        studies.of_table(name, read_paths(file.name, [file], Options()), styles, texts, decks)
+        table = read_paths(file.name, [file], Options()).marked_offensive(offensive)
+        studies.of_table(name, table, styles, texts, decks)
     found = ratings.get(name)
     results = Results.of(found)
     if as_json:

@@ -148,6 +148,9 @@ class Dataset:
     def renamed(self, name: str) -> "Dataset":
         return Dataset(replace(self.info, name=name), self.rows)
 
+    def marked_offensive(self, offensive: bool) -> "Dataset":
+        return Dataset(replace(self.info, offensive=offensive), self.rows)
+
     def two_sided(self) -> "Dataset":
         """The dataset, or its two commonest labels if it has more."""
         return self if self.paired else self.with_labels(self.info.usual_styles)

@@ -49,7 +49,7 @@ def of_table(name: str, table: Dataset, styles: tuple[str, str], texts: int, dec
         raise StyleVisError(
             "Raters are asked which style a text is in. Name two different styles, the originals' first."
         )
-    study = Study(name, styles, table.name, decks)
+    study = Study(name, styles, table.name, decks, table.info.offensive)
     ratings.create(
         study,
         deal(

@@ -15,7 +15,7 @@ from stylevis.datasets.dataset import Dataset
 from stylevis.datasets.readers import Options, read_paths
 from stylevis.datasets.readers.delimited import SEPARATORS
 from stylevis.errors import StyleVisError, UnclearColumns, counted
-from stylevis.ui import rows, show, state, text
+from stylevis.ui import access, rows, show, state, text
 
 _COLUMN_ROLES = ("source", "target", "split", "text", "label", "group")
 _AUTOMATIC = "Work it out"
@@ -130,9 +130,14 @@ def _saving(dataset: Dataset, batch: str, suggestion: str) -> None:
         overwrite = library.exists(name) and st.checkbox(
             "Replace the dataset of that name", key=f"{batch}:overwrite"
         )
+        offensive = access.allows(offensive=True) and st.checkbox(
+            "It holds offensive text",
+            key=f"{batch}:offensive",
+            help="A workshop then hides it, unless the host allows it.",
+        )
         pressed = st.button("Add the dataset", type="primary", icon=":material/add:")
     if pressed:
-        library.save(dataset.renamed(name), overwrite)
+        library.save(dataset.renamed(name).marked_offensive(offensive), overwrite)
         state.choose(name)
         st.session_state["added"] = st.session_state.get("added", 0) + 1
         del st.session_state["upload"]

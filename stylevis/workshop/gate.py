@@ -102,6 +102,7 @@ class Gate:
             return _form(
                 as_host, fields, f"That is not the right {'secret' if as_host else 'code'}. {where}", 403
             )
+        self.guesses.passed(client)
         try:
             person = await run_in_threadpool(
                 people.join, held, fields.get("name", ""), as_host, fields.get("token", "")

@@ -57,6 +57,10 @@ class Guesses:
             return 0
         return max(0, last + min(2 ** min(over + 1, 10), self.LONGEST_WAIT) - self.clock())
 
+    def passed(self, address: str) -> None:
+        """A whole room may share one address, and its typing errors must not add up."""
+        self._wrong.pop(address, None)
+
     def failed(self, address: str) -> None:
         now = self.clock()
         self._wrong = {key: each for key, each in self._wrong.items() if now - each[1] < self.FORGOTTEN}
