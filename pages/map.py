@@ -61,9 +61,8 @@ text.note(
     "lasso to list rows."
 )
 if rows.may_show(*(each.info for each in datasets)):
-    picked = show.chart(
-        charts.scatter(points, by_dataset, join), f"map:{chart.signature}:{by_dataset}:{join}", lasso=True
-    )
+    key = f"map:{chart.signature}:{by_dataset}:{join}:{[(each.name, each.info.styles) for each in datasets]}"
+    picked = show.chart(show.shared(key, lambda: charts.scatter(points, by_dataset, join)), key, lasso=True)
     chosen = points.loc[[point["customdata"] for point in picked if "customdata" in point]]
     for each in datasets:
         if positions := sorted(set(chosen.loc[chosen["dataset"] == each.name, "row"])):

@@ -26,7 +26,7 @@ text.note(
     "" if library.exists(name) else "Its text is not here, which tagging does not need.",
 )
 with show.wide("tree"):
-    show.chart(charts.tree(agreed), "taxonomy")
+    show.chart(show.shared(f"tree:{agreed}", lambda: charts.tree(agreed)), "taxonomy")
 
 titles = ["Your tags", "Agreement", "All datasets", "History", *["Export and import"] * access.is_host()]
 mine, agreement, grid, history, *sharing = st.tabs(titles, key="taxonomy_tab", on_change="rerun")

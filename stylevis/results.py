@@ -4,7 +4,7 @@ import logging
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, lru_cache
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -65,10 +65,17 @@ def every(kind: type[T], signature: Signature) -> list[T]:
 
 def _read(kind: type[T], path: Path) -> T | None:
     try:
-        checksum, _, body = path.read_text("utf-8").partition("\n")
-        return _adapter(kind).validate_json(body) if checksum == files.digest(body) else None
+        result: T | None = _parse(kind, path.read_bytes())  # type: ignore[arg-type]
+        return result
     except (OSError, UnicodeError, ValidationError):
         return None
+
+
+@lru_cache(maxsize=64)
+def _parse(kind: type, content: bytes) -> Any:
+    """Every visitor to a page gets the same object, so nothing may change a result."""
+    checksum, _, body = content.decode().partition("\n")
+    return _adapter(kind).validate_json(body) if checksum.strip() == files.digest(body) else None
 
 
 def cached(kind: type[T], signature: Signature, compute: Callable[[], T], variant: str = "") -> T:

@@ -81,6 +81,14 @@ def test_the_plain_path_gives_the_same(engine):
     assert outputs(engines.Engine(pretrained.GPT2, pack=False), texts) == outputs(engine, texts)
 
 
+def test_a_workshops_half_precision_changes_few_outputs(engine):
+    rounded = engines.Engine(pretrained.GPT2, rounded=True)
+    assert not engine.rounded
+    assert rounded.model.lm_head.dtype == (torch.bfloat16 if rounded.rounded else torch.float32)
+    texts = [(name, text) for name, own in EXAMPLES.items() for text in own]
+    assert len(set(outputs(rounded, texts)) - set(outputs(engine, texts))) <= len(texts) // 5
+
+
 @pytest.mark.parametrize("method", ["beam", "sample"])
 def test_alternatives(engine, method):
     torch.manual_seed(0)

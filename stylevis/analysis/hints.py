@@ -30,6 +30,10 @@ class Meaning:
 
 
 def length_change(dataset: Dataset) -> str:
+    return results.cached(str, Signature.of(dataset.info, PAIRS), lambda: _length_change(dataset), "-length")
+
+
+def _length_change(dataset: Dataset) -> str:
     rows = dataset.rows.iloc[Dataset.sample_positions(len(dataset), PAIRS)]
     source, target = (np.array([len(tokenize(text)) for text in rows[side]]) for side in ("source", "target"))
     change, large = target.sum() / source.sum() - 1, (np.abs(target - source) > source / 4).mean()

@@ -38,6 +38,7 @@ def figure(height: int = 360, **layout: object) -> go.Figure:
         "hoverlabel": {"align": "left", "namelength": -1},
         "xaxis": {"automargin": True},
         "yaxis": {"automargin": True},
+        "modebar": {"bgcolor": "rgba(0,0,0,0)", "color": RULE, "activecolor": ACCENT},
         "dragmode": False,  # so that a finger on a chart still scrolls the page
     }
     return go.Figure(layout=shared).update_layout(**layout)

@@ -1,6 +1,7 @@
 """One thread owns each loaded base model, and serves every user's requests from it in shared passes."""
 
 import logging
+import os
 import threading
 from dataclasses import dataclass
 from pathlib import Path
@@ -15,6 +16,7 @@ from stylevis.transfer.gpt2.requests import Request, Rewrite
 if TYPE_CHECKING:
     from stylevis.transfer.gpt2.engine import Engine
 
+ROUNDED = "STYLEVIS_ROUNDED"  # set for a workshop's worker, where speed counts for more than a near tie
 MOST_LOADED = 2
 MOST_ACTIVE = 16  # a larger batch is little faster, and makes a newcomer wait for a place
 _DEVICES = {"cpu": "the CPU", "cuda": "the GPU (CUDA)", "mps": "the GPU (Apple MPS)"}
@@ -36,7 +38,7 @@ class Server:
         return (
             "The GPU ran out of memory, so this runs on the CPU."
             if self.fell_back
-            else f"Running on {_DEVICES[self._engine.device]}."
+            else f"Running on {_DEVICES[self._engine.device]}{', in half precision' * self._engine.rounded}."
         )
 
     def close(self, wait: bool = False) -> None:
@@ -69,7 +71,7 @@ class Server:
 
         if self._engine is None:
             self.device = self.device or best_device()
-            self._engine = Engine(self.base, self.device)
+            self._engine = Engine(self.base, self.device, rounded=bool(os.environ.get(ROUNDED)))
         return self._engine
 
     def _admit(self, request: Request) -> None:

@@ -11,13 +11,14 @@ import queue
 import signal
 import sys
 import threading
+import time
 from contextlib import suppress
 from typing import BinaryIO
 
 from stylevis.serving import local
 from stylevis.serving.orders import Answer, Ticket, failure
 
-REPORT_SECONDS = 0.06
+REPORT_SECONDS, TRIM_SECONDS = 0.06, 3
 
 
 def _read(orders: BinaryIO, arrivals: "queue.SimpleQueue[tuple[int, Ticket | Answer]]") -> None:
@@ -47,6 +48,7 @@ def main() -> None:
     threading.Thread(target=_read, args=(sys.stdin.buffer, arrivals), daemon=True).start()
     open_tickets: dict[int, Ticket | Answer] = {}
     told: dict[int, Answer] = {}
+    trimmed = time.monotonic()
     while True:
         with suppress(queue.Empty):
             open_tickets.update([arrivals.get(timeout=REPORT_SECONDS if open_tickets else None)])
@@ -58,8 +60,9 @@ def main() -> None:
             if answer.done:
                 del open_tickets[number], told[number]
         answers.flush()
-        if not open_tickets:
+        if not open_tickets or time.monotonic() - trimmed > TRIM_SECONDS:
             _return_freed_memory()
+            trimmed = time.monotonic()
 
 
 if __name__ == "__main__":

@@ -73,7 +73,7 @@ def bert(rows: Labelled, name: str, progress: Progress = silent) -> Predictor:
     """One epoch of fine-tuning, with the token embeddings frozen: they are half the weights."""
     import torch
 
-    from stylevis.transfer.gpt2.hardware import best_device, trains_in_bfloat16
+    from stylevis.transfer.gpt2.hardware import best_device, has_bfloat16
     from stylevis.transfer.pgst import networks
 
     torch.manual_seed(SEED)
@@ -87,7 +87,7 @@ def bert(rows: Labelled, name: str, progress: Progress = silent) -> Predictor:
             self.model.get_input_embeddings().requires_grad_(False)
 
         def forward(self, ids: torch.Tensor) -> Any:
-            with torch.autocast(device, torch.bfloat16, enabled=trains_in_bfloat16(device)):
+            with torch.autocast(device, torch.bfloat16, enabled=has_bfloat16(device)):
                 return self.model(ids.to(device), attention_mask=ids.to(device) > 0).logits[:, 0].cpu()
 
     def encode(texts: Sequence[str]) -> list[list[int]]:

@@ -8,7 +8,6 @@ import plotly.graph_objects as go
 import streamlit as st
 
 from stylevis.charts.tables import to_csv
-from stylevis.charts.theme import ACCENT, RULE
 from stylevis.ui import access
 
 Point = dict[str, Any]
@@ -30,7 +29,6 @@ def chart(
         "modeBarButtons": [buttons],
         "toImageButtonOptions": image,
     }
-    figure.update_layout(modebar={"bgcolor": "rgba(0,0,0,0)", "color": RULE, "activecolor": ACCENT})
     if not (on_click or lasso):
         st.plotly_chart(figure, key=key, config=config)
         return []
@@ -45,6 +43,12 @@ def chart(
             figure, key=key, config=config, on_select=selected, selection_mode=mode
         ).selection.points
     )
+
+
+@st.cache_resource(max_entries=24, show_spinner=False)
+def shared(key: str, _draw: Callable[[], go.Figure]) -> go.Figure:
+    """A figure that is slow to build, built once for all who ask with this key. It must not be changed."""
+    return _draw()
 
 
 def wide(name: str) -> Any:

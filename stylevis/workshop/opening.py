@@ -1,6 +1,7 @@
 """What the server does before it lets anybody in: load the models, and print how to join."""
 
 import asyncio
+import gc
 import io
 import os
 import sys
@@ -24,13 +25,15 @@ def banner(held: Room) -> str:
 
 
 def _open(held: Room) -> None:
-    from stylevis.serving import remote
+    from stylevis.serving import gpt2, remote
     from stylevis.workshop import warming
 
     # A core is left for drawing pages. Two threads that share a core are slower than one.
     remote.settings["OMP_NUM_THREADS"] = str(max(1, min((os.cpu_count() or 2) // 2, 8)))
+    remote.settings[gpt2.ROUNDED] = "1"
     for line in warming.loaded_models(held) if os.environ.get(room.WARM) else ():
         print(line, file=sys.stderr, flush=True)
+    gc.freeze()  # what is loaded by now stays, and need not be searched for garbage again and again
     print(banner(held), file=sys.stderr, flush=True)
 
 

@@ -13,6 +13,7 @@ from contextlib import suppress
 import psutil
 
 QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-quic", "--disable-sync"]
+QUIET += ["--disable-gpu"]  # with no screen, an emulated one costs more than the page
 
 
 def find_chromium():

@@ -39,14 +39,18 @@ class AdaptedLinear(torch.nn.Module):
         self, name: str, weight: torch.Tensor, bias: torch.Tensor | None, routing: Routing, pack: bool
     ) -> None:
         super().__init__()
-        self.name, self.routing, self.pack = name, routing, pack
+        self.name, self.routing, self.pack, self.dtype = name, routing, pack, weight.dtype
         self.matrix = torch.ops.mkldnn._reorder_linear_weight(weight.contiguous(), 8) if pack else weight
-        self.offset = None if bias is None else bias.detach().clone()
+        self.offset = None if bias is None else bias.detach().to(self.dtype, copy=True)
 
     def forward(self, hidden: torch.Tensor) -> torch.Tensor:
         rows = hidden.reshape(-1, hidden.shape[-1])
         if self.pack:
-            result = torch.ops.mkldnn._linear_pointwise(rows, self.matrix, self.offset, "none", [], "")
+            # oneDNN keeps a kernel for each number of rows that it has seen, and hundreds of megabytes with them.
+            spare = -len(rows) % (16 if len(rows) > 32 else 4) if len(rows) > 4 else 0
+            padded = (torch.nn.functional.pad(rows, (0, 0, 0, spare)) if spare else rows).to(self.dtype)
+            result = torch.ops.mkldnn._linear_pointwise(padded, self.matrix, self.offset, "none", [], "")
+            result = result[: len(rows)].float()
         else:
             result = torch.nn.functional.linear(rows, self.matrix, self.offset)
         for adapter, tokens in self.routing.stretches:
@@ -55,8 +59,8 @@ class AdaptedLinear(torch.nn.Module):
         return result.view(*hidden.shape[:-1], -1)
 
 
-def adapt(model: Any, routing: Routing, pack: bool) -> None:
-    """Put an `AdaptedLinear` in place of each of the model's linear layers."""
+def adapt(model: Any, routing: Routing, pack: bool, rounded: bool = False) -> None:
+    """Put an `AdaptedLinear` in place of each of the model's linear layers, `rounded` to bfloat16 or not."""
     from transformers.pytorch_utils import Conv1D
 
     for name in [
@@ -64,8 +68,13 @@ def adapt(model: Any, routing: Routing, pack: bool) -> None:
     ]:
         layer = model.get_submodule(name)
         weight = layer.weight.detach().T if isinstance(layer, Conv1D) else layer.weight.detach()
-        if name == "lm_head" and model.config.model_type == "gpt2" and weight.dtype != torch.float32:
+        if (
+            name == "lm_head"
+            and model.config.model_type == "gpt2"
+            and (rounded or weight.dtype != torch.float32)
+        ):
             weight = weight - weight.mean(dim=0)  # logits near -100 would lose their last digits
+        weight = weight.bfloat16() if rounded else weight
         model.set_submodule(name, AdaptedLinear(name, weight, layer.bias, routing, pack))
 
 

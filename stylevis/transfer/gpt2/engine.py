@@ -18,6 +18,7 @@ from stylevis.progress import Progress, silent
 from stylevis.transfer.gpt2 import sequences
 from stylevis.transfer.gpt2.adapters import Adapter, Routing, adapt, can_pack, read_adapter
 from stylevis.transfer.gpt2.drafting import Drafter, is_looping
+from stylevis.transfer.gpt2.hardware import has_bfloat16
 from stylevis.transfer.gpt2.requests import Request
 
 MOST_ACTIVE = 48
@@ -68,8 +69,14 @@ def _attend(
 
 class Engine:
     def __init__(
-        self, base: str, device: str = "cpu", progress: Progress = silent, pack: bool = True
+        self,
+        base: str,
+        device: str = "cpu",
+        progress: Progress = silent,
+        pack: bool = True,
+        rounded: bool = False,
     ) -> None:
+        """`rounded` multiplies in bfloat16 where the CPU can. That is faster, but a near tie may fall otherwise."""
         self.device = device
         self.tokenizer, model = pretrained.load(base, "AutoModelForCausalLM", progress)
         self.shares_passes = model.config.model_type == "gpt2"
@@ -77,12 +84,12 @@ class Engine:
         self.dtype = torch.float16 if device == "cuda" and self.shares_passes else torch.float32
         self.model = model.to(device, self.dtype).requires_grad_(False)
         self.routing, self.packed = Routing(), pack and can_pack(device)
-        adapt(self.model, self.routing, self.packed)
+        self.rounded = rounded and self.packed and self.shares_passes and has_bfloat16("cpu")
+        adapt(self.model, self.routing, self.packed, self.rounded)
         for parameter in self.model.parameters():  # or they keep the whole weights file mapped
             parameter.data = parameter.data.clone()
-        if (
-            self.packed
-        ):  # the output layer has its own copy, so rows can come from the file as they are needed
+        # The output layer has its own copy, so rows can come from the file as they are needed.
+        if self.packed:
             self.model.set_input_embeddings(
                 pretrained.load(base, "AutoModelForCausalLM")[1].get_input_embeddings()
             )

@@ -9,7 +9,7 @@ def best_device() -> str:
     return "mps" if torch.backends.mps.is_available() else "cpu"
 
 
-def trains_in_bfloat16(device: str) -> bool:
+def has_bfloat16(device: str) -> bool:
     """Only where the processor has instructions for it: emulated, it is many times slower."""
     if device == "cuda":
         return bool(torch.cuda.is_bf16_supported(including_emulation=False))

@@ -11,7 +11,7 @@ from typing import Any
 import torch
 from torch.nn import functional
 
-from stylevis.transfer.gpt2.hardware import trains_in_bfloat16
+from stylevis.transfer.gpt2.hardware import has_bfloat16
 from stylevis.transfer.gpt2.sequences import Example
 
 RANK, ALPHA = 8, 16
@@ -40,7 +40,7 @@ class Batch:
 class Trainer:
     def __init__(self, model: Any, device: str, full: bool, seed: int) -> None:
         torch.manual_seed(seed)
-        self.device, self.half = device, trains_in_bfloat16(device)
+        self.device, self.half = device, has_bfloat16(device)
         self.base = model.to(device).eval()  # `eval` turns dropout off
         self.model = self.base if full else _with_lora(self.base)
         self.parameters = {name: p for name, p in self.model.named_parameters() if p.requires_grad}
