@@ -5,12 +5,22 @@ from pathlib import Path
 
 import pytest
 
+from stylevis import ratings
+from stylevis.errors import StyleVisError
+from stylevis.workshop import people, room
+
 HOMES = Path(__file__).parent / "homes"
 
 
 @pytest.fixture
 def format_1(home):
     shutil.copytree(HOMES / "format-1", home, dirs_exist_ok=True)
+
+
+@pytest.fixture
+def format_2(home):
+    """Its ratings and its codes are made up."""
+    shutil.copytree(HOMES / "format-2", home, dirs_exist_ok=True)
 
 
 def test_datasets(run, format_1):
@@ -58,3 +68,37 @@ def test_a_model(run, format_1):
         run("transfer", "toy", "red fox eats cat", "--json").json["outputs"][0]["output"]
         == "rouge renard mange chat"
     )
+
+
+def test_a_first_database_gains_studies_and_keeps_its_tags(run, format_1):
+    ratings.create(study := ratings.Study("new", ("a", "b"), "a file", 1), [ratings.Item(0, "Hi", False, 0)])
+    assert ratings.take_seat(study, "first") == 0
+    assert len(run("tag", "Requests <b>", "--history", "--json").json["history"]) == 5
+
+
+def test_a_study_with_a_rater_who_left(run, format_2):
+    result = run("study", "made up", "--json").json
+    assert [each["rater"] for each in result["progress"]] == ["first", "second", "third"]
+    assert result["kappa"] == [
+        {"group": "1", "texts": 2, "fluent": None, "meaningful": 0, "altered": 1, "style": 1}
+    ]
+    assert [(each["text"], each["style"]) for each in result["answers"] if not each["counts"]] == [
+        ("They liked the big road.", "plain"),
+        ("They admired the enormous avenue.", "grand"),
+    ]
+
+
+def test_a_room_still_knows_its_people(format_2):
+    held = room.stored()
+    assert (held.code, held.datasets) == ("TEST22", ("bible",))
+    assert people.present(held) == ["first", "left", "second", "third"]
+    assert people.recognise(held, "WyJmaXJzdCIsZmFsc2Vd.hUTxGgDLb92-RYe_QDvzgXkaJCc") == people.Person(
+        "first"
+    )
+    with pytest.raises(StyleVisError, match="taken"):
+        people.join(held, "FIRST")
+
+
+def test_a_pgst_model(run, spacy, format_2):
+    output = run("transfer", "toy-pgst", "They liked the big road.", "--mode", "paper").out
+    assert output == "They admired the enormous avenue.\n"

@@ -18,7 +18,8 @@ _NEGATION = {
 }
 _GRAMMATICAL = {
     "en": """be am is are was were been being have has had having do does did done doing
-        so as too more most less least just only then there here now ever yet still well even else own same other""",
+        so as too more most less least just only then there here now ever yet still well even else own same other
+        all""",
     "fa": "است بود باشد باشم باشی شد شود شده هست کرد کند کنم کنی کن کرده دارد دارم داری داشت",
 }
 _LIGHT_VERBS = {
