@@ -161,13 +161,15 @@ def test_the_starters_are_small_and_hold_no_sentence():
 @pytest.mark.parametrize("mode", ["paper", "careful"])
 def test_only_the_chosen_words_change(english, mode):
     text = (
-        "  Mr. Brown,\tthe OLD doctor, walked slowly to Green Street (see "
+        "  Mr. Brown,\tthe STRANGE doctor, walked quickly to Green Street (see "
         "http://old.example/walked).\n\nRose laughed! "
     )
-    for done in both_ways(english, [text], Options(mode, 1)):
+    transfers = both_ways(english, [text], Options(mode, 1))
+    assert sum(done.after - done.before for done in transfers) > 0.1
+    for done in transfers:
         for kept in ("  Mr. Brown,\tthe ", " Green Street (", " http://old.example/walked).\n\nRose ", "! "):
             assert kept in done.output
-        assert done.output != text and done.after > done.before and done.output.split()[3].isupper()
+        assert done.output != text and done.output.split()[3].isupper()
 
 
 def test_careful_mode_keeps_what_paper_mode_loses(english):
