@@ -150,7 +150,7 @@ def test_a_runaway_or_overlong_sentence_stays_as_it_was_and_says_so(tmp_path):
 def test_people_share_passes_and_a_damaged_model_fails_alone(engine, monkeypatch, tmp_path):
     texts = [(name, text) for name, own in EXAMPLES.items() for text in own]
     expected, sizes, step = outputs(engine, texts), [], engine.step
-    monkeypatch.setattr(engines, "Engine", lambda *_: engine)
+    monkeypatch.setattr(engines, "Engine", lambda *_, rounded: engine)
     monkeypatch.setattr(engine, "step", lambda: sizes.append(len(engine.active)) or step())
     broken = serving.submit(Order(models.Gpt2Model(tmp_path, models.get("archaic-to-modern").card), "hello"))
     with ThreadPoolExecutor(12) as people:
@@ -165,7 +165,7 @@ def test_people_share_passes_and_a_damaged_model_fails_alone(engine, monkeypatch
 
 
 def test_a_full_gpu_falls_back_to_the_cpu(engine, monkeypatch):
-    def load(base, device):
+    def load(base, device, rounded):
         if device == "cuda":
             raise torch.OutOfMemoryError("CUDA out of memory")
         return engine
