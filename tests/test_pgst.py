@@ -315,7 +315,7 @@ def test_vectors_trained_on_the_corpus_and_a_fasttext_binary(tmp_path, subwords)
     common = [word for word, _ in Counter(itertools.chain(*tokens)).most_common(300)]
     words = Vocabulary(common, np.ones((300, 2), int), [""] * 300)
     table = vectors.train(tokens, words, Recipe(dimensions=20, subwords=subwords))
-    assert "seven" in [common[at] for at, _ in vectors.nearest(table, words.index["three"], 10)]
+    assert "seven" in [common[at] for at, _ in next(vectors.nearest(table, [words.index["three"]], 10))]
     model = FastText(tokens[:300], vector_size=8, bucket=100, epochs=1, min_count=1)
     save_facebook_model(model, str(tmp_path / "bible.bin"))
     more, table = vectors.read(tmp_path / "bible.bin", words)

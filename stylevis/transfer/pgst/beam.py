@@ -5,19 +5,21 @@ Where the paper is silent: a count enters as log(1 + n), 1 - sim has a floor, an
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 
 WIDTH, FLOOR = 5, 0.05
 MOST_NGRAMS = 700_000
 START, END, _UNKNOWN, _FIRST_WORD = 1, 2, 3, 4
+_WEIGHTS = np.array([1.0, 2, 3, 4])
+_MASKS = np.array([2 ** (16 * order) - 1 for order in range(1, 5)], np.uint64)
+_SHORTER = _MASKS >> np.uint64(16)
 Option = tuple[str, float]  # a token, and its similarity to the one that it would replace
 
 
 def beam_score(counts: np.ndarray, similarity: np.ndarray | float) -> np.ndarray:
     """`counts` ends in an axis of four: the unigram, bigram, trigram and 4-gram that end at a token."""
-    return np.log1p(counts) @ [1, 2, 3, 4] / (4 * 10 * np.maximum(1 - similarity, FLOOR))
+    return np.log1p(counts) @ _WEIGHTS / (4 * 10 * np.maximum(1 - similarity, FLOOR))
 
 
 def _ids(tokens: Sequence[str], index: Mapping[str, int]) -> list[int]:
@@ -47,15 +49,11 @@ class Ngrams:
         rarest = np.sort(counts)[-MOST_NGRAMS] if len(counts) > MOST_NGRAMS else 0
         return cls(keys[counts > rarest], counts[counts > rarest].astype(np.int32))
 
-    @cached_property
-    def _masks(self) -> np.ndarray:
-        return np.array([2 ** (16 * order) - 1 for order in range(1, 5)], np.uint64)
-
     def ending(self, histories: np.ndarray) -> np.ndarray:
         """For each key, the counts of its last one, two, three and four tokens."""
-        asked = histories[..., None] & self._masks
-        at = np.searchsorted(self.keys, asked).clip(max=len(self.keys) - 1)
-        long_enough = asked > self._masks >> np.uint64(16)  # near the start there is no 4-gram yet
+        asked = histories[..., None] & _MASKS
+        at = np.minimum(self.keys.searchsorted(asked), len(self.keys) - 1)
+        long_enough = asked > _SHORTER  # near the start there is no 4-gram yet
         return np.where((self.keys[at] == asked) & long_enough, self.counts[at], 0)
 
     def of(self, tokens: Sequence[str], index: Mapping[str, int]) -> int:
@@ -73,7 +71,7 @@ def search(
     for ids, similarities in [*steps, ([END], [1.0])]:
         longer = (histories[:, None] << np.uint64(16)) | np.array(ids, np.uint64)
         totals = (scores[:, None] + beam_score(ngrams.ending(longer), np.array(similarities))).ravel()
-        best = np.argsort(-totals, kind="stable")[:width]
+        best = (-totals).argsort(kind="stable")[:width]
         histories, scores = longer.ravel()[best], totals[best]
         paths = [[*paths[at // len(ids)], at % len(ids)] for at in best.tolist()]
     return paths[0][:-1], float(scores[0])

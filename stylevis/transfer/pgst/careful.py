@@ -93,11 +93,12 @@ class Careful:
 
     def choose(self, sentences: Sequence[Sentence], strength: float) -> None:
         limits = Limits.at(strength)
+        every = [slot for sentence in sentences for slot in sentence.slots]
+        for slot in every:
+            slot.protected = slot.protected or guards.protection(slot.word, slot.upos, self.model.language)
+        self.synonyms.look_up(slot for slot in every if not slot.protected)
         for sentence in sentences:
             for slot in sentence.slots:
-                slot.protected = slot.protected or guards.protection(
-                    slot.word, slot.upos, self.model.language
-                )
                 pool = [] if slot.protected else self._pool(slot.word, slot.upos, slot.xpos, sentence.target)
                 slot.candidates = list(map(replace, pool))
                 for candidate in slot.usable:
@@ -116,20 +117,28 @@ class Careful:
         """Round by round, each sentence that is short of the goal tries its best swap."""
         active = [each for each, standing in standings.items() if standing.score < limits.goal]
         self._check_fit(active, limits)
-        sources = dict(zip(active, self.encoder.embed([each.text for each in active]), strict=True))
+        vectors: dict[str, np.ndarray] = {}
         while offers := {
             each: offer for each in active if (offer := self._best(each, standings[each], limits))
         }:
             active = list(offers)
             texts = [self._text(each, {slot: new.word}) for each, (slot, new) in offers.items()]
-            tried = zip(offers.items(), self._scores(active, texts), self.encoder.embed(texts), strict=True)
-            for (each, (slot, new)), score, vector in tried:
-                was, meaning = standings[each], float(vector @ sources[each])
+            tried = {}
+            for each, text, score in zip(active, texts, self._scores(active, texts), strict=True):
+                if score < standings[each].first_score - _ROUNDING:
+                    offers[each][1].dropped = "would lower the classifier's score"
+                else:
+                    tried[each] = text, score
+            unseen = sorted(
+                {t for each, (text, _) in tried.items() for t in (each.text, text)} - set(vectors)
+            )
+            vectors.update(zip(unseen, self.encoder.embed(unseen), strict=True))
+            for each, (text, score) in tried.items():
+                slot, new = offers[each]
+                was, meaning = standings[each], float(vectors[text] @ vectors[each.text])
                 gain = self.synonyms.gain(slot.word, new.word, each.target)
                 cost = limits.meaning_price * (was.meaning - meaning) - limits.fit_price * (new.fit or 0)
-                if score < was.first_score - _ROUNDING:
-                    new.dropped = "would lower the classifier's score"
-                elif meaning < limits.meaning or was.worth(gain) < cost:
+                if meaning < limits.meaning or was.worth(gain) < cost:
                     new.dropped = "moves the meaning too far for what it gains"
                 else:
                     slot.chosen = new.word

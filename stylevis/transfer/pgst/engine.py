@@ -48,6 +48,7 @@ class Engine:
                 if pick := ask.picks.get(slot.start + offset):
                     slot.chosen, slot.picked = normalise(pick), True
         every = [sentence for own in sentences for sentence in own]
+        self.paper.look_up(slot.word for sentence in every for slot in sentence.slots if not slot.protected)
         if options.mode == "careful":
             self.careful.choose(every, options.strength)
         else:

@@ -2,6 +2,7 @@
 
 import json
 import lzma
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -54,13 +55,16 @@ class Pgst:
         return None if at is None else int(self.word_sides[based_on][at] > 0.5)
 
     def neighbours(self, word: str, count: int) -> list[tuple[str, float]]:
-        at = self.vocabulary.index.get(word)
-        found = [] if at is None else vectors.nearest(self.vectors, at, count)
-        return [
-            (self.vocabulary.words[other], cosine)
-            for other, cosine in found
-            if self.vocabulary.words[other] not in SLURS
-        ]
+        return self.neighbours_of([word], count).get(word, [])
+
+    def neighbours_of(self, words: Iterable[str], count: int) -> dict[str, list[tuple[str, float]]]:
+        """For those that the vocabulary has."""
+        spelt, index = self.vocabulary.words, self.vocabulary.index
+        known = [index[word] for word in words if word in index]
+        return {
+            spelt[word]: [(spelt[other], cosine) for other, cosine in found if spelt[other] not in SLURS]
+            for word, found in zip(known, vectors.nearest(self.vectors, known, count), strict=True)
+        }
 
     def neighbourhood(self, word: str, count: int = 20) -> list[Neighbour]:
         """The word and then its neighbours, by PCA, as in the paper's Figure 4."""

@@ -1,5 +1,6 @@
 """Paper mode: sections 3.3 to 3.5 as published. Nothing here protects the meaning."""
 
+from collections.abc import Iterable
 from functools import lru_cache
 
 from stylevis.language.tokens import normalise, spans
@@ -15,11 +16,17 @@ class Paper:
     def __init__(self, model: Pgst) -> None:
         self.model = model
         self.neighbours = lru_cache(50_000)(self._neighbours)
+        self._nearest: dict[str, list[tuple[str, float]]] = {}
+
+    def look_up(self, words: Iterable[str]) -> None:
+        """Words searched for together cost one pass over the vectors."""
+        self._nearest |= self.model.neighbours_of({w for w in words if w not in self._nearest}, NEIGHBOURS)
 
     def _neighbours(self, word: str, upos: str, xpos: str) -> list[Near]:
         """The ten nearest words in this word's form, after the filters that need no label."""
         morphology, found, forms = self.model.morphology, [], set()
-        for near, cosine in self.model.neighbours(word, NEIGHBOURS):
+        self.look_up([word])
+        for near, cosine in self._nearest.get(word, ()):
             form = morphology.inflect(near, word, upos, xpos)
             if self.model.is_name(near) or (form and self.model.is_name(form)):
                 found.append((near, cosine, "a name"))

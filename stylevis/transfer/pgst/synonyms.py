@@ -1,7 +1,6 @@
 """Careful mode's candidates for a word, with whatever rules each out in any sentence."""
 
-from collections.abc import Callable
-from functools import lru_cache
+from collections.abc import Callable, Iterable
 
 import numpy as np
 
@@ -11,7 +10,7 @@ from stylevis.language.lexicon import SLURS
 from stylevis.transfer.pgst import guards
 from stylevis.transfer.pgst.morphology import English
 from stylevis.transfer.pgst.paper import Paper
-from stylevis.transfer.pgst.steps import Candidate
+from stylevis.transfer.pgst.steps import Candidate, Slot
 from stylevis.transfer.pgst.vocabulary import NEAR_EVEN
 
 LEAST_USES, LEAST_GAIN = 5, 0.05
@@ -22,7 +21,22 @@ LEAST_LIKENESS, MUTUAL = 0.78, 5  # for a neighbour, where there is no thesaurus
 class Synonyms:
     def __init__(self, paper: Paper, encoder: Callable[[], Encoder]) -> None:
         self.model, self.paper, self.encoder = paper.model, paper, encoder
-        self._vector = lru_cache(20_000)(self._embed_whole)
+        self._vectors: dict[str, np.ndarray] = {}  # of the vocabulary's words that the encoder has whole
+
+    def look_up(self, slots: Iterable[Slot]) -> None:
+        """Embed in one batch what `candidates` needs for these words."""
+        if self.model.language == "en":
+            return
+        encoder, words = self.encoder(), set()
+
+        def is_whole(word: str) -> bool:
+            return len(encoder.tokenizer.tokenize(word)) == 1
+
+        for slot in slots:
+            if is_whole(slot.word) and (near := self.paper.neighbours(slot.word, slot.upos, slot.xpos)):
+                words |= {slot.word, *(form for form, *_ in near)}
+        new = sorted(word for word in words if word not in self._vectors and is_whole(word))
+        self._vectors.update(zip(new, encoder.embed(new), strict=True))
 
     def gain(self, word: str, candidate: str, target: int) -> float:
         """How much further toward the target label the candidate leans."""
@@ -31,6 +45,7 @@ class Synonyms:
         )
 
     def candidates(self, word: str, upos: str, xpos: str, target: int) -> list[Candidate]:
+        """For a word that `look_up` has seen."""
         model, found = self.model, {}
         for form, weight in self._listed(word, upos, xpos).items():
             is_close = weight >= LEAST_WEIGHT and (model.similarity(word, form) or 0) >= LEAST_COSINE
@@ -65,17 +80,9 @@ class Synonyms:
 
         It counts only for words that the encoder has whole. It finds all others alike.
         """
-        if self.model.language == "en":
-            return [0.0] * len(neighbours)
-        own = self._vector(word)
-        cosines = [
-            0 if own is None or (other := self._vector(each)) is None else own @ other for each in neighbours
-        ]
+        known = self._vectors
+        cosines = [known[word] @ known[each] if word in known and each in known else 0 for each in neighbours]
         return [max(0, float(cosine) - LEAST_LIKENESS) / (1 - LEAST_LIKENESS) for cosine in cosines]
-
-    def _embed_whole(self, word: str) -> np.ndarray | None:
-        encoder = self.encoder()
-        return encoder.embed([word])[0] if len(encoder.tokenizer.tokenize(word)) == 1 else None
 
     def _fault(self, word: str, form: str, upos: str, target: int) -> str:
         vocabulary = self.model.vocabulary

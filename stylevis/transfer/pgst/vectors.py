@@ -1,6 +1,6 @@
 """Word vectors, trained on the corpus or read from a fastText file, and a word's nearest neighbours by cosine."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -16,6 +16,7 @@ from stylevis.transfer.pgst.vocabulary import Vocabulary
 MOST_FROM_FILE = 30_000  # words beyond the corpus's own
 _READ = 500_000
 _TOKENS_TO_SEE = 40_000_000
+_TOGETHER = 64
 
 
 def train(
@@ -79,9 +80,13 @@ def unit(table: np.ndarray) -> np.ndarray:
     return table / np.linalg.norm(table, axis=1, keepdims=True).clip(1e-9)
 
 
-def nearest(table: np.ndarray, word: int, count: int) -> list[tuple[int, float]]:
-    """Equation 1 against every other word: the nearest first, each with its cosine."""
-    cosines = table @ table[word]
-    cosines[word] = 0
-    best = np.argpartition(-cosines, min(count, len(cosines) - 1))[:count]
-    return [(int(at), float(cosines[at])) for at in best[np.argsort(-cosines[best])] if cosines[at] > 0]
+def nearest(table: np.ndarray, words: Sequence[int], count: int) -> Iterator[list[tuple[int, float]]]:
+    """Equation 1, for each word against every other: the nearest first, each with its cosine."""
+    count = min(count, len(table) - 1)
+    for start in range(0, len(words), _TOGETHER):
+        own = list(words[start : start + _TOGETHER])
+        for word, distances in zip(own, -table[own] @ table.T, strict=True):
+            distances[word] = np.inf
+            best = np.argpartition(distances, count)[:count]
+            cosines = (table[best] * table[word]).sum(axis=1)  # again, as a batch rounds in its own way
+            yield [(int(best[at]), float(cosines[at])) for at in np.argsort(-cosines) if cosines[at] > 0]
