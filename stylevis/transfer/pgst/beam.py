@@ -5,6 +5,7 @@ Where the paper is silent: a count enters as log(1 + n), 1 - sim has a floor, an
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from itertools import groupby
 
 import numpy as np
 
@@ -68,10 +69,22 @@ def search(
     """The option that the best path takes at each position, and that path's score."""
     histories, scores, paths = np.array([START], np.uint64), np.zeros(1), [[]]  # type: ignore[var-annotated]
     steps = [(_ids([token for token, _ in each], index), [near for _, near in each]) for each in lattice]
-    for ids, similarities in [*steps, ([END], [1.0])]:
-        longer = (histories[:, None] << np.uint64(16)) | np.array(ids, np.uint64)
-        totals = (scores[:, None] + beam_score(ngrams.ending(longer), np.array(similarities))).ravel()
-        best = (-totals).argsort(kind="stable")[:width]
-        histories, scores = longer.ravel()[best], totals[best]
-        paths = [[*paths[at // len(ids)], at % len(ids)] for at in best.tolist()]
-    return paths[0][:-1], float(scores[0])
+    for is_fixed, run in groupby([*steps, ([END], [1.0])], lambda step: len(step[0]) == 1):
+        if is_fixed:  # no path branches, so the whole run is scored at once
+            ids, similarities = zip(*((token, near) for [token], [near] in run), strict=True)
+            keys = np.array([_extended(each, ids) for each in histories.tolist()], np.uint64)
+            scores = scores + beam_score(ngrams.ending(keys), np.array(similarities)).sum(axis=1)
+            histories, paths = keys[:, -1], [path + [0] * len(ids) for path in paths]
+            continue
+        for options, nearness in run:
+            longer = (histories[:, None] << np.uint64(16)) | np.array(options, np.uint64)
+            totals = (scores[:, None] + beam_score(ngrams.ending(longer), np.array(nearness))).ravel()
+            best = (-totals).argsort(kind="stable")[:width]
+            histories, scores = longer.ravel()[best], totals[best]
+            paths = [[*paths[at // len(options)], at % len(options)] for at in best.tolist()]
+    return paths[scores.argmax()][:-1], float(scores.max())
+
+
+def _extended(key: int, ids: Sequence[int]) -> list[int]:
+    """The key after each of these tokens in turn."""
+    return [key := (key << 16 | token) % 2**64 for token in ids]
