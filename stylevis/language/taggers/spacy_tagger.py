@@ -8,6 +8,7 @@ import tempfile
 from collections.abc import Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import cache
+from itertools import chain
 from pathlib import Path
 
 from stylevis import files
@@ -31,6 +32,7 @@ _TO_UD = {
     "dobj": "obj",
     "dative": "iobj",
 }
+_ANY_WORD = "any-word"
 Context = tuple[str, str, str, bool]  # a word, its tag, its relation, and whether it follows "there"
 
 
@@ -73,7 +75,8 @@ class SpacyTagger(Tagger):
             words, tags = [token.text for token in document], [token.tag_ for token in document]
             labels, heads = [token.dep_ for token in document], [token.head.i for token in document]
             after_there = [label == "expl" for label in ("", *labels)]
-            contexts.append(list(zip(words, tags, labels, after_there, strict=False)))
+            named = [word if word in model.named else _ANY_WORD for word in map(str.lower, words)]
+            contexts.append(list(zip(named, tags, labels, after_there, strict=False)))
             parses.append(Parse(words, [], tags, heads, [_TO_UD.get(label, label) for label in labels]))
         model.learn_upos(context for own in contexts for context in own)
         for parse, own in zip(parses, contexts, strict=True):
@@ -85,7 +88,7 @@ class _Model:
     """The pipeline, with its rule-based step taken aside.
 
     That step gives a token its universal tag from its `Context` alone, and takes a quarter of the time.
-    Here it sees each context once.
+    Here it sees each context once, and the words that no rule names count as one.
     """
 
     def __init__(self, path: Path) -> None:
@@ -95,6 +98,14 @@ class _Model:
         with use_ops("numpy", use_blis=False):  # NumPy's own BLAS has kernels for newer processors
             self.pipeline = spacy.load(path, exclude=["ner", "lemmatizer", "senter"])
         self.rules = self.pipeline.remove_pipe("attribute_ruler")[1]
+        self.named = {
+            word
+            for rule in self.rules.patterns
+            if "POS" in rule["attrs"]
+            for token in chain.from_iterable(rule["patterns"])
+            if (wanted := token.get("LOWER"))
+            for word in ([wanted] if isinstance(wanted, str) else wanted["IN"])
+        }
         self.upos: dict[Context, str] = {}
 
     def learn_upos(self, contexts: Iterable[Context]) -> None:
