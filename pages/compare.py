@@ -1,6 +1,6 @@
 import streamlit as st
 
-from stylevis.analysis.comparison import Subject, neighbours
+from stylevis.analysis.comparison import Subject, advice, neighbours
 from stylevis.jobs import Job
 from stylevis.taxonomy import PROPERTIES
 from stylevis.ui import (
@@ -29,7 +29,7 @@ with st.container():
         finding = f"{dataset.name} is your only dataset. Fetch or add another to find it a training partner."
     elif all(subject.is_ready() for subject in (chosen, *subjects)):
         ranked = neighbours(chosen, subjects)
-        finding = f"The likeliest partner for training together with {dataset.name} is {ranked[0].name}."
+        finding = advice(dataset.name, ranked[0])
         text.note(
             "The ranking is a heuristic, from tags and from a sample of each dataset. Only training can confirm it."
         )

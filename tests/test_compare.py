@@ -67,6 +67,16 @@ def test_every_reason_is_true_of_the_figures(run, no_tagger):
     assert found["twin"]["distance"] == pytest.approx(np.mean(parts) * 1.15 * 0.9)
 
 
+def test_an_unpaired_dataset_is_never_advised_for_training(run):
+    pairs = samples.saved(samples.pairs(120), "mine").rows
+    samples.saved(pairs[["target", "source"]].set_axis(["a", "b"], axis=1), "reverse")
+    samples.saved(pairs.melt(None, ["source", "target"], "label", "text"), "loose")
+    first, last = run("compare", "mine", "loose", "reverse", "--json").json["neighbours"]
+    assert (first["name"], first["trainable"], last["trainable"]) == ("reverse", True, False)
+    assert last["distance"] < first["distance"] and "no pairs in loose" in last["reasons"][-1]
+    assert "both would need pairs" in run("compare", "loose", "mine").out
+
+
 def test_hints_measure_and_fill_in_nothing(run):
     samples.saved(samples.pairs(40))
     hints = run("hints", "sample", "--json").json["hints"]

@@ -77,14 +77,20 @@ class Neighbour:
     figures: Figures
     shared: list[str]  # the properties with a fixed set of values on which both agree
     differing: list[str]
+    trainable: bool  # together with the chosen one, which takes pairs in both
 
 
 def neighbours(chosen: Subject, others: Sequence[Subject], progress: Progress = silent) -> list[Neighbour]:
     for subject in (chosen, *others):
         subject.profile(within(subject.name, progress))
-    return sorted(
-        (_neighbour(chosen, other) for other in others), key=lambda found: (found.distance, found.name)
-    )
+    found = [_neighbour(chosen, other) for other in others]
+    return sorted(found, key=lambda each: (not each.trainable, each.distance, each.name))
+
+
+def advice(name: str, first: Neighbour) -> str:
+    if first.trainable:
+        return f"The likeliest partner for training together with {name} is {first.name}."
+    return f"The nearest dataset to {name} is {first.name}. To be trained together, both would need pairs."
 
 
 def _figures(chosen: Subject, other: Subject) -> Figures:
@@ -127,7 +133,9 @@ def _neighbour(chosen: Subject, other: Subject) -> Neighbour:
         reasons.append(reason)
     if chosen.info.language != other.info.language:
         reasons.append(f"They are in different languages ({chosen.info.language} and {other.info.language}).")
-    return Neighbour(other.name, distance, reasons, figures, shared, differing)
+    if unpaired := [subject.name for subject in (chosen, other) if not subject.dataset.paired]:
+        reasons.append(f"They cannot be trained together: there are no pairs in {' or '.join(unpaired)}.")
+    return Neighbour(other.name, distance, reasons, figures, shared, differing, not unpaired)
 
 
 def _measured_parts(figures: Figures, chosen: str, other: str) -> list[tuple[float, str]]:

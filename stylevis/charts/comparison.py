@@ -39,7 +39,7 @@ def among_published(measured: Mapping[str, tuple[float, float]]) -> go.Figure:
 
 
 def distances(ranked: Mapping[str, float]) -> go.Figure:
-    chart = figure(110 + 28 * len(ranked), xaxis_title="Distance: shorter is a likelier partner")
+    chart = figure(110 + 28 * len(ranked), xaxis_title="Distance: shorter is more alike")
     chart.add_bar(
         orientation="h",
         y=list(range(len(ranked))),

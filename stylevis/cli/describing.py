@@ -131,7 +131,7 @@ def compare(
     """Rank other datasets as partners for multi-task training, by a heuristic."""
     from dataclasses import asdict
 
-    from stylevis.analysis.comparison import Subject, neighbours
+    from stylevis.analysis.comparison import Subject, advice, neighbours
     from stylevis.datasets import library
     from stylevis.language import taggers
 
@@ -151,7 +151,7 @@ def compare(
         ranked = neighbours(chosen, partners, progress)
     if as_json:
         return print_json({"dataset": name, "neighbours": list(map(asdict, ranked))})
-    say(f"Partners for {name}, nearest first. The ranking is a heuristic.")
+    say(f"{advice(name, ranked[0])} The ranking is a heuristic.")
     for neighbour in ranked:
         say(f"\n{neighbour.name}, distance {neighbour.distance:.2f}")
         for reason in neighbour.reasons:
