@@ -149,6 +149,11 @@ def test_opposites_and_protected_words():
     ]  # fmt: skip
 
 
+def test_no_synonym_comes_through_an_offensive_sense():
+    assert not thesaurus.synonyms("queer", "NOUN") and "cock" not in thesaurus.synonyms("prick", "NOUN")
+    assert set(thesaurus.synonyms("fairy", "NOUN")) == {"fay", "sprite", "faerie", "faery"}
+
+
 def test_the_starters_are_small_and_hold_no_sentence():
     starters = [models.get(name) for name in ("gender-en", "gender-fa")]
     assert sum(file.stat().st_size for model in starters for file in model.folder.iterdir()) < 20_000_000

@@ -20,6 +20,8 @@ _IN_SENSE_KEYS = {"1": "NOUN", "2": "VERB", "3": "ADJ", "4": "ADV", "5": "ADJ"}
 # A more general noun says too much less: "breakfast" is not "meal".
 _NEAR = {("ADJ", "&"): 0.5, ("VERB", "$"): 0.5, ("VERB", "@"): 0.35, ("VERB", "~"): 0.2}
 _BORROWED = 0.7
+# The usage domains of disparagement, ethnic slurs and obscenity. No synonym comes through such a sense.
+_OFFENSIVE = {("NOUN", "06717170"), ("NOUN", "06718862"), ("NOUN", "07124340")}
 LEAST_WEIGHT, MOST_SYNONYMS = 0.02, 60
 Key = tuple[str, str]  # a part of speech, and a lemma or a synset's offset
 
@@ -72,11 +74,12 @@ def _opposed(key: Key, synsets: dict[Key, Synset]) -> set[Key]:
 
 def _synonyms(synsets: dict[Key, Synset], senses: dict[Key, dict[Key, float]]) -> dict[Key, dict[str, float]]:
     found: dict[Key, dict[str, float]] = defaultdict(lambda: defaultdict(float))
+    decent = {key for key, synset in synsets.items() if _OFFENSIVE.isdisjoint(synset.linked(";u"))}
     for (upos, lemma), own in senses.items():
-        for key in (key for key in own if lemma in synsets[key].words):
+        for key in (key for key in own if key in decent and lemma in synsets[key].words):
             near = [(other, _NEAR.get((upos, symbol), 0)) for symbol, other in synsets[key].pointers]
             for other, closeness in [(key, 1), *near]:
-                for word in synsets[other].words if closeness else ():
+                for word in synsets[other].words if closeness and other in decent else ():
                     found[upos, lemma][word] += own[key] * closeness * senses[upos, word].get(other, 0) ** 0.5
     return found
 
