@@ -8,7 +8,7 @@ from pathlib import Path
 
 from filelock import FileLock
 
-from stylevis import paths
+from stylevis import files, paths
 from stylevis.errors import StyleVisError
 
 # The statements that take the schema from each version to the next. Add to the end; change none.
@@ -49,13 +49,17 @@ def transaction(write: bool = False) -> Iterator[sqlite3.Connection]:
     """A connection in one transaction. Writers take turns; a reader waits for nobody."""
     file = _file()
     try:
-        file.parent.mkdir(parents=True, exist_ok=True)
+        if not file.exists():
+            _create(file)
+        if not file.stat().st_size:  # checked first, as SQLite would delete the log beside an empty file
+            raise _emptied(file)
         with closing(sqlite3.connect(file, timeout=60, isolation_level=None)) as connection:
             connection.execute("PRAGMA synchronous = FULL")
-            if _version(connection) != len(MIGRATIONS):
-                with FileLock(
-                    file.with_suffix(".lock")
-                ):  # SQLite does not wait its turn to change journal mode
+            version = _version(connection)
+            if version == 0:
+                raise _emptied(file)
+            if version != len(MIGRATIONS):
+                with _lock(file):
                     _migrate(connection)
             connection.execute("BEGIN IMMEDIATE" if write else "BEGIN")
             yield connection
@@ -83,6 +87,30 @@ def _file() -> Path:
     return paths.home() / "stylevis.sqlite3"
 
 
+def _lock(file: Path) -> FileLock:
+    """Held to make the file or to change its schema."""
+    return FileLock(file.with_suffix(".lock"))
+
+
+def _create(file: Path) -> None:
+    """The file appears with its tables, so one that has none is damaged and never merely new."""
+    file.parent.mkdir(parents=True, exist_ok=True)
+    with _lock(file):
+        if file.exists():
+            return
+        for ending in ("-wal", "-shm"):  # SQLite would replay a removed database's log into the new one
+            Path(f"{file}{ending}").unlink(missing_ok=True)
+        with files.new_file(file) as scratch, closing(sqlite3.connect(scratch, isolation_level=None)) as new:
+            _migrate(new)
+
+
+def _emptied(file: Path) -> StyleVisError:
+    return StyleVisError(
+        f"{file} is damaged: it is empty or has lost its tables, so the tags and ratings cannot be read. Restore "
+        "it from a backup. To start again without them, stop any StyleVis server and move the file elsewhere."
+    )
+
+
 def now() -> str:
     return datetime.now(UTC).isoformat(timespec="seconds")
 
@@ -97,9 +125,10 @@ def _migrate(connection: sqlite3.Connection) -> None:
             f"The tags and ratings in {paths.home()} were saved by a newer StyleVis. Upgrade to open them."
         )
     if version < len(MIGRATIONS):
-        connection.execute("PRAGMA journal_mode = WAL")
         connection.execute("BEGIN IMMEDIATE")
         for statement in (statement for step in MIGRATIONS[version:] for statement in step):
             connection.execute(statement)
         connection.execute(f"PRAGMA user_version = {len(MIGRATIONS)}")
         connection.execute("COMMIT")
+        # Last, so that a new file's tables are in the file itself when it is renamed, and not in its log.
+        connection.execute("PRAGMA journal_mode = WAL")
