@@ -52,9 +52,14 @@ def tag(
     source: Annotated[
         Path | None, typer.Option("--import", help="Take in the dataset's tags from such a file.")
     ] = None,
+    overwrite: Annotated[
+        bool, typer.Option("--overwrite", help="For --import: take the file's answers, even over newer ones.")
+    ] = False,
     as_json: Json = False,
 ) -> None:
     """Show or set a dataset's taxonomy tags."""
+    from dataclasses import asdict
+
     import pandas as pd
 
     from stylevis import tags
@@ -64,15 +69,18 @@ def tag(
 
     tags.check_taggable(name)
     values, notes = _split_assignments(assignments or []), _split_assignments(note or [])
-    if source:
-        warn(
-            f"Imported {counted(exchange.merge(source.read_bytes(), source.name, name), 'new answer')} for {name}."
-        )
+    if overwrite and not source:
+        raise StyleVisError("--overwrite is for an import. Add --import FILE, or leave it out.")
+    imported = exchange.merge(source.read_bytes(), source.name, name, overwrite) if source else None
+    if imported:
+        warn("\n".join([imported.summary(), *imported.details()]))
+        if imported.kept or imported.conflicts:
+            warn("To take the file's answers, import it again with --overwrite.")
     if undo or values or notes:
         author = tags.check_author(getpass.getuser() if by is None else by)
         if undo and not tags.undo(name, author):
             raise StyleVisError(f"{author} has no change to {name} to undo. Name another author with --by.")
-        held = {key: tags.stored(name).get(author, {}).get(key, Answer()) for key in values | notes}
+        held = {key: tags.stored_by(name, author).get(key, Answer()) for key in values | notes}
         tags.save(
             name,
             author,
@@ -83,11 +91,13 @@ def tag(
     every, edits = tags.tags(name), [vars(edit) for edit in tags.history(name)] if history else []
     found = verdicts(every)
     if as_json:
-        document = {
+        document: dict[str, object] = {
             "tags": {who: {key: a.value for key, a in own.items() if a.value} for who, own in every.items()},
             "notes": {who: {key: a.note for key, a in own.items() if a.note} for who, own in every.items()},
             "consensus": {key: vars(verdict) for key, verdict in found.items()},
         }
+        if imported:
+            document["import"] = asdict(imported)
         return print_json(document | ({"history": edits} if history else {}))
     if history:
         return print_table(pd.DataFrame(edits), f"{name}: {counted(len(edits), 'change')}")

@@ -8,6 +8,7 @@ from stylevis import database, taxonomy
 from stylevis.datasets import library
 from stylevis.errors import StyleVisError, listed
 from stylevis.published import PUBLISHED
+from stylevis.tags.names import first_spelling, folded
 from stylevis.taxonomy import PROPERTIES, Answer
 from stylevis.taxonomy.starting import MODEL, PAPER, Tags, starting_tags
 
@@ -44,7 +45,21 @@ def history(dataset: str) -> list[Edit]:
 
 def stored(dataset: str) -> dict[str, Tags]:
     """What people have said, by author."""
-    return _current(history(dataset))
+    found = {author: answers_after(edits) for author, edits in by_author(dataset).items()}
+    return {author: answers for author, answers in found.items() if answers}
+
+
+def stored_by(dataset: str, author: str) -> Tags:
+    with database.transaction() as connection:
+        return answers_after(own_edits(connection, dataset, author))
+
+
+def by_author(dataset: str) -> dict[str, list[Edit]]:
+    """Each person's edits, under the first spelling of their name."""
+    grouped: dict[str, list[Edit]] = {}
+    for edit in history(dataset):
+        grouped.setdefault(folded(edit.author), []).append(edit)
+    return {edits[0].author: edits for edits in grouped.values()}
 
 
 def tags(dataset: str) -> dict[str, Tags]:
@@ -54,34 +69,26 @@ def tags(dataset: str) -> dict[str, Tags]:
 
 def save(dataset: str, author: str, answers: Mapping[str, Answer]) -> int:
     """Change these answers and no others. Returns how many differed."""
-    return save_all({(dataset, author): answers})
-
-
-def save_all(changes: Mapping[tuple[str, str], Mapping[str, Answer]]) -> int:
-    """Several authors' answers, by dataset and author: all of them or none."""
-    count = 0
+    author = check_author(author)
     with database.transaction(write=True) as connection:
-        for (dataset, given), answers in changes.items():
-            author = check_author(given)
-            before = _current(_history(connection, dataset)).get(author, {})
-            after = _applied(before, answers)
-            edits = {name: answer for name, answer in after.items() if answer != before.get(name, Answer())}
-            count += _append(connection, dataset, author, edits)
-    return count
+        edits = changes(answers_after(own_edits(connection, dataset, author)), answers)
+        if edits:
+            append(connection, dataset, author, edits, database.now())
+    return len(edits)
 
 
 def undo(dataset: str, author: str) -> bool:
     """Take back the author's last save that still stands. False if there is none."""
     author = check_author(author)
     with database.transaction(write=True) as connection:
-        own = [edit for edit in _history(connection, dataset) if edit.author == author]
-        undone = {edit.undoes for edit in own}
-        last = max((edit.save for edit in own if not edit.undoes and edit.save not in undone), default=None)
-        if last is None:
+        standing = _standing(own_edits(connection, dataset, author))
+        if not standing:
             return False
-        earlier = _current([edit for edit in own if edit.save < last]).get(author, {})
-        restored = {edit.property: earlier.get(edit.property, Answer()) for edit in own if edit.save == last}
-        _append(connection, dataset, author, restored, last)
+        last = standing[-1].save
+        earlier = answers_after([edit for edit in standing if edit.save < last])
+        names = [edit.property for edit in standing if edit.save == last]
+        restored = {name: earlier.get(name, Answer()) for name in names}
+        append(connection, dataset, author, restored, database.now(), undoes=last)
     return True
 
 
@@ -89,13 +96,13 @@ def check_author(author: str) -> str:
     author = " ".join(author.split())
     if not 0 < len(author) <= MAX_AUTHOR:
         raise StyleVisError(f"Tags are kept by author. Give a name of 1 to {MAX_AUTHOR} characters.")
-    if author.casefold() in (PAPER, MODEL):
+    if folded(author) in (PAPER, MODEL):
         raise StyleVisError(f"{author!r} stands for the starting values. Tag under a name of your own.")
     return author
 
 
-def _applied(before: Tags, answers: Mapping[str, Answer]) -> Tags:
-    """An answer that rules out another question clears it. Answering such a question is refused."""
+def changes(before: Tags, answers: Mapping[str, Answer]) -> Tags:
+    """What these answers alter. One that rules out another question clears it; answering that one is refused."""
     after = before | {name: taxonomy.check(name, answer) for name, answer in answers.items()}
     values = {name: answer.value for name, answer in after.items()}
     for name, question in PROPERTIES.items():
@@ -110,18 +117,28 @@ def _applied(before: Tags, answers: Mapping[str, Answer]) -> Tags:
                     f"{name} does not apply where {listed(because)}. Change that, or leave {name} out."
                 )
             after[name] = Answer(None, after[name].note)
-    return after
+    return {name: answer for name, answer in after.items() if answer != before.get(name, Answer())}
 
 
-def _append(
-    connection: sqlite3.Connection, dataset: str, author: str, edits: Tags, undoes: int | None = None
-) -> int:
-    if edits:
-        insert = "INSERT INTO tag_saves (dataset, author, time, undoes) VALUES (?, ?, ?, ?)"
-        save = connection.execute(insert, (dataset, author, database.now(), undoes)).lastrowid
-        rows = [(save, name, answer.value, answer.note) for name, answer in edits.items()]
-        connection.executemany("INSERT INTO tag_edits VALUES (?, ?, ?, ?)", rows)
-    return len(edits)
+def append(
+    connection: sqlite3.Connection,
+    dataset: str,
+    author: str,
+    edits: Tags,
+    time: str,
+    undoes: int | None = None,
+) -> None:
+    """Record one save, under the spelling that the author first used."""
+    known = connection.execute("SELECT author FROM tag_saves GROUP BY author ORDER BY MIN(id)").fetchall()
+    author = first_spelling(author, (each for (each,) in known))
+    insert = "INSERT INTO tag_saves (dataset, author, time, undoes) VALUES (?, ?, ?, ?)"
+    save = connection.execute(insert, (dataset, author, time, undoes)).lastrowid
+    rows = [(save, name, answer.value, answer.note) for name, answer in edits.items()]
+    connection.executemany("INSERT INTO tag_edits VALUES (?, ?, ?, ?)", rows)
+
+
+def own_edits(connection: sqlite3.Connection, dataset: str, author: str) -> list[Edit]:
+    return [edit for edit in _history(connection, dataset) if folded(edit.author) == folded(author)]
 
 
 def _history(connection: sqlite3.Connection, dataset: str) -> list[Edit]:
@@ -130,11 +147,14 @@ def _history(connection: sqlite3.Connection, dataset: str) -> list[Edit]:
     return [Edit(*row) for row in connection.execute(query, (dataset,))]
 
 
-def _current(edits: list[Edit]) -> dict[str, Tags]:
-    latest: dict[str, Tags] = {}
-    for edit in edits:
-        latest.setdefault(edit.author, {})[edit.property] = Answer(edit.value, edit.note)
-    known = {
-        author: {name: own[name] for name in PROPERTIES if own.get(name)} for author, own in latest.items()
-    }
-    return {author: own for author, own in known.items() if own}
+def _standing(edits: list[Edit]) -> list[Edit]:
+    undone = {edit.undoes for edit in edits}
+    return [edit for edit in edits if not edit.undoes and edit.save not in undone]
+
+
+def answers_after(edits: list[Edit]) -> Tags:
+    """What one person's edits come to."""
+    latest = {edit.property: Answer(edit.value, edit.note) for edit in _standing(edits)}
+    # Answers that were stored under two spellings of a name can rule each other out.
+    latest |= changes(latest, {})
+    return {name: latest[name] for name in PROPERTIES if latest.get(name)}

@@ -6,8 +6,8 @@ import pandas as pd
 import streamlit as st
 
 from stylevis import tags
-from stylevis.errors import counted
 from stylevis.tags import exchange
+from stylevis.tags.merging import Outcome
 from stylevis.taxonomy import PROPERTIES
 from stylevis.taxonomy.consensus import consensus, verdicts
 from stylevis.taxonomy.starting import Tags
@@ -64,7 +64,8 @@ def grid() -> None:
 
 def sharing() -> None:
     text.note(
-        "Every author's tags for every dataset, in a sorted file that suits git. Importing adds to what is here."
+        "Every author's tags for every dataset, in a sorted file that suits git.",
+        "Importing adds to what is here, and of two answers that differ keeps the newer.",
     )
     with st.container(horizontal=True):
         for suffix in ("yaml", "json"):
@@ -76,6 +77,21 @@ def sharing() -> None:
                 icon=":material/download:",
             )
     upload = st.file_uploader("A tags file to import", ["yaml", "yml", "json"], max_upload_size=10)
-    if upload and st.button("Import", type="primary"):
-        text.flash(f"Imported {counted(exchange.merge(upload.getvalue(), upload.name), 'new answer')}.")
+    if not upload:
+        return
+    overwrite = st.checkbox(
+        "Take the file's answers, even over newer ones", key=f"overwrite:{upload.file_id}"
+    )
+    if st.button("Import", type="primary"):
+        outcome = exchange.merge(upload.getvalue(), upload.name, overwrite=overwrite)
+        st.session_state["import_outcome"] = outcome
         st.rerun()
+    if "import_outcome" in st.session_state:
+        _imported(st.session_state.pop("import_outcome"))
+
+
+def _imported(outcome: Outcome) -> None:
+    left_out = outcome.kept or outcome.conflicts or outcome.ruled_out or outcome.unknown_datasets
+    text.notice(outcome.summary(), "warning" if left_out else "success")
+    if details := outcome.details():
+        text.bullets(details)

@@ -1,13 +1,13 @@
 """Who has joined, and the signed cookie by which the server knows them again."""
 
 import sqlite3
-import unicodedata
 from dataclasses import dataclass
 
 from itsdangerous import BadData, URLSafeSerializer
 
 from stylevis import database, tags
 from stylevis.errors import StyleVisError
+from stylevis.tags import names
 from stylevis.workshop.room import Room
 
 COOKIE = "stylevis_pass"
@@ -32,7 +32,9 @@ def join(room: Room, name: str, is_host: bool = False, returning: str = "") -> P
         known = {row[0]: row[1:] for row in connection.execute(query, (room.identity,))}
         own, was_host, token = known.get(folded, (name, False, None))
         earlier = connection.execute("SELECT author FROM tag_saves UNION SELECT rater FROM seats").fetchall()
-        is_taken = folded in known or (not is_host and any(_folded(each) == folded for (each,) in earlier))
+        is_taken = folded in known or (
+            not is_host and any(names.folded(each) == folded for (each,) in earlier)
+        )
         if (
             is_taken
             and not (is_host and was_host)
@@ -54,23 +56,19 @@ def release(room: Room, name: str) -> None:
         _record(connection, room, _tidied(name)[0], False, _RELEASED)
 
 
-def _folded(name: str) -> str:
-    return unicodedata.normalize("NFKC", name).casefold()
-
-
 def _tidied(typed: str) -> tuple[str, str]:
     name = " ".join("".join(c for c in typed if c.isprintable() or c == "\u200c").split())
     if not 0 < len(name) <= LONGEST_NAME:
         raise StyleVisError(
             f"Give a name of 1 to {LONGEST_NAME} characters. Tags and ratings are kept under it."
         )
-    return name, _folded(tags.check_author(name))
+    return name, names.folded(tags.check_author(name))
 
 
 def _record(connection: sqlite3.Connection, room: Room, name: str, is_host: bool, token: str) -> None:
     connection.execute(
         "INSERT INTO people VALUES (?, ?, ?, ?, ?, ?) ON CONFLICT DO UPDATE SET token = excluded.token",
-        (room.identity, _folded(name), name, is_host, token, database.now()),
+        (room.identity, names.folded(name), name, is_host, token, database.now()),
     )
 
 
