@@ -62,7 +62,7 @@ def test_a_wide_beam_finds_what_exhaustive_search_finds(lattice):
     )
 
     def score(path):
-        steps = [("<", 1), *(options[at] for options, at in zip(lattice, path, strict=True)), (">", 1)]
+        steps = [("<", 1), *(options[at] for options, at in zip(lattice, path, strict=True)), (">", 0)]
         total = 0
         for end in range(1, len(steps)):
             grams = {
@@ -173,6 +173,16 @@ def test_only_the_chosen_words_change(english, mode, middle):
         for kept in ("  Mr. Brown,\tthe ", " Green Street (", " http://old.example/walked).\n\nRose ", "! "):
             assert kept in done.output
         assert done.output != text and done.after > done.before and done.output.split()[3].isupper()
+
+
+def test_paper_mode_gives_a_similarity_to_suggested_words_only(english, monkeypatch):
+    lattices, search = [], beam.search
+    monkeypatch.setattr(
+        beam, "search", lambda lattice, *rest: lattices.append(lattice) or search(lattice, *rest)
+    )
+    english.transfer([Ask("The old man walked into the room.", 0)], Options("paper"))
+    similarities = dict(option for options in lattices[0] for option in options)
+    assert similarities["the"] == similarities["into"] == 0 and 0.3 < max(similarities.values()) < 1
 
 
 def test_careful_mode_keeps_what_paper_mode_loses(english):

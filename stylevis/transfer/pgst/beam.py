@@ -1,6 +1,7 @@
 """The paper's section 3.5: n-gram counts, BeamScore (equation 2), and the beam search over candidates.
 
-Where the paper is silent: a count enters as log(1 + n), 1 - sim has a floor, and a path scores the sum of its steps.
+Where the paper is silent: a count enters as log(1 + n), 1 - sim has a floor, a token that was not suggested has a
+sim of 0, and a path scores the sum of its steps.
 """
 
 from collections.abc import Mapping, Sequence
@@ -10,6 +11,8 @@ from itertools import groupby
 import numpy as np
 
 WIDTH, FLOOR = 5, 0.05
+# The paper defines sim only for suggested tokens. At 1, any other token's n-grams would count 1 / FLOOR times.
+NOT_SUGGESTED = 0.0
 MOST_NGRAMS = 700_000
 START, END, _UNKNOWN, _FIRST_WORD = 1, 2, 3, 4
 _WEIGHTS = np.array([1.0, 2, 3, 4])
@@ -69,7 +72,7 @@ def search(
     """The option that the best path takes at each position, and that path's score."""
     histories, scores, paths = np.array([START], np.uint64), np.zeros(1), [[]]  # type: ignore[var-annotated]
     steps = [(_ids([token for token, _ in each], index), [near for _, near in each]) for each in lattice]
-    for is_fixed, run in groupby([*steps, ([END], [1.0])], lambda step: len(step[0]) == 1):
+    for is_fixed, run in groupby([*steps, ([END], [NOT_SUGGESTED])], lambda step: len(step[0]) == 1):
         if is_fixed:  # no path branches, so the whole run is scored at once
             ids, similarities = zip(*((token, near) for [token], [near] in run), strict=True)
             keys = np.array([_extended(each, ids) for each in histories.tolist()], np.uint64)

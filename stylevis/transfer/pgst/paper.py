@@ -48,7 +48,8 @@ class Paper:
             open_to = (
                 [(each.word, each.similarity or 0) for each in own.usable] if own and not own.picked else []
             )
-            lattice[start] = open_to or [((own and own.chosen) or normalise(sentence.text[start:end]), 1.0)]
+            fixed = (own and own.chosen) or normalise(sentence.text[start:end])
+            lattice[start] = open_to or [(fixed, beam.NOT_SUGGESTED)]
         path, _ = beam.search(list(lattice.values()), self.model.ngrams, self.model.vocabulary.index)
         for (start, each), taken in zip(lattice.items(), path, strict=True):
             if (own := slots.get(start)) and own.usable and not own.picked:
