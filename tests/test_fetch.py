@@ -107,3 +107,15 @@ def test_yelp_gender(run, tmp_path):
 def test_switchboard_markup():
     markup = "[ [ I, + {F uh, } my sis-, sister has, ] + she just had ] a baby <laughter>. / *[[a comment]]"
     assert switchboard.sides(markup) == ("i my sister has she just had a baby", "she just had a baby")
+
+
+def test_a_dead_address_says_how_to_give_a_copy_and_that_works(run, monkeypatch, tmp_path):
+    monkeypatch.setenv("STYLEVIS_OFFLINE", "1")
+    said = run("fetch", "yelp-gender", status=2).err
+    assert "reported dead" in said and "gender_data.tar or the files" in said and "--from FOLDER" in said
+    for label in ("male", "female"):
+        for split in ("train", "dev", "test"):
+            (tmp_path / f"{label}_only.{split}.en").write_text(f"a {label} review for {split}\n")
+    run("fetch", "yelp-gender", "--from", tmp_path)
+    rows = library.load("yelp-gender").rows
+    assert len(rows) == 6 and (rows["text"].str.split().str[1] == rows["label"]).all()

@@ -21,6 +21,7 @@ class Corpus:
     sha256: str = ""  # `fetch.content_checksum` of the members, where upstream's bytes are known
     large: bool = False  # fetched only when named
     left_out: tuple[str, ...] = ()
+    if_unreachable: str = "Try again, or get a copy another way."
 
     def needs(self, path: PurePosixPath) -> bool:
         return path.name not in self.left_out and any(map(path.match, self.members))
@@ -235,6 +236,7 @@ _CORPORA = (
         tuple(f"*male_only.{split}.en" for split in SPLITS),
         ("http://tts.speech.cs.cmu.edu/style_models/gender_data.tar",),
         large=True,
+        if_unreachable="That address is reported dead, so ask Prabhumoye et al. for a copy.",
     ),
 )
 

@@ -92,11 +92,16 @@ def _from_upstream(corpus: Corpus, progress: Progress) -> Files:
                 _download(url, file, progress)
             except OSError as error:
                 raise StyleVisError(
-                    f"{url} could not be downloaded ({_cause(error)}). Try again, or get it another way, "
-                    f"put it in a folder and run `stylevis fetch {name} --from FOLDER`."
+                    f"{url} could not be downloaded ({_cause(error)}). {corpus.if_unreachable} "
+                    f"Put {_local_copy(corpus)} in a folder, and run `stylevis fetch {name} --from FOLDER`."
                 ) from error
             found |= _read(corpus, file)
     return found
+
+
+def _local_copy(corpus: Corpus) -> str:
+    archives = [PurePosixPath(url).name for url in corpus.urls if is_archive(url)]
+    return " or ".join([*archives, f"the files {listed(corpus.members)}"])
 
 
 def _download(url: str, file: Path, progress: Progress) -> None:
