@@ -1,6 +1,7 @@
 """The taggers, and the choice of one for a language."""
 
 import logging
+import sys
 
 from stylevis import paths
 from stylevis.errors import StyleVisError, listed
@@ -67,4 +68,6 @@ def obtain(language: str, name: str | None = None, progress: Progress = silent) 
 def how_to_get(language: str) -> str:
     option = "spacy" if language == "en" else f"stanza --language {language}"
     extra = ", or install the `persian` extra" if language == "fa" else ""
+    if extra and sys.platform == "win32":
+        extra = " (the `persian` extra cannot be installed on Windows)"
     return f"No tagger for {language!r} is installed: run `stylevis fetch --tagger {option}`{extra}."

@@ -28,6 +28,10 @@ class Tagger(ABC):
     parses: ClassVar[bool] = True
     languages: ClassVar[tuple[str, ...] | None] = None  # None: any that has a model
 
+    def __reduce__(self) -> tuple[object, ...]:
+        """The folder travels as text: a cluster's Linux worker cannot unpickle a `WindowsPath`."""
+        return _arrived, (type(self), self.language, str(self.folder))
+
     @abstractmethod
     def version(self) -> str | None:
         """What identifies the installed model in a signature, or None if there is no model."""
@@ -43,3 +47,7 @@ class Tagger(ABC):
     @property
     def signature(self) -> str:
         return f"{self.name}-{self.version()}"
+
+
+def _arrived(kind: type[Tagger], language: str, folder: str) -> Tagger:
+    return kind(language, Path(folder))

@@ -1,5 +1,6 @@
 """Parsivar, the PGST paper's tagger for Persian. It has no parser, and is the optional `persian` extra."""
 
+import sys
 from collections.abc import Sequence
 from functools import cache
 from importlib.metadata import PackageNotFoundError, version
@@ -40,6 +41,11 @@ class ParsivarTagger(Tagger):
             return None
 
     def install(self) -> None:
+        if sys.platform == "win32":
+            raise StyleVisError(
+                "Parsivar does not run on Windows, where its Wapiti library cannot be built, so the `persian` "
+                "extra installs nothing. Use --tagger stanza, or run StyleVis under WSL."
+            )
         raise StyleVisError(
             'Parsivar is not installed. With a C compiler at hand, run `pip install ".[persian]"` in the '
             "StyleVis folder, or use --tagger stanza."

@@ -139,7 +139,9 @@ def _model(path: Path) -> _Model:
     try:
         return _Model(path)
     except Exception as error:
-        raise StyleVisError(
-            f"The spaCy model in {path} cannot be loaded ({error}). "
-            "Delete that folder and run `stylevis fetch --tagger spacy`."
-        ) from error
+        remedy = (
+            f"It is part of an installed package: run `python -m spacy download {MODEL} --force-reinstall`."
+            if (path.parent / "__init__.py").exists()
+            else "Rename that folder, and run `stylevis fetch --tagger spacy` for a new copy."
+        )
+        raise StyleVisError(f"The spaCy model in {path} cannot be loaded ({error}). {remedy}") from error

@@ -2,7 +2,8 @@
 
 import json
 from collections.abc import Sequence
-from functools import cache
+from contextlib import suppress
+from functools import cache, lru_cache
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
@@ -21,11 +22,25 @@ class StanzaTagger(Tagger):
 
     @property
     def _code(self) -> str:
-        return _STANZA_CODES.get(self.language, self.language)
+        """Stanza keeps a language's models under one of its codes, and knows the others as aliases."""
+        code = _STANZA_CODES.get(self.language, self.language)
+        return str(self._resources(code).get("alias", code))
+
+    @property
+    def _with_models(self) -> list[str]:
+        """Some languages, such as Thai, take each word as its own lemma, and have no model for that."""
+        default = self._resources(self._code).get("packages", {}).get("default", {})
+        return [processor for processor in _PROCESSORS if default.get(processor) != "identity"]
+
+    def _resources(self, code: str) -> dict[str, Any]:
+        file = self.folder / "stanza" / "resources.json"
+        with suppress(OSError, ValueError, TypeError, KeyError):
+            return dict(_read_resources(file, file.stat().st_mtime_ns)[code])
+        return {}
 
     def version(self) -> str | None:
         root = self.folder / "stanza"
-        models = [sorted((root / self._code / processor).glob("*.pt")) for processor in _PROCESSORS]
+        models = [sorted((root / self._code / processor).glob("*.pt")) for processor in self._with_models]
         if not all(models) or not (root / "resources.json").is_file():
             return None
         listing = json.dumps([(file.name, file.stat().st_size) for found in models for file in found])
@@ -33,10 +48,15 @@ class StanzaTagger(Tagger):
 
     def install(self) -> None:
         import stanza
+        from stanza.resources.common import download_resources_json
 
         folder = self.folder / "stanza"
         try:
-            stanza.download(self._code, str(folder), processors=",".join(_PROCESSORS), logging_level="ERROR")
+            download_resources_json(str(folder))
+            processors = ",".join(self._with_models)
+            stanza.download(
+                self._code, str(folder), processors=processors, logging_level="ERROR", download_json=False
+            )
         except Exception as error:
             raise StyleVisError(
                 f"Stanza's model for {self.language!r} could not be downloaded ({error}). Run `stylevis fetch "
@@ -52,6 +72,11 @@ class StanzaTagger(Tagger):
         # One document for each text, or Stanza joins neighbouring rows into one sentence.
         documents = [Document([], text=" ".join(text.split())) for text in texts]
         return [_columns(document) for document in _pipeline(self._code, self.folder / "stanza")(documents)]
+
+
+@lru_cache(maxsize=1)
+def _read_resources(file: Path, modified: int) -> Any:
+    return json.loads(file.read_bytes())
 
 
 def _columns(document: Any) -> Parse:
@@ -73,10 +98,15 @@ def _pipeline(code: str, folder: Path) -> Any:
 
     try:
         return stanza.Pipeline(
-            code, str(folder), processors=",".join(_PROCESSORS), download_method=None, logging_level="ERROR"
+            code,
+            str(folder),
+            processors=",".join(_PROCESSORS),
+            download_method=None,
+            logging_level="ERROR",
+            use_gpu=False,  # a worker runs on each core, and each would put its own copy on the GPU
         )
     except Exception as error:
         raise StyleVisError(
             f"The Stanza model in {folder / code} cannot be loaded ({error}). "
-            f"Delete that folder and run `stylevis fetch --tagger stanza --language {code}`."
+            f"Restore it; or rename it, and run `stylevis fetch --tagger stanza --language {code}` for a new copy."
         ) from error
