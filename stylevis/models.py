@@ -1,6 +1,6 @@
 """Trained models: the starters that ship in the package, and the user's own under `STYLEVIS_HOME`.
 
-A model is a folder with `card.json` and safetensors weights.
+A model is a folder with `card.json`, safetensors weights and their checksums.
 """
 
 import json
@@ -15,6 +15,7 @@ from pydantic import TypeAdapter
 
 from stylevis import files, paths, pretrained
 from stylevis.errors import StyleVisError, listed
+from stylevis.transfer import damage
 from stylevis.transfer.card import Card
 from stylevis.transfer.pgst.card import PgstCard
 
@@ -132,6 +133,7 @@ def saving(name: str, into: Path | None, overwrite: bool) -> Iterator[Path]:
         raise StyleVisError(f"{into / name} exists and is not a model. Choose another name or folder.")
     with files.new_folder(into / name if into else _folder(name)) as scratch:
         yield scratch
+        damage.write_checksums(scratch)
 
 
 def write_card(card: Card | PgstCard, folder: Path) -> None:

@@ -95,10 +95,43 @@ def load(name: str, kind: str, progress: Progress = silent, **settings: object) 
         model = getattr(transformers, kind).from_pretrained(
             folder, config=config, use_safetensors=True, dtype=torch.float32
         )
+        if model.can_generate():
+            # `generate` takes every setting that it is not given from here, such as a repetition penalty.
+            tokens = ("bos_token_id", "eos_token_id", "pad_token_id")
+            model.generation_config = transformers.GenerationConfig(
+                **{token: getattr(config, token, None) for token in tokens}
+            )
         return transformers.AutoTokenizer.from_pretrained(folder), model.eval()
+    except MemoryError:
+        raise
     except Exception as error:
-        cause = str(error).strip().partition("\n")[0]
-        raise StyleVisError(
-            f"The model in {folder} cannot be loaded ({cause}). It needs its config, its tokenizer and "
-            "safetensors weights. If it is damaged, delete that folder and it will be downloaded again."
-        ) from error
+        raise _unloadable(name, folder, error) from error
+
+
+def config(name: str, progress: Progress = silent) -> Any:
+    """The model's `transformers` config, without downloading its weights if that can be avoided."""
+    import transformers
+
+    if not on_disk(name) and not paths.offline():
+        with suppress(OSError, ValueError):  # `locate` says what is wrong
+            return transformers.AutoConfig.from_pretrained(name, trust_remote_code=False)
+    folder = locate(name, progress)
+    try:
+        return transformers.AutoConfig.from_pretrained(folder, trust_remote_code=False)
+    except Exception as error:
+        raise _unloadable(name, folder, error) from error
+
+
+def _unloadable(name: str, folder: Path, error: Exception) -> StyleVisError:
+    """A folder may be the user's only copy, and Hugging Face's cache is shared with other programs."""
+    cause = str(error).strip().partition("\n")[0]
+    remedy = (
+        "Check that it is the model's folder, and restore any file that is missing or damaged."
+        if Path(name).is_dir()
+        else f'If it is damaged, run: hf download {name} --force-download --include "*.json" '
+        '--include "model*.safetensors"'
+    )
+    return StyleVisError(
+        f"The model in {folder} cannot be loaded ({cause}). It needs its config, its tokenizer and "
+        f"safetensors weights. {remedy}"
+    )

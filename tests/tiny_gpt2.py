@@ -43,6 +43,7 @@ def save(folder, architecture="gpt2"):
         "hidden_size": 64,
         "num_hidden_layers": 2,
         "num_attention_heads": 4,
+        "num_key_value_heads": 4,
         "intermediate_size": 128,
         "max_position_embeddings": 64,
     }

@@ -21,6 +21,10 @@ app.add_typer(train, name="train")
 ModelName = Annotated[
     str | None, typer.Option("--as", metavar="MODEL", help="By default, named after the dataset.")
 ]
+Device = Annotated[
+    str | None,
+    typer.Option(help="auto, cpu, cuda or mps. By default STYLEVIS_DEVICE, or a GPU if one works."),
+]
 Into = Annotated[Path | None, typer.Option(help="Save in this folder, and not among your models.")]
 
 
@@ -46,6 +50,7 @@ def gpt2(
     ] = False,
     extra: Annotated[Path | None, typer.Option(help="A table of more training pairs, input first.")] = None,
     test_pairs: Annotated[int, typer.Option(min=1, help="Score on at most this many test pairs.")] = 500,
+    device: Device = None,
     into: Into = None,
     overwrite: Overwrite = False,
     as_json: Json = False,
@@ -56,6 +61,7 @@ def gpt2(
     from stylevis.datasets.readers import Options, read_paths
     from stylevis.experiments import estimate
     from stylevis.experiments.task import Task
+    from stylevis.transfer.gpt2 import hardware
 
     if more and not multitask:
         raise StyleVisError(f"Train on one dataset, or write: {name} --multitask {' '.join(more)}")
@@ -75,7 +81,7 @@ def gpt2(
     from stylevis.experiments import gpt2 as experiment
     from stylevis.experiments.plan import Plan
 
-    with showing_progress() as progress, jobs.turn(progress):
+    with hardware.using(device), showing_progress() as progress, jobs.turn(progress):
         card = experiment.train(
             Plan(task, others, base, epochs, full), model, test_pairs, into, overwrite, progress
         )
@@ -134,6 +140,7 @@ def pgst(
     from stylevis import files, models
     from stylevis.datasets import library
     from stylevis.experiments import pgst as experiment
+    from stylevis.transfer.gpt2 import hardware
     from stylevis.transfer.pgst.recipe import PAPER, Recipe
 
     dataset = library.load(name).with_labels(labels)
@@ -146,7 +153,7 @@ def pgst(
     recipe = replace(usual, rows=rows or usual.rows, epochs=epochs or usual.epochs)
     recipe = replace(recipe, subwords=subwords or usual.subwords, vectors_file=str(vectors or ""))
     credit = replace(credit, citation=citation or credit.citation, licence=licence or credit.licence)
-    with showing_progress() as progress, jobs.turn(progress):
+    with hardware.using("cpu"), showing_progress() as progress, jobs.turn(progress):
         card = experiment.train(dataset, recipe, model, credit, into, overwrite, progress)
     if not as_json:
         return say(card.readme().rstrip())

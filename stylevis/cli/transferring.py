@@ -9,6 +9,7 @@ import typer
 
 from stylevis import jobs
 from stylevis.cli.console import Json, Labels, Name, print_json, print_table, say, showing_progress, warn
+from stylevis.cli.training import Device
 from stylevis.errors import StyleVisError
 
 if TYPE_CHECKING:
@@ -29,6 +30,14 @@ def options_for(model: "Model | None", mode: str | None, strength: float | None)
     if mode == "paper" and strength is not None:
         warn("Paper mode has no strength: it replaces every word that it can.")
     return Options(mode or MODES[0], STRENGTH if strength is None or mode == "paper" else strength)
+
+
+def _device(device: str | None, can_use_gpu: bool) -> str | None:
+    if not can_use_gpu and device not in (None, "auto", "cpu"):
+        raise StyleVisError(
+            "This runs on the CPU: only GPT-2 models, and BERT under --classifiers, use a GPU. Leave out --device."
+        )
+    return device if can_use_gpu else "cpu"
 
 
 def _target(model: "Model", to: str | None) -> int | None:
@@ -55,6 +64,7 @@ def transfer(
     alternatives: Annotated[int, typer.Option(min=1, max=8, help="How many beams or samples to give.")] = 1,
     mode: Mode = None,
     strength: Strength = None,
+    device: Device = None,
     as_json: Json = False,
 ) -> None:
     """Rewrite text with a model."""
@@ -63,6 +73,7 @@ def transfer(
     from stylevis.language import taggers
     from stylevis.serving import gpt2, local
     from stylevis.serving.orders import Order
+    from stylevis.transfer.gpt2 import hardware
 
     model = models.get(name)
     options, target = options_for(model, mode, strength), _target(model, to)
@@ -74,7 +85,7 @@ def transfer(
             "There is no text to transfer. Give one in quotes, or send lines to standard input."
         )
     outputs: list[dict[str, Any]] = []
-    with showing_progress() as progress:
+    with hardware.using(_device(device, model.card.kind == "gpt2")), showing_progress() as progress:
         for needed in model.needs(options.mode):
             pretrained.locate(needed, progress)
         if model.card.kind == "pgst" and model.card.language == "en":
@@ -108,7 +119,10 @@ def evaluate(
     model_name: Annotated[
         str | None, typer.Option("--model", help="A model, as `stylevis list` shows it.")
     ] = None,
-    outputs: Annotated[Path | None, typer.Option(help="Any system's outputs, a line for each row.")] = None,
+    outputs: Annotated[
+        Path | None,
+        typer.Option(help="Any system's outputs, a line for each row, alone or beside its source."),
+    ] = None,
     split: Annotated[str, typer.Option(help="train, dev or test.")] = "test",
     limit: Annotated[
         int | None, typer.Option(min=1, help="The first N pairs, or a seeded N labelled rows.")
@@ -131,6 +145,7 @@ def evaluate(
         int, typer.Option(min=0, help="The sample that BERT is trained on. 0 leaves it out.")
     ] = 2000,
     labels: Labels = None,
+    device: Device = None,
     as_json: Json = False,
 ) -> None:
     """Score a model, or a file of outputs, beside copying the input."""
@@ -139,6 +154,7 @@ def evaluate(
     from stylevis.datasets import library
     from stylevis.experiments import evaluation, pgst_tables
     from stylevis.experiments.trial import from_file, from_model, trial_for
+    from stylevis.transfer.gpt2 import hardware
 
     if bool(model_name) == bool(outputs):
         raise StyleVisError("Give either --model MODEL or --outputs FILE.")
@@ -149,7 +165,8 @@ def evaluate(
             "--sweep, --approaches and --classifiers are for PGST models only. Leave them out."
         )
     dataset, options = library.load(name).with_labels(labels), options_for(model, mode, strength)
-    with showing_progress() as progress, jobs.turn(progress):
+    device = _device(device, isinstance(model, models.Gpt2Model) or (classifiers and bert_rows > 0))
+    with hardware.using(device), showing_progress() as progress, jobs.turn(progress):
         if model:
             trial = trial_for(model, dataset, split, limit, max_words)
             settings = dict.fromkeys([options, *(pgst_tables.sweep() if sweep else ())])
@@ -172,4 +189,6 @@ def evaluate(
         print_table(tables.approaches(compared), "The approaches")
     if classified:
         print_table(tables.classifiers(classified), "Classifiers, by balanced accuracy")
+        for row in (row for row in classified if row.precision):
+            say(f"{row.classifier} ran in {row.precision}.")
     say(f"Signature: {scored[0].signature}")

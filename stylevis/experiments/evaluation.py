@@ -14,7 +14,7 @@ from stylevis.progress import Progress, silent
 from stylevis.results import Signature
 from stylevis.transfer.accuracy import Labelled
 from stylevis.transfer.baselines import BagOfWords, Linear
-from stylevis.transfer.bleu import Estimate, resampled
+from stylevis.transfer.bleu import Estimate, resampled, tokenizer_for
 from stylevis.transfer.pgst.recipe import ROWS
 from stylevis.transfer.scores import Contingency, g_and_h
 
@@ -106,19 +106,19 @@ def contingencies(
 
 
 def evaluate(trial: Trial, system: System, progress: Progress = silent) -> Evaluation:
-    signature = Signature.of(trial.dataset.info)
+    signature, language = Signature.of(trial.dataset.info), trial.dataset.info.language
+    tokenizer = tokenizer_for(language)
     rows, outputs = files.digest(repr((trial.inputs, str(trial))), 8), files.digest(repr(system), 8)
 
     def measured(which: System) -> Measures:
-        variant = results.variant(rows, which)
+        variant = results.variant(rows, which, tokenizer)
         return results.cached(Measures, signature, lambda: _measure(trial, which, progress), variant)
 
     def compute() -> Evaluation:
-        language = trial.dataset.info.language
         models = f"meaning:{pretrained.encoder_for(language)}" + f"|perplexity:{pretrained.GPT2}" * (
             language == "en"
         )
-        bleu = resampled({}, trial.references or [[text] for text in trial.inputs])[1]
+        bleu = resampled({}, trial.references or [[text] for text in trial.inputs], language=language)[1]
         described = f"{signature}|split:{trial.split}|rows:{len(trial.inputs)}-{rows}|outputs:{outputs}|{models}|{bleu}"
         examples = list(zip(trial.inputs[:20], system.outputs, strict=False))
         return Evaluation(
@@ -130,7 +130,7 @@ def evaluate(trial: Trial, system: System, progress: Progress = silent) -> Evalu
             examples,
         )
 
-    return results.cached(Evaluation, signature, compute, results.variant(rows, outputs))
+    return results.cached(Evaluation, signature, compute, results.variant(rows, outputs, tokenizer))
 
 
 def _measure(trial: Trial, system: System, progress: Progress) -> Measures:
@@ -143,10 +143,13 @@ def _measure(trial: Trial, system: System, progress: Progress) -> Measures:
         texts = [each[at] for each in (inputs, outputs) for at in changed]
         before, after = np.split(embed(texts, pretrained.encoder_for(language), progress), 2)
         cosines[changed] = (before * after).sum(axis=1)
-    bleu = trial.references and Estimate.of(resampled({"": outputs}, trial.references)[0][""])
+
+    def bleu(references: list[list[str]]) -> Estimate:
+        return Estimate.of(resampled({"": outputs}, references, language=language)[0][""])
+
     return Measures(
-        bleu or None,
-        float(resampled({"": outputs}, [[text] for text in inputs])[0][""][0]),
+        bleu(trial.references) if trial.references else None,
+        bleu([[text] for text in inputs]).value,
         float(np.mean([compare(*pair)[0] for pair in zip(inputs, outputs, strict=True)])),
         float(cosines.mean()),
         perplexity(surprisals(outputs, pretrained.GPT2, progress)) if language == "en" else None,

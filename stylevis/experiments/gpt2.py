@@ -16,9 +16,10 @@ from stylevis.experiments.plan import Plan
 from stylevis.experiments.runs import History, Run
 from stylevis.progress import Curves, Progress, silent
 from stylevis.results import Signature
+from stylevis.transfer import damage
 from stylevis.transfer.bleu import Estimate, resampled
 from stylevis.transfer.card import Card, Scores, Settings
-from stylevis.transfer.gpt2 import training
+from stylevis.transfer.gpt2 import bases, training
 from stylevis.transfer.gpt2.engine import Engine
 from stylevis.transfer.gpt2.hardware import best_device
 from stylevis.transfer.gpt2.requests import Rewrite
@@ -34,13 +35,14 @@ class Outputs:
 def train(
     plan: Plan, name: str, test_pairs: int, into: Path | None, overwrite: bool, progress: Progress = silent
 ) -> Card:
+    bases.check(plan.base, progress)
     task, info = plan.task, plan.task.dataset.info
     single, multi = plan.single(), plan.multi()
     inputs, references = task.test(test_pairs)
     systems = {"copy": inputs, "og": _outputs(single, inputs, "Training", progress)}
     if multi:
         systems["mt"] = _outputs(multi, inputs, "Fine-tuning the pre-trained model", progress)
-    draws, signature = resampled(systems, references, lowercase=task.level)
+    draws, signature = resampled(systems, references, lowercase=task.level, language=info.language)
     best = draws["mt" if multi else "og"]
     ratio = Estimate.of(best / draws["og"]) if multi and np.all(draws["og"] > 0) else None
     copy, gain, og = (Estimate.of(each) for each in (draws["copy"], best - draws["copy"], draws["og"]))
@@ -88,6 +90,7 @@ def _outputs(run: Run, inputs: list[str], stage: str, progress: Progress) -> lis
     def compute() -> Outputs:
         with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
             _write_weights(run, Path(folder))
+            damage.write_checksums(Path(folder))
             rewrites = [Rewrite(Path(folder), text) for text in inputs]
             engine = Engine(folder if run.full else run.base, best_device(), progress)
             engine.run([request for rewrite in rewrites for request in rewrite.requests], progress, "Scoring")

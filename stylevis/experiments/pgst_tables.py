@@ -17,7 +17,7 @@ from stylevis.transfer.accuracy import SCORED_ROWS, Accuracies, Labelled, Predic
 from stylevis.transfer.pgst.steps import Options
 from stylevis.transfer.scores import Contingency
 
-BERT_SCORED_ROWS = 1000
+BERT, BERT_SCORED_ROWS = "multilingual BERT", 1000
 STRENGTHS = (0.2, 0.4, 0.6, 0.8, 1.0)
 APPROACHES = {
     "word: Adj": Options("paper", tags=("ADJ",), word_classifier="word"),
@@ -33,6 +33,7 @@ class Classified:
     classifier: str
     rows: int
     accuracies: Accuracies
+    precision: str | None = None  # of BERT, where it depends on the processor
 
 
 @dataclass(frozen=True)
@@ -74,7 +75,7 @@ def classifiers(
     ]
     if bert_rows:
         entries += [
-            ("multilingual BERT", sample, lambda: baselines.bert(sample, pretrained.BERT, progress)),
+            (BERT, sample, lambda: baselines.bert(sample, pretrained.BERT, progress)),
             (
                 "logistic regression, on BERT's sample",
                 sample,
@@ -83,14 +84,16 @@ def classifiers(
         ]
 
     def measured(name: str, own: Labelled, train: Callable[[], Predictor]) -> Classified:
+        precision = baselines.bert_precision() if name == BERT else None
+
         def compute() -> Classified:
             progress(f"Training and scoring {name}")
             scored = BERT_SCORED_ROWS if own is sample else SCORED_ROWS
             return Classified(
-                model.digest, name, len(own.texts), Accuracies.measure(train(), dataset, scored)
+                model.digest, name, len(own.texts), Accuracies.measure(train(), dataset, scored), precision
             )
 
-        variant = results.variant(model.digest, name, len(own.texts))
+        variant = results.variant(model.digest, name, len(own.texts), precision)
         return results.cached(Classified, Signature.of(dataset.info), compute, variant)
 
     return [measured(*entry) for entry in entries]

@@ -6,6 +6,7 @@ last checkpoint, or returns its result at once.
 
 import json
 import time
+import zlib
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
@@ -62,7 +63,12 @@ class Run:
             best, history = _read(folder / "finished.safetensors")
             if not best:
                 history = self._train(folder, stage, progress)
-                best = load_file(folder / "best.safetensors")
+                best = _read(folder / "best.safetensors")[0]
+                if not best:
+                    raise StyleVisError(
+                        "Training left no usable weights: its dev loss was not a number, or its checkpoint is "
+                        "damaged. Run it again; if that fails too, choose another --base or --device."
+                    )
                 _write(folder / "finished.safetensors", best, history)
                 for name in ("best", "last"):
                     (folder / f"{name}.safetensors").unlink(missing_ok=True)
@@ -111,13 +117,24 @@ class Run:
 
 def _write(path: Path, tensors: Weights, history: History) -> None:
     with files.new_file(path) as scratch:
-        save_file(tensors, scratch, {"history": json.dumps(asdict(history))})
+        save_file(tensors, scratch, {"history": json.dumps(asdict(history)), "crc32": _checksum(tensors)})
+
+
+def _checksum(tensors: Weights) -> str:
+    total = 0
+    for name in sorted(tensors):
+        total = zlib.crc32(tensors[name].numpy().tobytes(), total)
+    return str(total)
 
 
 def _read(path: Path) -> tuple[Weights, History]:
+    """A damaged file counts as absent. The tensors are copies, since Windows cannot delete a mapped file."""
     try:
         with safe_open(path, "pt") as file:
-            history = History(**json.loads(file.metadata()["history"]))
-        return {name: tensor.clone() for name, tensor in load_file(path).items()}, history
+            notes = file.metadata()
+        tensors = {name: tensor.clone() for name, tensor in load_file(path).items()}
+        if "crc32" in notes and notes["crc32"] != _checksum(tensors):
+            return {}, History()
+        return tensors, History(**json.loads(notes["history"]))
     except (OSError, SafetensorError, ValueError, TypeError, KeyError):
         return {}, History()

@@ -84,7 +84,7 @@ class Server:
         """The requests to try again: all of them on the CPU if the GPU was full, and otherwise none."""
         from stylevis.transfer.gpt2.hardware import is_out_of_memory
 
-        if self.device != "cpu" and is_out_of_memory(error):
+        if self.device not in (None, "cpu") and is_out_of_memory(error):
             log.warning("The GPU ran out of memory. Carrying on with the CPU.")
             self._engine, self.device, self.fell_back = None, "cpu", True
             return unanswered

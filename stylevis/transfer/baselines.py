@@ -69,6 +69,12 @@ class BagOfWords:
         return self._linear(np.diff(model.feature_log_prob_, axis=0)[0], 0)
 
 
+def bert_precision() -> str:
+    from stylevis.transfer.gpt2.hardware import best_device, has_bfloat16
+
+    return "bfloat16" if has_bfloat16(best_device()) else "float32"
+
+
 def bert(rows: Labelled, name: str, progress: Progress = silent) -> Predictor:
     """One epoch of fine-tuning, with the token embeddings frozen: they are half the weights."""
     import torch

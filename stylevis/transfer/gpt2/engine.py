@@ -4,6 +4,7 @@ Greedy requests to GPT-2 share each pass: their new tokens are laid end to end w
 attends only to its own cache. Beams, samples and other architectures take the plain path, `generate`.
 """
 
+import logging
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -13,10 +14,10 @@ import torch
 from safetensors import SafetensorError
 
 from stylevis import pretrained
-from stylevis.errors import StyleVisError
 from stylevis.progress import Progress, silent
+from stylevis.transfer import damage
 from stylevis.transfer.gpt2 import sequences
-from stylevis.transfer.gpt2.adapters import Adapter, Routing, adapt, can_pack, read_adapter
+from stylevis.transfer.gpt2.adapters import AdaptedLinear, Adapter, Routing, adapt, can_pack, read_adapter
 from stylevis.transfer.gpt2.drafting import Drafter, is_looping
 from stylevis.transfer.gpt2.hardware import has_bfloat16
 from stylevis.transfer.gpt2.requests import Request
@@ -24,6 +25,7 @@ from stylevis.transfer.gpt2.requests import Request
 MOST_ACTIVE = 48
 DRAFT_BUDGET = 96  # tokens in a pass; past this a pass is bound by arithmetic, and a wrong guess is dear
 _SAMPLING: dict[str, Any] = {"do_sample": True, "temperature": 0.8, "top_p": 0.95, "top_k": 0}
+log = logging.getLogger(__name__)
 
 
 @dataclass(eq=False)
@@ -76,16 +78,17 @@ class Engine:
         pack: bool = True,
         rounded: bool = False,
     ) -> None:
-        """`rounded` multiplies in bfloat16 where the CPU can. That is faster, but a near tie may fall otherwise."""
+        """`rounded` multiplies in half precision where it can. That is faster, but a near tie may fall otherwise."""
         self.device = device
         self.tokenizer, model = pretrained.load(base, "AutoModelForCausalLM", progress)
         self.shares_passes = model.config.model_type == "gpt2"
-        # GPT-2's activations fit in float16. Other models' may not.
-        self.dtype = torch.float16 if device == "cuda" and self.shares_passes else torch.float32
-        self.model = model.to(device, self.dtype).requires_grad_(False)
         self.routing, self.packed = Routing(), pack and can_pack(device)
-        self.rounded = rounded and self.packed and self.shares_passes and has_bfloat16("cpu")
-        adapt(self.model, self.routing, self.packed, self.rounded)
+        can_round = device == "cuda" or (self.packed and has_bfloat16("cpu"))
+        # GPT-2's activations fit in float16. Other models' may not.
+        self.rounded = rounded and can_round and self.shares_passes
+        self.dtype = torch.float16 if self.rounded and device == "cuda" else torch.float32
+        self.model = model.to(device, self.dtype).requires_grad_(False)
+        adapt(self.model, self.routing, self.packed, self.rounded and self.packed)
         for parameter in self.model.parameters():  # or they keep the whole weights file mapped
             parameter.data = parameter.data.clone()
         # The output layer has its own copy, so rows can come from the file as they are needed.
@@ -151,12 +154,23 @@ class Engine:
         try:
             key = (folder, folder.stat().st_mtime_ns)
             if key not in self.adapters:
+                damage.check(folder)
                 self.adapters[key] = read_adapter(folder, self.device, self.dtype)
+                self._warn_of_unused(folder, self.adapters[key])
         except (OSError, ValueError, KeyError, SafetensorError) as error:
-            raise StyleVisError(
-                f"The model in {folder} is damaged ({error}). Restore it, or train again."
-            ) from error
+            raise damage.damaged(folder, error) from error
         return self.adapters[key]
+
+    def _warn_of_unused(self, folder: Path, adapter: Adapter) -> None:
+        layers = {module.name for module in self.model.modules() if isinstance(module, AdaptedLinear)}
+        if unused := adapter.keys() - layers:
+            log.warning(
+                "%d of the %d layers of the adapter in %s are not applied, since they are not linear layers of "
+                "its base model. Train it again on a dense transformer, not a mixture of experts.",
+                len(unused),
+                len(adapter),
+                folder,
+            )
 
     @torch.inference_mode()
     def step(self) -> None:

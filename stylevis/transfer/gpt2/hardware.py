@@ -1,20 +1,108 @@
-"""Which processor to use, and in what precision."""
+"""Which processor to use, and in what precision. Torch is imported late, since a cached result needs none."""
 
-import torch
+import logging
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import cache
+
+from stylevis.errors import StyleVisError, listed
+
+VARIABLE = "STYLEVIS_DEVICE"
+DEVICES = ("auto", "cpu", "cuda", "mps")
+# How torch's CPU allocator says it, on Unix and on Windows, after how its GPU allocators do.
+_MEMORY_WORDS = ("out of memory", "can't allocate memory", "not enough memory")
+log = logging.getLogger(__name__)
+
+
+def _asked() -> str:
+    device = os.environ.get(VARIABLE, "").strip().lower() or "auto"
+    if device not in DEVICES:
+        raise StyleVisError(
+            f"There is no device {device!r}. Give --device or {VARIABLE} one of: {listed(DEVICES)}. "
+            "CUDA_VISIBLE_DEVICES chooses among several cards."
+        )
+    return device
 
 
 def best_device() -> str:
-    if torch.cuda.is_available():
-        return "cuda"
-    return "mps" if torch.backends.mps.is_available() else "cpu"
+    """The one that the user has named, or else a GPU that works, or else the CPU."""
+    import torch
+
+    if (device := _asked()) == "auto":
+        return _automatic()
+    if device == "cuda" and (fault := _cuda_fault()):
+        raise StyleVisError(
+            f"CUDA cannot be used ({fault}). Install a build of PyTorch for your card, or pass --device cpu "
+            f"or set {VARIABLE}=cpu."
+        )
+    if device == "mps" and not torch.backends.mps.is_available():
+        raise StyleVisError(f"This machine has no Apple MPS. Pass --device cpu, or set {VARIABLE}=cpu.")
+    return device
+
+
+@cache
+def _automatic() -> str:
+    import torch
+
+    if not torch.cuda.is_available():
+        return "mps" if torch.backends.mps.is_available() else "cpu"
+    if fault := _cuda_fault():
+        log.warning(
+            "The GPU cannot be used (%s), so this runs on the CPU. If the card is old, install a build of "
+            "PyTorch that supports it.",
+            fault,
+        )
+        return "cpu"
+    return "cuda"
+
+
+def _cuda_fault() -> str:
+    """A card that the build has no kernels for counts as available, and fails at its first sum."""
+    import torch
+
+    if not torch.cuda.is_available():
+        return "PyTorch finds no CUDA card"
+    try:
+        torch.ones(2, device="cuda").sum().item()
+    except RuntimeError as error:
+        return str(error).strip().partition("\n")[0] or type(error).__name__
+    return ""
+
+
+@contextmanager
+def using(device: str | None) -> Iterator[None]:
+    """Run a command on that device, or on the usual one; and put running out of memory into words."""
+    before = os.environ.get(VARIABLE, "")
+    os.environ[VARIABLE] = device or before
+    try:
+        if _asked() not in ("auto", "cpu"):
+            best_device()  # refuse before any work is done
+        yield
+    except (RuntimeError, MemoryError) as error:
+        if not is_out_of_memory(error):
+            raise
+        if isinstance(error, MemoryError) or "CPUAllocator" in str(error):
+            cause = "This machine ran out of memory. Close other programs"
+        else:
+            cause = f"The GPU ran out of memory. Free some of it, pass --device cpu or set {VARIABLE}=cpu"
+        raise StyleVisError(
+            f"{cause}, or use a smaller model. Training resumes from its last checkpoint, and needs far less "
+            "memory without --full."
+        ) from error
+    finally:
+        os.environ[VARIABLE] = before
 
 
 def has_bfloat16(device: str) -> bool:
     """Only where the processor has instructions for it: emulated, it is many times slower."""
+    import torch
+
     if device == "cuda":
         return bool(torch.cuda.is_bf16_supported(including_emulation=False))
     return device == "cpu" and bool(torch.cpu._is_avx512_bf16_supported())
 
 
 def is_out_of_memory(error: BaseException) -> bool:
-    return isinstance(error, torch.OutOfMemoryError) or "out of memory" in str(error).lower()
+    named = isinstance(error, MemoryError) or type(error).__name__ == "OutOfMemoryError"
+    return named or any(words in str(error).lower() for words in _MEMORY_WORDS)

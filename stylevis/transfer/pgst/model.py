@@ -16,6 +16,7 @@ from stylevis.language.lexicon import SLURS, known_names
 from stylevis.language.taggers import Tagger
 from stylevis.language.tokens import tokenize
 from stylevis.progress import Progress, silent
+from stylevis.transfer import damage
 from stylevis.transfer.accuracy import Labelled
 from stylevis.transfer.pgst import classifier, morphology, vectors, vocabulary, word_labels
 from stylevis.transfer.pgst.beam import Ngrams
@@ -143,6 +144,7 @@ def save(model: Pgst, folder: Path) -> None:
 
 
 def load(folder: Path, language: str, styles: tuple[str, str]) -> Pgst:
+    damage.check(folder)
     try:
         stored = safetensors.numpy.load(lzma.decompress((folder / ARRAYS).read_bytes()))
         listed = json.loads(lzma.decompress((folder / WORDS).read_bytes()))
@@ -176,6 +178,4 @@ def load(folder: Path, language: str, styles: tuple[str, str]) -> Pgst:
         lzma.LZMAError,
         safetensors.SafetensorError,
     ) as error:
-        raise StyleVisError(
-            f"The model in {folder} is damaged ({error}). Restore it, or train again."
-        ) from error
+        raise damage.damaged(folder, error) from error

@@ -1,0 +1,128 @@
+"""Models that are damaged, unsupported, or not models at all."""
+
+import json
+import os
+import shutil
+
+import pytest
+import torch
+from safetensors.torch import save_file
+
+from stylevis import StyleVisError, models, pretrained
+from stylevis.experiments import runs
+from stylevis.language.taggers import SpacyTagger, StanzaTagger
+from stylevis.transfer.gpt2.engine import Engine
+from stylevis.transfer.gpt2.requests import Request
+from stylevis.transfer.pgst import model as pgst
+from tests import samples, tiny_gpt2
+
+
+@pytest.fixture(scope="module")
+def tiny(tmp_path_factory):
+    return str(tiny_gpt2.save(tmp_path_factory.mktemp("tiny")))
+
+
+def overwrite(file, content):
+    with file.open("r+b") as stream:
+        stream.seek(file.stat().st_size // 8 * 4)
+        stream.write(content)
+
+
+@pytest.mark.parametrize("how", [[], ["--full"]], ids=["lora", "full"])
+def test_one_changed_byte_of_a_new_model_is_damage(run, tiny, how):
+    samples.saved(tiny_gpt2.toy_pairs(30))
+    run("train", "gpt2", "sample", "--as", "mine", "--base", tiny, *how)
+    run("transfer", "mine", "red fox")
+    shutil.copytree(old := models.get("mine").folder, new := old.with_name("moved"))
+    shutil.rmtree(old)
+    file = next(new.glob("*.safetensors"))
+    overwrite(file, bytes([file.read_bytes()[file.stat().st_size // 8 * 4] ^ 1]))
+    assert "is damaged" in run("transfer", "mine", "red fox", status=2).err
+    assert "is damaged" in run("evaluate", "sample", "--model", "mine", status=2).err
+
+
+@pytest.mark.parametrize(
+    "fill", [bytes(range(256)) * 16, bytes(4096), b"text " * 820], ids=["noise", "0", "text"]
+)
+def test_an_adapter_without_checksums_is_judged_by_its_values(tiny, tmp_path, fill):
+    ignored = shutil.ignore_patterns("SHA256SUMS")
+    folder = shutil.copytree(models.get("archaic-to-modern").folder, tmp_path / "old", ignore=ignored)
+    assert Engine(tiny)._adapter(folder)
+    overwrite(folder / "adapter_model.safetensors", fill)
+    with pytest.raises(StyleVisError, match="is damaged"):
+        Engine(tiny)._adapter(folder)
+
+
+def test_the_starters_match_their_checksums(tmp_path):
+    from stylevis.transfer import damage
+
+    for model in models.every().values():
+        assert (model.folder / damage.CHECKSUMS).is_file()
+        damage.check(model.folder)
+    mixed = shutil.copytree(models.get("gender-fa").folder, tmp_path / "mixed")
+    shutil.copy(models.get("gender-en").folder / pgst.WORDS, mixed)
+    with pytest.raises(StyleVisError, match="does not match its checksum"):
+        pgst.load(mixed, "fa", ("female", "male"))
+
+
+def test_a_damaged_checkpoint_is_trained_again(tiny, cache):
+    pairs = list(tiny_gpt2.toy_pairs(30).itertuples(index=False, name=None))
+    run = runs.Run(tiny, pairs[5:], pairs[:5])
+    whole = run.finish()[0]
+    overwrite(run.folder / "finished.safetensors", bytes(4096))
+    again = run.finish()[0]
+    assert all(torch.equal(whole[name], again[name]) for name in whole)
+
+
+def test_no_error_advises_deleting_a_folder(tmp_path, monkeypatch):
+    (own := tmp_path / "thesis").mkdir()
+    (own / "chapter.txt").write_text("Years of work.")
+    (package := tmp_path / "site" / "en_core_web_md" / "en_core_web_md-3.8.0").mkdir(parents=True)
+    (package.parent / "__init__.py").touch()
+    monkeypatch.syspath_prepend(tmp_path / "site")
+    (tmp_path / "copied" / package.name).mkdir(parents=True)
+    attempts = {
+        "restore any file": lambda: pretrained.load(str(own), "AutoModelForCausalLM"),
+        "installed package": lambda: SpacyTagger("en", tmp_path).parse(["Hello."]),
+        "Rename that folder": lambda: SpacyTagger("en", tmp_path / "copied").parse(["Hello."]),
+        "or rename it": lambda: StanzaTagger("de", tmp_path).parse(["Hallo."]),
+    }
+    for remedy, attempt in attempts.items():
+        with pytest.raises(StyleVisError, match=remedy) as error:
+            attempt()
+        assert "delete" not in str(error.value).replace(os.fspath(tmp_path), "").lower()
+
+
+@pytest.mark.parametrize(
+    ("architecture", "said"),
+    [("mixtral", "mixture-of-experts"), ("mamba", "state-space")],
+)
+def test_an_unsupported_base_is_refused(run, tmp_path, architecture, said):
+    samples.saved(tiny_gpt2.toy_pairs(30))
+    base = tiny_gpt2.save(tmp_path, architecture)
+    assert said in run("train", "gpt2", "sample", "--base", base, status=2).err
+
+
+def test_an_adapter_that_is_partly_unused_says_so(tiny, tmp_path, caplog):
+    layer = "base_model.model.transformer.h.0.mlp.experts"
+    factors = {f"{layer}.lora_A.weight": torch.rand(8, 64), f"{layer}.lora_B.weight": torch.rand(64, 8)}
+    save_file(factors, tmp_path / "adapter_model.safetensors")
+    (tmp_path / "adapter_config.json").write_text('{"r": 8, "lora_alpha": 16}')
+    Engine(tiny).run([Request(tmp_path, "red fox")])
+    assert "1 of the 1 layers" in caplog.text
+
+
+def test_a_bases_generation_config_changes_no_output(tmp_path):
+    base, generated = tiny_gpt2.save(tmp_path, "llama"), []
+
+    def decode():
+        engine = Engine(str(base))
+        generate = engine.model.generate
+        engine.model.generate = lambda *a, **k: generated.append(generate(*a, **k)) or generated[-1]
+        engine.run([Request(base, "red fox eats cat"), Request(base, "red fox eats cat", "beam", 2)])
+
+    decode()
+    settings = {"repetition_penalty": 5.0, "no_repeat_ngram_size": 1, "min_new_tokens": 3}
+    (base / "generation_config.json").write_text(json.dumps(settings))
+    decode()
+    assert [each.tolist() for each in generated[:2]] == [each.tolist() for each in generated[2:]] != []
