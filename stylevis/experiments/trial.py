@@ -1,6 +1,7 @@
 """The rows that systems are tried on, and each kind of system's outputs for them."""
 
-from dataclasses import dataclass
+import logging
+from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 
@@ -9,13 +10,16 @@ import pandas as pd
 
 from stylevis import files, results
 from stylevis.datasets.dataset import Dataset
-from stylevis.datasets.readers.decoding import text_lines
 from stylevis.errors import StyleVisError, counted
+from stylevis.experiments import outputs_file
+from stylevis.experiments.outputs_file import Layout
 from stylevis.language import taggers
 from stylevis.models import Gpt2Model, Model, PgstModel
 from stylevis.progress import Progress, silent
 from stylevis.results import Signature
 from stylevis.transfer.pgst.steps import Ask, Options
+
+log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True, eq=False)
@@ -97,21 +101,31 @@ def trial_for(model: Model, dataset: Dataset, split: str, limit: int | None, max
 def from_file(
     file: Path, dataset: Dataset, split: str, limit: int | None, max_words: int | None
 ) -> tuple[Trial, System]:
-    """The file has a line for each row of the split, or for its first `limit` rows, as `stylevis show` gives them."""
-    outputs, trial = text_lines(file.read_bytes(), file.name), Trial(dataset, split, limit, max_words)
-    whole = dataset.select(split)
-    for rows in (trial.eligible, whole):
-        if len(outputs) == len(rows):
-            lines = rows.index.get_indexer(trial.eligible.index[trial.positions])
-            return trial, System(file.name, [outputs[at] for at in lines])
-    if len(outputs) == len(trial.inputs):
-        return Trial(dataset, split, limit, max_words, leading=True), System(file.name, outputs)
-    fewer = f" ({len(trial.inputs):,} to score)" * (len(trial.inputs) < len(whole))
-    raise StyleVisError(
-        f"{file.name} has {counted(len(outputs), 'line')}, and the {split} split of {dataset.name} has "
-        f"{counted(len(whole), 'row')}{fewer}. Give one output a line, in the order of "
-        f"`stylevis show {dataset.name} --split {split} --json`, or change --split or --limit."
-    )
+    """The file has a line for each row of the split, of its first `limit` rows, or of the user's own file."""
+    trial = Trial(dataset, split, limit, max_words)
+    eligible = list(trial.eligible.index)
+    first = Layout(f"the first {counted(len(trial.inputs), 'row')}", eligible[: len(trial.inputs)])
+    layouts = [
+        Layout("the rows within --max-words" if max_words else f"the {split} split", eligible),
+        Layout(f"the {split} split", list(dataset.select(split).index)),
+        *outputs_file.original_layouts(dataset, split),
+    ]
+    layouts += [first] if len(first.rows) < len(eligible) else []
+    readings: dict[tuple[str, ...], tuple[Layout, Trial]] = {}
+    for layout, lines in outputs_file.read(file, dataset, split, layouts):
+        own = replace(trial, leading=True) if layout is first else trial
+        by_row = dict(zip(layout.rows, lines, strict=True))
+        readings.setdefault(tuple(by_row[eligible[at]] for at in own.positions), (layout, own))
+    if len(readings) > 1:
+        either = " or of ".join(f"{each.name} ({len(each.rows):,})" for each, _ in readings.values())
+        raise StyleVisError(
+            f"{file.name} ends in blank lines, so it could have a line for each row of {either}. Remove the "
+            "blank lines that are not outputs, or put each source and a tab before its output."
+        )
+    [(outputs, (_, trial))] = readings.items()
+    if blank := sum(not output.strip() for output in outputs):
+        log.warning("%s has %s, scored as empty text.", file.name, counted(blank, "blank output"))
+    return trial, System(file.name, list(outputs))
 
 
 def from_model(model: Model, trial: Trial, options: Options, progress: Progress = silent) -> System:

@@ -75,7 +75,8 @@ def form(dataset: Dataset, known: dict[str, Model]) -> None:
         None
         if name
         else st.file_uploader(
-            "A text file with an output on each line, for each row of the split", max_upload_size=50
+            "A file with an output on each line, alone or beside its source, for each row of the split",
+            max_upload_size=50,
         )
     )
     if st.button("Evaluate", type="primary", icon=":material/play_arrow:", disabled=not (name or upload)):
