@@ -1,9 +1,8 @@
 import streamlit as st
 
-from stylevis import ratings
 from stylevis.ui import access, rating, running, state, studies, text
 
-known = {name: study for name, study in ratings.studies().items() if rating.is_shown(study)}
+known = rating.shown_studies()
 if known:
     text.finding("Read each text, and say what you make of it. You are not told which ones a model changed.")
 elif access.is_host():
@@ -11,9 +10,7 @@ elif access.is_host():
 else:
     text.finding("There is nothing to rate yet. Come back when the host has made a study.")
 running.under_way("study")
-study = None
-if known:
-    study = known[st.selectbox("Study", list(known), width=260, key="study", bind="query-params")]
+study = rating.pick_study(known)
 
 view = "Rate"
 if access.is_host():
@@ -30,11 +27,12 @@ if view == "New study":
     studies.form(state.dataset())
 elif study and view == "Results":
     studies.results(study)
-elif study and not study.is_open:
-    text.notice("This study is closed. Open it again under Results.")
 elif study:
-    if study.offensive:
-        text.notice("This study holds offensive text.", "warning")
+    with st.container():
+        if not study.is_open:
+            rating.closed_notice()
+        if study.offensive:
+            text.notice("This study holds offensive text.", "warning")
     if rater := access.author():
         rating.desk(study, rater)
     else:

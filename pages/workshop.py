@@ -1,4 +1,3 @@
-from dataclasses import replace
 from html import escape
 
 import segno
@@ -6,6 +5,7 @@ import streamlit as st
 
 from stylevis.errors import counted
 from stylevis.ui import text
+from stylevis.ui.stored_switch import stored_switch
 from stylevis.workshop import people, room
 
 held = room.current()
@@ -30,7 +30,6 @@ with st.form("release", border=False), st.container(horizontal=True, vertical_al
     if st.form_submit_button("Free the name"):
         people.release(held, name)
         text.notice(f"The next to join as {name} carries on under that name.", "success")
-allowed = st.toggle("Show offensive datasets and models to the room", held.allow_offensive)
-if allowed != held.allow_offensive:
-    room.save(replace(held, allow_offensive=allowed))
-    st.rerun()
+stored_switch(
+    "Show offensive datasets and models to the room", "offensive", held.allow_offensive, room.set_offensive
+)

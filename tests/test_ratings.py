@@ -5,7 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 import numpy as np
 import pytest
 
-from stylevis import StyleVisError, ratings
+from stylevis import StyleVisError, database, ratings
 from stylevis.ratings import FACETS, Item, Study
 from stylevis.ratings.agreement import Results, kappa
 from stylevis.ratings.dealing import deal
@@ -79,6 +79,60 @@ def test_an_incomplete_or_misplaced_rating_is_refused():
         with pytest.raises(StyleVisError):
             ratings.rate(study, rater, item, answers)
     assert ratings.ratings(study) == []
+
+
+def finish(study, *raters):
+    for rater in raters:
+        ratings.take_seat(study, rater)
+        for item in range(4):
+            ratings.rate(study, rater, item, dict.fromkeys(FACETS, item % 2 == 0))
+
+
+def test_one_name_is_one_rater_however_it_is_typed():
+    study = made()
+    finish(study, "Zoë", "ZOË", "zoe\u0308")
+    assert ratings.seats(study) == {"Zoë": 0} and len(ratings.ratings(study, "zoë")) == 4
+    assert Results.of(study).kappa.empty
+
+
+def test_places_stored_under_two_spellings_are_one_rater():
+    study = made()
+    with database.transaction(write=True) as connection:
+        for rater, group in [("Ada", 0), ("bo", 0), ("cy", 0), ("ada", 1)]:
+            connection.execute("INSERT INTO seats VALUES ('made-up', ?, ?, '')", (rater, group))
+        connection.execute("INSERT INTO ratings VALUES ('made-up', 0, 'ada', 1, 1, 1, 1, 1, '')")
+    assert Results.of(study).progress.to_numpy().tolist() == [
+        [1, "bo", 0, 4],
+        [1, "cy", 0, 4],
+        [2, "Ada", 1, 4],
+    ]
+    ratings.free_seat(study, "ADA")
+    assert list(ratings.seats(study)) == ["bo", "cy"]
+    ratings.restore_seat(study, "ada")
+    assert ratings.seats(study)["Ada"] == 1
+
+
+def test_a_closed_study_takes_no_answer_and_no_rater():
+    study = made()
+    ratings.take_seat(study, "a")
+    ratings.set_open(study, False)
+    with pytest.raises(StyleVisError, match="closed, so this answer was not saved"):
+        ratings.rate(study, "a", 0, dict.fromkeys(FACETS, True))
+    with pytest.raises(StyleVisError, match="closed"):
+        ratings.take_seat(study, "b")
+
+
+def test_a_freed_place_can_be_given_back_once_there_is_room():
+    study = made()
+    finish(study, "a", "b", "c")
+    before = Results.of(study).kappa
+    ratings.free_seat(study, "c")
+    ratings.take_seat(study, "d")
+    with pytest.raises(StyleVisError, match="full again, with a, b, d"):
+        ratings.restore_seat(study, "c")
+    ratings.free_seat(study, "d")
+    ratings.restore_seat(study, "c")
+    assert Results.of(study).kappa.equals(before) and before["texts"].tolist() == [4]
 
 
 def test_the_command_makes_a_study_from_a_file(run, tmp_path):

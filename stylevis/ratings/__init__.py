@@ -1,11 +1,13 @@
 """Rating studies, as in the PGST paper's section 4.4, and people's answers. Like tags, answers are only appended."""
 
 import sqlite3
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from stylevis import database, files, tags
 from stylevis.errors import StyleVisError, listed
+from stylevis.tags.names import first_spelling, folded
 
 FACETS = ("fluent", "meaningful", "altered", "style")  # for style, yes is the second of the study's two
 GROUP_SIZE = 3
@@ -83,7 +85,7 @@ def studies() -> dict[str, Study]:
 
 
 def set_open(study: Study, is_open: bool) -> None:
-    """A closed study keeps its ratings, and participants no longer see it."""
+    """A closed study keeps its ratings, and takes no more."""
     with database.transaction(write=True) as connection:
         connection.execute("UPDATE studies SET is_open = ? WHERE name = ?", (is_open, study.name))
 
@@ -104,10 +106,48 @@ def items(study: Study) -> list[Item]:
         ]
 
 
-def _seats(connection: sqlite3.Connection, study: Study) -> dict[str, int]:
+def _check_open(connection: sqlite3.Connection, study: Study, consequence: str) -> None:
+    """By what is stored, since the host may have closed the study after it was read."""
+    if connection.execute("SELECT is_open FROM studies WHERE name = ?", (study.name,)).fetchone() != (1,):
+        raise StyleVisError(
+            f"{study.name} is closed, so {consequence}. Ask the host to open it, and try again."
+        )
+
+
+def _seat_changes(connection: sqlite3.Connection, study: Study) -> list[tuple[str, int | None]]:
+    """Each place that was taken, with its group, or freed, with None."""
     query = "SELECT rater, rater_group FROM seats WHERE study = ? ORDER BY rowid"
-    latest = dict(connection.execute(query, (study.name,)).fetchall())
-    return {rater: group for rater, group in latest.items() if group is not None}
+    return connection.execute(query, (study.name,)).fetchall()
+
+
+def _spellings(connection: sqlite3.Connection, study: Study) -> dict[str, str]:
+    """For each spelling that is stored, that person's first."""
+    stored = dict(_seat_changes(connection, study))
+    first: dict[str, str] = {}
+    return {rater: first.setdefault(folded(rater), rater) for rater in stored}
+
+
+def _seats(connection: sqlite3.Connection, study: Study) -> dict[str, int]:
+    """Somebody who holds two places, under two spellings, keeps the one in which they have rated more."""
+    spellings = _spellings(connection, study)
+    held: dict[str, list[int]] = {}
+    for rater, group in dict(_seat_changes(connection, study)).items():
+        if group is not None:
+            held.setdefault(spellings[rater], []).append(group)
+    rated: Counter[tuple[str, int]] = Counter()
+    if any(len(groups) > 1 for groups in held.values()):
+        rated.update((each.rater, each.group) for each in _ratings(connection, study))
+    return {rater: max(groups, key=lambda group: rated[rater, group]) for rater, groups in held.items()}
+
+
+def _freed(connection: sqlite3.Connection, study: Study) -> dict[str, int]:
+    spellings, taken = _spellings(connection, study), _seats(connection, study)
+    last = {spellings[rater]: group for rater, group in _seat_changes(connection, study) if group is not None}
+    return {rater: group for rater, group in last.items() if rater not in taken}
+
+
+def _set_seat(connection: sqlite3.Connection, study: Study, rater: str, group: int | None) -> None:
+    connection.execute("INSERT INTO seats VALUES (?, ?, ?, ?)", (study.name, rater, group, database.now()))
 
 
 def seats(study: Study) -> dict[str, int]:
@@ -116,30 +156,69 @@ def seats(study: Study) -> dict[str, int]:
         return _seats(connection, study)
 
 
+def freed(study: Study) -> dict[str, int]:
+    """Those whose place was freed, each with the group that they were in."""
+    with database.transaction() as connection:
+        return _freed(connection, study)
+
+
+def group_of(study: Study, rater: str) -> int | None:
+    taken = seats(study)
+    return taken.get(first_spelling(rater, taken))
+
+
 def take_seat(study: Study, rater: str) -> int:
-    """The rater's group: the one they have, or else the first that lacks somebody."""
+    """The rater's group: the one they have, the one they had if it has room, or the first that lacks somebody."""
     rater = tags.check_author(rater)
     with database.transaction(write=True) as connection:
-        taken = _seats(connection, study)
-        if rater not in taken:
-            groups = list(taken.values())
-            taken[rater] = next(group for group in range(len(groups) + 1) if groups.count(group) < GROUP_SIZE)
-            connection.execute(
-                "INSERT INTO seats VALUES (?, ?, ?, ?)", (study.name, rater, taken[rater], database.now())
-            )
-    return taken[rater]
+        rater, taken = first_spelling(rater, _spellings(connection, study)), _seats(connection, study)
+        if rater in taken:
+            return taken[rater]
+        _check_open(connection, study, "nobody can start rating it")
+        sizes = Counter(taken.values())
+        group = _freed(connection, study).get(rater)
+        if group is None or sizes[group] >= GROUP_SIZE:
+            group = next(each for each in range(len(taken) + 1) if sizes[each] < GROUP_SIZE)
+        _set_seat(connection, study, rater, group)
+    return group
 
 
 def free_seat(study: Study, rater: str) -> None:
     """For somebody who has left: the next to start takes their place. Their answers are kept, and no longer count."""
     with database.transaction(write=True) as connection:
-        connection.execute("INSERT INTO seats VALUES (?, ?, NULL, ?)", (study.name, rater, database.now()))
+        spellings, taken = _spellings(connection, study), _seats(connection, study)
+        rater = first_spelling(rater, spellings)
+        if rater not in taken:
+            raise StyleVisError(f"{rater} has no place in {study.name} to free. Choose somebody who has.")
+        own = [spelling for spelling, first in spellings.items() if first == rater]
+        if len(own) > 1:
+            _set_seat(connection, study, rater, taken[rater])  # so that this is the place to give back
+        for spelling in own:
+            _set_seat(connection, study, spelling, None)
+
+
+def restore_seat(study: Study, rater: str) -> None:
+    """Undo `free_seat`, so that the rater's answers count again."""
+    with database.transaction(write=True) as connection:
+        rater = first_spelling(rater, _spellings(connection, study))
+        group = _freed(connection, study).get(rater)
+        if group is None:
+            raise StyleVisError(f"{rater} has no freed place in {study.name}, so there is nothing to undo.")
+        others = [other for other, own in _seats(connection, study).items() if own == group]
+        if len(others) >= GROUP_SIZE:
+            raise StyleVisError(
+                f"Group {group + 1} is full again, with {listed(others)}. To give {rater} their place back, "
+                "first free one of those."
+            )
+        _set_seat(connection, study, rater, group)
 
 
 def rate(study: Study, rater: str, item: int, answers: Mapping[str, bool | None]) -> None:
     if any(answers.get(facet) is None for facet in FACETS):
         raise StyleVisError("Answer all four questions. If you are unsure, give your best guess.")
     with database.transaction(write=True) as connection:
+        _check_open(connection, study, "this answer was not saved")
+        rater = first_spelling(rater, _spellings(connection, study))
         group = _seats(connection, study).get(rater)
         query = "SELECT deck FROM study_items WHERE study = ? AND number = ?"
         if group is None or connection.execute(query, (study.name, item)).fetchone() != (
@@ -151,12 +230,28 @@ def rate(study: Study, rater: str, item: int, answers: Mapping[str, bool | None]
 
 
 def ratings(study: Study, rater: str | None = None) -> list[Rating]:
-    """Each person's latest answers to each item."""
+    """Each person's latest answers to each item, in each group that they have been in."""
     with database.transaction() as connection:
-        query = "SELECT * FROM ratings WHERE study = ?1 AND (rater = ?2 OR ?2 IS NULL) ORDER BY rowid"
-        rows = connection.execute(query, (study.name, rater)).fetchall()
-    latest = {
-        (item, who): Rating(item, who, group, dict(zip(FACETS, map(bool, answers), strict=True)), time)
-        for _, item, who, group, *answers, time in rows
-    }
+        return _ratings(connection, study, rater)
+
+
+def _ratings(connection: sqlite3.Connection, study: Study, rater: str | None = None) -> list[Rating]:
+    spellings, latest = _spellings(connection, study), {}
+    wanted = None if rater is None else first_spelling(rater, spellings)
+    query = "SELECT * FROM ratings WHERE study = ? ORDER BY rowid"
+    for _, item, spelling, group, *answers, time in connection.execute(query, (study.name,)):
+        who = spellings[spelling]
+        if wanted in (None, who):
+            by_facet = dict(zip(FACETS, map(bool, answers), strict=True))
+            latest[item, who, group] = Rating(item, who, group, by_facet, time)
     return list(latest.values())
+
+
+def left_to_rate(study: Study, rater: str) -> list[int]:
+    """The numbers of the items that the rater has still to rate; none for somebody who has no place."""
+    group = group_of(study, rater)
+    if group is None:
+        return []
+    done = {each.item for each in ratings(study, rater) if each.group == group}
+    deck = group % study.decks
+    return [number for number, item in enumerate(items(study)) if item.deck == deck and number not in done]

@@ -46,20 +46,32 @@ def spend(allowance: Allowance) -> None:
         allowance.check(who.name)
 
 
+def _typed_name() -> str:
+    session = st.session_state
+    return " ".join(session.get("by", session.get("author", st.query_params.get("by", ""))).split())
+
+
+def given_name() -> str:
+    """What `author` will return, for use before it has drawn its field."""
+    if who := person():
+        return who.name
+    try:
+        return tags.check_author(_typed_name())
+    except StyleVisError:
+        return ""  # `author` says why
+
+
 def author() -> str:
     """Who is tagging or rating. Outside a workshop the name is typed, and stands in the URL to survive a reload."""
     if who := person():
         return who.name
-    st.session_state["by"] = st.session_state.get("author", st.query_params.get("by", ""))
-    name = st.text_input(
-        "Your name",
-        key="by",
-        max_chars=tags.MAX_AUTHOR,
-        width=260,
-        placeholder="Answers are kept by name",
-        on_change=lambda: st.session_state.update(author=st.session_state["by"]),
-    )
-    name = st.session_state["author"] = " ".join(name.split())
+    # Kept under a second key, since a widget's own state is dropped on a change of page.
+    typed = st.session_state["by"] = st.session_state["author"] = _typed_name()
+    st.text_input("Your name", key="by", width=260, placeholder="Answers are kept by name")
+    with st.container(), text.explaining():
+        if typed:
+            tags.check_author(typed)
+    name = given_name()
     if name != st.query_params.get("by", ""):
         st.query_params["by"] = name
     return name

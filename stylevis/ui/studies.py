@@ -1,19 +1,23 @@
 """The host's side of the Rating page: making a study, and watching its results come in."""
 
 import tempfile
+from functools import partial
 from pathlib import Path
 
+import pandas as pd
 import streamlit as st
 
 from stylevis import files, ratings
 from stylevis.datasets.dataset import Dataset
 from stylevis.datasets.readers import Options, read_paths
+from stylevis.errors import counted
 from stylevis.experiments import studies
 from stylevis.jobs import Job
 from stylevis.ratings import FACETS, Study
 from stylevis.ratings.agreement import Results
 from stylevis.transfer.pgst.steps import MODES
 from stylevis.ui import access, evaluating, show, state, text
+from stylevis.ui.stored_switch import stored_switch
 
 REFRESH_SECONDS = 5
 
@@ -70,26 +74,23 @@ def form(dataset: Dataset) -> None:
 
 @st.fragment(run_every=REFRESH_SECONDS)
 def results(study: Study) -> None:
+    study = ratings.get(study.name)  # a fragment runs again with the study as it was at first
     found = Results.of(study)
     text.note(f"Outputs of {study.origin}.", "A text counts once all three of its group have rated it.")
-    if st.toggle("Open for rating", study.is_open, key=f"open:{study.name}") != study.is_open:
-        ratings.set_open(study, not study.is_open)
-        st.rerun()
+    stored_switch("Open for rating", f"open:{study.name}", study.is_open, partial(ratings.set_open, study))
+    with st.container():
+        _freed_places(study)
     if found.progress.empty:
-        return text.notice("Nobody has started rating yet.")
+        return text.notice(
+            "Nobody is rating this study." if len(found.answers) else "Nobody has started rating yet."
+        )
     left, right = st.columns([2, 3], gap="medium")
     with left:
         text.heading("Progress")
         bar = st.column_config.ProgressColumn("rated", format="%d", max_value=int(found.progress["of"].max()))
         show.table(found.progress, f"{study.name}-progress", {"rated": bar})
         with st.popover("Somebody has left"):
-            rater = st.selectbox(
-                "Give their place to the next who starts",
-                list(found.progress["rater"]),
-                None,
-                key=f"left:{study.name}",
-            )
-            st.button("Free the place", on_click=ratings.free_seat, args=(study, rater), disabled=not rater)
+            _free_a_place(study, found.progress)
     with right:
         text.heading("Agreement: kappa (the paper's Table 8)")
         text.note(
@@ -108,3 +109,38 @@ def results(study: Study) -> None:
             {facet: show.number(facet, "percent") for facet in FACETS},
         )
         show.download(found.answers, f"{study.name}-ratings", "Every rating as CSV")
+
+
+def _free_a_place(study: Study, progress: pd.DataFrame) -> None:
+    rater = st.selectbox(
+        "Give their place to the next who starts", list(progress["rater"]), None, key=f"left:{study.name}"
+    )
+    if rater:
+        own = progress.set_index("rater").loc[rater]
+        if own["rated"]:
+            how_far = (
+                "has finished" if own["rated"] == own["of"] else f"has rated {own['rated']} of {own['of']}"
+            )
+            text.notice(
+                f"{rater} {how_far}. If you free their place, their answers stop counting, and group "
+                f"{own['group']} is out of the results until somebody else rates in their place. You can undo it.",
+                "warning",
+            )
+    if st.button("Free the place", disabled=not rater) and rater:
+        with text.explaining():
+            ratings.free_seat(study, rater)
+            st.rerun()
+
+
+def _freed_places(study: Study) -> None:
+    for rater, group in ratings.freed(study).items():
+        rated = sum(each.group == group for each in ratings.ratings(study, rater))
+        with st.container(horizontal=True, vertical_alignment="center"):
+            undo = st.button("Undo", key=f"restore:{study.name}:{rater}", icon=":material/undo:")
+            text.note(
+                f"{rater}'s place in group {group + 1} was freed, leaving out {counted(rated, 'rating')}."
+            )
+        if undo:
+            with text.explaining():
+                ratings.restore_seat(study, rater)
+                st.rerun()

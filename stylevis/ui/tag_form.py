@@ -1,4 +1,7 @@
-"""The taxonomy as a form. Unsaved edits wait in the session, by dataset, until they are saved or discarded."""
+"""The taxonomy as a form. Unsaved edits wait in the session, by name and dataset, until saved or discarded."""
+
+from dataclasses import dataclass, field, replace
+from typing import Any
 
 import streamlit as st
 
@@ -7,21 +10,46 @@ from stylevis.analysis import hints
 from stylevis.datasets import library
 from stylevis.errors import StyleVisError, counted
 from stylevis.jobs import Job
-from stylevis.taxonomy import MAX_TEXT, PROPERTIES, UNKNOWN, Answer, Property
+from stylevis.tags.names import folded
+from stylevis.taxonomy import PROPERTIES, UNKNOWN, Answer, Property
 from stylevis.taxonomy.starting import Tags
 from stylevis.ui import access, state, text, work
 from stylevis.workshop import limits
 
 
-def draft(dataset: str) -> Tags:
-    drafts: dict[str, Tags] = st.session_state.setdefault("drafts", {})
-    return drafts.setdefault(dataset, {})
+@dataclass
+class Draft:
+    """For each property, only the part that was edited, so that a save undoes nothing done in another tab."""
+
+    author: str
+    dataset: str
+    parts: dict[str, dict[str, Any]] = field(default_factory=dict)
+
+    def edits(self, saved: Tags) -> Tags:
+        """The answers that differ from those saved. Any other edit is forgotten."""
+        edited = {name: replace(saved.get(name, Answer()), **parts) for name, parts in self.parts.items()}
+        edited = {name: answer for name, answer in edited.items() if answer != saved.get(name, Answer())}
+        self.parts = {name: self.parts[name] for name in edited}
+        return edited
+
+
+def _drafts() -> dict[tuple[str, str], Draft]:
+    drafts: dict[tuple[str, str], Draft] = st.session_state.setdefault("drafts", {})
+    return drafts
+
+
+def _draft(dataset: str, who: str) -> Draft:
+    """Edits that were made before a name was given go to the first name that is."""
+    own = _drafts().setdefault((folded(who), dataset), Draft(who, dataset))
+    if who and (nameless := _drafts().pop(("", dataset), None)):
+        for name, parts in nameless.parts.items():
+            own.parts.setdefault(name, {}).update(parts)
+    return own
 
 
 def form(dataset: str, who: str) -> None:
-    saved, edits = tags.stored(dataset).get(who, {}), draft(dataset)
-    for name in [name for name, answer in edits.items() if answer == saved.get(name, Answer())]:
-        del edits[name]
+    saved = tags.stored_by(dataset, who)
+    edits = _draft(dataset, who).edits(saved)
     answers = saved | edits
     values = {name: answer.value for name, answer in answers.items()}
     asked = [question for question in PROPERTIES.values() if question.applies(values)]
@@ -43,11 +71,12 @@ def _question(dataset: str, question: Property, answer: Answer) -> None:
     defaults = {} if value_key in st.session_state else shown
     st.session_state.update({} if defaults else shown)
 
-    def edit() -> None:
-        value = st.session_state[value_key].strip()
-        draft(dataset)[question.name] = Answer(
-            None if value in ("", UNKNOWN) else value, st.session_state[note_key].strip()
-        )
+    def edit(part: str) -> None:
+        typed = st.session_state[value_key if part == "value" else note_key].strip()
+        if part == "value" and typed in ("", UNKNOWN):
+            typed = None
+        # A click that also commits a newly typed name arrives with it, and belongs to that name.
+        _draft(dataset, access.given_name()).parts.setdefault(question.name, {})[part] = typed
 
     label = f"**{question.title}.** {question.question}"
     if question.values:
@@ -59,6 +88,7 @@ def _question(dataset: str, question: Property, answer: Answer) -> None:
             required=True,
             key=value_key,
             on_change=edit,
+            args=("value",),
             help=meanings,
         )
         text.note(question.example)
@@ -68,7 +98,7 @@ def _question(dataset: str, question: Property, answer: Answer) -> None:
             defaults.get(value_key, ""),
             key=value_key,
             on_change=edit,
-            max_chars=MAX_TEXT,
+            args=("value",),
             placeholder=f"For example: {question.example}",
         )
     _hint(dataset, question.name)
@@ -77,12 +107,13 @@ def _question(dataset: str, question: Property, answer: Answer) -> None:
         defaults.get(note_key, ""),
         key=note_key,
         on_change=edit,
-        max_chars=MAX_TEXT,
+        args=("note",),
         placeholder="A note, if you like",
         label_visibility="collapsed",
     )
-    if any(st.session_state[key] != value for key, value in shown.items()):
-        edit()
+    for part, key in (("value", value_key), ("note", note_key)):
+        if st.session_state[key] != shown[key]:
+            edit(part)
 
 
 def _hint(name: str, question: str) -> None:
@@ -105,13 +136,20 @@ def _hint(name: str, question: str) -> None:
         )
 
 
+def _title(draft: Draft, who: str) -> str:
+    if not draft.author or folded(draft.author) == folded(who):
+        return draft.dataset
+    return f"{draft.dataset} as {draft.author}"
+
+
 def _buttons(dataset: str, who: str, edits: Tags) -> None:
     with st.container(horizontal=True, vertical_alignment="center"):
         # Never disabled: a click must count even as it commits the text that was being typed.
         save = st.button("Save", type="primary", icon=":material/check:")
         discard = st.button("Discard", disabled=not edits)
         undo = st.button("Undo my last save", icon=":material/undo:", disabled=not who)
-        waiting = [name for name, own in st.session_state["drafts"].items() if own and name != dataset]
+        own = _draft(dataset, who)
+        waiting = [_title(each, who) for each in _drafts().values() if each.parts and each is not own]
         text.note(
             f"{counted(len(edits), 'unsaved edit')}." * bool(edits),
             f"Also unsaved: {', '.join(waiting)}." * bool(waiting),
@@ -126,7 +164,7 @@ def _buttons(dataset: str, who: str, edits: Tags) -> None:
                 raise StyleVisError("You have no save of this dataset to undo.")
             st.session_state["tag_outcome"] = "Your last save is undone."
         if save or discard:
-            draft(dataset).clear()
+            own.parts.clear()
         if save or discard or undo:
             st.rerun()
     if outcome := st.session_state.pop("tag_outcome", None):

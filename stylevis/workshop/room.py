@@ -3,7 +3,7 @@
 import json
 import os
 import secrets
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from functools import lru_cache
 from pathlib import Path
 
@@ -96,6 +96,11 @@ def current() -> Room | None:
     if room := stored():
         return room
     raise StyleVisError("The workshop's codes have been deleted. The host must start the server again.")
+
+
+def set_offensive(allowed: bool) -> None:
+    if room := current():
+        save(replace(room, allow_offensive=allowed))
 
 
 def invitation(room: Room) -> str:
