@@ -49,8 +49,8 @@ def _draft(dataset: str, who: str) -> Draft:
 
 def form(dataset: str, who: str) -> None:
     saved = tags.stored_by(dataset, who)
-    edits = _draft(dataset, who).edits(saved)
-    answers = saved | edits
+    draft = _draft(dataset, who)
+    answers = saved | draft.edits(saved)
     values = {name: answer.value for name, answer in answers.items()}
     asked = [question for question in PROPERTIES.values() if question.applies(values)]
     for root, place in zip(
@@ -61,6 +61,9 @@ def form(dataset: str, who: str) -> None:
             for question in (question for question in asked if question.branch[0] == root):
                 with st.container(border=True, gap="xsmall", key=f"question-{question.name}"):
                     _question(dataset, question, answers.get(question.name, Answer()))
+    edits = draft.edits(
+        saved
+    )  # again, as after a restart the questions have just added what the browser held
     _buttons(dataset, who, {q.name: edits[q.name] for q in asked if q.name in edits})
 
 
