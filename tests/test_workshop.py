@@ -2,6 +2,7 @@
 
 import asyncio
 import sqlite3
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
@@ -97,6 +98,18 @@ def test_listening_beyond_loopback_brings_a_code_that_lasts(run, monkeypatch, ar
         run("serve", "--no-warm", *arguments, *more)
     assert started[0] == started[1] != started[2] and len(started[0].code) == 6
     assert (home / "workshop.json").stat().st_mode & 0o077 == 0
+
+
+def test_a_restart_keeps_the_hosts_offensive_switch(run, monkeypatch):
+    monkeypatch.setenv(room.VARIABLE, "")
+    monkeypatch.setattr("stylevis.cli.serve._free_port", lambda *_: 8501)
+    monkeypatch.setattr("os.execv", lambda *_: None)
+    room.save(replace(room.Room.new(), allow_offensive=True))
+    said = run("serve", "--workshop", "--no-warm").err
+    assert room.stored().allow_offensive and "--hide-offensive" in said
+    for flag, allowed in [("--hide-offensive", False), ("--allow-offensive", True), ("--new-code", False)]:
+        run("serve", "--workshop", "--no-warm", flag)
+        assert room.stored().allow_offensive == allowed
 
 
 def test_warming_computes_what_the_pages_read_and_reports_what_it_cannot(no_tagger, monkeypatch):

@@ -36,8 +36,13 @@ def serve(
         list[str] | None, typer.Option("--dataset", metavar="NAME", help="Show the room only these.")
     ] = None,
     allow_offensive: Annotated[
-        bool, typer.Option("--allow-offensive", help="Show the room offensive datasets and models.")
-    ] = False,
+        bool | None,
+        typer.Option(
+            "--allow-offensive/--hide-offensive",
+            help="Whether the room sees offensive datasets and models. By default, as the host last left it.",
+            show_default=False,
+        ),
+    ] = None,
     new_code: Annotated[
         bool, typer.Option("--new-code", help="New codes, which signs everybody out.")
     ] = False,
@@ -53,8 +58,10 @@ def serve(
 
     host = host or (EVERY_ADDRESS[0] if workshop else "127.0.0.1")
     needs_code = workshop or not is_loopback(host)
-    if (datasets or allow_offensive or new_code) and not needs_code:
-        raise StyleVisError("--dataset, --allow-offensive and --new-code are for a workshop. Add --workshop.")
+    if (datasets or allow_offensive is not None or new_code) and not needs_code:
+        raise StyleVisError(
+            "--dataset, --allow-offensive, --hide-offensive and --new-code are for a workshop. Add --workshop."
+        )
     port = _free_port(host, port)
     with showing_progress() as progress:
         taggers.obtain("en", progress=progress)
@@ -88,17 +95,21 @@ def serve(
     os.execv(sys.executable, command)
 
 
-def _prepare(datasets: list[str], allow_offensive: bool, new_code: bool, warm: bool) -> None:
+def _prepare(datasets: list[str], allow_offensive: bool | None, new_code: bool, warm: bool) -> None:
     from stylevis.datasets import library
     from stylevis.workshop import room, warming
 
+    before = None if new_code else room.stored()
+    if allow_offensive is None:
+        allow_offensive = before is not None and before.allow_offensive
+        if allow_offensive:
+            warn(
+                "Offensive datasets and models are still shown to the room. To hide them, add --hide-offensive."
+            )
     for info in map(library.info, datasets):
         if info.offensive and not allow_offensive:
             raise StyleVisError(f"{info.name} holds offensive text. Leave it out, or add --allow-offensive.")
-    before = None if new_code else room.stored()
     held = replace(before or room.Room.new(), allow_offensive=allow_offensive, datasets=tuple(datasets))
-    if before and before.allow_offensive and not allow_offensive:
-        warn("Offensive datasets and models are hidden again. Allow them on the Workshop page, if you wish.")
     if held != before:  # so that a restart works on a full disk
         room.save(held)
     if warm:

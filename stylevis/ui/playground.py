@@ -1,6 +1,6 @@
 """Trying models: outputs that stream in side by side, and whole files."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 from html import escape
 from pathlib import PurePath
@@ -10,19 +10,28 @@ import streamlit as st
 
 from stylevis import pretrained
 from stylevis.datasets.readers.decoding import text_lines
-from stylevis.errors import StyleVisError, counted
+from stylevis.errors import StyleVisError, counted, listed
 from stylevis.jobs import Job
 from stylevis.language.diff import word_diff
 from stylevis.models import Model, PgstModel
 from stylevis.serving import remote
 from stylevis.serving.orders import Answer, Order
 from stylevis.transfer.gpt2.requests import METHODS
-from stylevis.ui import access, rows, show, text, word_choices, work
+from stylevis.ui import access, playground_url, rows, show, text, word_choices, work
 from stylevis.workshop import limits
 
 ALTERNATIVES = 3
 MAX_CHARACTERS, MAX_LINES, REMEMBERED = 5_000, 2_000, 24
 _examples: dict[object, remote.Ticket] = {}  # shared, since a whole room opens the page on the same sentence
+
+
+def missing_models(known: Collection[str]) -> str:
+    """A warning for those that were chosen and are gone. Ask before drawing the picker, which forgets them."""
+    chosen = [*st.query_params.get_all("model"), *st.session_state.get("model", [])]
+    gone = [name for name in dict.fromkeys(chosen) if name and name not in known]
+    if not gone:
+        return ""
+    return f"No model here is called {listed(gone)}: it may have been removed, or hidden by the host."
 
 
 def settings(chosen: Sequence[Model]) -> list[Order]:
@@ -55,18 +64,28 @@ def source(examples: Sequence[str]) -> tuple[str, bool]:
     if session.get("source", "") in session.get("examples", []) and examples != session["examples"]:
         session["source"] = first
     # As a default and not as state, so that after a restart the text that the browser still holds wins.
-    default = "" if "examples" in session else first
+    default = ""
+    if "examples" not in session:
+        linked = playground_url.linked_text()
+        default = first if linked is None else linked
+        word_choices.restore_picks(default)
     session["examples"] = examples or [""]
-    longest = MAX_CHARACTERS if access.is_host() else limits.LONGEST_TEXT
-    typed = st.text_area(
-        "Your text", default, key="source", max_chars=longest, height=90, persist_state="session"
-    )
+    typed = st.text_area("Your text", default, key="source", height=90, persist_state="session")
     with st.container(horizontal=True):
         again = st.button("Transfer", type="primary", icon=":material/arrow_forward:")
         for number, example in enumerate(examples, 1):
             st.button(
                 f"Example {number}", type="tertiary", on_click=session.update, kwargs={"source": example}
             )
+    longest = MAX_CHARACTERS if access.is_host() else limits.LONGEST_TEXT
+    picks = word_choices.picks_for(typed)
+    needs_no_link = typed == first and not picks
+    playground_url.write(None if needs_no_link or len(typed) > MAX_CHARACTERS else typed, picks)
+    if len(typed) > longest:
+        raise StyleVisError(
+            f"Your text has {len(typed):,} characters, and the most at once is {longest:,}. "
+            "Shorten it, or transfer it in parts."
+        )
     return typed, again
 
 

@@ -12,7 +12,7 @@ from stylevis.models import PgstModel
 from stylevis.serving.orders import Answer, Order
 from stylevis.transfer.pgst.card import PgstCard
 from stylevis.transfer.pgst.steps import MODES, STRENGTH, Options, Slot
-from stylevis.ui import rows, show, text
+from stylevis.ui import playground_url, rows, show, text
 
 _PARTS = {"ADJ": "an adjective", "ADV": "an adverb", "VERB": "a verb", "NOUN": "a noun"}
 
@@ -49,6 +49,20 @@ def _picks(name: str, source: str) -> dict[int, str]:
         held[name] = (source, {})
     picks: dict[int, str] = held[name][1]
     return picks
+
+
+def picks_for(source: str) -> dict[str, dict[int, str]]:
+    """By model."""
+    held = st.session_state.get("picks", {})
+    return {name: picks for name, (own_source, picks) in held.items() if own_source == source and picks}
+
+
+def restore_picks(source: str) -> None:
+    """Take up the picks in the URL, which were made for this text."""
+    linked, warning = playground_url.linked_picks()
+    st.session_state["picks"] = {name: (source, picks) for name, picks in linked.items()}
+    if warning:
+        text.notice(warning, "warning")
 
 
 def with_picks(order: Order) -> Order:

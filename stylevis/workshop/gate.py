@@ -137,5 +137,5 @@ class Gate:
 
 def _form(as_host: bool, fields: dict[str, str], problem: str = "", status: int = 200) -> Response:
     shown = {"token": secrets.token_urlsafe(12)} | fields | ({"code": ""} if as_host else {})
-    page = _FORM.render(as_host=as_host, fields=shown, problem=problem, longest=people.LONGEST_NAME)
+    page = _FORM.render(as_host=as_host, fields=shown, problem=problem)
     return HTMLResponse(page, status, _NOT_STORED)

@@ -53,6 +53,12 @@ def test_pgst_explains_each_word_and_takes_the_users_pick(visit):
     expect(page.get_by_test_id("stPlotlyChart")).to_contain_text("curious")
     choose(page, "Use", "odd")
     expect(page.locator(".sv-output")).to_contain_text("an odd")
+    page.reload()
+    expect(page.get_by_label("Your text")).to_have_value("She gave a strange laugh.")
+    expect(page.locator(".sv-output")).to_contain_text("an odd")
+    settle(page)
+    page.get_by_test_id("stButtonGroup").get_by_text("strange", exact=True).click()
+    expect(page.get_by_text("“strange” is an adjective")).to_be_visible()
     choose(page, "Use", "Lock “strange”")
     expect(page.locator(".sv-output")).to_contain_text("a strange")
 
