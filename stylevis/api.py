@@ -9,11 +9,11 @@ from typing import Any
 import pandas as pd
 import plotly.graph_objects as go
 
-from stylevis.analysis import study
+from stylevis.analysis import audits, study
 from stylevis.charts import ablation, divergence, similarity, tables
 from stylevis.datasets import library
 from stylevis.datasets.dataset import Dataset
-from stylevis.datasets.readers import Options, read_memory, read_paths
+from stylevis.datasets.readers import Options, read_memory
 from stylevis.errors import StyleVisError, counted, listed
 from stylevis.measures.similarity import MEASURES
 
@@ -43,7 +43,9 @@ def load(
         return dataset
     if isinstance(data, str | os.PathLike):
         paths = [Path(path).expanduser() for path in (data, second) if path is not None]
-        dataset = read_paths(name or paths[0].name.partition(".")[0] or "dataset", paths, Options(**options))
+        dataset = audits.read_files(
+            name or paths[0].name.partition(".")[0] or "dataset", paths, Options(**options)
+        )
     elif isinstance(data, Iterable) or hasattr(data, "features"):
         dataset = read_memory(name or "dataset", data, Options(**options))
     else:

@@ -1,5 +1,7 @@
-"""The one error that users are meant to see."""
+"""The one error that users are meant to see, and the wording that messages share."""
 
+import json
+import re
 from collections.abc import Iterable
 
 
@@ -15,12 +17,27 @@ class UnclearColumns(StyleVisError):
         self.columns = tuple(columns)
 
 
+class UnequalLengths(StyleVisError):
+    """Line-aligned files differ in length, and realigning them may help."""
+
+
 def listed(names: Iterable[object], most: int = 20) -> str:
     """Names for a message, cut short where there are very many."""
-    shown = [str(name) for name in names]
+    shown = [printable(name) for name in names]
     rest = f" and {len(shown) - most:,} more" if len(shown) > most else ""
     return ", ".join(shown[:most]) + rest
 
 
 def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def printable(text: object) -> str:
+    """Control characters are spelt out, so that a user's text cannot steer a terminal."""
+    return re.sub(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]", lambda match: repr(match[0])[1:-1], str(text))
+
+
+def printable_json(document: object) -> str:
+    """`json` itself escapes only the control characters below the space."""
+    text = json.dumps(document, ensure_ascii=False, indent=2, allow_nan=False)
+    return re.sub(r"[\x7f-\x9f]", lambda match: f"\\u{ord(match[0]):04x}", text)

@@ -5,6 +5,7 @@ import json
 import lzma
 import pickle
 import tarfile
+import unicodedata
 import zipfile
 
 import openpyxl
@@ -14,8 +15,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import stylevis
-from stylevis.charts.tables import to_csv
 from stylevis.datasets import library, limits, storage
+from stylevis.datasets.formulas import to_csv
 from tests import samples
 from tests.samples import INPUTS
 
@@ -239,13 +240,11 @@ def test_a_hugging_face_dataset():
         ({"a.csv": "source,target,note\na b,c d,\ne f,g h,\nwell, hi,Good day,"}, "line 4: 4 cells"),
         ({"a.csv": "title,text,label\na b,c d,x\ne f,g h,y"}, "pairs or labelled texts"),
         ({"a.jsonl": '{"source": ["a", "b", "c"], "target": ["d", "e", "f"]}\n' * 2}, "holds lists"),
-        ({"a.csv": "source,target\nit’s,b\n".encode() + b"caf\xe9,na\xefve"}, "line 3.*--encoding"),
         ({"a.csv": "source,target\n"}, "no rows"),
         ({"a.txt": "one text\nanother, longer text\nthird"}, "second, line-aligned file"),
         ({"a.csv": 'source,target\na b,c d\n"open,e f\ng, h,i j\n'}, "line 3.*--no-quoting"),
         ({"a.csv": "source,target\na b,c d\nwell, yes,e f\n"}, "line 3: 3 cells"),
         ({"a.tsv": 'source\ttarget\n"well\tb c\nyes"\td e\n'}, "line 2.*--quoting or --no-quoting"),
-        ({"a.csv": "source,target\né é é,b\n".encode() + b"\xff c,d\n"}, "line 3.*--encoding"),
         ({"a.csv": "source,target,split\na,b,train\nc,d,later\n"}, "line 3: 'later'.*--resplit"),
         ({"a.jsonl": '{"source": "a", "target": "b"}\n{"source": oops}'}, "line 2"),
         ({"a.jsonl": '{"source": "\\ud800", "target": "b"}'}, "not valid Unicode"),
@@ -264,6 +263,70 @@ def test_a_hugging_face_dataset():
 def test_a_refusal_names_cause_and_remedy(read, files, said):
     with pytest.raises(stylevis.StyleVisError, match=said):
         read(files)
+
+
+def test_the_encoding_is_shown_and_can_be_corrected(read):
+    content = "source,target\nit’s,b\n".encode() + b"caf\xe9,na\xefve"
+    assert read({"a.csv": content}).info.choices["encoding"] != "utf-8"
+    assert sides(read({"a.csv": content}, encoding="cp1252"))[1] == ["café", "naïve"]
+    with pytest.raises(stylevis.StyleVisError, match=r"line 3.*--encoding"):
+        read({"a.csv": content}, encoding="utf-8")
+
+
+@pytest.mark.parametrize(
+    ("files", "options", "flag"),
+    [
+        ({"a.csv": delimited(TABLE)}, {"sheet": "One"}, "--sheet"),
+        ({"a.csv": delimited(TABLE)}, {"labelled": True}, "--labelled"),
+        ({"a.csv": delimited(TABLE)}, {"source": "informal", "label": "formal"}, "--label"),
+        ({"a.json": SAVINGS["list.json"]}, {"separator": "tab"}, "--separator"),
+        ({"a.parquet": SAVINGS["table.parquet"]}, {"encoding": "cp1252"}, "--encoding"),
+        ({"a.src": "a\nb", "a.tgt": "A\nB"}, {"group": "author"}, "--group"),
+        ({"a.src": "a\nb", "a.tgt": "A\nB"}, {"split": "set"}, "--split"),
+    ],
+)
+def test_an_option_that_does_not_apply_is_refused(read, files, options, flag):
+    with pytest.raises(stylevis.StyleVisError, match=f"^{flag} does not apply"):
+        read(files, **options)
+
+
+def test_numbered_labels_take_their_names(read):
+    files = {"reviews.1": "so good\nvery fine", "reviews.0": "so bad\nawful"}
+    dataset = read(files, labelled=True, styles=["negative", "positive"])
+    assert dataset.rows[["text", "label"]].to_numpy().tolist()[1:3] == [
+        ["awful", "negative"],
+        ["so good", "positive"],
+    ]
+
+
+def test_columns_with_no_role_stay_with_their_rows(run, tmp_path):
+    (tmp_path / "a.csv").write_text("id,source,target,line\n007,a b,c d,9\n008,,e f,8\n009,g h,i j,7\n")
+    run("add", "mine", tmp_path / "a.csv")
+    rows = run("show", "mine", "--json").json["rows"]
+    assert [(row["id"], row["source"], row["line (own)"]) for row in rows] == [
+        ("007", "a b", "9"),
+        ("009", "g h", "7"),
+    ]
+
+
+def test_an_accent_typed_decomposed_keeps_its_split():
+    table = "café " + samples.pairs(200)
+    typed = [
+        samples.load(table.map(lambda text, form=form: unicodedata.normalize(form, text)))
+        for form in ("NFC", "NFD")
+    ]
+    assert typed[0].rows["split"].equals(typed[1].rows["split"])
+
+
+@given(
+    st.lists(
+        st.sampled_from(["=1+1", "- well", "'=kept", "'tis", "''+", "@you", "plain"]), min_size=2, max_size=8
+    )
+)
+def test_our_own_export_reads_back_unchanged(read, texts):
+    dataset = samples.load(pd.DataFrame({"source": texts, "target": texts[::-1]}))
+    again = read({"rows.csv": to_csv(dataset.rows)})
+    assert sides(again) == sides(dataset) and again.rows["split"].equals(dataset.rows["split"])
 
 
 def test_a_first_record_without_its_source_does_not_swap_the_sides(read):

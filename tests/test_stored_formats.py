@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 
 from stylevis import ratings
+from stylevis.datasets import library
 from stylevis.errors import StyleVisError
 from stylevis.workshop import people, room
 
@@ -44,6 +45,15 @@ def test_datasets(run, format_1):
     }
     finding = run("audit", "Requests <b>", "--json").json["findings"][0]
     assert (finding["kind"], finding["file"], finding["line"]) == ("identical", "requests.csv", 4)
+
+
+def test_a_dataset_with_its_own_columns_and_a_blank_line(run, home):
+    shutil.copytree(HOMES / "format-3", home, dirs_exist_ok=True)
+    assert [(row["id"], row["target"]) for row in run("show", "tickets", "--json").json["rows"]] == [
+        ("007", "Please fix it."),
+        ("009", "Thank you."),
+    ]
+    assert library.info("tickets").skipped[0].texts == ("no idea", "")
 
 
 def test_tags_with_their_history(run, format_1):

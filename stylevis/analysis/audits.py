@@ -1,8 +1,12 @@
 """A dataset's audit, from the cache where it can be."""
 
+from collections.abc import Sequence
+from pathlib import Path
+
 from stylevis import results
 from stylevis.datasets.dataset import Dataset
-from stylevis.measures.audit import Audit, inspect
+from stylevis.datasets.readers import Options, read_paths
+from stylevis.measures.audit import Audit, inspect, realign
 from stylevis.progress import Progress, silent
 from stylevis.results import Signature
 
@@ -20,3 +24,9 @@ def audit(dataset: Dataset, progress: Progress = silent) -> Audit:
 
 def cached_audit(dataset: Dataset) -> Audit | None:
     return results.read(Audit, Signature.of(dataset.info), _variant(dataset))
+
+
+def read_files(name: str, paths: Sequence[Path], options: Options) -> Dataset:
+    """The files as a dataset, realigned if the options ask for it."""
+    dataset = read_paths(name, paths, options)
+    return realign(dataset) if options.realign else dataset

@@ -5,17 +5,19 @@ from collections.abc import Mapping
 import pandas as pd
 
 from stylevis.datasets.dataset import Info
+from stylevis.errors import listed
 from stylevis.measures.ablation import Ablation
 from stylevis.measures.audit import Audit
 from stylevis.measures.divergence import Divergence
 from stylevis.measures.similarity import Similarity
 from stylevis.published import Published
 
-_FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r", "＝", "＋", "－", "＠")
-
 
 def styles(info: Info) -> str:
-    return (" → " if info.kind == "paired" else " ↔ ").join(info.styles[:4]) + " …" * (len(info.styles) > 4)
+    names = (" → " if info.kind == "paired" else " ↔ ").join(info.styles[:4])
+    if len(info.styles) > 4:
+        return f"{names} …"
+    return f"{names} (without {listed(info.left_out, 3)})" if info.left_out else names
 
 
 def similarity(result: Similarity, published: Published | None = None) -> pd.DataFrame:
@@ -48,18 +50,3 @@ def _by_group(rows: Mapping[str, Mapping[str, float]], published: Mapping[str, f
 def findings(audit: Audit) -> pd.DataFrame:
     columns = ["kind", "count", "split", "file", "line", "message", "remedy"]
     return pd.DataFrame(map(vars, audit.findings), columns=columns)
-
-
-def to_csv(table: pd.DataFrame) -> bytes:
-    """CSV that a spreadsheet opens as text: marked as UTF-8, with an apostrophe before anything like a formula."""
-
-    def inert(cell: object) -> object:
-        return (
-            f"'{cell}"
-            if isinstance(cell, str)
-            and (cell.startswith(_FORMULA_STARTS) or cell.lstrip().startswith(_FORMULA_STARTS))
-            else cell
-        )
-
-    safe = table.astype(object).map(inert).rename(columns=inert)
-    return safe.to_csv(index=False, lineterminator="\r\n").encode("utf-8-sig")

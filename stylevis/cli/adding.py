@@ -14,14 +14,14 @@ SKIPS_SHOWN = 10
 
 
 def _column(what: str) -> Any:
-    return typer.Option(metavar="COL", help=f"The column, by name or number, that holds {what}.")
+    return typer.Option(metavar="COL", help=f"The column (name or number) or file that holds {what}.")
 
 
 @app.command(epilog="Example: stylevis add emails emails.csv --source casual --target polite")
 def add(
     name: Annotated[str, typer.Argument(help="What to call the dataset.")],
     paths: Annotated[
-        list[Path], typer.Argument(help="A table, a folder, an archive, or two line-aligned files.")
+        list[Path], typer.Argument(help="Tables, a folder, an archive, or line-aligned files, source first.")
     ],
     source: Annotated[str | None, _column("the source")] = None,
     target: Annotated[str | None, _column("the target")] = None,
@@ -34,12 +34,17 @@ def add(
     resplit: Annotated[
         bool, typer.Option("--resplit", help="Draw seeded splits in place of the files' own.")
     ] = False,
+    realign: Annotated[
+        bool, typer.Option("--realign", help="Pair up line-aligned files that differ in length.")
+    ] = False,
     styles: Annotated[
-        tuple[str, str] | None, typer.Option(help="Names for the source and target styles.")
+        tuple[str, str] | None, typer.Option(help="Names for the two styles, or for two numbered labels.")
     ] = None,
     language: Annotated[str | None, typer.Option(metavar="CODE", help="Such as en, fa or de.")] = None,
     encoding: Annotated[str | None, typer.Option(help="Such as utf-8 or cp1252.")] = None,
-    separator: Annotated[str | None, typer.Option(help="One character, or tab.")] = None,
+    separator: Annotated[
+        str | None, typer.Option(help="One character, tab, or none for a text a line.")
+    ] = None,
     quoting: Annotated[bool | None, typer.Option(help="Whether quotation marks enclose cells.")] = None,
     header: Annotated[bool | None, typer.Option(help="Whether a row names the columns.")] = None,
     sheet: Annotated[str | None, typer.Option(help="The sheet of a workbook.")] = None,
@@ -53,9 +58,10 @@ def add(
     as_json: Json = False,
 ) -> None:
     """Add your own files as a dataset. Whatever you leave out is worked out, and shown."""
+    from stylevis.analysis import audits
     from stylevis.charts import tables
     from stylevis.datasets import library
-    from stylevis.datasets.readers import Options, read_paths
+    from stylevis.datasets.readers import Options
 
     if (
         not (overwrite or dry_run or as_json)
@@ -66,12 +72,27 @@ def add(
         overwrite = typer.confirm(f"There is already a dataset {name!r}. Replace it?", err=True)
     library.check_free(name, overwrite or dry_run)
     options = Options(
-        source, target, reference or None, text, label, group, split, labelled, resplit,
-        styles, language, encoding, separator, quoting, header, sheet,
-    )  # fmt: skip
+        source=source,
+        target=target,
+        references=reference or None,
+        text=text,
+        label=label,
+        group=group,
+        split=split,
+        labelled=labelled,
+        resplit=resplit,
+        realign=realign,
+        styles=styles,
+        language=language,
+        encoding=encoding,
+        separator=separator,
+        quoting=quoting,
+        header=header,
+        sheet=sheet,
+    )
     with showing_progress() as progress:
         progress("Reading")
-        dataset = read_paths(name, paths, options).marked_offensive(offensive)
+        dataset = audits.read_files(name, paths, options).marked_offensive(offensive)
         if not dry_run:
             library.save(dataset, overwrite)
     info = dataset.info
@@ -81,7 +102,11 @@ def add(
         warn(f"Skipped {len(info.skipped) - SKIPS_SHOWN:,} more. --json lists them all.")
     if as_json:
         found = {"language": info.language, "styles": info.styles, "choices": info.choices}
-        counts = {"rows": info.size, "splits": info.splits, "skipped": list(map(vars, info.skipped))}
+        counts = {
+            "rows": info.size,
+            "splits": info.splits,
+            "skipped": [skip.place() for skip in info.skipped],
+        }
         return print_json({"name": name, "kind": info.kind} | counts | found)
     sizes = ", ".join(f"{size:,} {split}" for split, size in info.splits.items())
     say(

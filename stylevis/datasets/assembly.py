@@ -5,44 +5,52 @@ from dataclasses import replace
 import pandas as pd
 
 from stylevis.datasets import limits
-from stylevis.datasets.dataset import Dataset, Info, Skipped
+from stylevis.datasets.dataset import Dataset, Info, Skipped, is_reference
 from stylevis.datasets.splits import seeded_splits
-from stylevis.errors import StyleVisError, counted
+from stylevis.errors import StyleVisError, counted, listed
 from stylevis.language.identify import identify
 
 # Whatever Python's `str.split` takes for white space, so that a text that remains has a token.
 _SPACE = "".join(filter(str.isspace, map(chr, range(0x3001))))
+# What shared tasks write where they keep a label to themselves.
+_WITHHELD = ("-1", "-1.0", "-100", "?", "-", "_", "none", "null", "nan", "n/a", "na", "unknown")
 
 
 def assemble(info: Info, rows: pd.DataFrame) -> Dataset:
-    """Trim the texts, skip rows with a blank side, and fill in splits, labels and language."""
+    """Trim the texts, skip the rows that lack a side or a label, and fill in splits, labels and language."""
     limits.check_rows(len(rows), info.name)
     paired = info.kind == "paired"
-    rows = rows.reset_index(drop=True)
+    rows, choices = rows.reset_index(drop=True), dict(info.choices)
     if not paired and "group" not in rows:
         rows["group"] = None
-    rows, trimmed = _trim(rows)
-    rows, skipped = _skip_blanks(rows, ["source", "target"] if paired else ["text", "label"])
+    if trimmed := _trim(rows, info):
+        choices["trimmed"] = f"white space around {counted(trimmed, 'cell')}"
+    rows = rows.drop(columns=[name for name in filter(is_reference, rows) if rows[name].isna().all()])
+    reasons = _reasons_to_skip(rows, paired)
+    skipped = _skipped(rows.loc[reasons.index], reasons)
+    rows = rows.drop(reasons.index).reset_index(drop=True)
     if rows.empty:
         why = f": {skipped[0].reason} on line {skipped[0].line}" if skipped else ""
         raise StyleVisError(f"{info.name} has no usable rows{why}. Give files with text on both sides.")
-    styles = info.styles if paired else _labels(info, rows)
-    choices = dict(info.choices)
-    if trimmed:
-        choices["trimmed"] = f"white space around {counted(trimmed, 'cell')}"
+    if not paired:
+        if respelt := _other_spellings(rows["label"]):
+            rows["label"] = rows["label"].replace(respelt)
+            choices["labels joined"] = listed(f"{typed} is {usual}" for typed, usual in respelt.items())
+        info = replace(info, styles=_labels(info, rows))
     if "split" not in rows:
         rows["split"] = seeded_splits(rows)
         choices["splits"] = "seeded, 80/10/10"
     first = rows["source" if paired else "text"]
     language = info.language or identify(first.iloc[:: max(1, len(rows) // 200)].tolist())
     every = tuple(sorted((*info.skipped, *skipped), key=lambda skip: (skip.file, skip.line)))
-    info = replace(info, styles=styles, language=language, choices=choices, skipped=every)
+    info = replace(info, language=language, choices=choices, skipped=every)
     return Dataset.build(info, rows.astype({"split": "str", "file": "str", "line": "int64"}))
 
 
-def _trim(rows: pd.DataFrame) -> tuple[pd.DataFrame, int]:
+def _trim(rows: pd.DataFrame, info: Info) -> int:
+    """Trim each cell that has a role, and make a blank one missing. Returns how many were trimmed."""
     trimmed = 0
-    for column in rows.columns.difference(["split", "file", "line"]):
+    for column in rows.columns.difference(["split", "file", "line", *info.kept]):
         typed = rows[column].astype("str")
         cells = typed.str.strip(_SPACE)
         lengths = cells.str.len()
@@ -51,20 +59,41 @@ def _trim(rows: pd.DataFrame) -> tuple[pd.DataFrame, int]:
             row = rows.loc[lengths.idxmax()]
             raise limits.text_too_long(row["file"], row["line"])
         rows[column] = cells.mask(lengths == 0)
-    unused = [name for name in rows if name.startswith("reference_") and rows[name].isna().all()]
-    return rows.drop(columns=unused), trimmed
+    return trimmed
 
 
-def _skip_blanks(rows: pd.DataFrame, needed: list[str]) -> tuple[pd.DataFrame, list[Skipped]]:
-    blank = rows[needed].isna()
-    gone = blank.any(axis="columns")
-    skipped = [
-        Skipped(int(line), "blank " + " and ".join(n for n, b in zip(needed, which, strict=True) if b), file)
-        for file, line, which in zip(
-            rows["file"][gone], rows["line"][gone], blank[gone].to_numpy(), strict=True
+def _reasons_to_skip(rows: pd.DataFrame, paired: bool) -> pd.Series:
+    first, second = ("source", "target") if paired else ("text", "label")
+    lacks_first, lacks_second = rows[first].isna(), rows[second].isna()
+    reasons = pd.Series(None, rows.index, object)
+    if not paired and "split" in rows:
+        in_test = rows["split"] == "test"
+        held = rows["label"][in_test].dropna().unique()
+        if len(held) == 1 and held[0].casefold() in _WITHHELD and held[0] not in set(rows["label"][~in_test]):
+            reasons[in_test] = f"its label is withheld: every test row has {held[0]}"
+    reasons[lacks_first] = f"blank {first}"
+    reasons[lacks_second] = f"blank {second}"
+    reasons[lacks_first & lacks_second] = f"blank {first} and {second}"
+    return reasons.dropna()
+
+
+def _skipped(rows: pd.DataFrame, reasons: pd.Series) -> list[Skipped]:
+    sides = ["source", "target", *filter(is_reference, rows)] if "source" in rows else []
+    texts = rows[sides].fillna("").to_numpy().tolist()
+    splits = rows["split"] if "split" in rows else [None] * len(rows)
+    return [
+        Skipped(int(line), reason, file, split, tuple(own))
+        for line, reason, file, split, own in zip(
+            rows["line"], reasons, rows["file"], splits, texts, strict=True
         )
     ]
-    return rows[~gone].reset_index(drop=True), skipped
+
+
+def _other_spellings(labels: pd.Series) -> dict[str, str]:
+    """Labels that differ only in case, or in how an accent is typed, go by their commonest spelling."""
+    spellings = labels.value_counts(sort=False).sort_values(ascending=False, kind="stable").index.to_series()
+    usual = spellings.groupby(spellings.str.normalize("NFC").str.casefold()).transform("first")
+    return dict(usual[usual != spellings])
 
 
 def _labels(info: Info, rows: pd.DataFrame) -> tuple[str, ...]:
@@ -76,4 +105,6 @@ def _labels(info: Info, rows: pd.DataFrame) -> tuple[str, ...]:
         )
     if set(info.styles) == set(sizes.index):
         return info.styles
-    return tuple(sorted(sizes.index, key=lambda label: (-sizes[label] if len(sizes) > 2 else 0, label)))
+    if len(sizes) == 2:
+        return tuple(sorted(sizes.index))
+    return tuple(sorted(sizes.index, key=lambda label: (-sizes[label], label)))

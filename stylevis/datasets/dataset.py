@@ -2,6 +2,8 @@
 
 import hashlib
 import json
+import re
+import zlib
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -24,6 +26,12 @@ class Skipped:
     line: int
     reason: str
     file: str = ""
+    split: str | None = None
+    # Of a pair with a blank side: its source and references. Realigning may find their partners elsewhere.
+    texts: tuple[str, ...] = ()
+
+    def place(self) -> dict[str, Any]:
+        return {"line": self.line, "reason": self.reason, "file": self.file}
 
 
 @dataclass(frozen=True)
@@ -49,6 +57,8 @@ class Info:
     choices: dict[str, str] = field(default_factory=dict)  # what the reader worked out
     columns: tuple[str, ...] = ()  # the columns or files that it chose among
     skipped: tuple[Skipped, ...] = ()
+    kept: dict[str, str] = field(default_factory=dict)  # columns with no role: the name here, and in the file
+    left_out: tuple[str, ...] = ()  # the other labels, where two were picked
 
     @property
     def size(self) -> int:
@@ -69,7 +79,8 @@ class Dataset:
     """Rows in file order.
 
     A paired dataset has the columns `source`, `target` and perhaps `reference_2` onwards; a labelled
-    one has `text`, `label` and `group`. Both have `split`, and the `file` and `line` of each row.
+    one has `text`, `label` and `group`. Both have `split`, the `file` and `line` of each row, and the
+    user's own columns, which `info.kept` names.
     """
 
     info: Info
@@ -103,11 +114,15 @@ class Dataset:
 
     @property
     def reference_columns(self) -> list[str]:
-        return ["target", *(column for column in self.rows if column.startswith("reference_"))]
+        return ["target", *filter(is_reference, self.rows)]
 
     @property
     def text_columns(self) -> list[str]:
         return ["source", "target"] if self.paired else ["text"]
+
+    @property
+    def all_text_columns(self) -> list[str]:
+        return ["source", *self.reference_columns] if self.paired else ["text"]
 
     def select(self, split: str | None = None, limit: int | None = None) -> pd.DataFrame:
         if split not in (None, *SPLITS):
@@ -125,6 +140,7 @@ class Dataset:
             shown = rows[["source", "target"]].assign(references=self.references(rows), split=rows["split"])
         else:
             shown = rows[["text", "label", "group", "split"]].astype(object)
+        shown = shown.join(rows[list(self.info.kept)])
         return shown.where(shown.notna(), None).to_dict("records")
 
     def sample(self, size: int | None) -> "Dataset":
@@ -142,8 +158,9 @@ class Dataset:
 
     @cached_property
     def places(self) -> int:
-        """A hash of the files and lines that the rows came from."""
-        return int(pd.util.hash_pandas_object(self.rows[["file", "line"]]).sum())
+        """A hash of the files and lines that the rows came from, and of those that gave none."""
+        lines = pd.util.hash_pandas_object(self.rows[["file", "line"]]).sum()
+        return int(lines) + zlib.crc32(repr(self.info.skipped).encode())
 
     def renamed(self, name: str) -> "Dataset":
         return Dataset(replace(self.info, name=name), self.rows)
@@ -171,7 +188,8 @@ class Dataset:
         if tuple(labels) == known:
             return self
         rows = self.rows[self.rows["label"].isin(labels)]
-        return Dataset.build(replace(self.info, styles=tuple(labels)), rows)
+        left_out = tuple(label for label in known if label not in labels)
+        return Dataset.build(replace(self.info, styles=tuple(labels), left_out=left_out), rows)
 
 
 def paired_columns(count: int) -> list[str]:
@@ -179,11 +197,15 @@ def paired_columns(count: int) -> list[str]:
     return ["source", "target", *(f"reference_{number}" for number in range(2, count))]
 
 
+def is_reference(column: str) -> bool:
+    return bool(re.fullmatch(r"reference_\d+", column))
+
+
 def _fingerprint(rows: pd.DataFrame, info: Info) -> str:
     """A hash of all that a measure can depend on. Names and line numbers are not part of it."""
     sides = info.styles if info.kind == "labelled" else ()
     digest = hashlib.sha256(json.dumps([info.language, sides]).encode())
-    for column in sorted(set(rows.columns) - {"file", "line"}):
+    for column in sorted(set(rows.columns) - {"file", "line", *info.kept}):
         for start in range(0, len(rows), 50_000):
             digest.update(json.dumps(rows[column].iloc[start : start + 50_000].tolist()).encode())
     return digest.hexdigest()[:16]

@@ -8,6 +8,7 @@ FILES = 10_000
 ROWS = 10_000_000
 COLUMNS = 1_000
 TEXT_CHARACTERS = 100_000
+LINE_BYTES = 16_000_000
 NESTING = 20
 
 _SMALLER = "Split it, or add a sample of it."
@@ -38,6 +39,13 @@ def check_rows(count: int, name: str) -> None:
 def check_columns(count: int, name: str) -> None:
     if count > COLUMNS:
         raise StyleVisError(f"{name} has more than the limit of {COLUMNS:,} columns. Keep the ones you need.")
+
+
+def line_too_long(name: str) -> StyleVisError:
+    return StyleVisError(
+        f"{name} has a line that is longer than the limit of {LINE_BYTES:,} bytes. Put each text on a line "
+        "of its own."
+    )
 
 
 def text_too_long(name: str, line: int) -> StyleVisError:

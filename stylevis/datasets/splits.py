@@ -20,13 +20,16 @@ def seeded_splits(rows: pd.DataFrame) -> np.ndarray:
     from the others, and measures seen ones.
     """
     random = np.random.default_rng(SEED)
-    codes, distinct = pd.factorize(rows["source" if "source" in rows else "text"])
+    codes, distinct = pd.factorize(rows["source" if "source" in rows else "text"].str.normalize("NFC"))
     order = random.permutation(len(distinct))
     sizes = np.bincount(codes)[order]
     position = np.empty(len(distinct))
     position[order] = (np.cumsum(sizes) - sizes / 2) / len(rows)
     position = position[codes]
-    test = _unseen_groups(rows, random) if "group" in rows else None
+    test = None
+    if "group" in rows:
+        composed = rows[["group", "label"]].astype("str").apply(lambda column: column.str.normalize("NFC"))
+        test = _unseen_groups(composed, random)
     if test is None:
         test, dev = position >= 1 - HELD_OUT, position >= 1 - 2 * HELD_OUT
     else:

@@ -13,7 +13,7 @@ from stylevis import files
 from stylevis.datasets.dataset import Dataset, Info
 from stylevis.errors import StyleVisError
 
-FORMAT = 1
+FORMAT = 2
 _INFO = TypeAdapter(Info)
 
 

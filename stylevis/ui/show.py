@@ -7,7 +7,7 @@ import pandas as pd
 import plotly.graph_objects as go
 import streamlit as st
 
-from stylevis.charts.tables import to_csv
+from stylevis.datasets.formulas import to_csv
 from stylevis.ui import access
 
 Point = dict[str, Any]

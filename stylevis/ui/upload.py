@@ -9,12 +9,13 @@ import pandas as pd
 import streamlit as st
 
 from stylevis import files
+from stylevis.analysis import audits
 from stylevis.charts import tables
 from stylevis.datasets import library
 from stylevis.datasets.dataset import Dataset
-from stylevis.datasets.readers import Options, read_paths
+from stylevis.datasets.readers import Options
 from stylevis.datasets.readers.delimited import SEPARATORS
-from stylevis.errors import StyleVisError, UnclearColumns, counted
+from stylevis.errors import StyleVisError, UnclearColumns, UnequalLengths, counted
 from stylevis.ui import access, rows, show, state, text
 
 _COLUMN_ROLES = ("source", "target", "split", "text", "label", "group")
@@ -42,6 +43,13 @@ def form() -> None:
         _preview(outcome)
     else:
         text.notice(f"{outcome} Each of these options is in the form below.", "error")
+    if isinstance(outcome, UnequalLengths):
+        st.button(
+            "Load them anyway, and realign",
+            icon=":material/healing:",
+            on_click=st.session_state.update,
+            args=[{f"{batch}:realign": True}],
+        )
     known = st.session_state[f"{batch}:columns"] = columns or st.session_state.get(f"{batch}:columns", ())
     with st.expander("Correct how the files are read", expanded=True):
         _corrections(batch, known)
@@ -51,9 +59,9 @@ def form() -> None:
 
 def _options(batch: str) -> Options:
     chosen = {name: st.session_state.get(f"{batch}:{name}") for name in vars(Options())}
-    styles = [st.session_state.get(f"{batch}:style{side}") for side in (0, 1)]
+    styles = [st.session_state.get(f"{batch}:style{side}") or "" for side in (0, 1)]
     given: dict[str, Any] = {name: value for name, value in chosen.items() if value not in (None, "", [])}
-    return Options(**given, styles=styles if all(styles) else None)  # type: ignore[arg-type]
+    return Options(**given, styles=styles if any(styles) else None)
 
 
 def _read(uploads: Sequence[Any], batch: str, options: Options) -> Dataset | StyleVisError:
@@ -65,7 +73,10 @@ def _read(uploads: Sequence[Any], batch: str, options: Options) -> Dataset | Sty
                 path.parent.mkdir()
                 path.write_bytes(upload.getvalue())
             try:
-                st.session_state["upload"] = (batch, options), read_paths(paths[0].name, paths, options)
+                st.session_state["upload"] = (
+                    (batch, options),
+                    audits.read_files(paths[0].name, paths, options),
+                )
             except StyleVisError as error:
                 st.session_state["upload"] = (batch, options), error
     outcome: Dataset | StyleVisError = st.session_state["upload"][1]
@@ -89,7 +100,9 @@ def skipped_lines(dataset: Dataset, key: str) -> None:
         with st.expander(
             f"{counted(len(skipped), 'line')} of the files gave no row", icon=":material/warning:"
         ):
-            show.table(pd.DataFrame(map(vars, skipped))[["file", "line", "reason"]], f"{key}-skipped")
+            show.table(
+                pd.DataFrame(skip.place() for skip in skipped)[["file", "line", "reason"]], f"{key}-skipped"
+            )
 
 
 def _corrections(batch: str, columns: Sequence[str]) -> None:
@@ -122,6 +135,7 @@ def _corrections(batch: str, columns: Sequence[str]) -> None:
     third.text_input("Sheet", key=f"{batch}:sheet", placeholder=_AUTOMATIC)
     first.checkbox("Each file holds one label", key=f"{batch}:labelled")
     second.checkbox("Draw new splits", key=f"{batch}:resplit")
+    third.checkbox("Realign files of unequal length", key=f"{batch}:realign")
 
 
 def _saving(dataset: Dataset, batch: str, suggestion: str) -> None:

@@ -1,28 +1,31 @@
-"""A user's own files, in any ordinary form, to a `Dataset`."""
+"""A user's own files, in any ordinary form, to a `Dataset`. It takes three steps:
+
+1. `formats` makes a table of each file's bytes.
+2. `text_files` or `tables` gives each file a role, from its name and shape: a split, a side, a reference, a
+   label or a lookup table.
+3. `columns` gives a table's columns their roles.
+
+Where two readings are plausible, the files are refused with the option that picks each.
+"""
 
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from pathlib import Path, PurePosixPath
+from pathlib import Path
 from typing import Any
-
-import pandas as pd
 
 from stylevis.datasets.archives import Files, is_archive, read_files
 from stylevis.datasets.assembly import assemble
 from stylevis.datasets.dataset import Dataset, Info
-from stylevis.datasets.readers import delimited, spreadsheet, structured, tables, text_files
-from stylevis.datasets.readers.decoding import decode
-from stylevis.datasets.readers.table import Options, Table
-from stylevis.datasets.readers.text_files import TextFile, split_of
+from stylevis.datasets.readers import delimited, formats, names, structured, tables, text_files
+from stylevis.datasets.readers.options import Options
+from stylevis.datasets.readers.table import Reading, Table
 from stylevis.datasets.splits import SPLIT_NAMES
 from stylevis.errors import StyleVisError, listed
 from stylevis.language.identify import check_language
 
 __all__ = ["Options", "read_memory", "read_paths"]
 
-_TABLES = {".csv", ".tsv", ".tab", ".psv", ".json", ".jsonl", ".ndjson", ".parquet", ".xlsx", ".xlsm"}
-_UNREAD = {".p", ".pkl", ".pickle", ".pt", ".npy", ".bin", ".xls", ".ods", ".doc", ".docx", ".pdf", ".arrow"}
 _NOT_DATA = re.compile(
     r"(^|/)((readme|licen[cs]e|copying|changelog)(\.txt)?|(dataset_infos?|dataset_dict|state)\.json"
     r"|[^/]*\.(md|rtf|py|sh|ipynb|png|jpe?g|html?|ya?ml|bib|cff|ini|db))$",
@@ -30,123 +33,146 @@ _NOT_DATA = re.compile(
 )
 
 
-def _suffix(name: str) -> str:
-    return PurePosixPath(name).suffix.lower()
-
-
 def read_paths(name: str, paths: Sequence[Path], options: Options) -> Dataset:
-    """One table, two line-aligned files, or a folder, archive or list of files named after splits or labels."""
-    loose = not any(path.is_dir() or is_archive(path.name) for path in paths)
-    contents, passed_over = _gather(paths)
-    if not contents or (loose and len(contents) < len(paths)):
+    """Any mix of files, folders and archives that makes one dataset."""
+    options.check()
+    ordered = not any(path.is_dir() or is_archive(path.name) for path in paths)
+    contents, not_data = _gather(paths)
+    if not contents or (ordered and len(contents) < len(paths)):
         problem = "names the same file twice" if contents else "holds no data file"
         raise StyleVisError(
             f"{listed(paths)} {problem}. Give CSV, TSV, JSON, Parquet, xlsx or plain text files."
         )
-    ordered = loose and len(contents) == 2
-    if _are_tables(contents, ordered):
-        alone = len(contents) == 1
-        found = [
-            table for file in list(contents) for table in _tables(contents.pop(file), file, options, alone)
-        ]
-        info, rows = tables.combine(name, found, options)
+    found = _tables(contents, options)
+    del contents
+    if len(found) == 1 and found[0].cells.empty and not found[0].named:
+        raise StyleVisError(f"{found[0].file} is empty. Give a file with a row for each pair or text.")
+    if all(table.width == 1 for table in found):
+        if ordered:  # a further reference may be named by its path alone
+            more = [Path(each) for each in options.references or () if Path(each).is_file()]
+            found += _tables(_gather([path for path in more if path not in paths])[0], options)
+        reading = text_files.read(found, options, ordered)
     else:
-        info, rows = _from_text_files(name, contents, options, ordered)
-    if passed_over:
-        info = replace(info, choices=info.choices | {"not data": listed(passed_over)})
-    return _finish(info, rows, options)
-
-
-def _gather(paths: Sequence[Path]) -> tuple[Files, list[str]]:
-    contents: Files = {}
-    passed_over: list[str] = []
-
-    def wanted(file: str) -> bool:
-        if unread := bool(_NOT_DATA.search(file) or _suffix(file) in _UNREAD or is_archive(file)):
-            passed_over.append(file)
-        return not unread
-
-    for path in paths:
-        # Files of one name are told apart by their folders: informal/train and formal/train.
-        prefix = f"{path.resolve().parent.name}/" if [p.name for p in paths].count(path.name) > 1 else ""
-        prefix += f"{path.name}/" if len(paths) > 1 and path.is_dir() else ""
-        contents |= {prefix + inner: content for inner, content in read_files(path, wanted).items()}
-    return contents, sorted(passed_over)
-
-
-def _are_tables(contents: Files, ordered: bool) -> bool:
-    files = list(contents)
-    # train.txt and test.txt differ in nothing but their split, so each must be a table.
-    if len(files) == 1 or (all(map(split_of, files)) and not any(text_files.roles_of(files))):
-        return True
-    if ordered and all(
-        _suffix(file) in (".csv", ".tsv") for file in files
-    ):  # parts of one table share a header
-        return len({tuple(content[:10_000].splitlines()[:1]) for content in contents.values()}) == 1
-    tabular = [_suffix(file) in _TABLES for file in files]
-    if any(tabular) and not all(tabular):
-        raise StyleVisError(
-            f"{listed(files)} mixes tables with plain text files. Name the files that you want."
-        )
-    return all(tabular)
-
-
-def _from_text_files(
-    name: str, contents: Files, options: Options, ordered: bool
-) -> tuple[Info, pd.DataFrame]:
-    roles = tuple(dict.fromkeys(text_files.roles_of(list(contents))))
-    files, encodings = [], set()
-    for file in list(contents):
-        text, encoding = decode(contents.pop(file), file, options.encoding)
-        files.append(TextFile.of(text, file))
-        encodings.add(encoding)
-    rows, styles, choices = text_files.read(files, options, ordered)
-    if "split" in rows and rows["split"].nunique(dropna=False) == 1:
-        rows = rows.drop(columns="split")
-    choices = {"encoding": listed(sorted(encodings))} | choices
-    return Info(name, "paired", "", styles, choices=choices, columns=roles), rows
+        reading = tables.read(found, options)
+    if not_data:
+        reading.choices["not data"] = listed(not_data)
+    return _dataset(name, reading, found, options)
 
 
 def read_memory(name: str, data: Any, options: Options) -> Dataset:
     """A DataFrame, a Hugging Face `Dataset` or a list of records; or a mapping of splits to those."""
-    parts = data if isinstance(data, Mapping) else {name: data}
-    if isinstance(data, Mapping) and not (data and all(str(key).casefold() in SPLIT_NAMES for key in data)):
+    options.check()
+    options.refuse(["realign"], "to a table in memory")
+    if not isinstance(data, Mapping):
+        found = [structured.from_memory(data, name)]
+    elif data and all(str(key).casefold() in SPLIT_NAMES for key in data):
+        found = [
+            replace(structured.from_memory(part, key), split=SPLIT_NAMES[key.casefold()])
+            for key, part in data.items()
+        ]
+    else:
         raise StyleVisError(f"A mapping must go from train, dev and test to tables, but has: {listed(data)}.")
-    found = [structured.from_memory(part, key) for key, part in parts.items()]
-    return _finish(*tables.combine(name, found, options), options)
+    return _dataset(name, tables.read(found, options), found, options)
 
 
-def _tables(content: bytes, file: str, options: Options, alone: bool) -> list[Table]:
-    if content.startswith(b"PAR1") or _suffix(file) == ".parquet":
-        return [structured.read_parquet(content, file)]
-    if _suffix(file) in _UNREAD:
-        raise StyleVisError(
-            f"StyleVis does not open {_suffix(file)} files. Save {file} as CSV, xlsx or Parquet."
-        )
-    if content.startswith(b"PK\x03\x04") or _suffix(file) in (".xlsx", ".xlsm"):
-        return spreadsheet.read(content, file, options)
-    text, encoding = decode(content, file, options.encoding)
-    del content
-    is_json = _suffix(file) in (".json", ".jsonl", ".ndjson") or re.match(r'\s*\[?\s*\{\s*"[^"]*"\s*:', text)
-    table = structured.read_json(text, file) if is_json else delimited.read(text, file, options, alone)
-    table.choices = {"encoding": encoding} | table.choices
-    return [table]
+def _gather(paths: Sequence[Path]) -> tuple[Files, list[str]]:
+    """The data files' contents, and the names of the others."""
+    contents: Files = {}
+    not_data = set()
+
+    def is_data(file: str) -> bool:
+        if _NOT_DATA.search(file) or formats.suffix(file) in formats.UNREAD or is_archive(file):
+            not_data.add(file)
+        return file not in not_data
+
+    for path in paths:
+        prefix = ""
+        if [other.name for other in paths].count(path.name) > 1:  # informal/train and formal/train
+            prefix = f"{path.resolve().parent.name}/"
+        if len(paths) > 1 and path.is_dir():
+            prefix += f"{path.resolve().name}/"
+        contents |= {prefix + inner: content for inner, content in read_files(path, is_data).items()}
+    return contents, sorted(not_data)
 
 
-def _finish(info: Info, rows: pd.DataFrame, options: Options) -> Dataset:
-    if "split" in rows and (options.resplit or rows["split"].isna().all()):
+def _tables(contents: Files, options: Options) -> list[Table]:
+    """A short file of sentences can look like a table by chance. Among others of its kind, it is none."""
+    found = [table for file, content in contents.items() for table in formats.read(content, file, options)]
+    wide = [table for table in found if table.width > 1]
+    if (
+        options.separator
+        or not wide
+        or any(table.named or "separator" not in table.options for table in wide)
+    ):
+        return found
+    roles = names.distinctive([table.file for table in found])
+    are_sides = all(any(names.tells(role, side) for role in roles) for side in (names.SOURCE, names.TARGET))
+    by_chance = len(wide) < len(found) and any(roles) and all(t.choices["separator"] != "tab" for t in wide)
+    return _tables(contents, replace(options, separator=delimited.NONE)) if are_sides or by_chance else found
+
+
+def _dataset(name: str, reading: Reading, found: list[Table], options: Options) -> Dataset:
+    unused = [option for option in formats.OPTIONS if all(option not in table.options for table in found)]
+    options.refuse(unused, f"to the format of {listed((table.file for table in found), 3)}")
+    rows, choices = reading.rows, _format_choices(found) | reading.choices
+    splits = rows["split"]
+    # Files that are all called train are a dataset that nobody has split yet.
+    if options.resplit or splits.isna().all() or ((splits == "train").all() and "split" not in choices):
         rows = rows.drop(columns="split")
-    elif "split" in rows and rows["split"].isna().any():
+    elif splits.isna().any():
         raise StyleVisError(
-            f"Some files are named after a split, and {listed(rows['file'][rows['split'].isna()].unique())} is not. "
+            f"Some files are named after a split, and {listed(rows['file'][splits.isna()].unique())} is not. "
             "Rename it or leave it out, or pass --resplit to pool all the rows."
         )
+    elif "split" not in choices:
+        choices["splits"] = "from the names of the files"
     paired = "source" in rows
-    if options.styles:
-        if not paired or len({style.strip() for style in options.styles} - {""}) != 2:
-            raise StyleVisError(
-                "--styles takes two different names, for the source and target of a paired dataset."
-            )
-        info = replace(info, styles=tuple(options.styles))
-    language = check_language(options.language) if options.language else ""
-    return assemble(replace(info, kind="paired" if paired else "labelled", language=language), rows)
+    info = Info(
+        name,
+        "paired" if paired else "labelled",
+        check_language(options.language) if options.language else "",
+        tuple(options.styles or reading.styles or ("source", "target")) if paired else (),
+        choices=choices,
+        columns=reading.columns,
+        skipped=tuple(reading.skipped),
+        kept=reading.kept,
+    )
+    dataset = assemble(info, rows)
+    return _with_named_labels(dataset, options.styles) if options.styles and not paired else dataset
+
+
+def _format_choices(found: list[Table]) -> dict[str, str]:
+    """What was chosen in reading the files. Where they differ, each choice comes with its files."""
+    files: dict[str, dict[str, list[str]]] = {}
+    for table in found:
+        for what, chosen in table.choices.items():
+            files.setdefault(what, {}).setdefault(chosen, []).append(table.file)
+    return {
+        what: "; ".join(
+            chosen if len(each) == 1 else f"{chosen} ({listed(own, 3)})" for chosen, own in each.items()
+        )
+        for what, each in files.items()
+    }
+
+
+def _with_named_labels(dataset: Dataset, styles: Sequence[str]) -> Dataset:
+    """Two numbered labels take the names in order. Two that have those names already take their order."""
+    labels = dataset.info.styles
+    if set(labels) == set(styles):
+        return Dataset.build(replace(dataset.info, styles=tuple(styles)), dataset.rows)
+    numbers = [re.search(r"-?\d+$", label) for label in labels]
+    if len(labels) != 2 or not all(numbers):
+        raise StyleVisError(
+            f"--styles names two numbered labels, and those of {dataset.name} are {listed(labels)}. Leave it "
+            "out, or rename the labels in the files."
+        )
+    ordered = [
+        label
+        for _, label in sorted((int(n[0]), label) for n, label in zip(numbers, labels, strict=True) if n)
+    ]
+    called = dict(zip(ordered, styles, strict=True))
+    choices = dataset.info.choices | {
+        "styles": listed(f"{label} is {style}" for label, style in called.items())
+    }
+    info = replace(dataset.info, styles=tuple(styles), choices=choices)
+    return Dataset.build(info, dataset.rows.assign(label=dataset.rows["label"].map(called)))

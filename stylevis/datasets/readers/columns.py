@@ -1,4 +1,4 @@
-"""Which column is the source, the target, the label and so on."""
+"""The third step: which column is the source, the target, the label and so on."""
 
 import re
 from dataclasses import dataclass, field
@@ -6,7 +6,8 @@ from dataclasses import dataclass, field
 import pandas as pd
 
 from stylevis.datasets.readers import names
-from stylevis.datasets.readers.table import Options, Table
+from stylevis.datasets.readers.options import Options
+from stylevis.datasets.readers.table import Table
 from stylevis.datasets.splits import SPLIT_NAMES
 from stylevis.errors import StyleVisError, UnclearColumns, listed
 
@@ -52,15 +53,13 @@ class _Survey:
             return None
         columns = list(self.table.cells.columns)
         for spelling in (str, str.casefold, lambda name: name.casefold().rpartition(".")[2]):
-            if (
-                len(found := [column for column in columns if spelling(column) == spelling(given.strip())])
-                == 1
-            ):
+            found = [column for column in columns if spelling(column) == spelling(given.strip())]
+            if len(found) == 1:
                 return str(found[0])
         if given.isdecimal() and 0 < int(given) <= len(columns):
             return str(columns[int(given) - 1])
-        raise StyleVisError(
-            f"{self.table.file} has no column {given!r}. Give --{option} one of: {listed(columns)}."
+        raise UnclearColumns(
+            f"{self.table.file} has no column {given!r}. Give --{option} one of: {listed(columns)}.", columns
         )
 
     def unclear(self, problem: str) -> StyleVisError:
@@ -91,11 +90,10 @@ def _is_text(column: str, values: pd.Series) -> bool:
 def roles(table: Table, options: Options) -> dict[str, str]:
     """The dataset's columns, each with the table's column that fills it."""
     survey = _Survey(table)
-    paired, labelled = options.source or options.target or options.references, options.text or options.label
-    if paired and (labelled or options.group):
-        raise StyleVisError(
-            "Give either --source and --target, or --text and --label (and --group), not both."
-        )
+    paired, labelled = (
+        options.given("source", "target", "references"),
+        options.given("text", "label", "group", "labelled"),
+    )
     if not (paired or labelled):
         _refuse_ambiguity(survey)
     one_text = len(survey.texts) == 1
@@ -104,6 +102,17 @@ def roles(table: Table, options: Options) -> dict[str, str]:
         raise survey.unclear("one column cannot have two roles")
     split = None if options.resplit else survey.find(options.split, "split") or survey.split
     return found | ({"split": split} if split else {})
+
+
+def is_prose(values: pd.Series) -> bool:
+    return bool(
+        values.head(200).str.strip().str.count(" ").median() > 2 or values.head(200).str.len().median() > 40
+    )
+
+
+def text_length(table: Table) -> float:
+    """The mean length of the cells of a table's wordiest column."""
+    return float(table.cells.head(200).map(len).astype(float).mean().max())
 
 
 def lacks_label(table: Table) -> bool:

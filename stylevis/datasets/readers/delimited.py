@@ -1,59 +1,94 @@
-"""CSV, TSV and their kin: finding the separator, and whether a quotation mark is syntax or text."""
+"""Text files: whether each line is one text or a row of cells, and whether a quotation mark is syntax or text.
+
+The usual sniffers cannot tell: they cut plain sentences at their commas, and take dialogue for quoted cells.
+"""
 
 import csv
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from itertools import islice
-from pathlib import PurePosixPath
 from typing import Any
 
 from stylevis.datasets import limits
+from stylevis.datasets.readers import header, names
 from stylevis.datasets.readers.decoding import lines
-from stylevis.datasets.readers.grid import HEAD, to_table
-from stylevis.datasets.readers.table import Options, Row, Table
+from stylevis.datasets.readers.options import Options
+from stylevis.datasets.readers.table import Row, Table, frame
 from stylevis.errors import StyleVisError
 
-SEPARATORS = {"tab": "\t", "comma": ",", "semicolon": ";", "bar": "|"}
-_BY_SUFFIX = {".csv": ",", ".tsv": "\t", ".tab": "\t"}
+NONE = "none"
+SEPARATORS = {"tab": "\t", "comma": ",", "semicolon": ";", "bar": "|", NONE: NONE}
 _UNQUOTED: dict[str, Any] = {"quoting": csv.QUOTE_NONE}
-_QUOTED: tuple[dict[str, Any], ...] = ({}, {"escapechar": "\\", "doublequote": False})
+_QUOTED: dict[str, Any] = {}
+_ESCAPED: dict[str, Any] = {"escapechar": "\\", "doublequote": False}
+_OPTIONS = ("separator", "quoting", "header")
 
 
 class _BrokenQuotes(StyleVisError):
     pass
 
 
-def read(text: str, name: str, options: Options, alone: bool = True) -> Table:
-    """A file that is not `alone` may have a single column, since its name can be its label."""
+def read(text: str, name: str, options: Options) -> Table:
     csv.field_size_limit(max(csv.field_size_limit(), limits.TEXT_CHARACTERS + 1))
     separator = _given(options.separator)
-    if hint := re.match(r'"?sep=(.)"?(?=[\r\n])', text):  # a spreadsheet's note to itself
+    if hint := re.match(r'"?sep=(.)"?(?=\n)', text):  # a spreadsheet's note to itself
         text, separator = text[hint.end() :], separator or hint[1]
-    separator = separator or _separator(text, name, alone)
+    separator = separator or _separator(text)
+    if separator == NONE:
+        return _one_column(text, name, options)
     dialect = _dialect(text, name, separator, options.quoting)
-    table = to_table(_rows(lines(text), name, separator, dialect), name, options)
+    table = header.to_table(_rows(lines(text), name, separator, dialect), name, options)
     called = {character: word for word, character in SEPARATORS.items()}.get(separator, separator)
     quoting = "none: a quotation mark is text" if dialect is _UNQUOTED else "double quotes"
-    quoting += ", escaped by backslashes" * ("escapechar" in dialect)
+    if dialect is _ESCAPED:
+        quoting += ", escaped by backslashes"
     table.choices = {"separator": called, "quoting": quoting} | table.choices
+    table.options = _OPTIONS
     return table
 
 
 def _given(separator: str | None) -> str | None:
     character = {**SEPARATORS, r"\t": "\t"}.get(separator or "", separator)
-    if character is not None and (len(character) != 1 or character in '"\r\n'):
-        raise StyleVisError(f"{separator!r} cannot be a separator. Give --separator one character, or `tab`.")
+    if character not in (None, NONE) and not re.fullmatch(r'[^"\r\n]', str(character)):
+        raise StyleVisError(
+            f"{separator!r} cannot be a separator. Give --separator one character, `tab` or `none`."
+        )
     return character
 
 
+def _one_column(text: str, name: str, options: Options) -> Table:
+    """Blank lines stay, since another file may be aligned with this one."""
+    is_sheet = name.lower().endswith((".csv", ".tsv"))
+    rows: Iterable[Row] = ((number, [line.removesuffix("\n")]) for number, line in enumerate(lines(text), 1))
+    choices = {}
+    quoted = options.quoting
+    if quoted is None:
+        quoted = name.lower().endswith(".csv") and _is_quoted_column(text)
+    if quoted:
+        rows = _rows(lines(text), name, "\0", _QUOTED)
+        choices["quoting"] = "double quotes"
+    cells = frame(rows, name, 1)
+    named = options.header
+    if named is None:
+        named = is_sheet and len(cells) > 0 and header.is_lone_heading(cells.iat[0, 0], name)
+    if not (named and len(cells)):
+        return Table(name, cells.set_axis(["1"], axis="columns"), False, choices, options=_OPTIONS)
+    choices["header"] = "line 1"
+    body = cells[1:].set_axis([cells.iat[0, 0].strip()], axis="columns")
+    return Table(name, body, True, choices, options=_OPTIONS)
+
+
+def _is_quoted_column(text: str) -> bool:
+    """Whether a program wrote it as CSV, which quotes every text that has a comma or a quotation mark."""
+    return '"' in text and bool(re.fullmatch(r'(?:(?:"(?:[^"]++|"")*+"|[^",\n]*+)(?:\n|\Z))*+', text))
+
+
 def _rows(source: Iterable[str], name: str, separator: str, dialect: dict[str, Any]) -> Iterator[Row]:
-    quoted = dialect is not _UNQUOTED
-    if "escapechar" in dialect:  # the csv module would also swallow the backslash of C:\new
+    if dialect is _ESCAPED:  # the csv module would also swallow the backslash of C:\new
         source = (re.sub(r'\\["\\]?', lambda match: match[0].ljust(2, "\\"), line) for line in source)
-    reader = csv.reader(
-        source, delimiter=separator, **{"strict": True, "skipinitialspace": quoted, **dialect}
-    )
+    settings = {"strict": True, "skipinitialspace": dialect is not _UNQUOTED, **dialect}
+    reader = csv.reader(source, delimiter=separator, **settings)
     line = 1
     try:
         for cells in reader:
@@ -68,92 +103,90 @@ def _rows(source: Iterable[str], name: str, separator: str, dialect: dict[str, A
         ) from error
 
 
-def _separator(text: str, name: str, alone: bool) -> str:
-    """The one that cuts most rows into the same number of cells. A tab wins a tie: prose has none."""
-    sample = list(islice(lines(text), HEAD))
-    usual = _BY_SUFFIX.get(PurePosixPath(name).suffix.lower())
+def _separator(text: str) -> str:
+    """The one that cuts most rows into the same number of cells, unless it looks like punctuation."""
+    sample = [line[: limits.TEXT_CHARACTERS] for line in islice(lines(text), header.HEAD) if line.strip()]
+    ranks = {}
+    for separator in ",;|\t":
+        evenness = max(_evenness(sample, separator, dialect) for dialect in ({"strict": False}, _UNQUOTED))
+        if separator == "\t" and evenness >= 0.3:  # prose has no tabs, so they win a near tie
+            ranks[separator] = evenness + 0.3
+        elif evenness >= 0.5 and not _is_punctuation(sample, separator, evenness):
+            ranks[separator] = evenness
+    return max(reversed(ranks), key=ranks.__getitem__, default=NONE)
 
-    def evenness(separator: str, dialect: dict[str, Any]) -> float:
-        try:
-            rows = [cells for _, cells in _rows(sample, name, separator, dialect) if "".join(cells).strip()]
-        except _BrokenQuotes:
-            return 0
-        widths = Counter(len(cells) for cells in rows if len(cells) > 1)
-        return widths.most_common(1)[0][1] / len(rows) if widths else 0
 
-    def rank(separator: str) -> tuple[float, bool, bool, bool]:
-        even = max(evenness(separator, {"strict": False}), evenness(separator, _UNQUOTED))
-        # Prose has commas, each before a space; a separator is seldom followed by one.
-        tight = any(re.search(f"{re.escape(separator)}[^ \n]", line) for line in sample)
-        return even + (0.3 if separator == "\t" and even else 0), tight, separator != ",", separator == usual
+def _evenness(sample: list[str], separator: str, dialect: dict[str, Any]) -> float:
+    try:
+        widths = [len(cells) for _, cells in _rows(sample, "", separator, dialect) if cells]
+    except StyleVisError:
+        return 0
+    return max(Counter(width for width in widths if width > 1).values(), default=0) / max(1, len(widths))
 
-    best = max(SEPARATORS.values(), key=rank)
-    if not alone and usual and rank(best)[0] < 0.5:
-        return usual
-    if text.strip() and (rank(best)[0] == 0 or (not usual and not rank(best)[1])):
-        raise StyleVisError(
-            f"{name} has one text a line, and nothing to compare it with. Give a second, line-aligned file, "
-            "or name the character between its columns with --separator."
-        )
-    return best
+
+def _is_punctuation(sample: list[str], separator: str, evenness: float) -> bool:
+    """In a sentence a space follows it, and no heading stands above."""
+    if any(names.tells(cell, names.KNOWN) for cell in sample[0].split(separator)) and separator in sample[0]:
+        return False
+    if separator != "," and evenness >= 0.9 and len(sample) >= 5:
+        return False
+    mark = re.escape(separator)
+    tight = re.compile(rf'{mark}(?![ \n"”’]|\d{{3}}\b ?\w|$)|{mark} *"\S|"{mark}|\d{mark}$')
+    holding = [line for line in sample if separator in line]
+    return sum(bool(tight.search(line)) for line in holding) < len(holding) / 2
 
 
 def _dialect(text: str, name: str, separator: str, quoting: bool | None) -> dict[str, Any]:
     if quoting is False:
         return _UNQUOTED
     if '"' not in text:
-        return _QUOTED[0]
-    failure = None
-    for dialect in _QUOTED[: 1 + ('\\"' in text)]:
+        return _QUOTED
+    failures = []
+    for dialect in (_QUOTED, _ESCAPED) if '\\"' in text else (_QUOTED,):
         try:
             widths = Counter(len(cells) for _, cells in _rows(lines(text), name, separator, dialect) if cells)
         except _BrokenQuotes as error:
-            failure = failure or error
+            failures.append(error)
             continue
-        return dialect if quoting or _quotes_are_syntax(text, name, separator, widths) else _UNQUOTED
-    plain = _plain_widths(text, separator)
-    if quoting or (separator != "\t" and len(plain) > 1) or _quoted_heading(text, separator):
-        raise failure or AssertionError
+        if quoting or separator != "\t" or _tsv_is_quoted(text, name, widths):
+            return dialect
+        return _UNQUOTED
+    is_uneven = separator != "\t" and len(_unquoted_widths(text, separator)) > 1
+    if quoting or is_uneven or _has_quoted_heading(text, separator):
+        raise failures[0]
     return _UNQUOTED
 
 
-def _plain_widths(text: str, separator: str) -> Counter[int]:
+def _unquoted_widths(text: str, separator: str) -> Counter[int]:
     return Counter(line.count(separator) + 1 for line in lines(text) if line != "\n")
 
 
-def _quoted_heading(text: str, separator: str) -> bool:
-    return bool(re.match(rf'"\w*"({re.escape(separator)}"\w*")+[\r\n]', text))
+def _has_quoted_heading(text: str, separator: str) -> bool:
+    return bool(re.match(rf'"\w*"({re.escape(separator)}"\w*")+\n', text))
 
 
-def _quotes_are_syntax(text: str, name: str, separator: str, widths: Counter[int]) -> bool:
+def _tsv_is_quoted(text: str, name: str, widths: Counter[int]) -> bool:
     """For a file that reads either way. Tab-separated corpora seldom quote; a program that does has reason to."""
-    if separator != "\t":
-        return True
     quoted, bare = [], []
-    for cell in re.finditer(r'(?<![^\t\r\n]) *(?:"([^"]*(?:""[^"]*)*)"|([^\t\r\n]+))', text):
+    for cell in re.finditer(r'(?<![^\t\n]) *(?:"([^"]*(?:""[^"]*)*)"|([^\t\n]+))', text):
         if cell[1] is not None:
             quoted.append(cell)
         else:
             bare.append(cell[2])
-    if not quoted:
-        return True
-    plain = _plain_widths(text, separator)
-    if plain != widths and len(plain) > 1:
+    unquoted_widths = _unquoted_widths(text, "\t")
+    if not quoted or (unquoted_widths != widths and len(unquoted_widths) > 1):
         return True
     if any('"' in cell for cell in bare):  # a program that quotes would have quoted this cell too
         return False
-    every_text = not any(re.search(r"[^\W\d]", cell) for cell in bare[max(widths) :])
-    if plain != widths and not _quoted_heading(text, separator):
-        raise _ambiguous(text, name, next(cell.start() for cell in quoted if re.search(r"[\t\r\n]", cell[1])))
-    if every_text or any('""' in cell[1] for cell in quoted):
+    if unquoted_widths != widths and not _has_quoted_heading(text, "\t"):
+        start = next(cell.start() for cell in quoted if re.search(r"[\t\n]", cell[1]))
+        line = text.count("\n", 0, start) + 1
+        raise _BrokenQuotes(
+            f"{name}, line {line}: a quotation mark could enclose a cell or be part of the text, and the rows "
+            "differ. Pass --quoting or --no-quoting."
+        )
+    quotes_every_text = not any(re.search(r"[^\W\d]", cell) for cell in bare[max(widths) :])
+    if quotes_every_text or any('""' in cell[1] for cell in quoted):
         return True
     # Spreadsheets also quote every cell that has a comma, and dialogue looks just the same.
     return all("," in cell[1] for cell in quoted) and not any("," in cell for cell in bare)
-
-
-def _ambiguous(text: str, name: str, position: int) -> _BrokenQuotes:
-    line = sum(1 for _ in lines(text[: position + 1]))
-    return _BrokenQuotes(
-        f"{name}, line {line}: a quotation mark could enclose a cell or be part of the text, and the rows "
-        "differ. Pass --quoting or --no-quoting."
-    )

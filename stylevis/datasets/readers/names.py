@@ -1,29 +1,19 @@
 """What the usual names of columns and files tell of their roles."""
 
 import re
+from collections.abc import Collection
+
+from stylevis.datasets.splits import SPLIT_NAMES
 
 SOURCE = {"source", "src", "input", "original", "orig", "before", "from"}
 TARGET = {"target", "tgt", "trg", "output", "rewrite", "rewritten", "after", "to", "paraphrase"}
 REFERENCE = {"ref", "refs", "reference", "references"}
-TEXT = {"text", "sentence", "sent", "utterance", "content", "review", "tweet", "body"}
+TEXT = {"text", "sentence", "sent", "utterance", "content", "review", "tweet", "body", "texts", "sentences"}
 LABEL = {"label", "style", "class", "category", "gender", "sex", "sentiment", "polarity"}
 GROUP = {"group", "author", "speaker", "user", "writer", "poet"}
 SPLIT = {"split", "set", "partition", "subset", "fold"}
-NOT_TEXT = {
-    "id",
-    "idx",
-    "index",
-    "uid",
-    "uuid",
-    "no",
-    "nr",
-    "unnamed",
-    "url",
-    "date",
-    "time",
-    "timestamp",
-    "score",
-}
+NOT_TEXT = {"id", "idx", "index", "uid", "uuid", "no", "nr", "unnamed", "url", "date", "time", "timestamp"}
+NOT_TEXT |= {"score"}
 REMARK = {"note", "notes", "comment", "comments", "remark", "remarks"}
 # Styles that the field nearly always transfers in this direction. They order files, which have no order.
 USUAL_PAIRS = [
@@ -32,6 +22,7 @@ USUAL_PAIRS = [
     ("biased", "neutral"),
     ("disfluent", "fluent"),
     ("complex", "simple"),
+    ("comp", "simp"),
     ("archaic", "modern"),
 ]
 KNOWN = (
@@ -59,6 +50,40 @@ def tells(name: str, role: set[str]) -> bool:
     last = [part for part in name.split(".") if not part.isdigit()][-1:]
     core = {word for word in words("".join(last)) if not word.isdigit()}
     return bool(core & role) and core <= role | TEXT | {"name", "id"}
+
+
+def holds(name: str, role: set[str]) -> bool:
+    """Whether one of the role's words stands anywhere in a name."""
+    return bool(set(words(name)) & (role - {"from", "to", "before", "after"}))
+
+
+def usual_pair(styles: Collection[str]) -> tuple[str, str] | None:
+    return next((pair for pair in USUAL_PAIRS if set(pair) == set(styles)), None)
+
+
+def split_of(file: str) -> str | None:
+    """The split that a file's name, or else its folder's, gives."""
+    return next((SPLIT_NAMES[word] for word in reversed(words(file)) if word in SPLIT_NAMES), None)
+
+
+def split_order(split: str | None) -> int:
+    return [None, "train", "dev", "test"].index(split)
+
+
+def in_natural_order(file: str) -> str:
+    """A key that sorts ref2 before ref10."""
+    return re.sub(r"\d+", lambda number: number[0].zfill(12), file)
+
+
+def distinctive(paths: list[str]) -> list[str]:
+    """What is left of each path without its split, and without what all the paths share."""
+    cut = re.compile(rf"[\W_]+|(?:{'|'.join(SPLIT_NAMES)})(?=\d)")
+    parts = [
+        [part for part in cut.split(path.casefold()) if part not in ("", "txt", "csv", "tsv", *SPLIT_NAMES)]
+        for path in paths
+    ]
+    shared = set.intersection(*map(set, parts))
+    return [".".join(part for part in own if part not in shared) for own in parts]
 
 
 def stem(name: str) -> str:

@@ -8,8 +8,9 @@ from collections.abc import Iterator
 from typing import Any
 
 from stylevis.datasets import limits
-from stylevis.datasets.readers.grid import filled, to_table
-from stylevis.datasets.readers.table import Options, Row, Table, as_text
+from stylevis.datasets.readers.header import filled, to_table
+from stylevis.datasets.readers.options import Options
+from stylevis.datasets.readers.table import Row, Table, as_text
 from stylevis.datasets.splits import SPLIT_NAMES
 from stylevis.errors import StyleVisError, listed
 
@@ -33,6 +34,7 @@ def read(content: bytes, name: str, options: Options) -> list[Table]:
                 label = f"{name}/{title}" if len(titles) > 1 else name
                 tables.append(to_table(_rows(*(book[title] for book in books)), label, options))
                 tables[-1].choices = {"sheet": listed(titles)} | tables[-1].choices
+                tables[-1].options = ("sheet", "header")
             return tables
     except StyleVisError:
         raise

@@ -13,7 +13,7 @@ import pyarrow.parquet as pq
 
 from stylevis.datasets import limits
 from stylevis.datasets.readers import names
-from stylevis.datasets.readers.grid import unique
+from stylevis.datasets.readers.header import unique
 from stylevis.datasets.readers.table import Row, Table, as_text, frame
 from stylevis.datasets.splits import SPLIT_NAMES
 from stylevis.errors import StyleVisError, listed
@@ -91,9 +91,8 @@ def _numbered(records: Iterator[Record]) -> Iterator[Record]:
 
 def _values(text: str, name: str, position: int, end: int) -> Iterator[Record]:
     line, counted = 1, 0
-    ending = "\n" if "\n" in text else "\r"
     while (position := _BETWEEN.match(text, position).end()) < end:  # type: ignore[union-attr]
-        line, counted = line + text.count(ending, counted, position), position
+        line, counted = line + text.count("\n", counted, position), position
         try:
             value, position = _DECODER.raw_decode(text, position)
         except json.JSONDecodeError as error:

@@ -1,4 +1,4 @@
-"""What the readers share: the user's options, and a table of texts with the line of each row."""
+"""What passes between the steps of reading: a table for each file, and then the rows of them all."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
@@ -9,49 +9,45 @@ import pandas as pd
 from stylevis.datasets import limits
 from stylevis.datasets.dataset import Skipped
 
-
-@dataclass(frozen=True)
-class Options:
-    """Whatever is left at None is worked out from the files."""
-
-    source: str | None = None
-    target: str | None = None
-    references: Sequence[str] | None = None
-    text: str | None = None
-    label: str | None = None
-    group: str | None = None
-    split: str | None = None
-    labelled: bool = False  # each text file holds one label
-    resplit: bool = False
-    styles: Sequence[str] | None = None
-    language: str | None = None
-    encoding: str | None = None
-    separator: str | None = None
-    quoting: bool | None = None
-    header: bool | None = None
-    sheet: str | None = None
+Row = tuple[int, Sequence[str]]  # a line number and its cells
 
 
 @dataclass
 class Table:
-    """Cells as strings, indexed by their line in `file`."""
+    """Cells as strings, indexed by their line in `file`. A file with a text on each line has one column."""
 
     file: str
     cells: pd.DataFrame
     named: bool = True  # False where the columns are only numbered
     choices: dict[str, str] = field(default_factory=dict)
     skipped: list[Skipped] = field(default_factory=list)
+    options: tuple[str, ...] = ()  # those that bear on its format
+    split: str | None = None
+
+    @property
+    def width(self) -> int:
+        return len(self.cells.columns)
 
 
-Row = tuple[int, Sequence[str]]  # a line number and its cells
+@dataclass
+class Reading:
+    """Rows in a dataset's own columns, with how they were found."""
+
+    rows: pd.DataFrame
+    styles: tuple[str, ...]  # of pairs, or the labels in the order of the user's files
+    choices: dict[str, str]
+    columns: tuple[str, ...]  # the columns or files that were chosen among
+    skipped: list[Skipped] = field(default_factory=list)
+    kept: dict[str, str] = field(default_factory=dict)
 
 
 def frame(rows: Iterable[Row], name: str, width: int | None = None) -> pd.DataFrame:
-    """Rows padded or cut to `width`, or padded to the widest; gathered a block at a time to keep Python objects few."""
+    """Rows padded or cut to `width`, or padded to the widest. They go a block at a time, to spare memory."""
     limits.check_columns(width or 0, name)
     remaining, blocks, count = iter(rows), [], 0
     while block := list(islice(remaining, 50_000)):
-        limits.check_rows(count := count + len(block), name)
+        count += len(block)
+        limits.check_rows(count, name)
         columns = islice(zip_longest(*(cells for _, cells in block), fillvalue=""), width)
         blocks.append(pd.DataFrame(dict(enumerate(columns)), [line for line, _ in block], dtype="str"))
     cells = pd.concat(blocks) if blocks else pd.DataFrame()
@@ -66,8 +62,12 @@ def as_text(value: object) -> str:
         return ""
     if isinstance(value, bytes):
         return "" if b"\0" in value else value.decode(errors="replace")  # an image, say, is no text
-    return (
-        str(int(value))
-        if isinstance(value, float) and value.is_integer() and abs(value) < 1e15
-        else str(value)
-    )
+    if isinstance(value, float) and value.is_integer() and abs(value) < 1e15:
+        return str(int(value))
+    return str(value)
+
+
+def lacking(table: Table, role: str) -> Skipped:
+    """The record of a whole file that gives no row, such as a shared task's test file."""
+    reason = f"this file has no {role}, so its {len(table.cells):,} rows are left out"
+    return Skipped(int(table.cells.index[0]) if len(table.cells) else 1, reason, table.file)

@@ -1,65 +1,138 @@
-"""One table, or one for each split or label, to a dataset's rows."""
+"""The second step, for tables: each is a split, a label's texts, a part of the whole, or a lookup table."""
+
+from pathlib import PurePosixPath
 
 import pandas as pd
 
-from stylevis.datasets.dataset import Info
+from stylevis.datasets.dataset import is_reference
 from stylevis.datasets.readers import columns, names
-from stylevis.datasets.readers.table import Options, Table
-from stylevis.datasets.readers.text_files import roles_of, split_of, split_order
+from stylevis.datasets.readers.options import Options
+from stylevis.datasets.readers.table import Reading, Table, lacking
 from stylevis.datasets.splits import SPLIT_NAMES
 from stylevis.errors import StyleVisError, listed
 
+# A user's column of one of these names is kept under another.
+_OURS = {"source", "target", "references", "text", "label", "group", "split", "file", "line"}
+_OURS |= {"jaccard", "levenshtein", "levenshtein_norm", "f1"}
 
-def combine(name: str, tables: list[Table], options: Options) -> tuple[Info, pd.DataFrame]:
-    """The largest table settles the columns' roles, and the others follow it by heading."""
-    tables = sorted(tables, key=lambda table: split_order(split_of(table.file)))
-    largest = max(tables, key=lambda table: len(table.cells))
-    if largest.cells.empty:
-        raise StyleVisError(f"{largest.file} has a header and no rows. Add rows, or pass --no-header.")
-    labels = roles_of([table.file for table in tables])
-    if len(set(labels)) > 1 and (options.labelled or columns.lacks_label(largest)):
-        for table, label in zip(tables, labels, strict=True):
-            table.cells["label"] = label
-    roles, spellings = (
-        columns.roles(largest, options),
-        {column.casefold(): column for column in largest.cells},
-    )
-    choices, parts = largest.choices | roles, []
-    several_splits = len({split_of(table.file) for table in tables}) > 1
+
+def read(tables: list[Table], options: Options) -> Reading:
+    """One table settles the columns' roles, and the others follow it by heading."""
+    tables = sorted(tables, key=lambda table: names.split_order(table.split))
+    spellings = {column.casefold(): column for table in reversed(tables) for column in table.cells}
     for table in tables:
-        own = roles
-        if table is not largest:
-            table.cells = table.cells.rename(columns=lambda column: spellings.get(column.casefold(), column))
-            if not {column for role, column in roles.items() if "reference" not in role} <= set(table.cells):
-                own = _own_roles(table, roles, largest.file, options)
-                choices[table.file] = listed(f"{role} is {column}" for role, column in own.items())
-            own = columns.with_references(table, own, options)
-        rows = pd.DataFrame({role: table.cells[column] for role, column in own.items()})
-        if "split" in rows:
-            rows["split"] = _splits(rows["split"], table.file)
-        elif several_splits:
-            rows["split"] = split_of(table.file)
+        if len(set(map(str.casefold, table.cells))) == table.width:
+            table.cells = table.cells.rename(columns=lambda column: spellings[column.casefold()])
+    tables, choices = _with_lookups(tables, options)
+    main = max(tables, key=lambda table: (table.split == "train", table.width, len(table.cells)))
+    if main.cells.empty:
+        raise StyleVisError(f"{main.file} has a header and no rows. Add rows, or pass --no-header.")
+    choices |= _label_by_file(tables, main, options)
+    roles = columns.roles(main, options)
+    if "text" in roles:
+        options.refuse(["realign"], "to labelled texts")
+    choices = roles | choices
+    parts, skipped = [], [skip for table in tables for skip in table.skipped]
+    kept: dict[str, str] = {}
+    for table in tables:
+        own = roles if table is main else _own_roles(table, roles, main, options)
+        if absent := [role for role in ("source", "target", "text", "label") if role in roles.keys() - own]:
+            skipped.append(lacking(table, absent[0]))
+            continue
+        if any(own[role] != roles[role] for role in own.keys() & roles.keys()):
+            choices[table.file] = listed(f"{role} is {column}" for role, column in own.items())
+        others = {
+            _kept_name(c): c for c in table.cells if c not in own.values() and table.cells[c].ne("").any()
+        }
+        kept |= others
+        rows = pd.DataFrame({name: table.cells[column] for name, column in (own | others).items()})
+        rows["split"] = _splits(rows["split"], table.file) if "split" in own else table.split
         parts.append(rows.assign(file=table.file, line=rows.index))
-    styles = (
-        _styles(roles["source"], roles["target"])
-        if "source" in roles and largest.named
-        else ("source", "target")
-    )
-    skipped = tuple(skip for table in tables for skip in table.skipped)
-    info = Info(
-        name, "paired", "", styles, choices=choices, columns=tuple(largest.cells.columns), skipped=skipped
-    )
-    return info, pd.concat(parts)
+    if kept:
+        choices["kept"] = listed(kept.values())
+    styles = _styles(roles["source"], roles["target"]) if "source" in roles and main.named else ()
+    return Reading(pd.concat(parts), styles, choices, tuple(main.cells), skipped, kept)
 
 
-def _own_roles(table: Table, usual: dict[str, str], other: str, options: Options) -> dict[str, str]:
-    own = columns.roles(table, options)
-    crossed = "source" in own and (
-        own["source"] == usual.get("target") or own["target"] == usual.get("source")
-    )
-    if crossed or ("source" in own) != ("source" in usual):
-        raise StyleVisError(f"{table.file} and {other} have different columns. Give them the same headings.")
-    return own
+def _kept_name(column: str) -> str:
+    return f"{column} (own)" if column in _OURS or is_reference(column) else column
+
+
+def _with_lookups(tables: list[Table], options: Options) -> tuple[list[Table], dict[str, str]]:
+    """The tables of texts, each joined with any table that says more of its authors or rows."""
+    choices = {}
+    for lookup in sorted(tables, key=lambda table: columns.text_length(table)):
+        others = [table for table in tables if table is not lookup]
+        if not others or (key := _key(lookup, others)) is None:
+            continue
+        known = lookup.cells.drop_duplicates()
+        known.index = known.pop(key).str.strip()
+        if known.index.has_duplicates:
+            raise StyleVisError(
+                f"{lookup.file} has different rows for the {key} {known.index[known.index.duplicated()][0]!r}, so "
+                f"it cannot be joined with {others[0].file}. Keep one of them."
+            )
+        for table in others:
+            found = known.reindex(table.cells[key].str.strip()).set_axis(table.cells.index)
+            table.cells = pd.concat([table.cells, found.fillna("")], axis="columns")
+        choices[lookup.file] = f"joined by {key}"
+        tables = others
+    return tables, choices
+
+
+def _key(lookup: Table, others: list[Table]) -> str | None:
+    """The one column that a table shares with all the others, if it has more to give and that is no text."""
+    shared = [column for column in lookup.cells if any(column in other.cells for other in others)]
+    if len(shared) != 1 or lookup.width == 1 or not lookup.named or columns.is_prose(lookup.cells[shared[0]]):
+        return None
+    return str(shared[0]) if all(shared[0] in other.cells and other.width > 1 for other in others) else None
+
+
+def _label_by_file(tables: list[Table], main: Table, options: Options) -> dict[str, str]:
+    """Tables of texts with no label column take their label from their name, or else from their folder."""
+    paths = [PurePosixPath(table.file) for table in tables]
+    labels = names.distinctive([str(path.parent) for path in paths])
+    if len(set(labels)) == 1:
+        labels = names.distinctive([path.name for path in paths])
+    if len(set(labels)) == 1:
+        options.refuse(["labelled"], "where the files' names do not differ by label; --label names a column")
+        return {}
+    if options.labelled:
+        options.refuse(["label"], "with --labelled, which takes the labels from the files' names")
+    elif options.given("source", "target", "label") or not columns.lacks_label(main):
+        return {}
+    elif any(names.tells(label, names.SOURCE) for label in labels):
+        raise StyleVisError(
+            f"{listed(paths)} could be the sides of pairs, or each hold one label. For pairs, put both texts "
+            "in one table, or give their columns different headings; or pass --labelled."
+        )
+    for table, label in zip(tables, labels, strict=True):
+        table.cells = table.cells.rename(columns={"label": _kept_name("label")}).assign(label=label)
+    return {"label": f"from the names of the files or folders: {listed(dict.fromkeys(labels))}"}
+
+
+def _own_roles(table: Table, usual: dict[str, str], main: Table, options: Options) -> dict[str, str]:
+    """Another table's roles. Test often has more references than train, and may lack its targets or labels."""
+    present = {role: column for role, column in usual.items() if column in table.cells}
+    lacks_a_side = len(present.keys() & {"source", "target", "text", "label"}) < 2
+    if lacks_a_side and (table.width == 1 or set(table.cells) < set(main.cells)):
+        if not table.split:
+            raise StyleVisError(
+                f"{table.file} lacks columns that {main.file} has. Give them the same columns, or leave it out. "
+                "If each line is one text, pass --separator none."
+            )
+        first = "source" if "source" in usual else "text"
+        return {first: table.cells.columns[0]} if table.width == 1 else present
+    if lacks_a_side or table.named != main.named:
+        present = columns.roles(table, options)
+        crossed = usual.get("target", "") == present.get("source") or usual.get("source", "") == present.get(
+            "target"
+        )
+        if crossed or ("source" in present) != ("source" in usual):
+            raise StyleVisError(
+                f"{table.file} and {main.file} have different columns. Give them the same headings."
+            )
+    return columns.with_references(table, present, options)
 
 
 def _styles(source: str, target: str) -> tuple[str, ...]:

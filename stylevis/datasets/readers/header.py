@@ -8,7 +8,8 @@ from statistics import median
 
 from stylevis.datasets.dataset import Skipped
 from stylevis.datasets.readers import names
-from stylevis.datasets.readers.table import Options, Row, Table, frame
+from stylevis.datasets.readers.options import Options
+from stylevis.datasets.readers.table import Row, Table, frame
 from stylevis.errors import StyleVisError, counted
 
 HEAD = 200
@@ -65,6 +66,11 @@ def to_table(rows: Iterator[Row], name: str, options: Options) -> Table:
             "quotation marks around texts that hold the separator, or set --separator or --quoting."
         )
     cells.columns = unique(header or [""] * width)
+    if width == 1 and len(cells):  # its empty rows stay, since another file may be aligned with it
+        cells = cells.reindex(
+            range(head[at][0] + 1 if at is not None else 1, cells.index[-1] + 1), fill_value=""
+        )
+        empty = 0
     choices = {"header": "none" if at is None else f"line {head[at][0]}"}
     if empty:
         choices["empty rows"] = f"{empty:,} passed over"
@@ -77,6 +83,13 @@ def unique(headings: Sequence[str]) -> list[str]:
     for number, heading in enumerate(headings, 1):
         seen.append(f"{heading} {number}".strip() if not heading or heading in seen else heading)
     return seen
+
+
+def is_lone_heading(cell: str, file: str) -> bool:
+    """Whether the first cell of a single column names it: a usual name for one, or a word of the file's own."""
+    return _short_labels([cell]) and (
+        names.tells(cell, names.KNOWN) or cell.strip().casefold() in names.words(file)
+    )
 
 
 def _header_index(head: list[Row], certain: bool) -> int | None:
@@ -128,4 +141,4 @@ def _is_header(head: list[Row], index: int, strict: bool = False) -> bool:
     alike = [
         other for other in below if _short_labels(other) and max(len(c.split()) for c in other) <= longest
     ]
-    return bool(below) and len(alike) <= 0.05 * len(below) + (longest == 1) * 0.2 * len(below)
+    return bool(below) and len(alike) <= (0.25 if longest == 1 else 0.05) * len(below)

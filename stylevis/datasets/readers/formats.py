@@ -1,0 +1,68 @@
+"""The first step: a file's bytes to a table. A workbook may give one for each split."""
+
+import re
+from pathlib import PurePosixPath
+
+from stylevis.datasets import formulas
+from stylevis.datasets.readers import delimited, names, spreadsheet, structured
+from stylevis.datasets.readers.decoding import decode, lines, with_line_feeds
+from stylevis.datasets.readers.options import Options
+from stylevis.datasets.readers.table import Table, frame
+from stylevis.errors import StyleVisError, counted
+
+UNREAD = {".p", ".pkl", ".pickle", ".pt", ".npy", ".bin", ".xls", ".ods", ".doc", ".docx", ".pdf", ".arrow"}
+OPTIONS = ("encoding", "separator", "quoting", "header", "sheet")
+_FASTTEXT_LABEL = re.compile(r'(?<!\S)"?__label__([^\s,;|"]+)"?\s*[,;|]?\s*')
+
+
+def suffix(file: str) -> str:
+    return PurePosixPath(file).suffix.lower()
+
+
+def read(content: bytes, file: str, options: Options) -> list[Table]:
+    if suffix(file) in UNREAD:
+        raise StyleVisError(
+            f"StyleVis does not open {suffix(file)} files. Save {file} as CSV, xlsx or Parquet."
+        )
+    if content.startswith(b"PAR1") or suffix(file) == ".parquet":
+        tables = [structured.read_parquet(content, file)]
+    elif content.startswith(b"PK\x03\x04") or suffix(file) in (".xlsx", ".xlsm"):
+        tables = spreadsheet.read(content, file, options)
+    else:
+        tables = [_read_text(content, file, options)]
+    for table in tables:
+        table.split = names.split_of(table.file)
+    return tables
+
+
+def _read_text(content: bytes, file: str, options: Options) -> Table:
+    text, encoding = decode(content, file, options.encoding)
+    text, strays = with_line_feeds(text)
+    if suffix(file) in (".json", ".jsonl", ".ndjson") or re.match(r'\s*\[?\s*\{\s*"[^"]*"\s*:', text):
+        table = structured.read_json(text, file)
+    elif _FASTTEXT_LABEL.search(text.lstrip()[:10_000].partition("\n")[0]):
+        table = _read_fasttext(text, file)
+    else:
+        table = delimited.read(text, file, options)
+        is_ours = formulas.is_our_export(content, table.cells.columns)
+        if is_ours and (restored := formulas.unguarded(table.cells)) is not None:
+            table.cells = restored
+            table.choices["apostrophes"] = "taken off where an export had guarded against formulas"
+    table.choices = {"encoding": encoding} | table.choices
+    if strays:
+        table.choices["carriage returns"] = f"{counted(strays, 'stray one')} read as a space"
+    table.options += ("encoding",)
+    return table
+
+
+def _read_fasttext(text: str, file: str) -> Table:
+    rows = []
+    for number, line in enumerate(lines(text), 1):
+        labels = _FASTTEXT_LABEL.findall(line)
+        if len(labels) > 1:
+            raise StyleVisError(f"{file}, line {number}: this text has {len(labels)} labels. Keep one.")
+        if line.strip():
+            rows.append((number, [_FASTTEXT_LABEL.sub("", line).strip(), "".join(labels)]))
+    return Table(
+        file, frame(rows, file, 2).set_axis(["text", "label"], axis="columns"), choices={"format": "fastText"}
+    )
