@@ -37,6 +37,9 @@ text.note(
     "floor, which one random",
     "shuffle of the sides in twenty would pass. Select a cell to see its features.",
 )
+for other in others:
+    if other.left_out and every[other.name]:
+        text.note(f"{other.name} is shown for its two commonest labels: {tables.styles(other)}.")
 published = {
     label: row.divergence for label, each in labels.items() if (row := study.published_for(each.info))
 }

@@ -33,10 +33,7 @@ with st.container(horizontal=True, vertical_alignment="bottom"):
     )
     join = st.toggle("Join each pair", disabled=not dataset.paired)
 
-datasets = [
-    dataset,
-    *(state.load_two_sided(others[name]) for name in names),
-]
+datasets = [dataset, *map(state.load, names)]
 chart = Map(datasets, str(space))
 projection = chart.cached()
 likeness = "their style features are" if space == "features" else "their meanings are"

@@ -18,7 +18,7 @@ from stylevis.language.taggers import Tagger
 from stylevis.version import __version__
 
 T = TypeVar("T")
-METHOD = 1  # raise it when any measure would give another figure for the same input
+METHOD = 2  # raise it when any measure would give another figure for the same input
 log = logging.getLogger(__name__)
 _adapter: Callable[[type], TypeAdapter[Any]] = cache(TypeAdapter)
 

@@ -5,14 +5,22 @@ import pandas as pd
 import pytest
 
 import stylevis
+from benchmarks import realigning
 from stylevis.datasets import library
-from stylevis.measures.audit import alignment, inspect, repair, repairable, shortcuts
-from stylevis.measures.audit.encoded import encode
+from stylevis.measures.audit import alignment, inspect, matching, repair, repairable, shortcuts
 from tests import samples
 
+drifts = alignment.findings
 
-def drifts(dataset):
-    return alignment.findings(dataset.rows, alignment.align(dataset.rows, *encode(dataset)))
+
+def aligned_files(run, folder, sources, targets, *options, status=0):
+    for name, lines in (("a.src", sources), ("a.tgt", targets)):
+        (folder / name).write_text("".join(f"{line}\n" for line in lines))
+    return run("add", "shifted", folder / "a.src", folder / "a.tgt", *options, status=status)
+
+
+def pairs_in(name):
+    return library.load(name).rows[["source", "target"]].to_numpy().tolist()
 
 
 def kinds(dataset):
@@ -20,15 +28,81 @@ def kinds(dataset):
 
 
 @pytest.mark.parametrize("seed", range(10))
-def test_viterbi_is_as_good_as_trying_every_path(seed):
-    gains = np.random.default_rng(seed).random((6, 3)).astype(np.float32)
+def test_the_matching_is_as_good_as_trying_every_one(seed):
+    gains, price = np.random.default_rng(seed).random((5, 4)) - 0.3, 0.2
 
-    def total(path):
-        return gains[range(6), path].sum() - 0.3 * np.count_nonzero(np.diff([0, *path]))
+    def total(rows, columns):
+        gaps = sum(np.count_nonzero(np.diff([-1, *side, end]) > 1) for side, end in ((rows, 5), (columns, 4)))
+        return gains[list(rows), list(columns)].sum() - price * gaps
 
-    assert total(alignment.best_path(gains, 0.3)) == pytest.approx(
-        max(map(total, itertools.product(range(3), repeat=6)))
-    )
+    every = [
+        total(rows, columns)
+        for size in range(5)
+        for rows in itertools.combinations(range(5), size)
+        for columns in itertools.combinations(range(4), size)
+    ]
+    partners, _ = matching.best_matching(gains, price)
+    matched = np.flatnonzero(partners != matching.NONE)
+    assert total(matched, partners[matched]) == pytest.approx(max(every))
+
+
+@pytest.mark.parametrize("name", realigning.CORPORA)
+def test_no_repaired_copy_holds_a_wrong_pair(corpus, tmp_path, name):
+    pairs = realigning.pairs_of(corpus(name))
+    wrong, kept = zip(*(realigning.trial(pairs, seed, tmp_path) for seed in range(2000, 2040)), strict=True)
+    assert not any(wrong) and min(kept) >= 0.95
+
+
+def test_a_blank_line_inside_a_shifted_stretch(run, tmp_path):
+    table = samples.pairs(200)
+    targets = table["polite"].mask(table.index == 150, "").drop(100)
+    aligned_files(run, tmp_path, table["casual"], [*targets, "one line more"])
+    said = run("audit", "shifted", "--save-as", "mended").err
+    assert pairs_in("mended") == table.drop([100, 150]).to_numpy().tolist()
+    assert "realigned 98 pairs and dropped 2 sources with no sure partner (line 101, 151)" in said
+
+
+def test_a_shift_of_any_size(run, tmp_path):
+    table = samples.pairs(1500)
+    lines = table["casual"], table["polite"].drop(range(300, 900))
+    assert "--realign" in aligned_files(run, tmp_path, *lines, status=2).err
+    added = aligned_files(run, tmp_path, *lines, "--realign", "--json").json
+    assert pairs_in("shifted") == table.drop(range(300, 900)).to_numpy().tolist()
+    assert [skip["line"] for skip in added["skipped"]] == list(range(301, 901))
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_a_short_shuffled_file_is_not_repaired(run, tmp_path, seed):
+    table = samples.pairs(150, seed)
+    aligned_files(run, tmp_path, table["casual"], table["polite"].sample(frac=1, random_state=seed))
+    (finding,) = run("audit", "shifted", "--json").json["findings"]
+    assert finding["offset"] is None and "shuffled" in finding["remedy"]
+    assert "no repair can mend" in run("audit", "shifted", "--save-as", "mended", status=2).err
+    assert not library.exists("mended")
+
+
+def test_a_copy_names_only_the_repairs_that_changed_it():
+    table = samples.pairs(60)
+    copy = repair(samples.load(pd.concat([table, table.head(3)])), "copy")
+    assert copy.info.notes == ("A copy of sample, with 60 rows: dropped 3 rows (duplicate).",)
+
+
+def test_every_label_is_checked_for_artifacts():
+    texts = samples.pairs(900)["casual"]
+    labels = np.repeat(["first", "second", "third"], [350, 350, 200])
+    table = pd.DataFrame({"text": texts.mask(labels == "third", texts.str.upper()), "label": labels})
+    messages = [f.message for f in inspect(samples.load(table)).findings if f.kind == "artifact"]
+    assert any("all in capitals (100% of third" in message for message in messages)
+
+
+def test_junk_in_a_further_reference_is_shown(run):
+    table = samples.pairs(30).set_axis(["source", "ref1"], axis=1)
+    table = table.assign(ref2=table["ref1"], ref3=table["ref1"], ref4=table["ref1"])
+    table.loc[7, "ref4"] = "#VALUE!"
+    samples.saved(table)
+    (finding,) = run("audit", "sample", "--json").json["findings"]
+    assert (finding["column"], finding["examples"][0]["reference_4"]) == ("reference_4", "#VALUE!")
+    assert "#VALUE!" in run("audit", "sample").out
 
 
 def test_a_drift_is_placed_and_repaired(run, tmp_path):
@@ -39,8 +113,8 @@ def test_a_drift_is_placed_and_repaired(run, tmp_path):
     (finding,) = run("audit", "shifted", "--save-as", "mended", "--json").json["findings"]
     assert (finding["kind"], finding["file"], finding["offset"]) == ("misaligned", "a.src", 2)
     assert (finding["line"], finding["meets_again"]) == (pytest.approx(101, abs=2), pytest.approx(200, abs=2))
-    mended = library.load("mended").rows[["source", "target"]].to_numpy().tolist()
-    assert mended == table.drop([100, 101, 200, 201]).to_numpy().tolist()
+    assert [row["line"] for row in finding["examples"]] == [98, 99, 100, 101, 102, 103]
+    assert pairs_in("mended") == table.drop([100, 101, 200, 201]).to_numpy().tolist()
     assert run("audit", "mended", "--json").json["findings"] == [] and len(library.load("shifted")) == 298
 
 
@@ -84,7 +158,7 @@ def test_the_real_faults_of_shakespeare_and_disfl_qa(corpus):
 
 def test_both_gender_corpora_are_confounded_by_author(corpus, mirror):
     for dataset in (corpus("eltec"), stylevis.load(mirror / "ganjoor-couplets.tsv.xz")):
-        assert shortcuts.group_confound(dataset).finding, dataset
+        assert shortcuts.group_confound(dataset).findings, dataset
     assert corpus("eltec").rows.groupby("label")["group"].nunique().to_dict() == {"female": 39, "male": 40}
 
 

@@ -77,6 +77,38 @@ def test_an_unpaired_dataset_is_never_advised_for_training(run):
     assert "both would need pairs" in run("compare", "loose", "mine").out
 
 
+def test_partners_follow_the_rule_of_training(run, no_tagger):
+    samples.saved(samples.pairs(60), "mine")
+    samples.saved(samples.pairs(60).assign(split=["dev", "test"] * 30), "no-train")
+    samples.saved(samples.pairs(60), "foreign", language="de")
+    samples.saved(samples.pairs(60, seed=2)[["polite", "casual"]], "reverse")
+    ranked = run("compare", "mine", "no-train", "foreign", "reverse", "--json").json["neighbours"]
+    found = {each["name"]: each for each in ranked}
+    assert [name for name, each in found.items() if each["trainable"]] == list(found)[:1] == ["reverse"]
+    assert "no-train has no train rows" in found["no-train"]["reasons"][-1]
+    assert "different languages (en and de)" in found["foreign"]["reasons"][-1]
+    assert "no-train has no train rows" in run("train", "gpt2", "no-train", status=2).err
+
+
+def test_the_reasons_quote_the_jaccard_of_the_tables(run, no_tagger):
+    table = samples.pairs(60).assign(split=["train", "dev", "test"] * 20)
+    table.loc[table["split"] == "test", "polite"] = "nothing in common"
+    samples.saved(table, "mine")
+    samples.saved(samples.pairs(60), "other")
+    shown = [
+        run("analyze", name, "--only", "similarity", "--json").json["similarity"]["train"]["jaccard"]
+        for name in ("mine", "other")
+    ]
+    assert f"mean Jaccard {shown[0]:.3f} and {shown[1]:.3f}" in run("compare", "mine", "other").out
+
+
+def test_a_label_that_is_left_out_is_named(run, no_tagger):
+    samples.saved(samples.pairs(60), "mine")
+    labels = np.repeat(["north", "south", "east"], [30, 20, 10])
+    samples.saved(samples.pairs(60)[["casual"]].assign(label=labels), "three")
+    assert "Of three, only north and south count, not east." in run("compare", "mine", "three").out
+
+
 def test_hints_measure_and_fill_in_nothing(run):
     samples.saved(samples.pairs(40))
     hints = run("hints", "sample", "--json").json["hints"]

@@ -99,3 +99,42 @@ def test_a_text_without_words_has_no_readability():
     values = untagged("?!")
     assert all(map(math.isnan, [*values["Read"].values(), *values["LexC"].values()]))
     assert values["SenL"] == {"words": 0, "tokens": 2}
+
+
+@pytest.mark.parametrize(
+    ("text", "words", "tokens"),
+    [
+        ("He paused—then left.", 4, 6),
+        ("He paused--then left.", 4, 7),
+        ("It costs 3.50 dollars.", 4, 5),
+        ("At 3:30 p.m. we paid 1,000.25", 6, 7),
+        ("The U.S.-led talks, e.g. these", 5, 7),
+        ("A well-known end.Then more", 5, 6),
+        ("قیمت ۳٫۵۰ دلار است", 4, 4),
+    ],
+)
+def test_dashes_decimals_and_abbreviations(text, words, tokens):
+    assert untagged(text)["SenL"] == {"words": words, "tokens": tokens}
+
+
+@pytest.mark.parametrize(
+    ("text", "words", "sentences", "syllables"),
+    [
+        ("He paused—then left.", 4, 1, 4),
+        ("The small hat costs 3.50 at the shop.", 8, 1, 8),
+        ("We met with Mr. Smith in the U.S. last year.", 10, 1, 12),
+        ("the dog ran . the cat sat .", 6, 2, 6),
+    ],
+)
+def test_flesch_counts_the_same_words(text, words, sentences, syllables):
+    expected = 206.835 - 1.015 * words / sentences - 84.6 * syllables / words
+    assert untagged(text)["Read"]["flesch_reading_ease"] == pytest.approx(expected)
+
+
+def test_a_verb_after_a_preposition_heads_a_clause(spacy):
+    def clauses(text):
+        values = features.features_of(text, "en", spacy.parse([text])[0], {})["Phr"]
+        return values["clauses"], values["clause_length"]
+
+    assert clauses("She won by running very fast.") == pytest.approx((1 / 6, 4 / 6))
+    assert clauses("She won because of the rain.")[0] == 0

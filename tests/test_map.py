@@ -28,3 +28,10 @@ def test_umap_puts_like_texts_together(run, spacy, space):
     nearest = np.linalg.norm(place[:, None] - place, axis=2).argsort(axis=1)[:, 1]
     assert result["method"] == "UMAP"
     assert (points["dataset"].to_numpy()[nearest] == points["dataset"]).mean() > 0.95
+
+
+def test_every_label_of_a_second_dataset_is_placed(run, no_tagger):
+    samples.saved(samples.pairs(1))
+    samples.saved(pd.DataFrame({"text": ["a b", "c d", "e f"], "label": ["x", "y", "z"]}), "three")
+    points = run("map", "sample", "three", "--json").json["points"]
+    assert {(p["text"], p["style"]) for p in points[2:]} == {("a b", "x"), ("c d", "y"), ("e f", "z")}

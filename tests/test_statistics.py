@@ -3,23 +3,27 @@
 from dataclasses import replace
 
 import numpy as np
+import pandas as pd
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy import sparse
 from scipy.spatial.distance import jensenshannon
 
+import stylevis
 from stylevis.measures.ablation import ablate, ceiling
 from stylevis.measures.classifier import Classifier, score
 from stylevis.measures.divergence import binned, diverge
 from stylevis.measures.examples import Examples
 from stylevis.measures.features.table import Block
+from tests import samples
 
 
 def paired(count, splits=("train", "test")):
     texts = [f"text {number}" for number in range(2 * count)]
     split = np.tile(np.resize(splits, count), 2)
-    return Examples(texts, np.repeat([0, 1], count), np.tile(np.arange(count), 2), split, None, True)
+    rows = np.tile(np.arange(count), 2)
+    return Examples(texts, np.repeat([0, 1], count), rows, split, None, True, rows)
 
 
 def dense(*columns):
@@ -66,14 +70,16 @@ def test_cross_validation_keeps_a_pair_together_and_says_so():
 
 
 def test_accuracy_is_balanced():
-    assert score(np.zeros(100, int), np.repeat([0, 1], [90, 10]), paired=False).accuracy == 0.5
+    assert score(np.zeros(100, int), np.repeat([0, 1], [90, 10]), np.arange(100)).accuracy == 0.5
 
 
 def test_the_interval_resamples_pairs():
     # Calling everything a source gets exactly one of each pair right, whichever pairs are drawn.
-    result = score(np.zeros(200, int), np.repeat([0, 1], 100), paired=True)
+    result = score(np.zeros(200, int), np.repeat([0, 1], 100), paired(100).unit)
     assert (result.low, result.high) == (0.5, 0.5)
-    half = score(np.r_[np.resize([0, 1], 400), np.resize([1, 0], 400)], np.repeat([0, 1], 400), paired=True)
+    half = score(
+        np.r_[np.resize([0, 1], 400), np.resize([1, 0], 400)], np.repeat([0, 1], 400), paired(400).unit
+    )
     assert half.high - half.low == pytest.approx(2 * 1.96 * 0.5 / 20, abs=0.01)
 
 
@@ -119,3 +125,28 @@ def test_the_noise_floor_is_passed_by_chance_about_one_time_in_twenty():
     features = diverge({"SenL": dense(*random.normal(size=(60, 240)))}, examples).groups["SenL"].features
     assert 1 <= sum(feature.value > feature.noise_floor for feature in features) <= 8
     assert diverge({"SenL": dense(random.normal(examples.side))}, examples).groups["SenL"].above_noise
+
+
+def styleless(count):
+    """Pairs whose two sides are drawn from the same words."""
+    sides = {side: samples.pairs(count, seed)["casual"] for seed, side in enumerate(["source", "target"])}
+    return pd.DataFrame(sides).assign(split="test")
+
+
+def test_repeats_raise_no_accuracy_and_narrow_no_interval(no_tagger):
+    table = styleless(60)
+    table += pd.DataFrame(
+        {side: [f" {side[0]}x{n}" for n in range(60)] for side in ("source", "target")} | {"split": ""}
+    )
+    once, repeated = (stylevis.analyze(samples.load(pd.concat([table] * n))).to_dict() for n in (1, 8))
+    first, second = once["ablation"]["FF"], repeated["ablation"]["FF"]
+    assert second["low"] < 0.5 < second["high"]
+    assert second["high"] - second["low"] > 0.7 * (first["high"] - first["low"])
+    floors = [result["divergence"]["SenL"]["noise_floor"] for result in (once, repeated)]
+    assert floors[1] == pytest.approx(floors[0], rel=0.3)
+
+
+def test_copies_of_one_pair_give_no_accuracy(no_tagger):
+    analysis = stylevis.analyze(samples.load(pd.concat([samples.pairs(1)] * 100)), only="ablation")
+    with pytest.raises(stylevis.StyleVisError, match="there are 1, repeats aside"):
+        analysis.ablation_figure()

@@ -9,6 +9,8 @@ from stylevis import results, tags
 from stylevis.analysis import study
 from stylevis.analysis.extraction import feature_table
 from stylevis.datasets.dataset import Dataset
+from stylevis.errors import listed
+from stylevis.experiments.trainable import obstacles_together
 from stylevis.language import taggers
 from stylevis.measures import profile as profiles
 from stylevis.measures.examples import Examples
@@ -39,7 +41,7 @@ class Subject:
 
     @cached_property
     def similarity(self) -> Means | None:
-        return study.similarity(self.dataset).means["all"] if self.dataset.paired else None
+        return study.similarity(self.dataset).usual if self.dataset.paired else None
 
     @property
     def signature(self) -> Signature:
@@ -77,7 +79,7 @@ class Neighbour:
     figures: Figures
     shared: list[str]  # the properties with a fixed set of values on which both agree
     differing: list[str]
-    trainable: bool  # together with the chosen one, which takes pairs in both
+    trainable: bool  # together with the chosen one, by the rule of `trainable.py`
 
 
 def neighbours(chosen: Subject, others: Sequence[Subject], progress: Progress = silent) -> list[Neighbour]:
@@ -90,7 +92,10 @@ def neighbours(chosen: Subject, others: Sequence[Subject], progress: Progress = 
 def advice(name: str, first: Neighbour) -> str:
     if first.trainable:
         return f"The likeliest partner for training together with {name} is {first.name}."
-    return f"The nearest dataset to {name} is {first.name}. To be trained together, both would need pairs."
+    return (
+        f"The nearest dataset to {name} is {first.name}. To be trained together, both would need pairs in one "
+        "language, in all three splits."
+    )
 
 
 def _figures(chosen: Subject, other: Subject) -> Figures:
@@ -120,7 +125,7 @@ def _neighbour(chosen: Subject, other: Subject) -> Neighbour:
     ]
     shared = [name for name in both if chosen.tags[name] == other.tags[name]]
     differing = [name for name in both if name not in shared]
-    parts = _measured_parts(figures, chosen.name, other.name)
+    parts = _measured_parts(figures, chosen, other)
     if both:
         said = [f"{PROPERTIES[name].title.lower()} ({chosen.tags[name]})" for name in shared]
         reason = f"They agree on {len(shared)} of {len(both)} tagged properties" + (
@@ -131,14 +136,17 @@ def _neighbour(chosen: Subject, other: Subject) -> Neighbour:
     for factor, reason in _findings(chosen, other):
         distance *= factor
         reasons.append(reason)
-    if chosen.info.language != other.info.language:
-        reasons.append(f"They are in different languages ({chosen.info.language} and {other.info.language}).")
-    if unpaired := [subject.name for subject in (chosen, other) if not subject.dataset.paired]:
-        reasons.append(f"They cannot be trained together: there are no pairs in {' or '.join(unpaired)}.")
-    return Neighbour(other.name, distance, reasons, figures, shared, differing, not unpaired)
+    for info in (chosen.info, other.info):
+        if info.left_out:
+            reasons.append(
+                f"Of {info.name}, only {' and '.join(info.styles)} count, not {listed(info.left_out, 5)}."
+            )
+    if obstacles := obstacles_together(chosen.info, other.info):
+        reasons.append(f"They cannot be trained together: {'; '.join(obstacles)}.")
+    return Neighbour(other.name, distance, reasons, figures, shared, differing, not obstacles)
 
 
-def _measured_parts(figures: Figures, chosen: str, other: str) -> list[tuple[float, str]]:
+def _measured_parts(figures: Figures, chosen: Subject, other: Subject) -> list[tuple[float, str]]:
     """Each measured part of the distance, in 0..1, with the sentence that reports it."""
     parts = []
     if (cosine := figures.shift_cosine) is not None:
@@ -153,11 +161,15 @@ def _measured_parts(figures: Figures, chosen: str, other: str) -> list[tuple[flo
             ((1 - cosine) / 2, f"Their features shift {how} from source to target (cosine {cosine:.2f}).")
         )
     if (own := figures.own_accuracy) is not None and (cross := figures.cross_accuracy) is not None:
-        reason = f"A style classifier trained on {other} scores {cross:.1%} on {chosen}, whose own scores {own:.1%}."
+        reason = (
+            f"A word classifier trained on {other.name} scores {cross:.1%} on {chosen.name}, whose own scores "
+            f"{own:.1%} on the same rows."
+        )
         parts.append((min(max(2 * (own - cross), 0), 1), reason))
-    if (gap := figures.jaccard_gap) is not None:
+    if (gap := figures.jaccard_gap) is not None and chosen.similarity and other.similarity:
         how = "about as much" if gap < 0.1 else "to different degrees"
-        parts.append((gap, f"They rewrite {how} (mean Jaccard {gap:.2f} apart)."))
+        both = f"{chosen.similarity.jaccard:.3f} and {other.similarity.jaccard:.3f}"
+        parts.append((gap, f"They rewrite {how} (mean Jaccard {both}, {gap:.3f} apart)."))
     words = figures.vocabulary_distance
     return [*parts, (words, f"Their vocabularies lie {words:.2f} apart, on a scale of 0 to 1.")]
 

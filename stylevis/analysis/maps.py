@@ -61,9 +61,11 @@ class Map:
                 len(dataset), POINTS // len(self.datasets) // len(dataset.text_columns)
             )
             samples.append(examples := Examples.of(Dataset(dataset.info, dataset.rows.iloc[rows])))
+            sides = examples.side
+            if not dataset.paired:  # each label has a number of its own, also where there are over two
+                sides = dataset.rows["label"].iloc[rows].map(dataset.info.styles.index).to_numpy()
             places += [
-                (number, int(rows[row]), int(side))
-                for row, side in zip(examples.row, examples.side, strict=True)
+                (number, int(rows[row]), int(side)) for row, side in zip(examples.row, sides, strict=True)
             ]
         if self.space == "embeddings":
             vectors = embed(

@@ -3,7 +3,7 @@
 import pandas as pd
 import plotly.graph_objects as go
 
-from stylevis.charts.theme import SIDES, dataset_colour, figure, plain, tooltip
+from stylevis.charts.theme import RULE, SIDES, dataset_colour, figure, plain, tooltip
 
 
 def scatter(points: pd.DataFrame, by_dataset: bool = False, join: bool = False) -> go.Figure:
@@ -19,18 +19,19 @@ def scatter(points: pd.DataFrame, by_dataset: bool = False, join: bool = False) 
         )
         line = {"color": "rgba(134, 141, 154, 0.25)", "width": 0.7}
         chart.add_scatter(x=x, y=y, mode="lines", line=line, hoverinfo="skip", showlegend=False)
+    sides = points["side"].clip(upper=len(SIDES))
     for number, (_, part) in enumerate(
-        points.groupby("dataset" if by_dataset else "side", sort=not by_dataset)
+        points.groupby("dataset" if by_dataset else sides, sort=not by_dataset)
     ):
-        first = part.iloc[0]
-        side_name = ("source", "target")[first["side"]] if several else first["style"]
+        first, side = part.iloc[0], sides[part.index[0]]
+        side_name = ("source", "target", "further labels")[side] if several else first["style"]
         chart.add_scatter(
             name=plain(first["dataset"] if by_dataset else side_name),
             x=part["x"].round(3),
             y=part["y"].round(3),
             mode="markers",
             marker={
-                "color": dataset_colour(number) if by_dataset else SIDES[first["side"]],
+                "color": dataset_colour(number) if by_dataset else (*SIDES, RULE)[side],
                 "size": 5 if len(points) > 300 else 10,
                 "opacity": 0.7,
             },

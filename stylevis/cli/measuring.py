@@ -22,6 +22,7 @@ from stylevis.errors import StyleVisError, counted
 from stylevis.progress import within
 
 app = typer.Typer()
+EXAMPLES_SHOWN = 6  # at a seam, three on each side
 
 
 @app.command(epilog="Example: stylevis analyze bible --only similarity,ablation --sample 2000")
@@ -131,17 +132,19 @@ def audit(
                 copy := repair(dataset, save_as, [kind.strip() for kind in fix.split(",")]), overwrite
             )
             warn(f"Saved {save_as}. {copy.info.notes[-1]}")
-    texts = dataset.rows[["line", *dataset.text_columns]]
+    texts = dataset.rows[["line", *dataset.all_text_columns]]
     if as_json:
         findings = [
-            vars(f) | {"examples": texts.iloc[f.examples[:5]].to_dict("records")} for f in result.findings
+            vars(f) | {"examples": texts.iloc[f.examples[:EXAMPLES_SHOWN]].to_dict("records")}
+            for f in result.findings
         ]
         return print_json({"dataset": name, "findings": findings, "checks": result.checks})
     say(f"{name}: {counted(len(result.findings), 'finding')}\n")
     for finding in result.findings:
         say(f"{finding.kind} ({finding.file}, line {finding.line:,}): {finding.message}\n  {finding.remedy}")
         if not dataset.info.offensive:
-            print_table(texts.iloc[finding.examples[:3]])
+            columns = ["line", *dataset.text_columns, *filter(None, [finding.column])]
+            print_table(texts[list(dict.fromkeys(columns))].iloc[finding.examples[:EXAMPLES_SHOWN]])
     for kind, measured in result.checks.items():
         if all(finding.kind != kind for finding in result.findings):
             say(f"No {kind} found. {measured}")
@@ -159,7 +162,7 @@ def draw_map(
     from stylevis.datasets import library
 
     first, *others = map(library.load, dict.fromkeys(names))
-    chart = Map([first.with_labels(labels), *(other.two_sided() for other in others)], space)
+    chart = Map([first.with_labels(labels), *others], space)
     with showing_progress() as progress:
         projection = chart.compute(progress)
     points = chart.rows(projection)[["dataset", "row", "style", "x", "y", "text"]]

@@ -1,6 +1,7 @@
 """What is known of a language's words without a tagger: syllables, stop words, pronouns and names."""
 
 import importlib.util
+import re
 import runpy
 from functools import cache, lru_cache
 from pathlib import Path
@@ -46,7 +47,8 @@ def syllables(word: str) -> int:
     """English syllables by textstat: the CMU dictionary, and hyphenation for words not in it."""
     import textstat
 
-    return max(1, textstat.syllable_count(word.replace("-", " ")))
+    spoken = re.sub(r"-|(?<=[a-z])\.", " ", word)  # the letters of U.S. are said one by one
+    return max(1, textstat.syllable_count(spoken))
 
 
 @cache

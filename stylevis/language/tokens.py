@@ -2,7 +2,7 @@
 
 A token is a run of letters, marks and digits, which an inner apostrophe, hyphen or zero-width
 non-joiner does not break, or any other single non-space character. Scripts written without spaces
-go by character.
+go by character. Where words are counted, a number such as 3.50 and an abbreviation such as U.S. stay whole.
 """
 
 import re
@@ -16,6 +16,8 @@ _RUN = rf"[[\p{{L}}\p{{M}}\p{{N}}]--{_UNSPACED}]+"
 _TOKEN = regex.compile(rf"{_RUN}(?:['’‘ʼ`´\-‐‑\u200c]{_RUN})*|\S", regex.VERSION1)
 # The same rule for folded ASCII, where the standard library is several times faster.
 _ASCII_TOKEN = re.compile(r"[a-z0-9]+(?:['-][a-z0-9]+)*|\S", re.ASCII)
+_WHOLE = r"\d+(?:[.,:٫٬]\d+)+\p{L}*|(?:(?:ph|\p{L})\.)+\p{L}(?![\p{L}\p{M}\p{N}'])"
+_WORD_OR_MARK = regex.compile(rf"(?!{_UNSPACED})(?:{_WHOLE})(?:\.?-{_RUN})*|{_TOKEN.pattern}", regex.VERSION1)
 
 
 def normalise(text: str) -> str:
@@ -28,6 +30,17 @@ def normalise(text: str) -> str:
 def tokenize(text: str) -> list[str]:
     folded = normalise(text)
     return (_ASCII_TOKEN if folded.isascii() else _TOKEN).findall(folded)
+
+
+def words_and_marks(text: str) -> list[str]:
+    """The tokens, but with numbers and dotted abbreviations whole."""
+    if re.search(r"\w[.,:٫٬]\w", text):
+        return _WORD_OR_MARK.findall(normalise(text))
+    return tokenize(text)
+
+
+def words(text: str) -> list[str]:
+    return [token for token in words_and_marks(text) if is_word(token)]
 
 
 def spans(text: str) -> list[tuple[int, int]]:

@@ -78,9 +78,9 @@ def _keep(table: FeatureTable, examples: Examples, folds: list[Fold]) -> GroupRe
     if examples.group is not None and len(folds) == 1 and examples.tests_unseen_groups():
         dev = dev[np.isin(examples.group[dev], examples.group[train])]
         if examples.both_sides(dev):
-            seen = score(classifiers[0].predict(table, dev), examples.side[dev], paired=False)
+            seen = score(classifiers[0].predict(table, dev), examples.side[dev], examples.unit[dev])
     return GroupResult(
-        score(predicted, examples.side, examples.paired), _cues(table, examples, classifiers), seen
+        score(predicted, examples.side, examples.unit), _cues(table, examples, classifiers), seen
     )
 
 

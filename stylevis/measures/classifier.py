@@ -96,17 +96,22 @@ def held_out_predictions(
     return predicted, classifiers
 
 
-def score(predicted: np.ndarray, side: np.ndarray, paired: bool) -> Score:
-    """Balanced accuracy with a 95% bootstrap interval: over pairs, or else within each label."""
-    first, second = (predicted[(side == which) & (predicted >= 0)] == which for which in (0, 1))
-    random = np.random.default_rng(SEED)
-    # Resampling rows that take only two or three values comes to drawing how many take each.
-    if paired:
-        shares = np.bincount(first.astype(int) + second, minlength=3) / len(first)
-        draws = random.multinomial(len(first), shares, RESAMPLES) @ [0, 0.5, 1] / len(first)
-    else:
-        draws = np.mean(
-            [random.binomial(len(r), r.mean(), RESAMPLES) / len(r) for r in (first, second)], axis=0
-        )
-    low, high = np.percentile(draws, [2.5, 97.5])
-    return Score(float(first.mean() + second.mean()) / 2, float(low), float(high))
+def score(predicted: np.ndarray, side: np.ndarray, unit: np.ndarray) -> Score:
+    """Balanced accuracy with a 95% bootstrap interval. A unit, such as a pair with its repeats, is drawn whole."""
+    scored = predicted >= 0
+    right, side, unit = (
+        (predicted == side)[scored],
+        side[scored],
+        np.unique(unit[scored], return_inverse=True)[1],
+    )
+    tallies = [
+        np.bincount(unit, own) for own in ((side == 0) & right, (side == 1) & right, side == 0, side == 1)
+    ]
+    # Few units differ in their tallies, so resampling them comes to drawing how many there are of each kind.
+    kinds, counts = np.unique(np.column_stack(tallies), axis=0, return_counts=True)
+    drawn = np.random.default_rng(SEED).multinomial(counts.sum(), counts / counts.sum(), RESAMPLES)
+    totals = np.vstack([counts, drawn]) @ kinds
+    totals = totals[(totals[:, 2:] > 0).all(axis=1)]
+    accuracies = (totals[:, :2] / totals[:, 2:]).mean(axis=1)
+    low, high = np.percentile(accuracies[1:], [2.5, 97.5])
+    return Score(float(accuracies[0]), float(low), float(high))

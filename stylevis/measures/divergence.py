@@ -88,7 +88,7 @@ def diverge(table: FeatureTable, examples: Examples, progress: Progress = silent
         rows, method = np.arange(len(examples.side)), f"On all rows, since test has under {SMALL_SPLIT}."
     if not examples.both_sides(rows):
         return Divergence("These rows have only one label. Add rows of the other, or take a larger sample.")
-    sides = _shuffled_sides(examples.side[rows].astype(bool), examples.paired)
+    sides = _shuffled_sides(examples.side[rows].astype(bool), examples.unit[rows], examples.paired)
     groups, every = {}, []
     for done, (name, block) in enumerate(table.items()):
         progress("Comparing distributions", done, len(table))
@@ -100,12 +100,17 @@ def diverge(table: FeatureTable, examples: Examples, progress: Progress = silent
     return Divergence(method, {FULL: _summary(np.hstack(every), features)} | groups)
 
 
-def _shuffled_sides(side: np.ndarray, paired: bool) -> np.ndarray:
-    """The true sides, and then a row for each shuffle: swaps within pairs, or else permuted labels."""
+def _shuffled_sides(side: np.ndarray, unit: np.ndarray, paired: bool) -> np.ndarray:
+    """The true sides, and then a row for each shuffle: swaps within pairs, or else permuted labels.
+
+    Repeats are swapped or relabelled together.
+    """
     random = np.random.default_rng(SEED)
     if paired:
-        return np.vstack([side, side ^ np.tile(random.random((SHUFFLES, len(side) // 2)) < 0.5, 2)])
-    return np.vstack([side, *(random.permutation(side) for _ in range(SHUFFLES))])
+        units, own = np.unique(unit, return_inverse=True)
+        return np.vstack([side, side ^ (random.random((SHUFFLES, len(units))) < 0.5)[:, own]])
+    _, first, own = np.unique(2 * unit + side, return_index=True, return_inverse=True)
+    return np.vstack([side, *(random.permutation(side[first])[own] for _ in range(SHUFFLES))])
 
 
 def _summary(values: np.ndarray, features: list[FeatureDivergence]) -> GroupDivergence:

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from stylevis.datasets.dataset import SEED, Dataset
+from stylevis.language.tokens import tokenize
 
 FOLDS = 5
 SMALL_SPLIT = 100  # rows; a test split below this says too little by itself
@@ -24,17 +25,22 @@ class Examples:
     split: np.ndarray
     group: np.ndarray | None
     paired: bool
+    unit: (
+        np.ndarray
+    )  # the same for the repeats of a source or text, which stay together in every fold and draw
 
     @classmethod
     def of(cls, dataset: Dataset) -> "Examples":
         rows, index = dataset.rows, np.arange(len(dataset))
         split = rows["split"].to_numpy("U5")
+        unit = pd.factorize(rows[dataset.text_columns[0]].map(lambda text: " ".join(tokenize(text))))[0]
         if dataset.paired:
             texts = rows["source"].tolist() + rows["target"].tolist()
-            return cls(texts, np.repeat([0, 1], len(rows)), np.tile(index, 2), np.tile(split, 2), None, True)
+            side = np.repeat([0, 1], len(rows))
+            return cls(texts, side, np.tile(index, 2), np.tile(split, 2), None, True, np.tile(unit, 2))
         side = (rows["label"] != dataset.info.styles[0]).to_numpy(int)
         group = pd.factorize(rows["group"], use_na_sentinel=False)[0] if dataset.has_groups else None
-        return cls(rows["text"].tolist(), side, index, split, group, False)
+        return cls(rows["text"].tolist(), side, index, split, group, False, unit)
 
     def where(self, split: str) -> np.ndarray:
         return np.flatnonzero(self.split == split)
@@ -44,7 +50,7 @@ class Examples:
 
     def is_ample(self, split: str) -> bool:
         index = self.where(split)
-        return len(index) >= SMALL_SPLIT * (1 + self.paired) and self.both_sides(index)
+        return len(np.unique(self.unit[index])) >= SMALL_SPLIT and self.both_sides(index)
 
     def tests_unseen_groups(self) -> bool:
         group = self.group
@@ -53,10 +59,11 @@ class Examples:
     def too_few(self) -> str | None:
         """Why no classifier can be fitted and scored here, if none can."""
         needed = FEWEST_ROWS if self.paired else FOLDS
-        if (have := int(np.bincount(self.side, minlength=2).min())) >= needed:
+        have = min(len(np.unique(self.unit[self.side == side])) for side in (0, 1))
+        if have >= needed:
             return None
         what = "pairs" if self.paired else "texts of each label"
-        return f"A classifier needs at least {needed} {what}, and there are {have}. Add more rows."
+        return f"A classifier needs at least {needed} {what}, and there are {have}, repeats aside. Add more rows."
 
     def folds(self) -> tuple[list[Fold], str]:
         """Train against test where both are ample, and cross-validation where not; and which, in words."""
@@ -66,14 +73,17 @@ class Examples:
         why = f"since train or test has under {SMALL_SPLIT} rows or only one label."
         if folds := self.group_folds():
             return folds, f"Cross-validated {len(folds)}-fold by group, {why}"
-        return self.row_folds(), f"Cross-validated five-fold by {'pair' if self.paired else 'row'}, {why}"
+        by = "pair" if self.paired else "row"
+        return self.row_folds(), f"Cross-validated five-fold by {by}, with repeats in one fold, {why}"
 
     def row_folds(self) -> list[Fold]:
         random = np.random.default_rng(SEED)
-        fold = np.empty(len(self.side), int)
+        fold = np.full(self.unit.max() + 1, -1)
         for side in (0, 1):
-            fold[self.side == side] = random.permutation((self.side == side).sum()) % FOLDS
-        return _folds(fold[self.row])
+            units = np.unique(self.unit[self.side == side])
+            units = units[fold[units] < 0]
+            fold[units] = random.permutation(len(units)) % FOLDS
+        return self._folds(fold[self.unit])
 
     def group_folds(self) -> list[Fold]:
         """Folds that score only groups that they were not fitted on; none if groups are too few."""
@@ -84,9 +94,13 @@ class Examples:
         shuffled = np.random.default_rng(SEED).permutation(len(leaning))
         fold = np.empty(len(leaning), int)
         fold[shuffled[np.argsort(leaning[shuffled], kind="stable")]] = np.arange(len(leaning)) % count
-        folds = _folds(fold[self.group])
+        folds = self._folds(fold[self.group])
         return folds if all(self.both_sides(train) for train, _ in folds) else []
 
-
-def _folds(fold: np.ndarray) -> list[Fold]:
-    return [(np.flatnonzero(fold != number), np.flatnonzero(fold == number)) for number in np.unique(fold)]
+    def _folds(self, fold: np.ndarray) -> list[Fold]:
+        """A text that several groups have is not fitted on where it is scored."""
+        tests = [np.flatnonzero(fold == number) for number in np.unique(fold)]
+        return [
+            (np.flatnonzero((fold != fold[test[0]]) & ~np.isin(self.unit, self.unit[test])), test)
+            for test in tests
+        ]

@@ -50,7 +50,7 @@ def profile(table: FeatureTable, examples: Examples) -> Profile:
     weights = {
         word: float(weight) for word, weight in zip(words.names, model.weights[WORDS], strict=True) if weight
     }
-    accuracy = score(predicted, examples.side, examples.paired).accuracy
+    accuracy = score(predicted, examples.side, examples.unit).accuracy
     return Profile(shifts.dropna().to_dict(), shares, accuracy, weights, model.intercept)
 
 
@@ -73,4 +73,4 @@ def cross_accuracy(trained: Profile, examples: Examples) -> float | None:
         return None
     weights = Counter(trained.weights)
     totals = np.array([sum(weights[token] for token in tokenize(text)) for text in examples.texts])
-    return score((totals + trained.intercept > 0).astype(int), examples.side, examples.paired).accuracy
+    return score((totals + trained.intercept > 0).astype(int), examples.side, examples.unit).accuracy

@@ -76,6 +76,11 @@ class Similarity:
     means: dict[str, Means]
     histograms: dict[str, dict[str, list[int]]]
 
+    @property
+    def usual(self) -> Means:
+        """What stands for the dataset: the train split, as in the paper, or all rows where there is none."""
+        return self.means.get("train", self.means["all"])
+
 
 def compare(source: str, target: str) -> tuple[float, int, float, float]:
     """One pair's four measures, in the order of `MEASURES`."""

@@ -19,7 +19,7 @@ COLUMNS = {
     "f1": show.number("F1", "%.3f", MEASURES["f1"].summary),
     "identical": show.number("identical", "%.3f", "The share of pairs with the same tokens on both sides."),
     "accuracy": show.number(
-        "accuracy", "%.3f", "How well a classifier with all features tells the sides apart."
+        "accuracy, all features", "%.3f", "How well a classifier with all features tells the sides apart."
     ),
 }
 
@@ -33,24 +33,21 @@ def _measured(info: Info) -> dict[str, Any]:
     }
     with text.explaining():  # a damaged dataset keeps its row, and hides no other
         if info.kind == "paired":
-            means = measurements.similarity(info).means
-            row |= vars(means.get("train", means["all"]))
-        found = measurements.cached(state.two_sided(info))
+            row |= vars(measurements.similarity(info).usual)
+        compared = state.two_sided(info)
+        found = measurements.cached(compared)
         if found and found.ablation and found.ablation.groups:
-            row |= {
-                "accuracy": found.ablation.groups["FF"].score.accuracy,
-                "sampled": bool(found.signature.sample),
-            }
+            scope = [" and ".join(compared.styles)] if compared.left_out else []
+            if found.signature.sample:
+                scope.append("sample")
+            row["accuracy"] = found.ablation.groups["FF"].score.accuracy
+            row["accuracy on"] = ", ".join(scope) or None
     return row
 
 
 def measured(infos: Sequence[Info]) -> pd.DataFrame:
-    """Similarity is of the train split, as in the paper, or of all rows where there is none."""
-    table = pd.DataFrame(
-        map(_measured, infos), columns=["dataset", "styles", "language", *COLUMNS, "sampled"]
-    )
-    table["sampled"] = table["sampled"].map({True: "sample"})
-    return table.rename(columns={"sampled": "accuracy on"}).dropna(axis="columns", how="all")
+    columns = ["dataset", "styles", "language", *COLUMNS, "accuracy on"]
+    return pd.DataFrame(map(_measured, infos), columns=columns).dropna(axis="columns", how="all")
 
 
 def published() -> pd.DataFrame:

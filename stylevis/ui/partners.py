@@ -16,10 +16,14 @@ _FIGURES = {
         "shift cosine", "%.2f", "1 where the same features move the same way from source to target."
     ),
     "cross_accuracy": show.number(
-        "its classifier here", "%.3f", "The partner's style classifier, scored on this dataset."
+        "its word classifier here",
+        "%.1f%%",
+        "The partner's bag-of-words classifier, on a sample of this dataset.",
     ),
-    "own_accuracy": show.number("own classifier", "%.3f", "This dataset's own classifier, cross-validated."),
-    "jaccard_gap": show.number("Jaccard gap", "%.2f", "The difference in mean Jaccard, over all rows."),
+    "own_accuracy": show.number(
+        "own word classifier", "%.1f%%", "This dataset's own, cross-validated on the same sample."
+    ),
+    "jaccard_gap": show.number("Jaccard gap", "%.3f", "The difference between the two in Side by side."),
     "vocabulary_distance": show.number(
         "vocabulary", "%.2f", "Jensen-Shannon distance between token frequencies, 0 to 1."
     ),
@@ -43,13 +47,16 @@ def ranking(name: str, ranked: Sequence[Neighbour]) -> None:
         {
             "partner": n.name,
             "distance": n.distance,
+            "can be trained together": "yes" if n.trainable else "no",
             "tags shared": len(n.shared),
             "tags differing": len(n.differing),
         }
         | vars(n.figures)
         for n in ranked
     )
-    show.table(table.astype(dict.fromkeys(_FIGURES, float)), f"{name}-partners", _FIGURES)
+    table = table.astype(dict.fromkeys(_FIGURES, float))
+    table[["cross_accuracy", "own_accuracy"]] *= 100
+    show.table(table, f"{name}-partners", _FIGURES)
 
 
 def among_published(name: str, table: pd.DataFrame) -> None:

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from itertools import count
 
 import numpy as np
+import pandas as pd
 
 from stylevis.datasets.dataset import Dataset
 from stylevis.language.tokens import tokenize
@@ -21,12 +22,17 @@ class Side:
 
 def encode(dataset: Dataset) -> list[Side]:
     """The sources and the targets, or the texts alone, over one vocabulary."""
+    return encode_columns(dataset.rows, dataset.text_columns)
+
+
+def encode_columns(rows: pd.DataFrame, columns: list[str], letters: int | None = None) -> list[Side]:
+    """With `letters`, tokens that begin with that many of the same count as one."""
     number = defaultdict[str, int](count().__next__).__getitem__
     sides = []
-    for column in dataset.text_columns:
+    for column in columns:
         tokens, starts, lengths, hashes = array("i"), array("q", [0]), array("i"), array("q")
-        for text in dataset.rows[column]:
-            words = tokenize(text)
+        for text in rows[column].fillna(""):
+            words = [token[:letters] for token in tokenize(text)] if letters else tokenize(text)
             tokens.extend(map(number, dict.fromkeys(words)))
             starts.append(len(tokens))
             lengths.append(len(words))

@@ -30,17 +30,32 @@ class Finding:
     examples: list[int]  # positions in the dataset
     offset: int | None = None  # the target that belongs to a source stands this many lines below it
     meets_again: int | None = None
+    column: str | None = None  # where the fault lies in just one
 
     @classmethod
     def at(
-        cls, kind: str, rows: pd.DataFrame, where: np.ndarray, message: str, remedy: str, **more: int | None
+        cls,
+        kind: str,
+        rows: pd.DataFrame,
+        where: np.ndarray,
+        message: str,
+        remedy: str,
+        column: str | None = None,
     ) -> "Finding":
         """A finding about the rows at the positions `where`."""
         splits, first = rows["split"].iloc[where].unique(), rows.iloc[where[0]]
         split = str(splits[0]) if len(splits) == 1 else None
         examples = where[:EXAMPLES].tolist()
         return cls(
-            kind, len(where), split, str(first["file"]), int(first["line"]), message, remedy, examples, **more
+            kind,
+            len(where),
+            split,
+            str(first["file"]),
+            int(first["line"]),
+            message,
+            remedy,
+            examples,
+            column=column,
         )
 
 

@@ -20,6 +20,7 @@ class Fault(NamedTuple):
     rows: np.ndarray  # a mask
     what: str
     remedy: str
+    column: str | None = None
 
     @property
     def message(self) -> str:
@@ -34,25 +35,27 @@ def faults(dataset: Dataset, sides: list[Side]) -> list[Fault]:
 def _junk(dataset: Dataset) -> Iterator[Fault]:
     from ftfy.badness import is_bad
 
-    errors, garbled = np.zeros((2, len(dataset)), bool)
-    for name in ["source", *dataset.reference_columns] if dataset.paired else ["text"]:
+    for name in dataset.all_text_columns:
         column = dataset.rows[name].fillna("")
-        errors |= column.str.contains(_SPREADSHEET_ERROR).to_numpy(bool)
-        garbled |= column.str.contains(_UNREADABLE).to_numpy(bool)
+        errors = column.str.contains(_SPREADSHEET_ERROR).to_numpy(bool)
+        garbled = column.str.contains(_UNREADABLE).to_numpy(bool, copy=True)
         accented = ~column.str.isascii().to_numpy(bool)
         garbled[accented] |= np.fromiter(map(is_bad, column[accented]), bool)
-    yield Fault(
-        "junk",
-        errors,
-        "with a spreadsheet error such as #VALUE! in place of text.",
-        "Restore the texts from before they went through a spreadsheet, or drop the rows.",
-    )
-    yield Fault(
-        "junk",
-        garbled & ~errors,
-        "with garbled or unreadable characters.",
-        "The text was decoded wrongly at some point. Add the file again with --encoding, or drop the rows.",
-    )
+        place = name.replace("_", " ") if name.startswith("reference") else f"the {name}"
+        yield Fault(
+            "junk",
+            errors,
+            f"with a spreadsheet error such as #VALUE! in {place}.",
+            "Restore the texts from before they went through a spreadsheet, or drop the rows.",
+            name,
+        )
+        yield Fault(
+            "junk",
+            garbled & ~errors,
+            f"with garbled or unreadable characters in {place}.",
+            "The text was decoded wrongly at some point. Add the file again with --encoding, or drop the rows.",
+            name,
+        )
 
 
 def _repeats(dataset: Dataset, sides: list[Side]) -> Iterator[Fault]:

@@ -1,11 +1,13 @@
 """What a classifier might learn in place of style: how the data was typed, or who wrote it.
 
-Each check fits a bag-of-words classifier twice on a seeded sample, with and without the shortcut.
+Each check fits a bag-of-words classifier twice on a seeded sample, with and without the shortcut. Of more
+than two labels, each is set against the rest.
 """
 
 import re
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -21,6 +23,7 @@ from stylevis.measures.features.table import WORDS, counts_block
 ARTIFACT_ROWS, CONFOUND_ROWS = 5_000, 20_000
 ARTIFACT_DROP, CONFOUND_DROP = 0.03, 0.05
 GIVE_AWAYS = {
+    "all in capitals": re.compile(r"^(?=.*[A-ZÀ-ÞА-Я]{2})[^a-zß-ÿа-я]*$"),
     "a capital at the start": re.compile(r"^\W*[A-ZÀ-ÞА-Я]"),
     "a capital further on": re.compile(r"^\W*\w.*[A-ZÀ-ÞА-Я]"),
     "a space before punctuation": re.compile(r"\s[,.!?;:،؟]"),
@@ -36,26 +39,59 @@ GIVE_AWAYS = {
 
 class Check(NamedTuple):
     measured: str
-    finding: Finding | None = None
+    findings: tuple[Finding, ...] = ()
+
+
+class Contrast(NamedTuple):
+    """A sample of two sides, with its rows' positions in the dataset."""
+
+    styles: tuple[str, ...]
+    positions: np.ndarray
+    examples: Examples
 
 
 def _classify(tokens: Iterable[list[str]], examples: Examples, folds: list[Fold]) -> tuple[np.ndarray, Score]:
     table = {WORDS: counts_block([dict(Counter(each)) for each in tokens])}
     predicted = held_out_predictions(table, examples.side, folds)[0]
-    return predicted == examples.side, score(predicted, examples.side, examples.paired)
+    return predicted == examples.side, score(predicted, examples.side, examples.unit)
 
 
 def _dropped(before: Score, after: Score, enough: float) -> bool:
     return before.accuracy - after.accuracy >= enough and after.high < before.low
 
 
-def _sampled(dataset: Dataset, size: int) -> tuple[np.ndarray, Examples]:
-    """A sample of the two commonest labels, with its rows' positions in the dataset."""
-    positions = np.arange(len(dataset))
-    if not dataset.paired:
-        positions = positions[dataset.rows["label"].isin(dataset.info.usual_styles)]
-    positions = positions[Dataset.sample_positions(len(positions), size)]
-    return positions, Examples.of(Dataset(dataset.info, dataset.rows.iloc[positions]))
+def _contrasts(dataset: Dataset, size: int) -> Iterator[Contrast]:
+    info, rows = dataset.info, dataset.rows
+    if len(info.styles) == 2:
+        positions = Dataset.sample_positions(len(rows), size)
+        yield Contrast(info.styles, positions, Examples.of(Dataset(info, rows.iloc[positions])))
+        return
+    for label in info.styles:
+        halves = [np.flatnonzero(rows["label"] == label), np.flatnonzero(rows["label"] != label)]
+        positions = np.sort(np.concatenate([h[Dataset.sample_positions(len(h), size // 2)] for h in halves]))
+        styles = (label, "the rest")
+        yield Contrast(
+            styles, positions, Examples.of(Dataset(replace(info, styles=styles), rows.iloc[positions]))
+        )
+
+
+def _every_label(dataset: Dataset, size: int, check: Callable[[Dataset, Contrast], Check]) -> Check:
+    measured, findings = [], []
+    for contrast in _contrasts(dataset, size):
+        which = f"{contrast.styles[0]} against the rest: " if len(dataset.info.styles) > 2 else ""
+        reason = contrast.examples.too_few()
+        own = Check(reason) if reason else check(dataset, contrast)
+        measured.append(which + own.measured)
+        findings += [replace(finding, message=which + finding.message) for finding in own.findings]
+    return Check(" ".join(measured), tuple(findings))
+
+
+def artifact(dataset: Dataset) -> Check:
+    return _every_label(dataset, ARTIFACT_ROWS, _artifact)
+
+
+def group_confound(dataset: Dataset) -> Check:
+    return _every_label(dataset, CONFOUND_ROWS, _group_confound)
 
 
 def _as_typed(text: str, levelled: list[str]) -> list[str]:
@@ -64,10 +100,8 @@ def _as_typed(text: str, levelled: list[str]) -> list[str]:
     return levelled + habits + [f" {word}" for word in text.split() if word not in levelled]
 
 
-def artifact(dataset: Dataset) -> Check:
-    positions, examples = _sampled(dataset, ARTIFACT_ROWS)
-    if reason := examples.too_few():
-        return Check(reason)
+def _artifact(dataset: Dataset, contrast: Contrast) -> Check:
+    (first, second), positions, examples = contrast
     levelled = [tokenize(level(text)) for text in examples.texts]
     typed, folds = list(map(_as_typed, examples.texts, levelled)), examples.row_folds()
     (right_before, before), (right_after, after) = (
@@ -85,7 +119,6 @@ def artifact(dataset: Dataset) -> Check:
         name: [float(mask[examples.side == side].mean()) for side in (0, 1)] for name, mask in shows.items()
     }
     ranked = sorted(rates.items(), key=lambda item: -abs(item[1][0] - item[1][1]))
-    first, second = dataset.info.usual_styles
     named = [
         f"{name} ({a:.0%} of {first}, {b:.0%} of {second})"
         for name, (a, b) in ranked[:3]
@@ -94,17 +127,15 @@ def artifact(dataset: Dataset) -> Check:
     message = f"{measured} Give-aways: {'; '.join(named) or 'the case and spacing of single words'}."
     remedy = "Unless these are part of the style, prepare both sides alike, or save a levelled copy."
     where = positions[np.unique(examples.row[right_before & ~right_after])]
-    return Check(measured, Finding.at("artifact", dataset.rows, where, message, remedy))
+    return Check(measured, (Finding.at("artifact", dataset.rows, where, message, remedy),))
 
 
-def group_confound(dataset: Dataset) -> Check:
-    positions, examples = _sampled(dataset, CONFOUND_ROWS)
-    if reason := examples.too_few():
-        return Check(reason)
+def _group_confound(dataset: Dataset, contrast: Contrast) -> Check:
+    _, positions, examples = contrast
     if not (by_group := examples.group_folds()):
         message = "A label has only one group, so its style cannot be told from that group's own."
         return Check(
-            message, Finding.at("group_confound", dataset.rows, positions, message, "Add more groups.")
+            message, (Finding.at("group_confound", dataset.rows, positions, message, "Add more groups."),)
         )
     tokens = [tokenize(text) for text in examples.texts]
     (right_seen, seen), (right_unseen, unseen) = (
@@ -120,5 +151,5 @@ def group_confound(dataset: Dataset) -> Check:
     remedy = "Test on whole groups that training never saw, and report both accuracies."
     return Check(
         measured,
-        Finding.at("group_confound", dataset.rows, positions[right_seen & ~right_unseen], message, remedy),
+        (Finding.at("group_confound", dataset.rows, positions[right_seen & ~right_unseen], message, remedy),),
     )

@@ -7,7 +7,7 @@ from enum import Enum
 
 from stylevis.language import lexicon
 from stylevis.language.taggers import Parse, Tagger, how_to_get
-from stylevis.language.tokens import is_word, tokenize
+from stylevis.language.tokens import is_word, words_and_marks
 
 Values = dict[str, float]
 MISSING = math.nan
@@ -40,7 +40,7 @@ class Text:
 
     def __init__(self, typed: str, language: str, parse: Parse, lacking: dict[Need, str]) -> None:
         self.typed, self.language, self.parse, self.lacking = typed, language, parse, lacking
-        self.tokens = tokenize(typed)
+        self.tokens = words_and_marks(typed)
         self.words = [token for token in self.tokens if is_word(token)]
         self.syllables = [lexicon.syllables(word) for word in self.words] if self.has(Need.SYLLABLES) else []
 

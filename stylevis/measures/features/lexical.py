@@ -5,6 +5,7 @@ from collections import Counter
 from itertools import pairwise
 
 from stylevis.language import lexicon
+from stylevis.language.tokens import tokenize
 from stylevis.measures.features.base import FeatureGroup, Need, Text, Values, mean, ratio
 
 _CLITIC = re.compile(r"(?<=\w)(?=n't$|'(?:s|m|d|re|ve|ll)$)")
@@ -36,7 +37,7 @@ def length(text: Text) -> Values:
 
 
 def bag_of_words(text: Text) -> Values:
-    return dict(Counter(text.tokens))
+    return dict(Counter(tokenize(text.typed)))
 
 
 LEXC = FeatureGroup(

@@ -45,6 +45,11 @@ def phrases(text: Text) -> Values:
             verbs[token] = sizes[token]
         if relation in _CLAUSES or parse.relations[token] == "acl:relcl":
             clauses.append(sizes[token])
+        elif relation == "pcomp" and tag in (
+            "VERB",
+            "AUX",
+        ):  # spaCy's "by leaving early", with its preposition
+            clauses.append(sizes[token] + 1)
     for token, (head, relation) in enumerate(zip(parse.heads, relations, strict=True)):
         if head in nouns and relation in _MODIFIERS:
             nouns[head] += sizes[token]
