@@ -4,11 +4,13 @@ import hashlib
 import os
 import re
 import shutil
+import socket
 import uuid
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path, PureWindowsPath
 
+import psutil
 from filelock import FileLock
 
 from stylevis.errors import StyleVisError
@@ -43,7 +45,21 @@ def bare_name(uploaded: str) -> str:
 
 def _scratch(path: Path) -> Path:
     path.parent.mkdir(parents=True, exist_ok=True)
-    return path.with_name(f".{uuid.uuid4().hex}.part")
+    _sweep(path.parent)
+    return path.with_name(f".{_machine()}-{os.getpid()}-{uuid.uuid4().hex[:12]}.part")
+
+
+def _machine() -> str:
+    return digest(socket.gethostname(), 8)
+
+
+def _sweep(parent: Path) -> None:
+    """Remove the scratch files and folders of processes that were killed."""
+    for scratch in parent.glob(f".{_machine()}-*-*.part"):
+        if not psutil.pid_exists(int(scratch.name.split("-")[1])):
+            shutil.rmtree(scratch, ignore_errors=True)
+            with suppress(OSError):
+                scratch.unlink()
 
 
 @contextmanager
@@ -91,6 +107,7 @@ def remove_folder(path: Path) -> None:
 
 def folders(parent: Path) -> list[Path]:
     """The finished folders in `parent`, after putting back any whose replacement was cut short."""
+    _sweep(parent)
     if any(parent.glob(".*.old")):
         with FileLock(parent / ".lock"):
             _restore(parent)

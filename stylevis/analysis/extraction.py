@@ -6,16 +6,19 @@ run that was stopped carries on from the shards that it finished.
 
 import gc
 import importlib
+import os
 import sys
 import threading
+import time
 import warnings
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 import joblib
 import numpy as np
+import psutil
 import pyarrow as pa
 
 from stylevis import files, paths, results
@@ -65,9 +68,24 @@ def _here(chunks: list[Chunk]) -> Iterator[FeatureTable]:
         return map(_features, chunks)
     # Idle workers leave soon, to free their memory for the classifiers. joblib warns if it must replace one.
     warnings.filterwarnings("ignore", "A worker stopped while some jobs")
-    with joblib.parallel_config("loky", inner_max_num_threads=1, idle_worker_timeout=5):
+    with joblib.parallel_config(
+        "loky", inner_max_num_threads=1, idle_worker_timeout=5, initializer=_end_with, initargs=(os.getpid(),)
+    ):
         parallel = joblib.Parallel(-1, return_as="generator", batch_size=1)
         return iter(parallel(joblib.delayed(_features_in_worker)(chunk) for chunk in chunks))
+
+
+def _end_with(parent: int) -> None:
+    """A worker whose parent was killed would wait for ever to hand in its result."""
+
+    def watch() -> None:
+        with suppress(psutil.Error):
+            process = psutil.Process(parent)
+            while process.status() != psutil.STATUS_ZOMBIE:
+                time.sleep(1)
+        os._exit(1)
+
+    threading.Thread(target=watch, daemon=True).start()
 
 
 def _on_cluster(chunks: list[Chunk], scheduler: str) -> Iterator[tuple[int, FeatureTable]]:

@@ -5,6 +5,8 @@ import textwrap
 
 import plotly.graph_objects as go
 
+from stylevis.errors import printable
+
 SOURCE, TARGET = "#2F83C5", "#E08A1E"
 SIDES = (SOURCE, TARGET)
 ACCENT, PUBLISHED, RULE = "#7A68D8", "#A3A9B5", "#868D9A"
@@ -22,7 +24,7 @@ def dataset_colour(number: int) -> str:
 
 def plain(text: str) -> str:
     """A user's text, so that Plotly shows it as typed and not as HTML or a template."""
-    return html.escape(text, quote=False).replace("%{", "%&#123;").replace("$", "&#36;")
+    return html.escape(printable(text), quote=False).replace("%{", "%&#123;").replace("$", "&#36;")
 
 
 def tooltip(text: str) -> str:

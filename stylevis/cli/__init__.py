@@ -3,7 +3,9 @@
 import io
 import logging
 import os
+import re
 import sys
+from pathlib import Path
 from typing import Annotated
 
 import typer
@@ -41,13 +43,28 @@ def _options(
     pass
 
 
+class _Warnings(logging.Handler):
+    def emit(self, record: logging.LogRecord) -> None:
+        warn(record.getMessage())
+
+
+def _check_encoding(arguments: list[str]) -> None:
+    """Python keeps a byte that it cannot decode as a lone surrogate. Only an existing file's name may have one."""
+    for argument in arguments:
+        if re.search("[\ud800-\udfff]", argument) and not Path(argument).exists():
+            raise StyleVisError(
+                f"The argument {argument!a} is not UTF-8. Set the terminal, or the script's file, to UTF-8."
+            )
+
+
 def main(arguments: list[str] | None = None) -> None:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")
-    logging.basicConfig(format="%(message)s")
+    logging.basicConfig(handlers=[_Warnings()])
     job = Reporter()
     try:
+        _check_encoding(sys.argv[1:] if arguments is None else arguments)
         app(arguments, prog_name="stylevis")
     except BrokenPipeError:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # the reader, such as `head`, has left

@@ -1,8 +1,6 @@
 """What every command shares: options, output, and progress on standard error."""
 
-import json
 import math
-import re
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -15,6 +13,7 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
+from stylevis.errors import printable, printable_json
 from stylevis.jobs import Reporter
 from stylevis.progress import Curves, Progress
 
@@ -33,21 +32,16 @@ TaggerName = Annotated[
 ]
 
 
-def _printable(text: object) -> str:
-    """A user's text must not steer the terminal."""
-    return re.sub(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]", lambda match: repr(match[0])[1:-1], str(text))
-
-
 def say(text: object = "") -> None:
-    print(_printable(text))
+    print(printable(text))
 
 
 def warn(text: object) -> None:
-    print(_printable(text), file=sys.stderr)
+    print(printable(text), file=sys.stderr)
 
 
 def print_json(document: Any) -> None:
-    print(json.dumps(_nulls(document), ensure_ascii=False, indent=2, allow_nan=False))
+    print(printable_json(_nulls(document)))
 
 
 def _nulls(value: Any) -> Any:
@@ -63,7 +57,7 @@ def print_table(frame: "pd.DataFrame", title: str = "") -> None:
     table = Table(box=box.SIMPLE_HEAD, pad_edge=False)
     for column in frame:
         numeric = frame[column].dtype.kind in "if"
-        table.add_column(Text(_printable(column)), justify="right" if numeric else "left", overflow="fold")
+        table.add_column(Text(printable(column)), justify="right" if numeric else "left", overflow="fold")
     for row in frame.itertuples(index=False):
         table.add_row(*(Text(_cell(value)) for value in row))
     if title:
@@ -79,7 +73,7 @@ def _cell(value: object) -> str:
         if isinstance(value, float)
         else f"{value:,}"
         if isinstance(value, int)
-        else _printable(value)
+        else printable(value)
     )
 
 
@@ -104,7 +98,7 @@ def showing_progress() -> Iterator[Progress]:
         if stage != current and terminal:
             for task in bar.task_ids:
                 bar.remove_task(task)
-            bar.add_task(stage, total=None, loss="")
+            bar.add_task(printable(stage), total=None, loss="")
             bar.start()
         elif stage != current:
             warn(f"{stage}…")

@@ -1,9 +1,8 @@
 """A dataset's measurements and tags as a document: HTML, a Hugging Face card, LaTeX or JSON."""
 
-import json
 from collections.abc import Callable
 
-from stylevis.errors import StyleVisError, listed
+from stylevis.errors import StyleVisError, listed, printable_json
 from stylevis.report import card, latex, page
 from stylevis.report.contents import Contents
 
@@ -23,7 +22,7 @@ def _json(contents: Contents) -> str:
         },
         "citations": contents.citations,
     }
-    return json.dumps(document, indent=2, ensure_ascii=False) + "\n"
+    return printable_json(document) + "\n"
 
 
 FORMATS: dict[str, tuple[str, Callable[[Contents], str]]] = {

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 
 import yaml
 
+from stylevis.errors import printable
 from stylevis.report.contents import Contents
 from stylevis.taxonomy import PROPERTIES
 from stylevis.taxonomy.consensus import consensus
@@ -16,7 +17,8 @@ _SIZES = ("n<1K", "1K<n<10K", "10K<n<100K", "100K<n<1M", "1M<n<10M")
 
 def escape(text: str) -> str:
     """Text that Markdown, with tables, maths and emoji, shows as typed."""
-    return re.sub(r"[\\`*_{}\[\]<>&|~$#!]|:(?=\w+:)|^[-+]|(?<=^\d)\.", r"\\\g<0>", " ".join(text.split()))
+    line = printable(" ".join(text.split()))
+    return re.sub(r"[\\`*_{}\[\]<>&|~$#!]|:(?=\w+:)|^[-+]|(?<=^\d)\.", r"\\\g<0>", line)
 
 
 def _row(cells: Iterable[str]) -> str:

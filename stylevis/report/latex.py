@@ -2,6 +2,7 @@
 
 import re
 
+from stylevis.errors import printable
 from stylevis.report.contents import Contents, Section
 
 _COMMANDS = {character: "\\" + character for character in "&%$#_{}"} | {
@@ -25,9 +26,9 @@ _PREAMBLE = r"""\documentclass{article}
 
 
 def escape(text: str) -> str:
-    printable = "".join(character for character in " ".join(text.split()) if character.isprintable())
+    line = "".join(character for character in printable(" ".join(text.split())) if character.isprintable())
     return re.sub(
-        r"([-'])(?=\1)", r"\1{}", "".join(_COMMANDS.get(character, character) for character in printable)
+        r"([-'])(?=\1)", r"\1{}", "".join(_COMMANDS.get(character, character) for character in line)
     )
 
 

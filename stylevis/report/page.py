@@ -8,6 +8,7 @@ from plotly.offline import get_plotlyjs
 
 from stylevis.analysis.study import published_for
 from stylevis.charts import ablation, divergence, similarity, tables, taxonomy
+from stylevis.errors import printable
 from stylevis.measures.similarity import MEASURES
 from stylevis.report.contents import Contents
 from stylevis.taxonomy.consensus import consensus
@@ -32,6 +33,10 @@ def _figures(contents: Contents) -> Iterator[tuple[str, go.Figure]]:
         yield "tags", taxonomy.tree(agreed)
 
 
+def _printable(value: object) -> object:
+    return value if hasattr(value, "__html__") else printable(value)
+
+
 def render(contents: Contents) -> str:
     charts: dict[str, list[str]] = {}
     for number, (key, figure) in enumerate(_figures(contents)):
@@ -40,7 +45,7 @@ def render(contents: Contents) -> str:
             figure.to_html(settings, include_plotlyjs=False, full_html=False, div_id=f"chart-{number}")
         )
     templates = jinja2.Environment(
-        loader=jinja2.PackageLoader("stylevis.report"), autoescape=True, trim_blocks=True
+        loader=jinja2.PackageLoader("stylevis.report"), autoescape=True, trim_blocks=True, finalize=_printable
     )
     info = contents.measured.info
     return templates.get_template("report.html").render(
