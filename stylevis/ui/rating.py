@@ -52,7 +52,7 @@ def pick_study(known: Mapping[str, Study]) -> Study | None:
             )
     if not known:
         return None
-    name = wanted if wanted in known else _usual(known)
+    name = wanted if wanted and wanted in known else _usual(known)
     session["study"] = session["wanted_study"] = session["study_in_url"] = name
     st.selectbox(
         "Study",
