@@ -95,7 +95,7 @@ def test_no_error_advises_deleting_a_folder(tmp_path, monkeypatch):
 
 @pytest.mark.parametrize(
     ("architecture", "said"),
-    [("mixtral", "mixture-of-experts"), ("mamba", "state-space")],
+    [("mixtral", "mixture-of-experts"), ("mamba", "state-space"), ("rwkv", "recurrent")],
 )
 def test_an_unsupported_base_is_refused(run, tmp_path, architecture, said):
     samples.saved(tiny_gpt2.toy_pairs(30))

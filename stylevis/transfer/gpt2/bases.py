@@ -1,5 +1,7 @@
 """Which base models can be trained: those whose work is done by calling plain linear layers."""
 
+import re
+
 from stylevis import pretrained
 from stylevis.errors import StyleVisError
 from stylevis.progress import Progress, silent
@@ -21,8 +23,8 @@ def check(base: str, progress: Progress = silent) -> None:
             return
         if any("expert" in name or "moe" in name.split(".") for name, _ in model.named_modules()):
             kind = "a mixture-of-experts model"
-        elif any("Mamba" in type(module).__name__ for module in model.modules()):
-            kind = "a state-space model"
+        elif any(re.search("Mamba|Rwkv", type(module).__name__) for module in model.modules()):
+            kind = "a state-space or recurrent model"
         else:
             return
     raise StyleVisError(
