@@ -61,6 +61,7 @@ def gpt2(
     from stylevis.datasets.readers import Options, read_paths
     from stylevis.experiments import estimate
     from stylevis.experiments.task import Task
+    from stylevis.experiments.trainable import obstacles_together
     from stylevis.transfer.gpt2 import hardware
 
     if more and not multitask:
@@ -72,6 +73,9 @@ def gpt2(
         library.load(name), reverse, pairs, level, read_paths("extra", [extra], Options()) if extra else None
     )
     others = tuple(Task(library.load(other), pairs=pairs, level=level) for other in partners)
+    for other in others:
+        for reason in obstacles_together(task.dataset.info, other.dataset.info):
+            warn(f"{other.dataset.name} is unlikely to help {name}: {reason}.")
     model = files.check_name(model or task.model_name(bool(others)))
     if not into:
         models.check_free(model, overwrite)

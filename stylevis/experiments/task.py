@@ -7,6 +7,7 @@ import pandas as pd
 
 from stylevis.datasets.dataset import SEED, Dataset
 from stylevis.errors import StyleVisError
+from stylevis.experiments.trainable import obstacle
 from stylevis.language.levelling import detokenize, level_pair
 from stylevis.transfer.gpt2.sequences import Pair
 
@@ -23,13 +24,14 @@ class Task:
     extra: Dataset | None = None  # a few more training pairs, already in the direction of the transfer
 
     def __post_init__(self) -> None:
-        name, splits = self.dataset.name, self.dataset.info.splits
         if not self.dataset.paired:
-            raise StyleVisError(f"{name} is unpaired, and GPT-2 learns from pairs. Choose a paired dataset.")
-        if empty := [split for split, size in splits.items() if not size]:
             raise StyleVisError(
-                f"{name} has no {' or '.join(empty)} rows, and training needs all three splits. Add its files "
-                "again with `stylevis add --resplit`, with at least 10 pairs."
+                f"{self.dataset.name} is unpaired, and GPT-2 learns from pairs. Choose a paired dataset."
+            )
+        if reason := obstacle(self.dataset.info):
+            raise StyleVisError(
+                f"{reason}, and training needs all three splits. Add its files again with "
+                "`stylevis add --resplit`, with at least 10 pairs."
             )
         if self.extra and not self.extra.paired:
             raise StyleVisError("--extra needs a table of pairs, with a source and a target column.")

@@ -14,6 +14,7 @@ from stylevis.errors import StyleVisError, counted
 from stylevis.experiments import outputs_file
 from stylevis.experiments.outputs_file import Layout
 from stylevis.language import taggers
+from stylevis.language.tokens import words
 from stylevis.models import Gpt2Model, Model, PgstModel
 from stylevis.progress import Progress, silent
 from stylevis.results import Signature
@@ -35,9 +36,11 @@ class Trial:
     def eligible(self) -> pd.DataFrame:
         rows = self.dataset.select(self.split)
         if self.max_words:
-            rows = rows[
-                rows[self._column].map(lambda text: len(text.split()) <= (self.max_words or 0)).astype(bool)
-            ]
+            rows = (
+                rows[[len(words(text)) <= self.max_words for text in rows[self._column]]]
+                if len(rows)
+                else rows
+            )
         if rows.empty:
             short = f" of up to {counted(self.max_words, 'word')}" if self.max_words else ""
             raise StyleVisError(

@@ -9,6 +9,7 @@ from stylevis import models
 from stylevis.charts import training as charts
 from stylevis.experiments import estimate
 from stylevis.experiments.task import Task
+from stylevis.experiments.trainable import obstacles_together
 from stylevis.jobs import Job
 from stylevis.models import Gpt2Model
 from stylevis.pretrained import GPT2
@@ -27,7 +28,7 @@ def form(name: str) -> None:
     usable = [
         info.name
         for info in state.infos()
-        if info.kind == "paired" and all(info.splits.values()) and info.name != name
+        if info.name != name and not obstacles_together(dataset.info, info)
     ]
     source, target = Task(dataset).styles
     available = dataset.info.splits["train"]

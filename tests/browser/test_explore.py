@@ -3,6 +3,7 @@ import io
 import json
 import re
 
+import pandas as pd
 import pytest
 from playwright.sync_api import expect
 
@@ -35,7 +36,7 @@ def have(name, table):
 
 @pytest.mark.parametrize("entry", PAGES, ids=lambda entry: entry.url)
 def test_each_page_opens_by_direct_link_on_a_cold_server(visit, tmp_path, spacy, entry):
-    have("small", samples.pairs(8).sample(40, replace=True, random_state=0))
+    have("small", pd.concat([samples.pairs(12)] * 4).head(40))
     with Server(tmp_path) as cold:
         page = visit(f"{entry.url}?dataset=small", cold)
         expect(page.get_by_test_id("stMain")).to_contain_text(SHOWS[entry.url])
@@ -128,8 +129,6 @@ def test_fetching_uploading_repairing_and_removing(visit, mirror):
 
 
 def test_markup_shows_as_typed_everywhere(visit, spacy):
-    import pandas as pd
-
     rows = [*MARKUP * 5, [MARKUP[0][0]] * 2]
     samples.saved(
         pd.DataFrame(rows, columns=["source", "target"]), "<b>x", styles=("<i>a</i>", "**b** :smile:")
