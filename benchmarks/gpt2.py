@@ -14,13 +14,14 @@ from peft import PeftModel
 from transformers import AutoModelForCausalLM, AutoTokenizer
 
 from benchmarks.measuring import STYLEVIS, Verdicts, measure, scratch
-from stylevis import models, pretrained
+from stylevis import models
 from stylevis.datasets import library
-from stylevis.experiments.task import Task
-from stylevis.transfer.gpt2 import sequences
-from stylevis.transfer.gpt2.engine import Engine
-from stylevis.transfer.gpt2.requests import Request
-from stylevis.transfer.gpt2.training import BATCH_TOKENS, Trainer
+from stylevis.models.gpt2 import sequences
+from stylevis.models.gpt2.engine import Engine
+from stylevis.models.gpt2.requests import Request
+from stylevis.models.gpt2.task import Task
+from stylevis.models.gpt2.training import BATCH_TOKENS, Trainer
+from stylevis.runtime import pretrained
 
 PLAIN_BATCH, PLAIN_STEPS, TUNED_STEPS, SENTENCES = 8, 6, 24, 20
 SERVE_ALL = """

@@ -10,10 +10,10 @@ import numpy as np
 from benchmarks.measuring import STYLEVIS, Verdicts, measure, scratch
 from stylevis import models
 from stylevis.datasets import library
-from stylevis.experiments.trial import Trial
-from stylevis.serving import local
-from stylevis.serving.orders import Order
-from stylevis.transfer.pgst.steps import Options
+from stylevis.evaluation.rows import Trial
+from stylevis.models import local
+from stylevis.models.pgst.steps import Options
+from stylevis.runtime.tickets import Order
 
 BULK, SINGLE = 2000, 50
 

@@ -21,8 +21,9 @@ import psutil
 
 from benchmarks.measuring import STYLEVIS, Verdicts, measure, scratch
 from benchmarks.visitors import Browser, Visitor, Wire
-from stylevis import ratings, tags
+from stylevis import ratings
 from stylevis.datasets import library
+from stylevis.taxonomy import tags
 from stylevis.workshop import room
 from tests.browser.driver import Server
 

@@ -1,11 +1,11 @@
 import streamlit as st
 
 from stylevis.analysis import audits
+from stylevis.analysis.audit import KINDS, REPAIRS, USUAL_REPAIRS, repair, repairable
 from stylevis.charts import tables
 from stylevis.datasets import library
 from stylevis.errors import counted
-from stylevis.jobs import Job
-from stylevis.measures.audit import KINDS, REPAIRS, USUAL_REPAIRS, repair, repairable
+from stylevis.runtime.jobs import Job
 from stylevis.ui import access, rows, show, state, text, upload, work
 
 dataset = state.load(state.name())

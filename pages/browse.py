@@ -15,7 +15,6 @@ with st.container(horizontal=True, vertical_alignment="bottom"):
         type="search",
         placeholder="Any words, as typed",
         key="q",
-        max_chars=500,
         bind="query-params",
     )
     split = st.selectbox("Split", ["all", *(name for name, size in info.splits.items() if size)], width=110)

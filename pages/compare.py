@@ -1,7 +1,7 @@
 import streamlit as st
 
 from stylevis.analysis.comparison import Subject, advice, neighbours
-from stylevis.jobs import Job
+from stylevis.runtime.jobs import Job
 from stylevis.taxonomy import PROPERTIES
 from stylevis.ui import (
     measurements,

@@ -1,10 +1,10 @@
 import pandas as pd
 import streamlit as st
 
-from stylevis.analysis import study
+from stylevis.analysis import measuring
+from stylevis.analysis.features import SUMMARIES, TITLES
 from stylevis.charts import divergence as charts
 from stylevis.charts import tables
-from stylevis.measures.features import SUMMARIES, TITLES
 from stylevis.published import DIVERGENCE_MARK, PUBLISHED
 from stylevis.ui import measurements, rows, show, state, text
 
@@ -41,7 +41,7 @@ for other in others:
     if other.left_out and every[other.name]:
         text.note(f"{other.name} is shown for its two commonest labels: {tables.styles(other)}.")
 published = {
-    label: row.divergence for label, each in labels.items() if (row := study.published_for(each.info))
+    label: row.divergence for label, each in labels.items() if (row := measuring.published_for(each.info))
 }
 if st.toggle("All six published datasets", value=not measured, key=f"six:{not measured}"):
     published |= {
@@ -83,7 +83,7 @@ if all(feature.group != "BoW" for feature in features) or rows.may_show(labels[l
         show.chart(charts.distributions(features[index], labels[label].info.styles), "distributions")
 
 whole = {
-    label: tables.divergence(each, study.published_for(labels[label].info))
+    label: tables.divergence(each, measuring.published_for(labels[label].info))
     for label, each in measured.items()
 }
 show.download(pd.concat(whole, names=["dataset"]).reset_index(), "divergence", "The heatmap as CSV")

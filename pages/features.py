@@ -1,10 +1,10 @@
 import streamlit as st
 
-from stylevis.analysis import study
+from stylevis.analysis import measuring
+from stylevis.analysis.ablation import CHANCE
+from stylevis.analysis.features import FULL, SUMMARIES, TITLES
 from stylevis.charts import ablation as charts
 from stylevis.charts import tables
-from stylevis.measures.ablation import CHANCE
-from stylevis.measures.features import FULL, SUMMARIES, TITLES
 from stylevis.ui import cues, measurements, rows, show, state, text
 
 info = state.dataset().info
@@ -13,7 +13,7 @@ if not found or not found.ablation:
     text.finding("Each feature group is being tried alone, to see how well it tells the two sides apart.")
     text.bullets(f"{TITLES[name]} ({name}): {summary}" for name, summary in SUMMARIES.items())
     st.stop()
-ablation, published = found.ablation, study.published_for(info)
+ablation, published = found.ablation, measuring.published_for(info)
 if not ablation.groups:
     text.finding(ablation.method)
     st.stop()

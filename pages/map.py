@@ -3,7 +3,7 @@ import streamlit as st
 from stylevis.analysis.maps import SPACES, Map
 from stylevis.charts import projection as charts
 from stylevis.errors import counted
-from stylevis.jobs import Job
+from stylevis.runtime.jobs import Job
 from stylevis.ui import rows, show, state, text, work
 
 dataset = state.dataset()

@@ -1,10 +1,10 @@
 import streamlit as st
 
-from stylevis.analysis import browsing, study
+from stylevis.analysis import browsing, measuring
+from stylevis.analysis.similarity import MEASURES
 from stylevis.charts import similarity as charts
 from stylevis.charts import tables
 from stylevis.datasets import library
-from stylevis.measures.similarity import MEASURES
 from stylevis.published import F1_NOTE
 from stylevis.ui import measurements, overview, rows, show, state, text
 
@@ -66,7 +66,7 @@ if rows.may_show(dataset.info):
     rows.paged(dataset, browsing.in_bin(dataset, split, measure, bar), f"{view}:{series}:{bar}")
 
 text.heading("Means by split")
-published = study.published_for(info)
+published = measuring.published_for(info)
 show.table(tables.similarity(result, published), f"{info.name}-similarity", overview.COLUMNS)
 if published:
     text.note(*published.notes, F1_NOTE)

@@ -1,10 +1,9 @@
 import streamlit as st
 
-from stylevis import tags
 from stylevis.charts import taxonomy as charts
 from stylevis.datasets import library
 from stylevis.errors import counted
-from stylevis.taxonomy import PROPERTIES
+from stylevis.taxonomy import PROPERTIES, tags
 from stylevis.taxonomy.consensus import consensus, verdicts
 from stylevis.taxonomy.starting import MODEL, PAPER
 from stylevis.ui import access, show, state, tag_form, tag_views, text

@@ -9,13 +9,13 @@ from typing import Any
 import pandas as pd
 import plotly.graph_objects as go
 
-from stylevis.analysis import audits, study
+from stylevis.analysis import audits, measuring
+from stylevis.analysis.similarity import MEASURES
 from stylevis.charts import ablation, divergence, similarity, tables
 from stylevis.datasets import library
 from stylevis.datasets.dataset import Dataset
 from stylevis.datasets.readers import Options, read_memory
 from stylevis.errors import StyleVisError, counted, listed
-from stylevis.measures.similarity import MEASURES
 
 log = logging.getLogger(__name__)
 
@@ -70,9 +70,9 @@ def _is_name(text: str) -> bool:
 class Analysis:
     """The result of `analyze`. A part that was not asked for, or does not apply, is None."""
 
-    def __init__(self, dataset: Dataset, measurements: study.Measurements) -> None:
+    def __init__(self, dataset: Dataset, measurements: measuring.Measurements) -> None:
         self._dataset, self._measured = dataset, measurements
-        self._published = study.published_for(dataset.info)
+        self._published = measuring.published_for(dataset.info)
         self.signature = str(measurements.signature)
         self.ceiling = measurements.ceiling
         self.missing = measurements.missing
@@ -99,7 +99,7 @@ class Analysis:
         """Each pair with its similarity."""
         self._part("similarity")
         rows = self._dataset.sample(self._measured.signature.sample)
-        return rows.rows[["source", "target", "split"]].join(study.scores(rows))
+        return rows.rows[["source", "target", "split"]].join(measuring.scores(rows))
 
     def similarity_figure(self, measure: str = "jaccard") -> go.Figure:
         if measure not in MEASURES:
@@ -134,7 +134,7 @@ class Analysis:
 def analyze(
     dataset: Any,
     *,
-    only: str | Iterable[str] = study.PARTS,
+    only: str | Iterable[str] = measuring.PARTS,
     sample: int | None = None,
     tagger: str | None = None,
     labels: Sequence[str] | None = None,
@@ -142,4 +142,4 @@ def analyze(
 ) -> Analysis:
     """Similarity, ablation and divergence of a `Dataset`, or of anything that `load` takes. Results are cached."""
     dataset = (dataset if isinstance(dataset, Dataset) else load(dataset)).with_labels(labels)
-    return Analysis(dataset, study.measure(dataset, only, sample, tagger, scheduler=scheduler))
+    return Analysis(dataset, measuring.measure(dataset, only, sample, tagger, scheduler=scheduler))

@@ -9,8 +9,8 @@ import pytest
 import stylevis
 from stylevis import cli
 from stylevis.analysis import extraction
+from stylevis.analysis.features import NAMES
 from stylevis.language.taggers.spacy_tagger import SpacyTagger
-from stylevis.measures.features import NAMES
 from tests import samples
 
 

@@ -6,8 +6,8 @@ import pytest
 
 import stylevis
 from benchmarks import realigning
+from stylevis.analysis.audit import alignment, inspect, matching, repair, repairable, shortcuts
 from stylevis.datasets import library
-from stylevis.measures.audit import alignment, inspect, matching, repair, repairable, shortcuts
 from tests import samples
 
 drifts = alignment.findings

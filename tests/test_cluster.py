@@ -4,7 +4,7 @@ import sys
 import pytest
 
 from stylevis import StyleVisError, paths
-from stylevis.analysis import cluster, extraction, study
+from stylevis.analysis import cluster, extraction, measuring
 from stylevis.datasets import library
 from stylevis.datasets.dataset import Dataset
 from tests.cluster import Cluster
@@ -21,7 +21,7 @@ def test_two_workers_give_the_local_result_through_a_stop_and_a_killed_worker(sp
     dataset = Dataset.build(bible.info, bible.rows)
     monkeypatch.setattr(extraction, "CHUNK", 40)
     monkeypatch.setenv("STYLEVIS_CACHE", str(tmp_path / "local"))
-    local = study.measure(dataset)
+    local = measuring.measure(dataset)
     monkeypatch.setenv("STYLEVIS_CACHE", str(tmp_path / "client"))
     monkeypatch.setattr(type(spacy), "parse", lambda *_: pytest.fail("parsed here, not on the cluster"))
 
@@ -35,10 +35,10 @@ def test_two_workers_give_the_local_result_through_a_stop_and_a_killed_worker(sp
 
     with Cluster(tmp_path) as workers:
         with pytest.raises(Stop):
-            study.measure(dataset, progress=stop_early, scheduler=workers.address)
+            measuring.measure(dataset, progress=stop_early, scheduler=workers.address)
         kept = {shard: shard.stat().st_mtime_ns for shard in paths.cache().glob("parses/*/*.parquet")}
         assert 3 < len(kept) < 10
-        assert study.measure(dataset, progress=kill_midway, scheduler=workers.address) == local
+        assert measuring.measure(dataset, progress=kill_midway, scheduler=workers.address) == local
         assert workers.workers[0].poll() is not None
         assert all(shard.stat().st_mtime_ns == time for shard, time in kept.items())
 

@@ -8,12 +8,13 @@ import pytest
 import torch
 from safetensors.torch import save_file
 
-from stylevis import StyleVisError, models, pretrained
-from stylevis.experiments import runs
+from stylevis import StyleVisError, models
 from stylevis.language.taggers import SpacyTagger, StanzaTagger
-from stylevis.transfer.gpt2.engine import Engine
-from stylevis.transfer.gpt2.requests import Request
-from stylevis.transfer.pgst import model as pgst
+from stylevis.models.gpt2 import runs
+from stylevis.models.gpt2.engine import Engine
+from stylevis.models.gpt2.requests import Request
+from stylevis.models.pgst import model as pgst
+from stylevis.runtime import pretrained
 from tests import samples, tiny_gpt2
 
 
@@ -54,7 +55,7 @@ def test_an_adapter_without_checksums_is_judged_by_its_values(tiny, tmp_path, fi
 
 
 def test_the_starters_match_their_checksums(tmp_path):
-    from stylevis.transfer import damage
+    from stylevis.models import damage
 
     for model in models.every().values():
         assert (model.folder / damage.CHECKSUMS).is_file()

@@ -5,14 +5,15 @@ import pytest
 import sacrebleu
 import torch
 
-from stylevis import pretrained
 from stylevis.datasets import library
-from stylevis.experiments import evaluation
-from stylevis.experiments.trial import Trial
-from stylevis.transfer import baselines
-from stylevis.transfer.accuracy import Labelled, balanced
-from stylevis.transfer.perplexity import perplexity, surprisals
-from stylevis.transfer.scores import Contingency, g_and_h, trade_off
+from stylevis.evaluation import scoring as evaluation
+from stylevis.evaluation.accuracy import Labelled, balanced
+from stylevis.evaluation.contingency import Contingency, g_and_h, trade_off
+from stylevis.evaluation.linear import BagOfWords
+from stylevis.evaluation.metrics.perplexity import perplexity, surprisals
+from stylevis.evaluation.rows import Trial
+from stylevis.models.pgst import baselines
+from stylevis.runtime import pretrained
 from tests import samples
 
 
@@ -51,7 +52,7 @@ def test_the_cached_judge_is_scikit_learns():
     from sklearn.linear_model import LogisticRegression
 
     rows = Labelled.of(samples.load(samples.authored(), group="author"), "train")
-    bag = baselines.BagOfWords(rows)
+    bag = BagOfWords(rows)
     plain = LogisticRegression(class_weight="balanced", solver="liblinear").fit(bag.matrix, rows.sides)
     assert bag.logistic_regression()(rows.texts) == pytest.approx(
         plain.predict_proba(bag.matrix)[:, 1], abs=1e-6

@@ -2,8 +2,8 @@ import math
 
 import pytest
 
+from stylevis.analysis import features
 from stylevis.language.taggers import Parse
-from stylevis.measures import features
 
 
 def untagged(text, language="en"):

@@ -14,7 +14,7 @@ def test_the_wheel_holds_the_dashboard_and_works_outside_the_checkout(tmp_path):
     zipfile.ZipFile(next(tmp_path.glob("*.whl"))).extractall(site := tmp_path / "site")
     for file in (
         "dashboard/.streamlit/config.toml",
-        "report/templates/report.html",
+        "reports/templates/report.html",
         "starters/toxic-to-neutral/card.json",
     ):
         assert (site / "stylevis" / file).is_file()

@@ -2,7 +2,7 @@ import time
 
 import psutil
 
-from stylevis.jobs import Job
+from stylevis.runtime.jobs import Job
 
 
 def settle(job, until=lambda status: status.state != "running"):

@@ -6,11 +6,11 @@ import pytest
 import streamlit as st
 from streamlit.testing.v1 import AppTest
 
-from stylevis import paths, ratings, tags
+from stylevis import paths, ratings
 from stylevis.ratings import Study
 from stylevis.ratings.agreement import Results
 from stylevis.ratings.dealing import deal
-from stylevis.taxonomy import Answer
+from stylevis.taxonomy import Answer, tags
 from stylevis.ui import access
 from stylevis.workshop import limits, room
 from stylevis.workshop.people import Person

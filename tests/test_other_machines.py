@@ -14,9 +14,9 @@ from packaging.requirements import Requirement
 
 from stylevis import StyleVisError
 from stylevis.analysis import cluster, extraction
-from stylevis.experiments import runs
 from stylevis.language import taggers
-from stylevis.transfer.gpt2 import engine, hardware, training
+from stylevis.models.gpt2 import engine, runs, training
+from stylevis.runtime import hardware
 from tests import samples, tiny_gpt2
 from tests.conftest import ROOT
 

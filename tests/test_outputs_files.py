@@ -7,8 +7,8 @@ import pytest
 import sacrebleu
 
 from stylevis import StyleVisError
-from stylevis.experiments import evaluation
-from stylevis.experiments.trial import System, Trial, from_file
+from stylevis.evaluation import scoring as evaluation
+from stylevis.evaluation.rows import System, Trial, from_file
 from stylevis.language import embeddings
 from tests import samples, tiny_gpt2
 

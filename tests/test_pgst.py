@@ -14,14 +14,15 @@ from hypothesis import strategies as st
 
 from stylevis import models
 from stylevis.datasets import library
-from stylevis.experiments import pgst
 from stylevis.language import thesaurus
 from stylevis.language.tokens import tokenize
-from stylevis.transfer.pgst import beam, guards, networks, slots
-from stylevis.transfer.pgst.engine import Engine
-from stylevis.transfer.pgst.morphology import Affixes, English
-from stylevis.transfer.pgst.steps import Ask, Options, Slot
-from stylevis.transfer.pgst.vocabulary import Vocabulary
+from stylevis.models.explanation import Slot
+from stylevis.models.pgst import beam, guards, networks, slots
+from stylevis.models.pgst import training as pgst
+from stylevis.models.pgst.engine import Engine
+from stylevis.models.pgst.morphology import Affixes, English
+from stylevis.models.pgst.steps import Ask, Options
+from stylevis.models.pgst.vocabulary import Vocabulary
 from tests import samples
 
 WORDS = {word: at for at, word in enumerate("abcd")}
@@ -321,8 +322,8 @@ def test_vectors_trained_on_the_corpus_and_a_fasttext_binary(tmp_path, subwords)
     from gensim.models import FastText
     from gensim.models.fasttext import save_facebook_model
 
-    from stylevis.transfer.pgst import vectors
-    from stylevis.transfer.pgst.recipe import Recipe
+    from stylevis.models.pgst import vectors
+    from stylevis.models.pgst.recipe import Recipe
 
     tokens = [tokenize(text) for text in library.load("bible").rows["target"][:3000]]
     common = [word for word, _ in Counter(itertools.chain(*tokens)).most_common(300)]

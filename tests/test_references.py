@@ -6,12 +6,12 @@ from sklearn.feature_extraction.text import CountVectorizer
 from sklearn.linear_model import LogisticRegression
 
 import stylevis
+from stylevis.analysis.features import NAMES
+from stylevis.analysis.similarity import pair_scores
 from stylevis.datasets import library
 from stylevis.datasets.dataset import Dataset
-from stylevis.measures.features import NAMES
-from stylevis.measures.similarity import pair_scores
+from stylevis.evaluation.metrics.bleu import resampled
 from stylevis.published import PUBLISHED
-from stylevis.transfer.bleu import resampled
 
 SIMILARITY = [
     ("shakespeare", "train", 18395, 0.414, 7.90, 0.563, 0.550, 0.064),

@@ -3,10 +3,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from stylevis.analysis import browsing, study
+from stylevis.analysis import browsing, measuring
+from stylevis.analysis.similarity import MEASURES, compare
 from stylevis.language.diff import word_diff
 from stylevis.language.tokens import tokenize
-from stylevis.measures.similarity import MEASURES, compare
 from tests import samples
 
 texts = st.text(st.characters(codec="utf-8"), min_size=1).filter(str.strip) | st.lists(
@@ -70,7 +70,7 @@ def test_a_value_on_an_edge_falls_in_the_upper_bin():
 
 def test_each_bar_lists_the_pairs_that_it_counts():
     dataset = samples.load(samples.pairs(200))
-    for name, counts in study.similarity(dataset).histograms["train"].items():
+    for name, counts in measuring.similarity(dataset).histograms["train"].items():
         assert [
             len(browsing.in_bin(dataset, "train", MEASURES[name], i)) for i in range(len(counts))
         ] == counts

@@ -11,11 +11,11 @@ from scipy import sparse
 from scipy.spatial.distance import jensenshannon
 
 import stylevis
-from stylevis.measures.ablation import ablate, ceiling
-from stylevis.measures.classifier import Classifier, score
-from stylevis.measures.divergence import binned, diverge
-from stylevis.measures.examples import Examples
-from stylevis.measures.features.table import Block
+from stylevis.analysis.ablation import ablate, ceiling
+from stylevis.analysis.classifier import Classifier, score
+from stylevis.analysis.divergence import binned, diverge
+from stylevis.analysis.examples import Examples
+from stylevis.analysis.features.table import Block
 from tests import samples
 
 

@@ -6,10 +6,10 @@ import sys
 
 import pytest
 
-from stylevis import StyleVisError, database, tags
-from stylevis.tags import exchange
-from stylevis.taxonomy import Answer
+from stylevis import StyleVisError, database
+from stylevis.taxonomy import Answer, tags
 from stylevis.taxonomy.consensus import verdicts
+from stylevis.taxonomy.tags import exchange
 from tests import samples
 
 WRITER = """

@@ -4,10 +4,10 @@ import sacrebleu
 import torch
 
 from stylevis import models
-from stylevis.experiments import runs
+from stylevis.evaluation.bootstrap import Estimate
+from stylevis.evaluation.metrics.bleu import resampled
 from stylevis.language.levelling import level_pair
-from stylevis.transfer.bleu import Estimate, resampled
-from stylevis.transfer.gpt2 import sequences, training
+from stylevis.models.gpt2 import runs, sequences, training
 from tests import samples, tiny_gpt2
 
 

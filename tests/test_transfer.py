@@ -10,15 +10,16 @@ import torch
 from hypothesis import given
 from hypothesis import strategies as st
 
-from stylevis import StyleVisError, models, pretrained
+from stylevis import StyleVisError, models
 from stylevis.datasets import library
 from stylevis.language.sentences import MOST_WORDS, pieces
-from stylevis.serving import gpt2 as serving
-from stylevis.serving.orders import Order
-from stylevis.transfer.gpt2 import engine as engines
-from stylevis.transfer.gpt2 import sequences
-from stylevis.transfer.gpt2.drafting import is_looping
-from stylevis.transfer.gpt2.requests import Request, Rewrite
+from stylevis.models.gpt2 import engine as engines
+from stylevis.models.gpt2 import sequences
+from stylevis.models.gpt2 import server as serving
+from stylevis.models.gpt2.drafting import is_looping
+from stylevis.models.gpt2.requests import Request, Rewrite
+from stylevis.runtime import pretrained
+from stylevis.runtime.tickets import Order
 from tests import tiny_gpt2
 
 EXAMPLES = {

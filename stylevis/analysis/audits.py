@@ -3,12 +3,12 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from stylevis import results
+from stylevis.analysis.audit import Audit, inspect, realign
 from stylevis.datasets.dataset import Dataset
 from stylevis.datasets.readers import Options, read_paths
-from stylevis.measures.audit import Audit, inspect, realign
 from stylevis.progress import Progress, silent
-from stylevis.results import Signature
+from stylevis.runtime import results
+from stylevis.runtime.results import Signature
 
 
 def _variant(dataset: Dataset) -> str:

@@ -4,10 +4,10 @@ from collections.abc import Sequence
 
 import pandas as pd
 
-from stylevis.analysis import study
+from stylevis.analysis import measuring
+from stylevis.analysis.similarity import Measure
 from stylevis.datasets.dataset import Dataset
 from stylevis.language.tokens import spelling_pattern
-from stylevis.measures.similarity import Measure
 
 ORDERS = {"As in the file": None, "Most changed first": True, "Least changed first": False}
 
@@ -26,7 +26,7 @@ def pairs(
 ) -> pd.DataFrame:
     rows = dataset.rows
     if (low, high) != (0, 1) or ORDERS[order] is not None:
-        rows = rows.assign(jaccard=study.scores(dataset)["jaccard"])
+        rows = rows.assign(jaccard=measuring.scores(dataset)["jaccard"])
         rows = rows[rows["jaccard"].between(low - 1e-9, high + 1e-9)]
         rows = (
             rows
@@ -49,7 +49,7 @@ def groups(dataset: Dataset, most: int = 1000) -> list[str]:
 
 def in_bin(dataset: Dataset, split: str, measure: Measure, index: int) -> pd.DataFrame:
     """The pairs behind one bar of a histogram."""
-    scores = study.scores(dataset)
+    scores = measuring.scores(dataset)
     chosen = measure.bin_of(scores[measure.name]) == index
     if split != "all":
         chosen &= (dataset.rows["split"] == split).to_numpy()

@@ -5,20 +5,20 @@ from dataclasses import dataclass
 from functools import cached_property
 from statistics import mean
 
-from stylevis import results, tags
-from stylevis.analysis import study
+from stylevis.analysis import measuring
+from stylevis.analysis import profile as profiles
+from stylevis.analysis.examples import Examples
 from stylevis.analysis.extraction import feature_table
+from stylevis.analysis.profile import Profile
+from stylevis.analysis.similarity import Means
 from stylevis.datasets.dataset import Dataset
+from stylevis.datasets.trainable import obstacles_together
 from stylevis.errors import listed
-from stylevis.experiments.trainable import obstacles_together
 from stylevis.language import taggers
-from stylevis.measures import profile as profiles
-from stylevis.measures.examples import Examples
-from stylevis.measures.profile import Profile
-from stylevis.measures.similarity import Means
 from stylevis.progress import Progress, silent, within
-from stylevis.results import Signature
-from stylevis.taxonomy import PROPERTIES
+from stylevis.runtime import results
+from stylevis.runtime.results import Signature
+from stylevis.taxonomy import PROPERTIES, tags
 from stylevis.taxonomy.consensus import consensus
 
 OTHER_PERIOD, EVALUATIVE = 1.15, 0.9
@@ -33,7 +33,7 @@ class Subject:
 
     @cached_property
     def examples(self) -> Examples:
-        return Examples.of(self.dataset.sample(study.PREVIEW_ROWS))
+        return Examples.of(self.dataset.sample(measuring.PREVIEW_ROWS))
 
     @cached_property
     def tags(self) -> dict[str, str]:
@@ -41,11 +41,11 @@ class Subject:
 
     @cached_property
     def similarity(self) -> Means | None:
-        return study.similarity(self.dataset).usual if self.dataset.paired else None
+        return measuring.similarity(self.dataset).usual if self.dataset.paired else None
 
     @property
     def signature(self) -> Signature:
-        return Signature.of(self.info, study.PREVIEW_ROWS, taggers.default(self.info.language))
+        return Signature.of(self.info, measuring.PREVIEW_ROWS, taggers.default(self.info.language))
 
     def is_ready(self) -> bool:
         return results.read(Profile, self.signature) is not None

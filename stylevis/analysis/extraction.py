@@ -21,13 +21,13 @@ import numpy as np
 import psutil
 import pyarrow as pa
 
-from stylevis import files, paths, results
-from stylevis.analysis import cluster
+from stylevis import files, paths
+from stylevis.analysis import cluster, features
+from stylevis.analysis.features.table import FeatureTable, stack, tabulate
 from stylevis.errors import StyleVisError
 from stylevis.language.taggers import Parse, Tagger
-from stylevis.measures import features
-from stylevis.measures.features.table import FeatureTable, stack, tabulate
 from stylevis.progress import Progress, silent
+from stylevis.runtime import results
 from stylevis.version import __version__
 
 CHUNK = 400

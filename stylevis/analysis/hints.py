@@ -4,12 +4,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from stylevis import pretrained, results
 from stylevis.datasets.dataset import Dataset
 from stylevis.language.embeddings import embed
 from stylevis.language.tokens import tokenize
 from stylevis.progress import Progress, silent
-from stylevis.results import Signature
+from stylevis.runtime import pretrained, results
+from stylevis.runtime.results import Signature
 
 PAIRS = 500
 

@@ -7,18 +7,19 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from stylevis import files, paths, pretrained, results
+from stylevis import files, paths
+from stylevis.analysis.examples import Examples
 from stylevis.analysis.extraction import feature_table
+from stylevis.analysis.features import GROUPS
+from stylevis.analysis.profile import style_columns
+from stylevis.analysis.projection import Point, Projection, project
 from stylevis.datasets.dataset import Dataset
 from stylevis.errors import StyleVisError, listed
 from stylevis.language import taggers
 from stylevis.language.embeddings import embed
-from stylevis.measures.examples import Examples
-from stylevis.measures.features import GROUPS
-from stylevis.measures.profile import style_columns
-from stylevis.measures.projection import Point, Projection, project
 from stylevis.progress import Progress, silent
-from stylevis.results import Signature
+from stylevis.runtime import pretrained, results
+from stylevis.runtime.results import Signature
 
 POINTS = 3000
 SPACES = {"features": "Style features", "embeddings": "Sentence embeddings"}

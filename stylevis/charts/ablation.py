@@ -4,10 +4,10 @@ from collections.abc import Mapping, Sequence
 
 import plotly.graph_objects as go
 
+from stylevis.analysis.ablation import CHANCE, Ablation, Cue
+from stylevis.analysis.classifier import Score
+from stylevis.analysis.features import TITLES
 from stylevis.charts.theme import ACCENT, DATASETS, PUBLISHED, RULE, SIDES, category_axis, figure, plain
-from stylevis.measures.ablation import CHANCE, Ablation, Cue
-from stylevis.measures.classifier import Score
-from stylevis.measures.features import TITLES
 
 
 def bars(ablation: Ablation, published: Mapping[str, float] | None = None) -> go.Figure:

@@ -5,9 +5,9 @@ from collections.abc import Mapping, Sequence
 import plotly.graph_objects as go
 from plotly.colors import sample_colorscale
 
+from stylevis.analysis.divergence import Divergence, FeatureDivergence
+from stylevis.analysis.features import NAMES, TITLES
 from stylevis.charts.theme import ACCENT, PUBLISHED, RULE, SIDES, category_axis, figure, plain
-from stylevis.measures.divergence import Divergence, FeatureDivergence
-from stylevis.measures.features import NAMES, TITLES
 from stylevis.published import DIVERGENCE_MARK
 
 _SCALE, _DARKEST = ["#EEEBFB", "#9C8EE6", "#3F2C9E"], 0.2

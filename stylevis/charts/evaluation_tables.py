@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 import pandas as pd
 
-from stylevis.experiments.evaluation import COPY, Evaluation
-from stylevis.experiments.pgst_tables import Approaches, Classified
+from stylevis.evaluation.scoring import COPY, Evaluation
+from stylevis.models.pgst.tables import Approaches, Classified
 
 TITLES = {
     "judge_trade_off": "trade-off, judge",

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 import plotly.graph_objects as go
 
 from stylevis.charts.theme import PUBLISHED, RULE, SIDES, dataset_colour, figure, plain
-from stylevis.experiments.evaluation import COPY, Evaluation
-from stylevis.transfer.pgst.steps import Neighbour
+from stylevis.evaluation.scoring import COPY, Evaluation
+from stylevis.models.explanation import Neighbour
 
 
 def neighbours(words: Sequence[Neighbour], styles: Sequence[str]) -> go.Figure:

@@ -4,8 +4,8 @@ from collections.abc import Mapping
 
 import plotly.graph_objects as go
 
+from stylevis.analysis.similarity import Measure
 from stylevis.charts.theme import RULE, dataset_colour, figure, plain
-from stylevis.measures.similarity import Measure
 
 
 def histogram(

@@ -4,12 +4,12 @@ from collections.abc import Mapping
 
 import pandas as pd
 
+from stylevis.analysis.ablation import Ablation
+from stylevis.analysis.audit import Audit
+from stylevis.analysis.divergence import Divergence
+from stylevis.analysis.similarity import Similarity
 from stylevis.datasets.dataset import Info
 from stylevis.errors import listed
-from stylevis.measures.ablation import Ablation
-from stylevis.measures.audit import Audit
-from stylevis.measures.divergence import Divergence
-from stylevis.measures.similarity import Similarity
 from stylevis.published import Published
 
 

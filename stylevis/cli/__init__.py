@@ -13,7 +13,7 @@ import typer
 from stylevis.cli import adding, datasets, describing, measuring, rating, serve, training, transferring
 from stylevis.cli.console import warn
 from stylevis.errors import StyleVisError
-from stylevis.jobs import Reporter
+from stylevis.runtime.jobs import Reporter
 from stylevis.version import __version__
 
 app = typer.Typer(

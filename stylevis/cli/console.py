@@ -14,8 +14,8 @@ from rich.table import Table
 from rich.text import Text
 
 from stylevis.errors import printable, printable_json
-from stylevis.jobs import Reporter
 from stylevis.progress import Curves, Progress
+from stylevis.runtime.jobs import Reporter
 
 if TYPE_CHECKING:
     import pandas as pd

@@ -75,11 +75,11 @@ def fetch(
     as_json: Json = False,
 ) -> None:
     """Get corpora, taggers or pretrained models."""
-    from stylevis import pretrained
     from stylevis.datasets import fetch as fetching
     from stylevis.datasets.catalogue import CATALOGUE
     from stylevis.language import taggers
     from stylevis.language.identify import check_language
+    from stylevis.runtime import pretrained
 
     if not (names or models or base or tagger):
         names = [name for name, corpus in CATALOGUE.items() if corpus.urls and not corpus.large]

@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from stylevis import files, jobs
+from stylevis import files
 from stylevis.cli.console import (
     Json,
     Labels,
@@ -20,6 +20,7 @@ from stylevis.cli.console import (
     warn,
 )
 from stylevis.errors import StyleVisError, counted
+from stylevis.runtime import jobs
 
 app = typer.Typer()
 
@@ -62,10 +63,9 @@ def tag(
 
     import pandas as pd
 
-    from stylevis import tags
-    from stylevis.tags import exchange
-    from stylevis.taxonomy import PROPERTIES, Answer
+    from stylevis.taxonomy import PROPERTIES, Answer, tags
     from stylevis.taxonomy.consensus import verdicts
+    from stylevis.taxonomy.tags import exchange
 
     tags.check_taggable(name)
     values, notes = _split_assignments(assignments or []), _split_assignments(note or [])
@@ -180,14 +180,14 @@ def report(
     as_json: Json = False,
 ) -> None:
     """Write an HTML report, a Hugging Face dataset card, LaTeX tables or JSON."""
-    from stylevis import report as reporting
-    from stylevis.analysis import study
+    from stylevis import reports as reporting
+    from stylevis.analysis import measuring
     from stylevis.datasets import library
 
     render = reporting.renderer(output.suffix)
     dataset = library.load(name).with_labels(labels)
     with showing_progress() as progress, jobs.turn(progress):
-        measured = study.measure(dataset, study.PARTS, sample, tagger, progress)
+        measured = measuring.measure(dataset, measuring.PARTS, sample, tagger, progress)
     files.write_text(output, render(reporting.Contents.of(measured)))
     print_json({"file": str(output), "signature": str(measured.signature)}) if as_json else say(
         f"Wrote {output}."

@@ -4,7 +4,6 @@ from typing import Annotated
 
 import typer
 
-from stylevis import jobs
 from stylevis.cli.console import (
     Json,
     Labels,
@@ -20,6 +19,7 @@ from stylevis.cli.console import (
 )
 from stylevis.errors import StyleVisError, counted
 from stylevis.progress import within
+from stylevis.runtime import jobs
 
 app = typer.Typer()
 EXAMPLES_SHOWN = 6  # at a seam, three on each side
@@ -39,21 +39,21 @@ def analyze(
     as_json: Json = False,
 ) -> None:
     """Measure similarity, feature ablation and divergence."""
-    from stylevis.analysis import study
+    from stylevis.analysis import measuring
     from stylevis.charts import tables
     from stylevis.datasets import library
 
     dataset = library.load(name).with_labels(labels)
     with showing_progress() as progress:
         if preview:  # the dashboard shows the sample while the rest is on its way
-            study.measure(dataset, only, study.PREVIEW_ROWS, tagger, within("Sample", progress))
+            measuring.measure(dataset, only, measuring.PREVIEW_ROWS, tagger, within("Sample", progress))
         with jobs.turn(progress):
-            measured = study.measure(dataset, only, sample, tagger, progress, scheduler)
+            measured = measuring.measure(dataset, only, sample, tagger, progress, scheduler)
     for note in measured.missing_notes:
         warn(note)
     if as_json:
         return print_json(measured.to_json())
-    published, size = study.published_for(dataset.info), measured.signature.sample
+    published, size = measuring.published_for(dataset.info), measured.signature.sample
     say(
         f"{name}: {tables.styles(dataset.info)}, "
         f"{f'a sample of {size:,} of ' if size else ''}{counted(len(dataset), dataset.info.unit)}\n"
@@ -83,9 +83,9 @@ def features(
     """Print every feature of one text."""
     import pandas as pd
 
+    from stylevis.analysis import features as groups
     from stylevis.language import taggers
     from stylevis.language.identify import check_language, identify
-    from stylevis.measures import features as groups
 
     if not text.strip():
         raise StyleVisError('The text is empty. Give one in quotes: stylevis features "The dog ran."')
@@ -116,8 +116,8 @@ def audit(
 ) -> None:
     """Find misalignment, leaks, junk, artifacts and other faults."""
     from stylevis.analysis import audits
+    from stylevis.analysis.audit import repair
     from stylevis.datasets import library
-    from stylevis.measures.audit import repair
 
     dataset = library.load(name)
     if save_as == name:

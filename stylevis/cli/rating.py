@@ -41,7 +41,7 @@ def study(
     from stylevis import models, ratings
     from stylevis.datasets import library
     from stylevis.datasets.readers import Options, read_paths
-    from stylevis.experiments import studies
+    from stylevis.ratings import making as studies
     from stylevis.ratings.agreement import Results
 
     if model_name and file:

@@ -6,10 +6,10 @@ from typing import Annotated
 
 import typer
 
-from stylevis import jobs
 from stylevis.cli.console import Json, Labels, Name, Overwrite, print_json, say, showing_progress, warn
 from stylevis.errors import StyleVisError
-from stylevis.pretrained import GPT2
+from stylevis.runtime import jobs
+from stylevis.runtime.pretrained import GPT2
 
 app = typer.Typer()
 train = typer.Typer(
@@ -59,10 +59,10 @@ def gpt2(
     from stylevis import files, models
     from stylevis.datasets import library
     from stylevis.datasets.readers import Options, read_paths
-    from stylevis.experiments import estimate
-    from stylevis.experiments.task import Task
-    from stylevis.experiments.trainable import obstacles_together
-    from stylevis.transfer.gpt2 import hardware
+    from stylevis.datasets.trainable import obstacles_together
+    from stylevis.models.gpt2 import estimate
+    from stylevis.models.gpt2.task import Task
+    from stylevis.runtime import hardware
 
     if more and not multitask:
         raise StyleVisError(f"Train on one dataset, or write: {name} --multitask {' '.join(more)}")
@@ -82,8 +82,8 @@ def gpt2(
     base = str(Path(base).resolve()) if Path(base).is_dir() else GPT2 if base == "gpt2" else base
     warn(estimate.describe(task, others, base, epochs, full, test_pairs))
 
-    from stylevis.experiments import gpt2 as experiment
-    from stylevis.experiments.plan import Plan
+    from stylevis.models.gpt2 import finetuning as experiment
+    from stylevis.models.gpt2.plan import Plan
 
     with hardware.using(device), showing_progress() as progress, jobs.turn(progress):
         card = experiment.train(
@@ -143,9 +143,9 @@ def pgst(
     """Train PGST on a dataset with two styles."""
     from stylevis import files, models
     from stylevis.datasets import library
-    from stylevis.experiments import pgst as experiment
-    from stylevis.transfer.gpt2 import hardware
-    from stylevis.transfer.pgst.recipe import PAPER, Recipe
+    from stylevis.models.pgst import training as experiment
+    from stylevis.models.pgst.recipe import PAPER, Recipe
+    from stylevis.runtime import hardware
 
     dataset = library.load(name).with_labels(labels)
     model = files.check_name(model or f"{name[:70]}-pgst")

@@ -7,14 +7,14 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from stylevis import jobs
 from stylevis.cli.console import Json, Labels, Name, print_json, print_table, say, showing_progress, warn
 from stylevis.cli.training import Device
 from stylevis.errors import StyleVisError
+from stylevis.runtime import jobs
 
 if TYPE_CHECKING:
     from stylevis.models import Model
-    from stylevis.transfer.pgst.steps import Options
+    from stylevis.models.pgst.steps import Options
 
 app = typer.Typer()
 Mode = Annotated[str | None, typer.Option(help="For PGST: careful, the default, or paper.")]
@@ -23,7 +23,7 @@ Strength = Annotated[float | None, typer.Option(help="For careful mode: from 0 t
 
 def options_for(model: "Model | None", mode: str | None, strength: float | None) -> "Options":
     from stylevis.models import PgstModel
-    from stylevis.transfer.pgst.steps import MODES, STRENGTH, Options
+    from stylevis.models.pgst.steps import MODES, STRENGTH, Options
 
     if not isinstance(model, PgstModel) and (mode or strength is not None):
         raise StyleVisError("--mode and --strength are for PGST models only. Leave them out.")
@@ -68,12 +68,13 @@ def transfer(
     as_json: Json = False,
 ) -> None:
     """Rewrite text with a model."""
-    from stylevis import models, pretrained
+    from stylevis import models
     from stylevis.datasets.readers.decoding import text_lines
     from stylevis.language import taggers
-    from stylevis.serving import gpt2, local
-    from stylevis.serving.orders import Order
-    from stylevis.transfer.gpt2 import hardware
+    from stylevis.models import local
+    from stylevis.models.gpt2 import server as gpt2
+    from stylevis.runtime import hardware, pretrained
+    from stylevis.runtime.tickets import Order
 
     model = models.get(name)
     options, target = options_for(model, mode, strength), _target(model, to)
@@ -152,9 +153,10 @@ def evaluate(
     from stylevis import models
     from stylevis.charts import evaluation_tables as tables
     from stylevis.datasets import library
-    from stylevis.experiments import evaluation, pgst_tables
-    from stylevis.experiments.trial import from_file, from_model, trial_for
-    from stylevis.transfer.gpt2 import hardware
+    from stylevis.evaluation import scoring as evaluation
+    from stylevis.evaluation.rows import from_file, from_model, trial_for
+    from stylevis.models.pgst import tables as pgst_tables
+    from stylevis.runtime import hardware
 
     if bool(model_name) == bool(outputs):
         raise StyleVisError("Give either --model MODEL or --outputs FILE.")

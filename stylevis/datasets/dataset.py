@@ -13,10 +13,10 @@ import numpy as np
 import pandas as pd
 
 from stylevis.errors import StyleVisError, listed
+from stylevis.version import SEED
 
 Kind = Literal["paired", "labelled"]
 SPLITS = ("train", "dev", "test")
-SEED = 0
 
 
 @dataclass(frozen=True)

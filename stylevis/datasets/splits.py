@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from stylevis.datasets.dataset import SEED
+from stylevis.version import SEED
 
 HELD_OUT = 0.1
 SPLIT_NAMES = {

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from stylevis import pretrained
 from stylevis.progress import Progress, silent
+from stylevis.runtime import pretrained
 
 BATCH, MAX_TOKENS = 64, 256
 

@@ -5,9 +5,10 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
-from stylevis import database, files, tags
+from stylevis import database, files
 from stylevis.errors import StyleVisError, listed
-from stylevis.tags.names import first_spelling, folded
+from stylevis.taxonomy import tags
+from stylevis.taxonomy.tags.names import first_spelling, folded
 
 FACETS = ("fluent", "meaningful", "altered", "style")  # for style, yes is the second of the study's two
 GROUP_SIZE = 3

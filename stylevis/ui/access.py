@@ -2,8 +2,9 @@
 
 import streamlit as st
 
-from stylevis import models, tags
+from stylevis import models
 from stylevis.errors import StyleVisError
+from stylevis.taxonomy import tags
 from stylevis.ui import text
 from stylevis.workshop import people, room
 from stylevis.workshop.limits import Allowance

@@ -6,7 +6,7 @@ from stylevis import paths
 from stylevis.charts import tables
 from stylevis.datasets import library
 from stylevis.datasets.catalogue import CATALOGUE, Corpus
-from stylevis.jobs import Job
+from stylevis.runtime.jobs import Job
 from stylevis.ui import access, text, work
 
 

@@ -6,13 +6,13 @@ from html import escape
 import pandas as pd
 import streamlit as st
 
+from stylevis.analysis.ablation import Ablation, Cue
+from stylevis.analysis.features import FULL, TITLES
+from stylevis.analysis.features.table import WORDS
 from stylevis.charts import ablation as charts
 from stylevis.datasets.dataset import Info
 from stylevis.language.diff import Piece
 from stylevis.language.tokens import normalise, spans
-from stylevis.measures.ablation import Ablation, Cue
-from stylevis.measures.features import FULL, TITLES
-from stylevis.measures.features.table import WORDS
 from stylevis.ui import rows, show, text
 
 ILLUSTRATED = 4

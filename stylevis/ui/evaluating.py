@@ -8,12 +8,12 @@ from stylevis import files, paths
 from stylevis.charts import evaluation_tables as tables
 from stylevis.charts import pgst as charts
 from stylevis.datasets.dataset import Dataset, Info
-from stylevis.experiments import evaluation
-from stylevis.experiments.evaluation import Evaluation
-from stylevis.experiments.trial import from_file
-from stylevis.jobs import Job
+from stylevis.evaluation import scoring as evaluation
+from stylevis.evaluation.rows import from_file
+from stylevis.evaluation.scoring import Evaluation
 from stylevis.language.diff import word_diff
 from stylevis.models import Model, PgstModel
+from stylevis.runtime.jobs import Job
 from stylevis.ui import rows, show, state, text
 
 _COLUMNS = {

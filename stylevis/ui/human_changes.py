@@ -2,10 +2,10 @@
 
 import streamlit as st
 
+from stylevis.analysis.similarity import MEASURES, compare
 from stylevis.charts import similarity, training
-from stylevis.experiments.changes import moved
-from stylevis.measures.similarity import MEASURES, compare
-from stylevis.transfer.card import Card
+from stylevis.models.gpt2.card import Card
+from stylevis.models.human_changes import moved
 from stylevis.ui import show, text
 
 FEATURES_SHOWN = 6

@@ -4,19 +4,19 @@ from collections.abc import Sequence
 
 import streamlit as st
 
-from stylevis import results
-from stylevis.analysis import study
-from stylevis.analysis.study import Measurements
+from stylevis.analysis import measuring
+from stylevis.analysis.measuring import Measurements
+from stylevis.analysis.similarity import Similarity
 from stylevis.datasets.dataset import Info
 from stylevis.errors import counted
-from stylevis.jobs import Job
-from stylevis.measures.similarity import Similarity
-from stylevis.results import Signature
+from stylevis.runtime import results
+from stylevis.runtime.jobs import Job
+from stylevis.runtime.results import Signature
 from stylevis.ui import access, state, text, work
 
 
 def cached(info: Info) -> Measurements | None:
-    return study.cached_measurements(info, state.tagger(info))
+    return measuring.cached_measurements(info, state.tagger(info))
 
 
 def job(info: Info) -> Job:
@@ -49,7 +49,7 @@ def similarity(info: Info) -> Similarity:
     if found := results.read(Similarity, Signature.of(info)):
         return found
     with st.spinner("Comparing the pairs…"):
-        return study.similarity(state.load(info.name))
+        return measuring.similarity(state.load(info.name))
 
 
 def small_print(found: Measurements) -> None:

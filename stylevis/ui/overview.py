@@ -5,9 +5,9 @@ from typing import Any
 
 import pandas as pd
 
+from stylevis.analysis.similarity import MEASURES
 from stylevis.charts import tables
 from stylevis.datasets.dataset import SPLITS, Info
-from stylevis.measures.similarity import MEASURES
 from stylevis.published import PUBLISHED
 from stylevis.ui import measurements, show, state, text
 

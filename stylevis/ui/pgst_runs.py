@@ -8,11 +8,12 @@ import streamlit as st
 from stylevis import models
 from stylevis.charts import evaluation_tables as tables
 from stylevis.datasets.dataset import Dataset, Info
-from stylevis.experiments import pgst, pgst_tables
-from stylevis.jobs import Job
 from stylevis.models import PgstModel
+from stylevis.models.pgst import tables as pgst_tables
+from stylevis.models.pgst import training as pgst
+from stylevis.models.pgst.recipe import ROWS, Recipe
 from stylevis.published import PGST_FIGURES
-from stylevis.transfer.pgst.recipe import ROWS, Recipe
+from stylevis.runtime.jobs import Job
 from stylevis.ui import access, show, state, text
 
 _COLUMNS = {"trade-off": show.number("trade-off", "%.1f"), "t": show.number("t", "%.1f")}

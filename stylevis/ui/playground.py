@@ -8,15 +8,14 @@ from pathlib import PurePath
 import pandas as pd
 import streamlit as st
 
-from stylevis import pretrained
 from stylevis.datasets.readers.decoding import text_lines
 from stylevis.errors import StyleVisError, counted, listed
-from stylevis.jobs import Job
 from stylevis.language.diff import word_diff
 from stylevis.models import Model, PgstModel
-from stylevis.serving import remote
-from stylevis.serving.orders import Answer, Order
-from stylevis.transfer.gpt2.requests import METHODS
+from stylevis.models.gpt2.requests import METHODS
+from stylevis.runtime import pretrained, remote
+from stylevis.runtime.jobs import Job
+from stylevis.runtime.tickets import Answer, Order
 from stylevis.ui import access, playground_url, rows, show, text, word_choices, work
 from stylevis.workshop import limits
 

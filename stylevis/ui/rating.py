@@ -7,7 +7,7 @@ import streamlit as st
 
 from stylevis import ratings
 from stylevis.ratings import Study
-from stylevis.tags.names import first_spelling, folded
+from stylevis.taxonomy.tags.names import first_spelling, folded
 from stylevis.ui import access, text
 from stylevis.workshop import limits
 

@@ -4,8 +4,8 @@ from functools import partial
 
 import streamlit as st
 
-from stylevis import report
-from stylevis.analysis import study
+from stylevis import reports
+from stylevis.analysis import measuring
 from stylevis.datasets.dataset import Dataset
 from stylevis.ui import access, measurements, state, text, work
 
@@ -21,10 +21,10 @@ def downloads(dataset: Dataset) -> None:
         text.note("So far only a sample is analysed, and the report says so." if sample else "")
 
         def document(suffix: str) -> str:
-            measured = study.measure(dataset, study.PARTS, sample, tagger.name) if tagger else found
-            return report.renderer(suffix)(report.Contents.of(measured))
+            measured = measuring.measure(dataset, measuring.PARTS, sample, tagger.name) if tagger else found
+            return reports.renderer(suffix)(reports.Contents.of(measured))
 
-        for suffix, (title, _) in report.FORMATS.items():
+        for suffix, (title, _) in reports.FORMATS.items():
             st.download_button(
                 title, partial(document, suffix), dataset.name + suffix, on_click="ignore", width="stretch"
             )

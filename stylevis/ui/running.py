@@ -2,9 +2,9 @@
 
 import streamlit as st
 
-from stylevis import jobs
 from stylevis.charts import training as charts
-from stylevis.jobs import Status
+from stylevis.runtime import jobs
+from stylevis.runtime.jobs import Status
 from stylevis.ui import access, show, text, work
 
 

@@ -4,12 +4,12 @@ from collections.abc import Callable, Sequence
 
 import streamlit as st
 
-from stylevis import tags
 from stylevis.datasets import library
 from stylevis.datasets.catalogue import CATALOGUE
 from stylevis.datasets.dataset import Dataset, Info
 from stylevis.language import taggers
 from stylevis.language.taggers import Tagger
+from stylevis.taxonomy import tags
 from stylevis.ui import access, text
 
 

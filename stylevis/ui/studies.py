@@ -11,11 +11,11 @@ from stylevis import files, ratings
 from stylevis.datasets.dataset import Dataset
 from stylevis.datasets.readers import Options, read_paths
 from stylevis.errors import counted
-from stylevis.experiments import studies
-from stylevis.jobs import Job
+from stylevis.models.pgst.steps import MODES
 from stylevis.ratings import FACETS, Study
+from stylevis.ratings import making as studies
 from stylevis.ratings.agreement import Results
-from stylevis.transfer.pgst.steps import MODES
+from stylevis.runtime.jobs import Job
 from stylevis.ui import access, evaluating, show, state, text
 from stylevis.ui.stored_switch import stored_switch
 

@@ -5,14 +5,13 @@ from typing import Any
 
 import streamlit as st
 
-from stylevis import tags
 from stylevis.analysis import hints
 from stylevis.datasets import library
 from stylevis.errors import StyleVisError, counted
-from stylevis.jobs import Job
-from stylevis.tags.names import folded
-from stylevis.taxonomy import PROPERTIES, UNKNOWN, Answer, Property
+from stylevis.runtime.jobs import Job
+from stylevis.taxonomy import PROPERTIES, UNKNOWN, Answer, Property, tags
 from stylevis.taxonomy.starting import Tags
+from stylevis.taxonomy.tags.names import folded
 from stylevis.ui import access, state, text, work
 from stylevis.workshop import limits
 

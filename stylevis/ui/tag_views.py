@@ -5,12 +5,11 @@ from collections.abc import Mapping, Sequence
 import pandas as pd
 import streamlit as st
 
-from stylevis import tags
-from stylevis.tags import exchange
-from stylevis.tags.merging import Outcome
-from stylevis.taxonomy import PROPERTIES
+from stylevis.taxonomy import PROPERTIES, tags
 from stylevis.taxonomy.consensus import consensus, verdicts
 from stylevis.taxonomy.starting import Tags
+from stylevis.taxonomy.tags import exchange
+from stylevis.taxonomy.tags.merging import Outcome
 from stylevis.ui import show, state, text
 
 

@@ -7,13 +7,13 @@ import streamlit as st
 
 from stylevis import models
 from stylevis.charts import training as charts
-from stylevis.experiments import estimate
-from stylevis.experiments.task import Task
-from stylevis.experiments.trainable import obstacles_together
-from stylevis.jobs import Job
+from stylevis.datasets.trainable import obstacles_together
 from stylevis.models import Gpt2Model
-from stylevis.pretrained import GPT2
+from stylevis.models.gpt2 import estimate
+from stylevis.models.gpt2.task import Task
 from stylevis.published import PUBLISHED
+from stylevis.runtime.jobs import Job
+from stylevis.runtime.pretrained import GPT2
 from stylevis.ui import access, show, state, text
 
 TEST_PAIRS = 500

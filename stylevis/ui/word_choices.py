@@ -9,9 +9,10 @@ import streamlit as st
 from stylevis import files
 from stylevis.charts import pgst as charts
 from stylevis.models import PgstModel
-from stylevis.serving.orders import Answer, Order
-from stylevis.transfer.pgst.card import PgstCard
-from stylevis.transfer.pgst.steps import MODES, STRENGTH, Options, Slot
+from stylevis.models.explanation import Slot
+from stylevis.models.pgst.card import PgstCard
+from stylevis.models.pgst.steps import MODES, STRENGTH, Options
+from stylevis.runtime.tickets import Answer, Order
 from stylevis.ui import playground_url, rows, show, text
 
 _PARTS = {"ADJ": "an adjective", "ADV": "an adverb", "VERB": "a verb", "NOUN": "a noun"}

@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 import streamlit as st
 
-from stylevis.jobs import Job, Status
+from stylevis.runtime.jobs import Job, Status
 from stylevis.ui import access, text
 
 

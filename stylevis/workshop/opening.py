@@ -25,7 +25,8 @@ def banner(held: Room) -> str:
 
 
 def _open(held: Room) -> None:
-    from stylevis.serving import gpt2, remote
+    from stylevis.models.gpt2 import server as gpt2
+    from stylevis.runtime import remote
     from stylevis.workshop import warming
 
     # A core is left for drawing pages. Two threads that share a core are slower than one.

@@ -5,9 +5,10 @@ from dataclasses import dataclass
 
 from itsdangerous import BadData, URLSafeSerializer
 
-from stylevis import database, tags
+from stylevis import database
 from stylevis.errors import StyleVisError
-from stylevis.tags import names
+from stylevis.taxonomy import tags
+from stylevis.taxonomy.tags import names
 from stylevis.workshop.room import Room
 
 COOKIE = "stylevis_pass"

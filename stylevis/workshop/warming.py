@@ -3,18 +3,18 @@
 from collections.abc import Callable, Iterator
 from functools import partial
 
-from stylevis import models, pretrained
-from stylevis.analysis import audits, hints, study
+from stylevis import models
+from stylevis.analysis import audits, hints, measuring
 from stylevis.analysis.comparison import Subject
 from stylevis.analysis.maps import SPACES, Map
 from stylevis.datasets import library
 from stylevis.datasets.dataset import Dataset
 from stylevis.errors import StyleVisError
-from stylevis.experiments.changes import moved
 from stylevis.language import taggers
+from stylevis.models.human_changes import moved
 from stylevis.progress import Progress, within
-from stylevis.serving import remote
-from stylevis.serving.orders import Order
+from stylevis.runtime import pretrained, remote
+from stylevis.runtime.tickets import Order
 from stylevis.workshop.room import Room
 
 ANALYSED_WHOLE = 50_000  # rows; a larger dataset gets the preview's sample, unless the cache has the whole
@@ -49,11 +49,11 @@ def results(room: Room, progress: Progress) -> Iterator[str]:
 
 def _steps(whole: Dataset, progress: Progress) -> dict[str, Callable[[], object]]:
     dataset = whole.two_sided()
-    cached = study.cached_measurements(dataset.info, taggers.default(dataset.info.language))
+    cached = measuring.cached_measurements(dataset.info, taggers.default(dataset.info.language))
     is_sampled = len(dataset) > ANALYSED_WHOLE and not (cached and cached.signature.sample is None)
-    sample = study.PREVIEW_ROWS if is_sampled else None
+    sample = measuring.PREVIEW_ROWS if is_sampled else None
     steps: dict[str, Callable[[], object]] = {
-        f"analysis{' of a sample' * is_sampled}": lambda: study.measure(
+        f"analysis{' of a sample' * is_sampled}": lambda: measuring.measure(
             dataset, sample=sample, progress=progress
         ),
         "audit": lambda: audits.audit(whole, progress),
@@ -62,7 +62,7 @@ def _steps(whole: Dataset, progress: Progress) -> dict[str, Callable[[], object]
     }
     if dataset.paired:
         steps |= {
-            "similarity": lambda: study.similarity(dataset),
+            "similarity": lambda: measuring.similarity(dataset),
             "hints": lambda: hints.meaning(dataset, progress),
         }
     return steps

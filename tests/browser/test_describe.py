@@ -1,7 +1,6 @@
 from playwright.sync_api import expect
 
-from stylevis import tags
-from stylevis.taxonomy import Answer
+from stylevis.taxonomy import Answer, tags
 from tests.browser.driver import choose, settle
 
 

@@ -10,9 +10,11 @@ import pytest
 from playwright.sync_api import expect
 from websockets.exceptions import InvalidStatus
 
-from stylevis import jobs, ratings, tags
+from stylevis import ratings
 from stylevis.datasets import library
 from stylevis.datasets.dataset import Dataset
+from stylevis.runtime import jobs
+from stylevis.taxonomy import tags
 from stylevis.ui.shell import HOSTS_PAGE, PAGES
 from stylevis.workshop import limits, room
 from tests import samples

@@ -1,0 +1,113 @@
+"""Keep-one-group ablation, the datasets paper's Table 5: how well each group alone tells the sides apart.
+
+The paper reports plain accuracy. This adds an interval, and the ceiling that identical pairs set.
+"""
+
+from dataclasses import dataclass, field
+from itertools import product
+
+import numpy as np
+
+from stylevis.analysis.classifier import Classifier, Score, held_out_predictions, score
+from stylevis.analysis.examples import Examples, Fold
+from stylevis.analysis.features import FULL, label
+from stylevis.analysis.features.table import WORDS, FeatureTable
+from stylevis.language.tokens import tokenize
+from stylevis.progress import Progress, silent
+
+CHANCE = 0.5
+CUES_PER_SIDE = 10
+EXAMPLES_PER_CUE = 3
+
+
+@dataclass(frozen=True)
+class Cue:
+    """A feature or word that the classifier leans on. A positive strength points to the target side."""
+
+    group: str
+    name: str
+    strength: float
+    examples: list[str]
+
+    @property
+    def label(self) -> str:
+        return label(self.group, self.name)
+
+
+@dataclass(frozen=True)
+class GroupResult:
+    score: Score
+    cues: list[Cue]
+    seen_groups: Score | None = None  # on dev, where its authors or speakers are in train too
+
+
+@dataclass(frozen=True)
+class Ablation:
+    method: str
+    groups: dict[str, GroupResult] = field(default_factory=dict)  # empty if there are too few rows
+    ceiling: float | None = None
+
+
+def ablate(table: FeatureTable, examples: Examples, progress: Progress = silent) -> Ablation:
+    if reason := examples.too_few():
+        return Ablation(reason)
+    folds, method = examples.folds()
+    kept = {name: {name: block} for name, block in table.items()} | {FULL: table}
+    groups = {}
+    # One at a time: liblinear draws from one global generator, so threads would change the result.
+    for done, (name, blocks) in enumerate(kept.items()):
+        progress("Fitting classifiers", done, len(kept))
+        groups[name] = _keep(blocks, examples, folds)
+    return Ablation(method, {FULL: groups[FULL]} | groups, ceiling(examples))
+
+
+def ceiling(examples: Examples) -> float | None:
+    """1 - identical/2 on the scored pairs: of two equal texts, one must be classed wrongly."""
+    if not examples.paired:
+        return None
+    count = len(examples.texts) // 2
+    scored = np.unique(examples.row[np.concatenate([test for _, test in examples.folds()[0]])])
+    identical = [tokenize(examples.texts[row]) == tokenize(examples.texts[row + count]) for row in scored]
+    return 1 - float(np.mean(identical)) / 2
+
+
+def _keep(table: FeatureTable, examples: Examples, folds: list[Fold]) -> GroupResult:
+    predicted, classifiers = held_out_predictions(table, examples.side, folds)
+    seen = None
+    train, dev = examples.where("train"), examples.where("dev")
+    if examples.group is not None and len(folds) == 1 and examples.tests_unseen_groups():
+        dev = dev[np.isin(examples.group[dev], examples.group[train])]
+        if examples.both_sides(dev):
+            seen = score(classifiers[0].predict(table, dev), examples.side[dev], examples.unit[dev])
+    return GroupResult(
+        score(predicted, examples.side, examples.unit), _cues(table, examples, classifiers), seen
+    )
+
+
+def _cues(table: FeatureTable, examples: Examples, classifiers: list[Classifier]) -> list[Cue]:
+    columns = [(group, index) for group, block in table.items() for index in range(len(block.names))]
+    strengths = np.mean(
+        [np.concatenate([each.strengths(group) for group in table]) for each in classifiers], axis=0
+    )
+    is_word = np.array([group == WORDS for group, _ in columns])
+    cues = []
+    # Words and other features are ranked apart, or the words would crowd the others out.
+    for kind, (side, sign) in product((~is_word, is_word), enumerate((-1, 1))):
+        leaning = sign * strengths * kind
+        for position in np.argsort(-leaning, kind="stable")[: min(CUES_PER_SIDE, (leaning > 0).sum())]:
+            group, index = columns[position]
+            shown = _illustrate(table[group].column(index), examples, side)
+            cues.append(Cue(group, table[group].names[index], float(strengths[position]), shown))
+    return cues
+
+
+def _illustrate(column: np.ndarray, examples: Examples, side: int) -> list[str]:
+    """Texts of that side where the column is high, but is no freak: from its top tenth, of usual length."""
+    known = np.flatnonzero((examples.side == side) & ~np.isnan(column) & (column > np.nanmin(column)))
+    if not len(known):
+        return []
+    high = known[
+        column[known] >= np.quantile(column[known], 0.9 if len(np.unique(column[known])) > 10 else 0)
+    ]
+    texts = dict.fromkeys(examples.texts[index] for index in high[:: max(1, len(high) // 50)])
+    return [text[:400] for text in sorted(texts, key=lambda text: abs(len(text) - 70))[:EXAMPLES_PER_CUE]]

@@ -1,0 +1,200 @@
+"""Where the sides of a file drift apart, and a copy with each source beside its own target."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from itertools import pairwise
+
+import numpy as np
+import pandas as pd
+from scipy import sparse
+
+from stylevis.analysis.audit.encoded import Side, encode_columns
+from stylevis.analysis.audit.findings import Finding
+from stylevis.analysis.audit.matching import NONE, Matching, match
+from stylevis.datasets.dataset import Dataset, Skipped
+from stylevis.errors import counted, listed
+
+MOST_FINDINGS = 50
+FEWEST_TO_CALL_UNRELATED = 30
+FEWEST_SHIFTED = 3  # sure pairs at another offset. Fewer are sentences that were cut differently
+BESIDE_A_SEAM = 3
+STEM_LETTERS = 4  # so that `runs` is like `running`
+
+
+@dataclass(frozen=True)
+class Drift:
+    """One column of one file, against that file's sources."""
+
+    column: str
+    start: int  # where the file begins among the lines
+    end: int
+    matching: Matching | None  # None where the two are unrelated
+
+
+def lines_of(dataset: Dataset) -> pd.DataFrame:
+    """The rows, and between them the lines that were skipped for a blank side, whose other side may be needed."""
+    rows, columns = dataset.rows.assign(_row=np.arange(len(dataset))), dataset.all_text_columns
+    files = {file: number for number, file in enumerate(rows["file"].unique())}
+    blanks: list[dict[str, object]] = [
+        dict(zip(columns, skip.texts, strict=False))
+        | {"file": skip.file, "line": skip.line, "split": skip.split}
+        for skip in dataset.info.skipped
+        if skip.texts and skip.file in files
+    ]
+    if not blanks:
+        return rows
+    lines = pd.concat([rows, pd.DataFrame(blanks).assign(_row=NONE)], ignore_index=True)
+    lines = lines.iloc[np.lexsort([lines["line"], lines["file"].map(files)])].reset_index(drop=True)
+    lines[columns] = lines[columns].astype("str").replace("", None)
+    return lines.assign(split=lines["split"].ffill().bfill().astype("str"))
+
+
+def drifts(lines: pd.DataFrame, columns: list[str]) -> list[Drift]:
+    """`columns` are the source, the target and any further references."""
+    source, *others = encode_columns(lines, columns, STEM_LETTERS)
+    size = int(max(side.tokens.max(initial=0) for side in (source, *others))) + 1
+    frequency = sum(np.bincount(side.tokens, minlength=size) for side in (source, others[0]))
+    idf = (np.log((1 + 2 * len(lines)) / (1 + frequency)) + 1).astype(np.float32)
+    edges = [0, *(np.flatnonzero(np.diff(pd.factorize(lines["file"])[0])) + 1), len(lines)]
+    found = []
+    for start, end in pairwise(edges):
+        sources = _vectors(source, idf, start, end)
+        for column, side in zip(columns[1:], others, strict=True):
+            targets = _vectors(side, idf, start, end)
+            matching = match(sources, targets)
+            is_unrelated = matching is None and _are_unrelated(sources, targets)
+            if is_unrelated or (matching is not None and _has_shifted(matching)):
+                found.append(Drift(column, start, end, matching))
+    return found
+
+
+def _vectors(side: Side, idf: np.ndarray, start: int, end: int) -> sparse.csr_matrix:
+    from sklearn.preprocessing import normalize
+
+    tokens = side.tokens[side.starts[start] : side.starts[end]]
+    starts = side.starts[start : end + 1] - side.starts[start]
+    return normalize(sparse.csr_matrix((idf[tokens], tokens, starts), (end - start, len(idf))), copy=False)
+
+
+def _are_unrelated(sources: sparse.csr_matrix, targets: sparse.csr_matrix) -> bool:
+    """Whether sources prefer their own target to the next one no more often than chance would, give or take."""
+    filled = np.flatnonzero(targets.getnnz(axis=1))[:5000]
+    if len(filled) < FEWEST_TO_CALL_UNRELATED or _are_copies(targets[filled]):
+        return False
+    own, following = (
+        sources[filled].multiply(targets[np.roll(filled, shift)]).sum(axis=1) for shift in (0, 1)
+    )
+    wins, losses = int((own > following).sum()), int((own < following).sum())
+    return wins - losses <= max(3 * (wins + losses) ** 0.5, 0.1 * len(filled))
+
+
+def _are_copies(vectors: sparse.csr_matrix) -> bool:
+    return len({row.indices.tobytes() for row in vectors}) < FEWEST_TO_CALL_UNRELATED
+
+
+def _has_shifted(matching: Matching) -> bool:
+    return next(_stretches(matching), None) is not None
+
+
+def _stretches(matching: Matching) -> Iterator[tuple[np.ndarray, int]]:
+    """Each run of matched sources whose targets stand the same number of lines away, with that number."""
+    matched = np.flatnonzero(matching.partners != NONE)
+    offsets = matching.partners[matched] - matched
+    for run in np.split(np.arange(len(matched)), np.flatnonzero(np.diff(offsets)) + 1):
+        if matching.sure[matched[run]].sum() >= FEWEST_SHIFTED and offsets[run[0]]:
+            yield matched[run], int(offsets[run[0]])
+
+
+def findings(dataset: Dataset) -> list[Finding]:
+    lines, found = lines_of(dataset), []
+    for drift in drifts(lines, dataset.all_text_columns):
+        file = lines.iloc[drift.start : drift.end]
+        if drift.matching is None:
+            message = f"A source is no more like its own {_side(drift)} than like any other."
+            remedy = (
+                "Check whether one side was shuffled or sorted, or the files are two labels and not pairs."
+            )
+            where = file["_row"][file["_row"] != NONE].to_numpy()
+            found.append(Finding.at("misaligned", dataset.rows, where, message, remedy, column=drift.column))
+        else:
+            stretches = sorted(_stretches(drift.matching), key=lambda each: -len(each[0]))[:MOST_FINDINGS]
+            found += [
+                _finding(dataset, file, drift, *each) for each in sorted(stretches, key=lambda e: e[0][0])
+            ]
+    return found
+
+
+def _side(drift: Drift) -> str:
+    return drift.column.replace("_", " ")
+
+
+def _finding(dataset: Dataset, file: pd.DataFrame, drift: Drift, stretch: np.ndarray, offset: int) -> Finding:
+    assert drift.matching
+    numbers, rows = file["line"].to_numpy(), file["_row"].to_numpy()
+    in_line = np.flatnonzero(drift.matching.partners == np.arange(len(file)))
+    later = in_line[in_line > stretch[-1]]
+    meets = int(numbers[later[0]]) if len(later) else None
+    message = (
+        f"From line {numbers[stretch[0]]:,}, each source's {_side(drift)} stands {counted(abs(offset), 'line')} "
+        f"{'below' if offset > 0 else 'above'} it, for {counted(len(stretch), 'line')}. "
+        + (f"The sides meet again at line {meets:,}." if meets else "The sides do not meet again.")
+    )
+    remedy = "Look there for a line that one side lacks or has twice, or save a realigned copy."
+    above, below = (part[part != NONE] for part in np.split(rows, [stretch[0]]))
+    seam = np.concatenate([above[-BESIDE_A_SEAM:], below[:BESIDE_A_SEAM]])
+    finding = Finding.at("misaligned", dataset.rows, seam, message, remedy, column=drift.column)
+    splits = file["split"].iloc[stretch].unique()
+    return replace(
+        finding,
+        count=len(stretch),
+        split=str(splits[0]) if len(splits) == 1 else None,
+        line=int(numbers[stretch[0]]),
+        offset=offset,
+        meets_again=meets,
+    )
+
+
+@dataclass(frozen=True)
+class Realigned:
+    rows: pd.DataFrame
+    skipped: tuple[Skipped, ...]  # all that the copy lacks of the user's files
+    summary: str  # empty if nothing was changed
+    unrelated: list[str]  # files whose sides match at no offset
+
+
+def realigned(dataset: Dataset) -> Realigned:
+    """In a file that drifts, only the pairs that are sure stay. A doubtful further reference goes alone."""
+    lines, columns = lines_of(dataset), dataset.all_text_columns
+    moved, doubtful = np.zeros((2, len(lines)), bool)
+    mended, unrelated = lines.copy(), []
+    for drift in drifts(lines, columns):
+        if drift.matching is None:
+            unrelated.append(lines["file"][drift.start])
+        else:
+            own, sure = np.arange(drift.start, drift.end), drift.matching.sure
+            partners = drift.matching.partners + drift.start
+            texts = lines[drift.column].array.take(np.where(sure, partners, NONE), allow_fill=True)
+            mended.loc[own, drift.column] = texts
+            moved[own] |= sure & (partners != own)
+            if drift.column == "target":
+                doubtful[own] = True
+    whole = mended[["source", "target"]].notna().all(axis="columns").to_numpy()
+    gone = lines[~whole & doubtful & lines["source"].notna()]
+    places = (
+        set(zip(lines["file"][whole], lines["line"][whole], strict=True)) if dataset.info.skipped else set()
+    )
+    places |= set(zip(gone["file"], gone["line"], strict=True))
+    skipped = [
+        replace(skip, texts=()) for skip in dataset.info.skipped if (skip.file, skip.line) not in places
+    ]
+    skipped += [
+        Skipped(int(row.line), "its target is missing or doubtful after realigning", row.file, row.split)
+        for row in gone.itertuples()
+    ]
+    skipped.sort(key=lambda skip: (skip.file, skip.line))
+    summary = ""
+    if moved.any():
+        summary = f"realigned {counted(int((moved & whole).sum()), 'pair')}"
+    if len(gone):
+        summary += f" and dropped {counted(len(gone), 'source')} with no sure partner (line {listed(gone['line'], 12)})"
+    return Realigned(mended[whole].drop(columns="_row"), tuple(skipped), summary, unrelated)

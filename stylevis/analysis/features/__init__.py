@@ -1,0 +1,58 @@
+"""The feature groups of the datasets paper's Table 4. A new group is one function, registered here."""
+
+from stylevis.analysis.features.base import MISSING, FeatureGroup, Need, Text, Values, shortfalls
+from stylevis.analysis.features.lexical import BOW, LEXC, LEXD, SENL
+from stylevis.analysis.features.parts_of_speech import TAG_NAMES, UPOS, XPOS
+from stylevis.analysis.features.phrases import PHR
+from stylevis.analysis.features.readability import READ
+from stylevis.analysis.features.subjectivity import SUB
+from stylevis.language.taggers import Parse
+
+__all__ = [
+    "FULL",
+    "GROUPS",
+    "NAMES",
+    "NO_PARSE",
+    "SUMMARIES",
+    "TITLES",
+    "features_of",
+    "label",
+    "missing",
+    "missing_notes",
+    "shortfalls",
+]
+
+GROUPS: dict[str, FeatureGroup] = {g.name: g for g in (LEXC, READ, LEXD, UPOS, XPOS, SENL, PHR, SUB, BOW)}
+FULL = "FF"
+NAMES = (FULL, *GROUPS)
+TITLES = {FULL: "All features"} | {name: group.title for name, group in GROUPS.items()}
+SUMMARIES = {FULL: "Every group together."} | {name: group.summary for name, group in GROUPS.items()}
+NO_PARSE = Parse([], [], [], [], [])
+
+
+def features_of(typed: str, language: str, parse: Parse, lacking: dict[Need, str]) -> dict[str, Values]:
+    """Every feature of one text, by group. What cannot be computed is NaN."""
+    text = Text(typed, language, parse, lacking)
+    return {
+        name: dict.fromkeys(group.features, MISSING)
+        | (group.compute(text) if all(map(text.has, group.needs)) else {})
+        for name, group in GROUPS.items()
+    }
+
+
+def label(group: str, name: str) -> str:
+    """A feature as people read it."""
+    if group == BOW.name:
+        return f"“{name}”"
+    return f"{name} ({TAG_NAMES.get(name, 'tag')})" if GROUPS[group].counts else name.replace("_", " ")
+
+
+def missing_notes(reasons: dict[str, str]) -> list[str]:
+    """The result of `missing` as a sentence for each reason."""
+    names = {why: ", ".join(name for name in reasons if reasons[name] == why) for why in reasons.values()}
+    return [f"Missing {which}: {why}" for why, which in names.items()]
+
+
+def missing(lacking: dict[Need, str]) -> dict[str, str]:
+    """Each group or feature that cannot be computed, with the reason."""
+    return {name: why for group in GROUPS.values() for name, why in group.missing(lacking).items()}

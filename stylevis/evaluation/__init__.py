@@ -1,0 +1,1 @@
+"""Scoring systems' outputs. It knows no model: `models` hands it outputs."""

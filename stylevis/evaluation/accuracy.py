@@ -1,0 +1,55 @@
+"""Texts with one of two labels, and how well a classifier tells them apart."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from stylevis.datasets.dataset import Dataset
+from stylevis.evaluation.bootstrap import Estimate
+
+Predictor = Callable[[Sequence[str]], np.ndarray]  # texts in, the probability of the second label out
+SCORED_ROWS = 20_000
+
+
+@dataclass(frozen=True, eq=False)
+class Labelled:
+    texts: list[str]
+    sides: np.ndarray  # 0 or 1
+
+    @classmethod
+    def of(cls, dataset: Dataset, split: str, most: int | None = None) -> "Labelled":
+        """A seeded sample of a split. A pair gives its source as side 0 and its target as side 1."""
+        rows = dataset.select(split)
+        rows = rows.iloc[Dataset.sample_positions(len(rows), most or len(rows))]
+        if dataset.paired:
+            return cls([*rows["source"], *rows["target"]], np.repeat([0, 1], len(rows)))
+        return cls(rows["text"].tolist(), (rows["label"] == dataset.info.styles[1]).to_numpy(int))
+
+
+def balanced(sides: np.ndarray, probabilities: np.ndarray) -> Estimate:
+    """The mean of the two labels' recalls, with a normal 95% interval over rows."""
+    right = [(probabilities[sides == side] > 0.5) == side for side in (0, 1)]
+    value = float(np.mean([each.mean() for each in right]))
+    margin = 1.96 * float(np.sqrt(sum(each.var() / len(each) for each in right))) / 2
+    return Estimate(value, max(value - margin, 0), min(value + margin, 1))
+
+
+@dataclass(frozen=True)
+class Accuracies:
+    usual: Estimate
+    unseen_groups: Estimate | None  # only where the test split holds whole groups, such as authors
+
+    @classmethod
+    def measure(cls, predictor: Predictor, dataset: Dataset, most: int = SCORED_ROWS) -> "Accuracies":
+        def on(split: str) -> Estimate:
+            rows = Labelled.of(dataset, split, most)
+            return balanced(rows.sides, predictor(rows.texts))
+
+        return cls(on("dev"), on("test")) if holds_out_groups(dataset) else cls(on("test"), None)
+
+
+def holds_out_groups(dataset: Dataset) -> bool:
+    if not dataset.has_groups:
+        return False
+    return not set(dataset.select("test")["group"].dropna()) & set(dataset.select("train")["group"].dropna())

@@ -1,1 +1,0 @@
-"""Workflows that train and score transfer models."""

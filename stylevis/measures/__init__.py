@@ -1,1 +1,0 @@
-"""The measures: data in, a frozen dataclass out."""

@@ -1,0 +1,56 @@
+"""How a model may explain a rewrite: each word that it looked at, its candidates, and why each was dropped."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+
+@dataclass(eq=False)
+class Candidate:
+    word: str  # in the original's form, where it has one
+    similarity: float | None
+    side: int | None
+    dropped: str = ""
+    fit: float | None = None  # how much likelier than the original it is here, in nats
+    closeness: float = 0  # in meaning, out of context, from 0 to 1
+    soundness: float = 0
+
+    def document(self, styles: tuple[str, str]) -> dict[str, Any]:
+        label = None if self.side is None else styles[self.side]
+        return {
+            "word": self.word,
+            "similarity": self.similarity,
+            "label": label,
+            "fit": self.fit,
+            "dropped": self.dropped or None,
+        }
+
+
+@dataclass(frozen=True)
+class Neighbour:
+    """A word near another, placed on the plane of their first two principal components."""
+
+    word: str
+    similarity: float
+    side: int
+    x: float
+    y: float
+
+
+@dataclass(eq=False)
+class Slot:
+    """An adjective, adverb, verb or noun of the text."""
+
+    start: int
+    end: int
+    word: str  # normalised
+    upos: str
+    xpos: str = ""
+    protected: str = ""  # why it may not change
+    candidates: list[Candidate] = field(default_factory=list)
+    chosen: str | None = None
+    picked: bool = False  # by the user
+    neighbours: list[Neighbour] = field(default_factory=list)
+
+    @property
+    def usable(self) -> list[Candidate]:
+        return [candidate for candidate in self.candidates if not candidate.dropped]

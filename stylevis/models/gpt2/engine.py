@@ -1,0 +1,258 @@
+"""Decoding many requests on one loaded model. An engine belongs to one thread.
+
+Greedy requests to GPT-2 share each pass: their new tokens are laid end to end with no padding, and each
+attends only to its own cache. Beams, samples and other architectures take the plain path, `generate`.
+"""
+
+import logging
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+import torch
+from safetensors import SafetensorError
+
+from stylevis.models import damage
+from stylevis.models.gpt2 import sequences
+from stylevis.models.gpt2.adapters import AdaptedLinear, Adapter, Routing, adapt, can_pack, read_adapter
+from stylevis.models.gpt2.drafting import Drafter, is_looping
+from stylevis.models.gpt2.requests import Request
+from stylevis.progress import Progress, silent
+from stylevis.runtime import pretrained
+from stylevis.runtime.hardware import has_bfloat16
+
+MOST_ACTIVE = 48
+DRAFT_BUDGET = 96  # tokens in a pass; past this a pass is bound by arithmetic, and a wrong guess is dear
+_SAMPLING: dict[str, Any] = {"do_sample": True, "temperature": 0.8, "top_p": 0.95, "top_k": 0}
+log = logging.getLogger(__name__)
+
+
+@dataclass(eq=False)
+class _Decoding:
+    request: Request
+    adapter: Adapter
+    source: list[int]
+    waiting: list[int]  # tokens that the cache does not hold yet
+    drafter: Drafter
+    limit: int
+    cache: torch.Tensor
+    cached: int = 0
+    output: list[int] = field(default_factory=list)
+
+
+@dataclass
+class _Segment:
+    decoding: _Decoding
+    tokens: slice
+    mask: torch.Tensor
+
+
+def _attend(
+    module: Any, query: torch.Tensor, key: torch.Tensor, value: torch.Tensor, *rest: Any, **more: Any
+) -> Any:
+    from transformers.integrations.sdpa_attention import sdpa_attention_forward
+
+    if not module.segments:
+        return sdpa_attention_forward(module, query, key, value, *rest, **more)
+    parts = []
+    for segment in module.segments:
+        start, end = segment.decoding.cached, segment.mask.shape[1]
+        keys, values = segment.decoding.cache[module.layer_idx, :, :, :, :end]
+        keys[:, :, start:], values[:, :, start:] = key[:, :, segment.tokens], value[:, :, segment.tokens]
+        own = query[:, :, segment.tokens]
+        parts.append(
+            torch.nn.functional.scaled_dot_product_attention(
+                own, keys, values, segment.mask, scale=more.get("scaling")
+            )
+        )
+    return torch.cat(parts, dim=2).transpose(1, 2), None
+
+
+class Engine:
+    def __init__(
+        self,
+        base: str,
+        device: str = "cpu",
+        progress: Progress = silent,
+        pack: bool = True,
+        rounded: bool = False,
+    ) -> None:
+        """`rounded` multiplies in half precision where it can. That is faster, but a near tie may fall otherwise."""
+        self.device = device
+        self.tokenizer, model = pretrained.load(base, "AutoModelForCausalLM", progress)
+        self.shares_passes = model.config.model_type == "gpt2"
+        self.routing, self.packed = Routing(), pack and can_pack(device)
+        can_round = device == "cuda" or (self.packed and has_bfloat16("cpu"))
+        # GPT-2's activations fit in float16. Other models' may not.
+        self.rounded = rounded and can_round and self.shares_passes
+        self.dtype = torch.float16 if self.rounded and device == "cuda" else torch.float32
+        self.model = model.to(device, self.dtype).requires_grad_(False)
+        adapt(self.model, self.routing, self.packed, self.rounded and self.packed)
+        for parameter in self.model.parameters():  # or they keep the whole weights file mapped
+            parameter.data = parameter.data.clone()
+        # The output layer has its own copy, so rows can come from the file as they are needed.
+        if self.packed:
+            self.model.set_input_embeddings(
+                pretrained.load(base, "AutoModelForCausalLM")[1].get_input_embeddings()
+            )
+        self.segments: list[_Segment] = []
+        self.active: list[_Decoding] = []
+        self.adapters: dict[tuple[Path, int], Adapter] = {}
+        if self.shares_passes:
+            self._share_attention()
+
+    def _share_attention(self) -> None:
+        from transformers import AttentionInterface, AttentionMaskInterface
+        from transformers.masking_utils import sdpa_mask
+
+        AttentionInterface.register("stylevis", _attend)
+        AttentionMaskInterface.register("stylevis", sdpa_mask)
+        self.model.set_attn_implementation("stylevis")
+        for block in self.model.transformer.h:
+            block.attn.segments = self.segments
+
+    @property
+    def room(self) -> int:
+        return MOST_ACTIVE - len(self.active)
+
+    def run(
+        self, requests: Sequence[Request], progress: Progress = silent, stage: str = "Transferring"
+    ) -> None:
+        waiting = list(reversed(requests))
+        while waiting or self.active:
+            while waiting and self.room > 0:
+                self.admit(waiting.pop())
+            self.step()
+            progress(stage, len(requests) - len(waiting) - len(self.active), len(requests))
+
+    @torch.inference_mode()
+    def admit(self, request: Request) -> None:
+        """Take a request into the coming passes, or answer it at once on the plain path."""
+        source = sequences.encode(self.tokenizer, request.source)
+        prompt, settings = sequences.prompt(self.tokenizer, source), self.model.config
+        limit = min(2 * len(source) + 24, getattr(settings, "max_position_embeddings", 1024) - len(prompt))
+        if len(source) > sequences.MAX_SIDE_TOKENS or limit < len(source):
+            return request.give_up("is too long for the model")
+        adapter = self._adapter(request.folder)
+        if request.method != "greedy" or not self.shares_passes:
+            return self._generate(request, adapter, prompt, source, limit)
+        shape = (
+            settings.n_layer,
+            2,
+            1,
+            settings.n_head,
+            len(prompt) + limit,
+            settings.n_embd // settings.n_head,
+        )
+        cache = torch.empty(shape, dtype=self.dtype, device=self.device)
+        drafter = Drafter(source, self.tokenizer.eos_token_id)
+        self.active.append(_Decoding(request, adapter, source, prompt, drafter, limit, cache))
+        self.active.sort(key=lambda decoding: id(decoding.adapter))
+
+    def _adapter(self, folder: Path) -> Adapter:
+        try:
+            key = (folder, folder.stat().st_mtime_ns)
+            if key not in self.adapters:
+                damage.check(folder)
+                self.adapters[key] = read_adapter(folder, self.device, self.dtype)
+                self._warn_of_unused(folder, self.adapters[key])
+        except (OSError, ValueError, KeyError, SafetensorError) as error:
+            raise damage.damaged(folder, error) from error
+        return self.adapters[key]
+
+    def _warn_of_unused(self, folder: Path, adapter: Adapter) -> None:
+        layers = {module.name for module in self.model.modules() if isinstance(module, AdaptedLinear)}
+        if unused := adapter.keys() - layers:
+            log.warning(
+                "%d of the %d layers of the adapter in %s are not applied, since they are not linear layers of "
+                "its base model. Train it again on a dense transformer, not a mixture of experts.",
+                len(unused),
+                len(adapter),
+                folder,
+            )
+
+    @torch.inference_mode()
+    def step(self) -> None:
+        """One pass, which gives each active request at least one more token."""
+        if not self.active:
+            return
+        most = DRAFT_BUDGET // len(self.active) - 1
+        drafts = [
+            each.drafter.draft(each.output, min(most, each.limit - len(each.output) - 1))
+            for each in self.active
+        ]
+        choices = iter(self._pass(drafts))
+        for decoding, draft in zip(self.active, drafts, strict=True):
+            chosen = [next(choices) for _ in range(len(draft) + 1)]
+            agreed = next((at for at, token in enumerate(draft) if token != chosen[at]), len(draft))
+            decoding.cached += len(decoding.waiting) + agreed
+            decoding.waiting = [chosen[agreed]]
+            self._extend(decoding, chosen[: agreed + 1])
+        self.active = [decoding for decoding in self.active if not decoding.request.done.is_set()]
+
+    def _pass(self, drafts: list[list[int]]) -> list[int]:
+        """The likeliest token after each request's last real token, and after each token of its draft."""
+        tokens: list[int] = []
+        positions: list[int] = []
+        scored: list[int] = []
+        stretches = self.routing.stretches = []
+        try:
+            for decoding, draft in zip(self.active, drafts, strict=True):
+                start, count = len(tokens), len(decoding.waiting) + len(draft)
+                tokens += decoding.waiting + draft
+                positions += range(decoding.cached, decoding.cached + count)
+                scored += range(len(tokens) - len(draft) - 1, len(tokens))
+                mask = torch.full(
+                    (count, decoding.cached + count), -torch.inf, dtype=self.dtype, device=self.device
+                )
+                self.segments.append(
+                    _Segment(decoding, slice(start, len(tokens)), mask.triu(decoding.cached + 1))
+                )
+                if stretches and stretches[-1][0] is decoding.adapter:
+                    start = stretches.pop()[1].start
+                stretches.append((decoding.adapter, slice(start, len(tokens))))
+            ids, places = torch.tensor([[tokens], [positions]], device=self.device)
+            unused = self.segments[0].mask[None, None]  # given a mask, transformers builds none
+            hidden = self.model.transformer(ids, position_ids=places, attention_mask=unused, use_cache=False)
+            return list(self.model.lm_head(hidden.last_hidden_state[0, scored]).argmax(dim=-1).tolist())
+        finally:
+            self.segments.clear()
+
+    def _extend(self, decoding: _Decoding, tokens: Iterable[int]) -> None:
+        request = decoding.request
+        for token in tokens:
+            if token == self.tokenizer.eos_token_id:
+                return request.finish([self._text(decoding.output)])
+            decoding.output.append(token)
+            if len(decoding.output) >= decoding.limit or is_looping(decoding.output, decoding.source):
+                return request.give_up("set the model repeating itself")
+        request.so_far = self._text(decoding.output)
+
+    def _generate(
+        self, request: Request, adapter: Adapter, prompt: list[int], source: list[int], limit: int
+    ) -> None:
+        self.routing.stretches = [(adapter, slice(None))]
+        end, count = self.tokenizer.eos_token_id, request.alternatives
+        how = (
+            _SAMPLING
+            if request.method == "sample"
+            else {"do_sample": False, "num_beams": max(4, count) if request.method == "beam" else 1}
+        )
+        ids = torch.tensor([prompt], device=self.device)
+        generated = self.model.generate(
+            ids,
+            attention_mask=torch.ones_like(ids),
+            max_new_tokens=limit,
+            num_return_sequences=1 if request.method == "greedy" else count,
+            eos_token_id=end,
+            pad_token_id=end,
+            **how,
+        )
+        outputs = [row[: row.index(end)] for row in generated[:, len(prompt) :].tolist() if end in row]
+        if sound := [self._text(output) for output in outputs if not is_looping(output, source)]:
+            return request.finish(sound)
+        request.give_up("set the model repeating itself")
+
+    def _text(self, tokens: list[int]) -> str:
+        return " ".join(self.tokenizer.decode(tokens, clean_up_tokenization_spaces=False).split())

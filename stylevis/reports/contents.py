@@ -1,0 +1,137 @@
+"""What every report says, as plain strings. Each format escapes them in its own way."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+import pandas as pd
+
+from stylevis.analysis.measuring import Measurements, published_for
+from stylevis.analysis.similarity import MEASURES
+from stylevis.charts import tables
+from stylevis.published import DIVERGENCE_MARK, F1_NOTE, PAPER
+from stylevis.taxonomy import PROPERTIES, tags
+from stylevis.taxonomy.consensus import verdicts
+from stylevis.taxonomy.starting import Tags
+from stylevis.version import __version__
+
+_HEADINGS = {name: measure.title for name, measure in MEASURES.items()} | {
+    "low": "95% from",
+    "high": "95% to",
+    "value": "Distance",
+    "seen_groups": "On seen groups",
+}
+
+
+@dataclass(frozen=True)
+class Section:
+    key: str
+    title: str
+    caption: str
+    header: list[str] = field(default_factory=list)
+    rows: list[list[str]] = field(default_factory=list)
+    words: int = 1  # how many columns, from the left, hold words and not figures
+
+
+def _section(key: str, title: str, caption: str, table: pd.DataFrame, pattern: str) -> Section:
+    if table.empty:
+        return Section(key, title, caption)
+    header = [
+        _HEADINGS.get(name, name.replace("_", " ").capitalize())
+        for name in (table.index.name, *table.columns)
+    ]
+    rows = [
+        [name, *("–" if pd.isna(value) else format(value, pattern) for value in row)]
+        for name, *row in table.itertuples()
+    ]
+    return Section(key, title, caption, header, rows)
+
+
+@dataclass(frozen=True)
+class Contents:
+    measured: Measurements
+    tags: dict[str, Tags]
+
+    @classmethod
+    def of(cls, measured: Measurements) -> "Contents":
+        return cls(measured, tags.tags(measured.info.name))
+
+    @property
+    def citations(self) -> list[str]:
+        credit = self.measured.info.credit
+        data = [f"Data: {credit.citation} {credit.url}".strip()] if credit.citation else []
+        return [*data, f"Measures and taxonomy: “{PAPER}”.", f"Software: StyleVis {__version__}."]
+
+    @property
+    def notes(self) -> list[str]:
+        info = self.measured.info
+        notes = [*info.notes, *["This dataset holds offensive text."] * info.offensive]
+        if sample := self.measured.signature.sample:
+            notes.append(f"Measured on a seeded sample of {sample:,} of the {info.size:,} rows.")
+        if published := published_for(info):
+            notes += [*published.notes, F1_NOTE]
+        return notes + self.measured.missing_notes
+
+    def sections(self) -> Iterator[Section]:
+        measured, info = self.measured, self.measured.info
+        published = published_for(info)
+        rows = [
+            [info.name, tables.styles(info), info.language, *(f"{size:,}" for size in info.splits.values())]
+        ]
+        if published:
+            rows.append(
+                [
+                    "published",
+                    " → ".join(published.styles),
+                    "en",
+                    *(f"{size:,}" for size in published.splits.values()),
+                ]
+            )
+        header = ["Dataset", "Styles", "Language", "Train", "Dev", "Test"]
+        yield Section(
+            "overview", "Overview", f"The {info.unit}s of each split (the paper's Table 1).", header, rows, 3
+        )
+        if measured.similarity:
+            caption = "Token similarity of source and target, averaged over pairs (the paper's Table 3)."
+            yield _section(
+                "similarity", "Similarity", caption, tables.similarity(measured.similarity, published), ".3f"
+            )
+        if ablation := measured.ablation:
+            ceiling = f" Identical pairs set a ceiling of {ablation.ceiling:.1%}." if ablation.ceiling else ""
+            caption = (
+                "Balanced accuracy with one group kept; chance is 50% (the paper's Table 5). "
+                f"{ablation.method}{ceiling}"
+            )
+            yield _section(
+                "ablation", "Feature ablation", caption, tables.ablation(ablation, published), ".1%"
+            )
+        if divergence := measured.divergence:
+            caption = (
+                f"Jensen-Shannon distance between the sides (the paper's Table 6, which marks {DIVERGENCE_MARK} and "
+                f"above). A figure under its noise floor may be chance. {divergence.method}"
+            )
+            yield _section(
+                "divergence", "Divergence", caption, tables.divergence(divergence, published), ".3f"
+            )
+        yield self._tags()
+
+    def _tags(self) -> Section:
+        found, rows = verdicts(self.tags), []
+        for name, question in PROPERTIES.items():
+            notes = [
+                f"{own[name].note} ({who})"
+                for who, own in self.tags.items()
+                if name in own and own[name].note
+            ]
+            if verdict := found.get(name):
+                votes = [
+                    who + f" ({value})" * (who in verdict.dissenters) for who, value in verdict.votes.items()
+                ]
+                rows.append(
+                    [question.title, verdict.value or "no consensus", ", ".join(votes), "; ".join(notes)]
+                )
+            elif notes:
+                rows.append([question.title, "unknown", "", "; ".join(notes)])
+        caption = (
+            "The consensus on each property of the taxonomy." if rows else "This dataset has no tags yet."
+        )
+        return Section("tags", "Taxonomy", caption, ["Property", "Value", "By", "Notes"], rows, 4)

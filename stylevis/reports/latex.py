@@ -1,0 +1,69 @@
+"""The tables in booktabs LaTeX, in a document that compiles as it stands."""
+
+import re
+
+from stylevis.errors import printable
+from stylevis.reports.contents import Contents, Section
+
+_COMMANDS = {character: "\\" + character for character in "&%$#_{}"} | {
+    "\\": r"\textbackslash{}",
+    "~": r"\textasciitilde{}",
+    "^": r"\textasciicircum{}",
+    "<": r"\textless{}",
+    ">": r"\textgreater{}",
+    "|": r"\textbar{}",
+    "`": r"\textasciigrave{}",
+    "[": "{[}",  # which would be an option after \\
+    "*": "{*}",
+    "→": r"$\rightarrow$",
+    "↔": r"$\leftrightarrow$",
+}
+_PREAMBLE = r"""\documentclass{article}
+\usepackage[T1]{fontenc}
+\usepackage{booktabs,iftex}
+\IfFileExists{lmodern.sty}{\usepackage{lmodern}}{}
+\usepackage[margin=2cm]{geometry}"""
+
+
+def escape(text: str) -> str:
+    line = "".join(character for character in printable(" ".join(text.split())) if character.isprintable())
+    return re.sub(
+        r"([-'])(?=\1)", r"\1{}", "".join(_COMMANDS.get(character, character) for character in line)
+    )
+
+
+def _table(section: Section) -> list[str]:
+    columns = "l" * section.words + "r" * (len(section.header) - section.words)
+    if section.key == "tags":
+        columns = "l" + r"p{.22\linewidth}" * 3
+    header, *rows = (" & ".join(map(escape, row)) + r" \\" for row in (section.header, *section.rows))
+    body = [
+        rf"\begin{{tabular}}{{{columns}}}",
+        r"\toprule",
+        header,
+        r"\midrule",
+        *rows,
+        r"\bottomrule",
+        r"\end{tabular}",
+    ]
+    caption = rf"\caption{{{escape(section.caption)}}}\label{{tab:{section.key}}}"
+    return [r"\begin{table}[!htbp]", r"\centering\small", *body, caption, r"\end{table}", ""]
+
+
+def render(contents: Contents) -> str:
+    lines = [rf"\section*{{{escape(contents.measured.info.name)}}}", ""]
+    for section in contents.sections():
+        lines += _table(section) if section.rows else [escape(section.caption), ""]
+    lines += [
+        r"\begin{itemize}\raggedright",
+        *(rf"\item{{}} {escape(item)}" for item in contents.notes + contents.citations),
+    ]
+    signature = escape(str(contents.measured.signature)).replace(r"\textbar{}", r"\textbar\allowbreak{}")
+    body = "\n".join([*lines, rf"\item Signature: \texttt{{{signature}}}", r"\end{itemize}"])
+    # pdfLaTeX stops at a letter that it has no glyph for. It prints such a letter's number instead.
+    unknown = [
+        rf"\ifPDFTeX\DeclareUnicodeCharacter{{{ord(c):04X}}}{{[U+{ord(c):04X}]}}\fi"
+        for c in sorted(set(body))
+        if ord(c) > 0xFF and c not in "–—‘’“”…€ČčŁłŒœŘřŠšŽžĞğİıŞş"
+    ]
+    return "\n".join([_PREAMBLE, *unknown, r"\begin{document}", body, r"\end{document}", ""])

@@ -1,0 +1,56 @@
+"""One HTML page, with Plotly inside it, so that it opens offline."""
+
+from collections.abc import Iterator
+
+import jinja2
+import plotly.graph_objects as go
+from plotly.offline import get_plotlyjs
+
+from stylevis.analysis.measuring import published_for
+from stylevis.analysis.similarity import MEASURES
+from stylevis.charts import ablation, divergence, similarity, tables, taxonomy
+from stylevis.errors import printable
+from stylevis.reports.contents import Contents
+from stylevis.taxonomy.consensus import consensus
+
+
+def _figures(contents: Contents) -> Iterator[tuple[str, go.Figure]]:
+    measured, name = contents.measured, contents.measured.info.name
+    published = published_for(measured.info)
+    if measured.similarity:
+        for key, counts in measured.similarity.histograms["all"].items():
+            yield "similarity", similarity.histogram(MEASURES[key], {name: counts}).update_layout(height=240)
+    if measured.ablation and measured.ablation.groups:
+        yield "ablation", ablation.bars(measured.ablation, published.ablation if published else None)
+    if measured.divergence and measured.divergence.groups:
+        yield (
+            "divergence",
+            divergence.heatmap(
+                {name: measured.divergence}, {name: published.divergence} if published else {}
+            ),
+        )
+    if agreed := consensus(contents.tags):
+        yield "tags", taxonomy.tree(agreed)
+
+
+def _printable(value: object) -> object:
+    return value if hasattr(value, "__html__") else printable(value)
+
+
+def render(contents: Contents) -> str:
+    charts: dict[str, list[str]] = {}
+    for number, (key, figure) in enumerate(_figures(contents)):
+        settings = {"displaylogo": False, "responsive": True}
+        charts.setdefault(key, []).append(
+            figure.to_html(settings, include_plotlyjs=False, full_html=False, div_id=f"chart-{number}")
+        )
+    templates = jinja2.Environment(
+        loader=jinja2.PackageLoader("stylevis.reports"),
+        autoescape=True,
+        trim_blocks=True,
+        finalize=_printable,
+    )
+    info = contents.measured.info
+    return templates.get_template("report.html").render(
+        contents=contents, info=info, styles=tables.styles(info), charts=charts, plotly=get_plotlyjs()
+    )

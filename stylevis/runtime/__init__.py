@@ -1,0 +1,1 @@
+"""Running and remembering work, knowing nothing of what it is."""

@@ -1,1 +1,0 @@
-"""Serving transfers to many people at once. One thread owns each loaded model."""

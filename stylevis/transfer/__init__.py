@@ -1,1 +1,0 @@
-"""Models that rewrite a text in another style, and their scores."""
