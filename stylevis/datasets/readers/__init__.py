@@ -38,19 +38,20 @@ def read_paths(name: str, paths: Sequence[Path], options: Options) -> Dataset:
     options.check()
     ordered = not any(path.is_dir() or is_archive(path.name) for path in paths)
     contents, not_data = _gather(paths)
-    if not contents or (ordered and len(contents) < len(paths)):
-        problem = "names the same file twice" if contents else "holds no data file"
-        raise StyleVisError(
-            f"{listed(paths)} {problem}. Give CSV, TSV, JSON, Parquet, xlsx or plain text files."
-        )
+    formats_read = "Give CSV, TSV, JSON, Parquet, xlsx or plain text files."
+    if not contents:
+        raise StyleVisError(f"{listed(paths)} holds no data file. {formats_read}")
+    if ordered and len(contents) < len(paths):
+        raise StyleVisError(f"{listed(paths)} names the same file twice. {formats_read}")
     found = _tables(contents, options)
-    del contents
+    del contents  # to free the bytes, which may run to gigabytes
     if len(found) == 1 and found[0].cells.empty and not found[0].named:
         raise StyleVisError(f"{found[0].file} is empty. Give a file with a row for each pair or text.")
     if all(table.width == 1 for table in found):
         if ordered:  # a further reference may be named by its path alone
             more = [Path(each) for each in options.references or () if Path(each).is_file()]
-            found += _tables(_gather([path for path in more if path not in paths])[0], options)
+            references, _ = _gather([path for path in more if path not in paths])
+            found += _tables(references, options)
         reading = text_files.read(found, options, ordered)
     else:
         reading = tables.read(found, options)
@@ -96,25 +97,32 @@ def _gather(paths: Sequence[Path]) -> tuple[Files, list[str]]:
 
 
 def _tables(contents: Files, options: Options) -> list[Table]:
-    """A short file of sentences can look like a table by chance. Among others of its kind, it is none."""
     found = [table for file, content in contents.items() for table in formats.read(content, file, options)]
+    if not options.separator and _are_sentences_cut_by_chance(found):
+        return _tables(contents, replace(options, separator=delimited.NONE))
+    return found
+
+
+def _are_sentences_cut_by_chance(found: list[Table]) -> bool:
+    """A short file of sentences can look like a table by chance. Among others of its kind, it is none."""
     wide = [table for table in found if table.width > 1]
-    if (
-        options.separator
-        or not wide
-        or any(table.named or "separator" not in table.options for table in wide)
-    ):
-        return found
+    if not wide or any(table.named or "separator" not in table.options for table in wide):
+        return False
     roles = names.distinctive([table.file for table in found])
-    are_sides = all(any(names.tells(role, side) for role in roles) for side in (names.SOURCE, names.TARGET))
-    by_chance = len(wide) < len(found) and any(roles) and all(t.choices["separator"] != "tab" for t in wide)
-    return _tables(contents, replace(options, separator=delimited.NONE)) if are_sides or by_chance else found
+    has_source = any(names.denotes(role, names.SOURCE) for role in roles)
+    has_target = any(names.denotes(role, names.TARGET) for role in roles)
+    if has_source and has_target:
+        return True
+    return (
+        len(wide) < len(found) and any(roles) and all(table.choices["separator"] != "tab" for table in wide)
+    )
 
 
 def _dataset(name: str, reading: Reading, found: list[Table], options: Options) -> Dataset:
     unused = [option for option in formats.OPTIONS if all(option not in table.options for table in found)]
     options.refuse(unused, f"to the format of {listed((table.file for table in found), 3)}")
-    rows, choices = reading.rows, _format_choices(found) | reading.choices
+    choices = _format_choices(found) | reading.choices
+    rows = reading.rows
     splits = rows["split"]
     # Files that are all called train are a dataset that nobody has split yet.
     if options.resplit or splits.isna().all() or ((splits == "train").all() and "split" not in choices):
@@ -128,17 +136,19 @@ def _dataset(name: str, reading: Reading, found: list[Table], options: Options) 
         choices["splits"] = "from the names of the files"
     paired = "source" in rows
     info = Info(
-        name,
-        "paired" if paired else "labelled",
-        check_language(options.language) if options.language else "",
-        tuple(options.styles or reading.styles or ("source", "target")) if paired else (),
+        name=name,
+        kind="paired" if paired else "labelled",
+        language=check_language(options.language) if options.language else "",
+        styles=tuple(options.styles or reading.styles or ("source", "target")) if paired else (),
         choices=choices,
         columns=reading.columns,
         skipped=tuple(reading.skipped),
         kept=reading.kept,
     )
     dataset = assemble(info, rows)
-    return _with_named_labels(dataset, options.styles) if options.styles and not paired else dataset
+    if options.styles and not paired:
+        return _with_named_labels(dataset, options.styles)
+    return dataset
 
 
 def _format_choices(found: list[Table]) -> dict[str, str]:
@@ -147,12 +157,13 @@ def _format_choices(found: list[Table]) -> dict[str, str]:
     for table in found:
         for what, chosen in table.choices.items():
             files.setdefault(what, {}).setdefault(chosen, []).append(table.file)
-    return {
-        what: "; ".join(
-            chosen if len(each) == 1 else f"{chosen} ({listed(own, 3)})" for chosen, own in each.items()
-        )
-        for what, each in files.items()
-    }
+    choices = {}
+    for what, by_choice in files.items():
+        if len(by_choice) == 1:
+            choices[what] = next(iter(by_choice))
+        else:
+            choices[what] = "; ".join(f"{chosen} ({listed(own, 3)})" for chosen, own in by_choice.items())
+    return choices
 
 
 def _with_named_labels(dataset: Dataset, styles: Sequence[str]) -> Dataset:
@@ -160,19 +171,14 @@ def _with_named_labels(dataset: Dataset, styles: Sequence[str]) -> Dataset:
     labels = dataset.info.styles
     if set(labels) == set(styles):
         return Dataset.build(replace(dataset.info, styles=tuple(styles)), dataset.rows)
-    numbers = [re.search(r"-?\d+$", label) for label in labels]
-    if len(labels) != 2 or not all(numbers):
+    numbers = {label: int(match[0]) for label in labels if (match := re.search(r"-?\d+$", label))}
+    if len(labels) != 2 or len(numbers) != 2:
         raise StyleVisError(
             f"--styles names two numbered labels, and those of {dataset.name} are {listed(labels)}. Leave it "
             "out, or rename the labels in the files."
         )
-    ordered = [
-        label
-        for _, label in sorted((int(n[0]), label) for n, label in zip(numbers, labels, strict=True) if n)
-    ]
+    ordered = sorted(labels, key=lambda label: (numbers[label], label))
     called = dict(zip(ordered, styles, strict=True))
-    choices = dataset.info.choices | {
-        "styles": listed(f"{label} is {style}" for label, style in called.items())
-    }
-    info = replace(dataset.info, styles=tuple(styles), choices=choices)
+    renaming = listed(f"{label} is {style}" for label, style in called.items())
+    info = replace(dataset.info, styles=tuple(styles), choices=dataset.info.choices | {"styles": renaming})
     return Dataset.build(info, dataset.rows.assign(label=dataset.rows["label"].map(called)))

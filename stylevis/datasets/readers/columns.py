@@ -11,7 +11,9 @@ from stylevis.datasets.readers.table import Table
 from stylevis.datasets.splits import SPLIT_NAMES
 from stylevis.errors import StyleVisError, UnclearColumns, listed
 
-FEW_VALUES = 20
+_FEW_VALUES = 20  # a column with more is a category only if its name says so
+_SURVEYED_ROWS = 2000
+_FIRST_ROWS = 200
 _NOT_PROSE = re.compile(r"[\W\d_]*|\S*\d\S*|https?://\S+|true|false", re.IGNORECASE)
 
 
@@ -26,26 +28,27 @@ class _Survey:
 
     def __post_init__(self) -> None:
         # Alone, `source` may say where a text came from, and `target` may be a label. Together they are the sides.
-        sides = [_telling(list(self.table.cells), role) for role in (names.SOURCE, names.TARGET)]
-        sides = sides if all(sides) else []
+        sides = [_named_as(list(self.table.cells), role) for role in (names.SOURCE, names.TARGET)]
+        if not all(sides):
+            sides = []
         for column in self.table.cells:
             every = self.table.cells[column]
-            sample = every.iloc[:: max(1, len(every) // 2000)].str.strip()
+            sample = every.iloc[:: max(1, len(every) // _SURVEYED_ROWS)].str.strip()
             values = sample[sample != ""]
             if [column] in sides and "id" not in names.words(column):
                 self.texts.append(column)
                 continue
             if values.empty:
                 continue
-            is_split = values.str.casefold().isin(SPLIT_NAMES).mean()
-            if is_split == 1 or (is_split >= 0.5 and names.tells(column, names.SPLIT)):
+            split_share = values.str.casefold().isin(SPLIT_NAMES).mean()
+            if split_share == 1 or (split_share >= 0.5 and names.denotes(column, names.SPLIT)):
                 self.split = self.split or column
             elif _is_category(column, values):
                 self.categories.append(column)
             elif _is_text(column, values):
                 self.texts.append(column)
         if len(self.texts) > 2:
-            self.texts = [column for column in self.texts if not names.tells(column, names.REMARK)]
+            self.texts = [column for column in self.texts if not names.denotes(column, names.REMARK)]
 
     def find(self, given: str | None, option: str) -> str | None:
         """The column that the user named, by heading or by number."""
@@ -72,80 +75,92 @@ class _Survey:
 
 def _is_category(column: str, values: pd.Series) -> bool:
     short = values.str.count(" ").median() <= 2
-    if names.tells(column, names.SOURCE | names.REFERENCE | names.TEXT):
+    if names.denotes(column, names.SOURCE | names.REFERENCE | names.TEXT):
         return False
-    if names.tells(column, names.LABEL | names.GROUP):
+    if names.denotes(column, names.LABEL | names.GROUP):
         return bool(short or values.nunique() <= len(values) / 2)
-    return bool(short and values.nunique() <= min(FEW_VALUES, len(values) / 2))
+    return bool(short and values.nunique() <= min(_FEW_VALUES, len(values) / 2))
 
 
 def _is_text(column: str, values: pd.Series) -> bool:
-    if names.tells(column, names.SOURCE | names.TARGET | names.REFERENCE | names.TEXT):
+    if names.denotes(column, names.SOURCE | names.TARGET | names.REFERENCE | names.TEXT):
         return "id" not in names.words(column)
-    if set(names.words(column)[-1:]) & names.NOT_TEXT or names.tells(column, names.NOT_TEXT):
+    if set(names.words(column)[-1:]) & names.NOT_TEXT or names.denotes(column, names.NOT_TEXT):
         return False
-    return bool(sum(bool(_NOT_PROSE.fullmatch(value)) for value in values) < 0.9 * len(values))
+    not_prose = [value for value in values if _NOT_PROSE.fullmatch(value)]
+    return len(not_prose) < 0.9 * len(values)
 
 
 def roles(table: Table, options: Options) -> dict[str, str]:
     """The dataset's columns, each with the table's column that fills it."""
     survey = _Survey(table)
-    paired, labelled = (
-        options.given("source", "target", "references"),
-        options.given("text", "label", "group", "labelled"),
-    )
+    paired = options.given("source", "target", "references")
+    labelled = options.given("text", "label", "group", "labelled")
     if not (paired or labelled):
         _refuse_ambiguity(survey)
-    one_text = len(survey.texts) == 1
-    found = _labelled(survey, options) if labelled or (one_text and not paired) else _paired(survey, options)
+    if labelled or (len(survey.texts) == 1 and not paired):
+        found = _labelled(survey, options)
+    else:
+        found = _paired(survey, options)
     if len(set(found.values())) < len(found):
         raise survey.unclear("one column cannot have two roles")
-    split = None if options.resplit else survey.find(options.split, "split") or survey.split
-    return found | ({"split": split} if split else {})
+    if not options.resplit and (split := survey.find(options.split, "split") or survey.split):
+        found["split"] = split
+    return found
 
 
 def is_prose(values: pd.Series) -> bool:
-    return bool(
-        values.head(200).str.strip().str.count(" ").median() > 2 or values.head(200).str.len().median() > 40
-    )
+    first = values.head(_FIRST_ROWS)
+    return bool(first.str.strip().str.count(" ").median() > 2 or first.str.len().median() > 40)
 
 
 def text_length(table: Table) -> float:
     """The mean length of the cells of a table's wordiest column."""
-    return float(table.cells.head(200).map(len).astype(float).mean().max())
+    return float(table.cells.head(_FIRST_ROWS).map(len).astype(float).mean().max())
 
 
 def lacks_label(table: Table) -> bool:
     survey = _Survey(table)
-    return len(survey.texts) == 1 and not _telling(survey.categories, names.LABEL | names.TARGET)
+    return len(survey.texts) == 1 and not _named_as(survey.categories, names.LABEL | names.TARGET)
 
 
 def _refuse_ambiguity(survey: _Survey) -> None:
-    for column in _telling(list(survey.table.cells), names.SOURCE | names.TEXT):
+    for column in _named_as(list(survey.table.cells), names.SOURCE | names.TEXT):
         if f"{column}.3" in survey.table.cells:
             raise StyleVisError(
                 f"{survey.table.file}: {column} holds lists, not texts. Join each into one string."
             )
-    with_label = _telling(survey.categories, names.LABEL) and _telling(survey.texts, names.TEXT, only=True)
-    if with_label and len(survey.texts) > 1 and not _telling(survey.texts, names.TARGET | names.REFERENCE):
+    has_label = bool(_named_as(survey.categories, names.LABEL))
+    has_target = bool(_named_as(survey.texts, names.TARGET | names.REFERENCE))
+    if has_label and not has_target and len(survey.texts) > 1 and _named_only_as_text(survey.texts):
         raise survey.unclear("it could hold pairs or labelled texts")
 
 
-def _telling(columns: list[str], role: set[str], only: bool = False) -> list[str]:
+def _named_as(columns: list[str], role: set[str]) -> list[str]:
+    return [column for column in columns if names.denotes(column, role)]
+
+
+def _named_only_as_text(columns: list[str]) -> list[str]:
+    """Such as `review_text`, but not `review_id`."""
+    other_roles = names.KNOWN - names.TEXT
     return [
-        c
-        for c in columns
-        if names.tells(c, role) and not (only and set(names.words(c)) & (names.KNOWN - role))
+        column for column in _named_as(columns, names.TEXT) if other_roles.isdisjoint(names.words(column))
     ]
 
 
 def _paired(survey: _Survey, options: Options) -> dict[str, str]:
-    source, target = survey.find(options.source, "source"), survey.find(options.target, "target")
+    """The sides go by the options, then by their names, then by their order."""
+    source = survey.find(options.source, "source")
+    target = survey.find(options.target, "target")
     free = [column for column in survey.texts if column not in (source, target)]
-    if not source and len(told := _telling(free, names.SOURCE)) == 1:
-        free.remove(source := told[0])
-    if not target and (told := _telling(free, names.TARGET) or _telling(free, names.REFERENCE)):
-        free.remove(target := told[0])
+    named = _named_as(free, names.SOURCE)
+    if not source and len(named) == 1:
+        source = named[0]
+        free.remove(source)
+    named = _named_as(free, names.TARGET) or _named_as(free, names.REFERENCE)
+    if not target and named:
+        target = named[0]
+        free.remove(target)
     if not source and free and (len(free) == 1 or not target or _family(free[1:], target) == free[1:]):
         source = free.pop(0)
         if not target and len(free) > 1 and _family(free, source):
@@ -153,10 +168,9 @@ def _paired(survey: _Survey, options: Options) -> dict[str, str]:
     if not target and free and (len(free) == 1 or len(_family(free, free[0])) == len(free)):
         target = free.pop(0)
     if not (source and target):
-        few = len(survey.texts) < 2
-        raise survey.unclear(
-            "no two columns of text were found" if few else "several columns could be the two sides"
-        )
+        if len(survey.texts) < 2:
+            raise survey.unclear("no two columns of text were found")
+        raise survey.unclear("several columns could be the two sides")
     sides = {"source": source, "target": target}
     if options.references is None:
         return sides | _references(free, source, target)
@@ -183,23 +197,31 @@ def _numbered(references: list[str]) -> dict[str, str]:
 def _family(columns: list[str], target: str) -> list[str]:
     """The columns that hold more references for this target."""
     stem = names.stem(target)
-    return [c for c in columns if (stem and names.stem(c) == stem) or names.tells(c, names.REFERENCE)]
+    return [
+        column
+        for column in columns
+        if (stem and names.stem(column) == stem) or names.denotes(column, names.REFERENCE)
+    ]
 
 
 def _labelled(survey: _Survey, options: Options) -> dict[str, str]:
-    text, label = survey.find(options.text, "text"), survey.find(options.label, "label")
+    text = survey.find(options.text, "text")
+    label = survey.find(options.label, "label")
     group = survey.find(options.group or None, "group")
-    texts = [column for column in survey.texts if column not in (label, group)]
-    if not text and len(told := _telling(texts, names.TEXT, only=True) or texts) == 1:
-        text = told[0]
-    free = [column for column in survey.categories if column not in (text, group)]
-    if not label and len(told := _telling(free, {"label"}) or _telling(free, names.LABEL) or free) == 1:
-        label = told[0]
-    if not text or not label:
-        raise survey.unclear(
-            f"it is not clear which column is the {'second text or the label' if text else 'text'}"
-        )
+    if not text:
+        free = [column for column in survey.texts if column not in (label, group)]
+        text = names.only(_named_only_as_text(free) or free)
+    if not text:
+        raise survey.unclear("it is not clear which column is the text")
+    if not label:
+        free = [column for column in survey.categories if column not in (text, group)]
+        label = names.only(_named_as(free, {"label"}) or _named_as(free, names.LABEL) or free)
+    if not label:
+        raise survey.unclear("it is not clear which column is the second text or the label")
     if options.group is None:
         others = [column for column in survey.table.cells if column not in (text, label)]
-        group = next(iter(_telling(others, names.GROUP)), None)
-    return {"text": text, "label": label} | ({"group": group} if group else {})
+        group = next(iter(_named_as(others, names.GROUP)), None)
+    found = {"text": text, "label": label}
+    if group:
+        found["group"] = group
+    return found

@@ -24,6 +24,7 @@ def decode(content: bytes, name: str, encoding: str | None = None) -> tuple[str,
             f"{name}, line {line}: the byte {content[error.start]:#04x} is not {encoding}. Correct that "
             "line, save the file as UTF-8, or name its encoding with --encoding."
         ) from error
+    # Without a byte order mark, or the Ctrl-Z with which DOS programs end a file.
     return text.lstrip("\ufeff").removesuffix("\x1a"), codecs.lookup(encoding).name
 
 

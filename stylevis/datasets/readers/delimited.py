@@ -23,6 +23,9 @@ _UNQUOTED: dict[str, Any] = {"quoting": csv.QUOTE_NONE}
 _QUOTED: dict[str, Any] = {}
 _ESCAPED: dict[str, Any] = {"escapechar": "\\", "doublequote": False}
 _OPTIONS = ("separator", "quoting", "header")
+# The share of rows that a separator must cut into the same number of cells.
+_LEAST_EVENNESS, _LEAST_TAB_EVENNESS = 0.5, 0.3
+_TAB_BONUS = 0.3  # prose has no tabs, so they win a near tie
 
 
 class _BrokenQuotes(StyleVisError):
@@ -33,16 +36,20 @@ def read(text: str, name: str, options: Options) -> Table:
     csv.field_size_limit(max(csv.field_size_limit(), limits.TEXT_CHARACTERS + 1))
     separator = _given(options.separator)
     if hint := re.match(r'"?sep=(.)"?(?=\n)', text):  # a spreadsheet's note to itself
-        text, separator = text[hint.end() :], separator or hint[1]
+        text = text[hint.end() :]
+        separator = separator or hint[1]
     separator = separator or _separator(text)
     if separator == NONE:
         return _one_column(text, name, options)
     dialect = _dialect(text, name, separator, options.quoting)
     table = header.to_table(_rows(lines(text), name, separator, dialect), name, options)
     called = {character: word for word, character in SEPARATORS.items()}.get(separator, separator)
-    quoting = "none: a quotation mark is text" if dialect is _UNQUOTED else "double quotes"
-    if dialect is _ESCAPED:
-        quoting += ", escaped by backslashes"
+    if dialect is _UNQUOTED:
+        quoting = "none: a quotation mark is text"
+    elif dialect is _ESCAPED:
+        quoting = "double quotes, escaped by backslashes"
+    else:
+        quoting = "double quotes"
     table.choices = {"separator": called, "quoting": quoting} | table.choices
     table.options = _OPTIONS
     return table
@@ -73,10 +80,12 @@ def _one_column(text: str, name: str, options: Options) -> Table:
     if named is None:
         named = is_sheet and len(cells) > 0 and header.is_lone_heading(cells.iat[0, 0], name)
     if not (named and len(cells)):
-        return Table(name, cells.set_axis(["1"], axis="columns"), False, choices, options=_OPTIONS)
+        return Table(
+            name, cells.set_axis(["1"], axis="columns"), named=False, choices=choices, options=_OPTIONS
+        )
     choices["header"] = "line 1"
     body = cells[1:].set_axis([cells.iat[0, 0].strip()], axis="columns")
-    return Table(name, body, True, choices, options=_OPTIONS)
+    return Table(name, body, choices=choices, options=_OPTIONS)
 
 
 def _is_quoted_column(text: str) -> bool:
@@ -109,9 +118,9 @@ def _separator(text: str) -> str:
     ranks = {}
     for separator in ",;|\t":
         evenness = max(_evenness(sample, separator, dialect) for dialect in ({"strict": False}, _UNQUOTED))
-        if separator == "\t" and evenness >= 0.3:  # prose has no tabs, so they win a near tie
-            ranks[separator] = evenness + 0.3
-        elif evenness >= 0.5 and not _is_punctuation(sample, separator, evenness):
+        if separator == "\t" and evenness >= _LEAST_TAB_EVENNESS:
+            ranks[separator] = evenness + _TAB_BONUS
+        elif evenness >= _LEAST_EVENNESS and not _is_punctuation(sample, separator, evenness):
             ranks[separator] = evenness
     return max(reversed(ranks), key=ranks.__getitem__, default=NONE)
 
@@ -121,12 +130,16 @@ def _evenness(sample: list[str], separator: str, dialect: dict[str, Any]) -> flo
         widths = [len(cells) for _, cells in _rows(sample, "", separator, dialect) if cells]
     except StyleVisError:
         return 0
-    return max(Counter(width for width in widths if width > 1).values(), default=0) / max(1, len(widths))
+    cut = Counter(width for width in widths if width > 1)
+    return max(cut.values()) / len(widths) if cut else 0
 
 
 def _is_punctuation(sample: list[str], separator: str, evenness: float) -> bool:
     """In a sentence a space follows it, and no heading stands above."""
-    if any(names.tells(cell, names.KNOWN) for cell in sample[0].split(separator)) and separator in sample[0]:
+    if (
+        any(names.denotes(cell, names.KNOWN) for cell in sample[0].split(separator))
+        and separator in sample[0]
+    ):
         return False
     if separator != "," and evenness >= 0.9 and len(sample) >= 5:
         return False
@@ -142,7 +155,10 @@ def _dialect(text: str, name: str, separator: str, quoting: bool | None) -> dict
     if '"' not in text:
         return _QUOTED
     failures = []
-    for dialect in (_QUOTED, _ESCAPED) if '\\"' in text else (_QUOTED,):
+    candidates = [_QUOTED]
+    if '\\"' in text:
+        candidates.append(_ESCAPED)
+    for dialect in candidates:
         try:
             widths = Counter(len(cells) for _, cells in _rows(lines(text), name, separator, dialect) if cells)
         except _BrokenQuotes as error:

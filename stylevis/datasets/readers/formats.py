@@ -63,6 +63,5 @@ def _read_fasttext(text: str, file: str) -> Table:
             raise StyleVisError(f"{file}, line {number}: this text has {len(labels)} labels. Keep one.")
         if line.strip():
             rows.append((number, [_FASTTEXT_LABEL.sub("", line).strip(), "".join(labels)]))
-    return Table(
-        file, frame(rows, file, 2).set_axis(["text", "label"], axis="columns"), choices={"format": "fastText"}
-    )
+    cells = frame(rows, file, 2).set_axis(["text", "label"], axis="columns")
+    return Table(file, cells, choices={"format": "fastText"})

@@ -12,8 +12,8 @@ TEXT = {"text", "sentence", "sent", "utterance", "content", "review", "tweet", "
 LABEL = {"label", "style", "class", "category", "gender", "sex", "sentiment", "polarity"}
 GROUP = {"group", "author", "speaker", "user", "writer", "poet"}
 SPLIT = {"split", "set", "partition", "subset", "fold"}
-NOT_TEXT = {"id", "idx", "index", "uid", "uuid", "no", "nr", "unnamed", "url", "date", "time", "timestamp"}
-NOT_TEXT |= {"score"}
+_IDENTIFIER = {"id", "idx", "index", "uid", "uuid", "no", "nr", "unnamed"}
+NOT_TEXT = _IDENTIFIER | {"url", "date", "time", "timestamp", "score"}
 REMARK = {"note", "notes", "comment", "comments", "remark", "remarks"}
 # Styles that the field nearly always transfers in this direction. They order files, which have no order.
 USUAL_PAIRS = [
@@ -25,16 +25,11 @@ USUAL_PAIRS = [
     ("comp", "simp"),
     ("archaic", "modern"),
 ]
+# These name a side only where they are the whole name, since any phrase may hold one.
+_PREPOSITIONS = {"from", "to", "before", "after"}
 KNOWN = (
-    SOURCE - {"from", "before"}
-    | TARGET - {"to", "after"}
-    | REFERENCE
-    | TEXT
-    | LABEL
-    | GROUP
-    | {"split", "id"}
+    set().union(SOURCE, TARGET, REFERENCE, TEXT, LABEL, GROUP, {"split", "id"}, *USUAL_PAIRS) - _PREPOSITIONS
 )
-KNOWN |= {style for pair in USUAL_PAIRS for style in pair}
 HEADING_WORDS = (
     KNOWN | REMARK | {"version", "form", "english", "column", "name", "number", "type", "date", "score"}
 )
@@ -45,16 +40,23 @@ def words(name: str) -> list[str]:
     return re.findall(r"[^\W\d_]+|\d+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).casefold())
 
 
-def tells(name: str, role: set[str]) -> bool:
+def denotes(name: str, role: set[str]) -> bool:
     """Whether a name is one of the role's words, give or take a number, a parent's name or `_text`."""
-    last = [part for part in name.split(".") if not part.isdigit()][-1:]
-    core = {word for word in words("".join(last)) if not word.isdigit()}
+    parts = [part for part in name.split(".") if not part.isdigit()]
+    if not parts:
+        return False
+    core = {word for word in words(parts[-1]) if not word.isdigit()}
     return bool(core & role) and core <= role | TEXT | {"name", "id"}
 
 
-def holds(name: str, role: set[str]) -> bool:
+def mentions(name: str, role: set[str]) -> bool:
     """Whether one of the role's words stands anywhere in a name."""
-    return bool(set(words(name)) & (role - {"from", "to", "before", "after"}))
+    return bool(set(words(name)) & (role - _PREPOSITIONS))
+
+
+def only(candidates: list[str]) -> str | None:
+    """The one candidate, or None if there is none or there are several."""
+    return candidates[0] if len(candidates) == 1 else None
 
 
 def usual_pair(styles: Collection[str]) -> tuple[str, str] | None:
@@ -78,10 +80,8 @@ def in_natural_order(file: str) -> str:
 def distinctive(paths: list[str]) -> list[str]:
     """What is left of each path without its split, and without what all the paths share."""
     cut = re.compile(rf"[\W_]+|(?:{'|'.join(SPLIT_NAMES)})(?=\d)")
-    parts = [
-        [part for part in cut.split(path.casefold()) if part not in ("", "txt", "csv", "tsv", *SPLIT_NAMES)]
-        for path in paths
-    ]
+    ignored = {"", "txt", "csv", "tsv", *SPLIT_NAMES}
+    parts = [[part for part in cut.split(path.casefold()) if part not in ignored] for path in paths]
     shared = set.intersection(*map(set, parts))
     return [".".join(part for part in own if part not in shared) for own in parts]
 

@@ -20,21 +20,19 @@ def read(content: bytes, name: str, options: Options) -> list[Table]:
     import openpyxl
 
     try:
-        limits.check_unpacked(
-            sum(entry.file_size for entry in zipfile.ZipFile(io.BytesIO(content)).infolist()), name
-        )
+        entries = zipfile.ZipFile(io.BytesIO(content)).infolist()
+        limits.check_unpacked(sum(entry.file_size for entry in entries), name)
         with warnings.catch_warnings(action="ignore"):  # of styles and extensions, which are not read
-            books = [
-                openpyxl.load_workbook(io.BytesIO(content), True, data_only=values)
-                for values in (True, False)
-            ]
-            titles = _choose(books[0], name, options.sheet)
+            values = openpyxl.load_workbook(io.BytesIO(content), read_only=True, data_only=True)
+            formulas = openpyxl.load_workbook(io.BytesIO(content), read_only=True, data_only=False)
+            titles = _choose(values, name, options.sheet)
             tables = []
             for title in titles:
                 label = f"{name}/{title}" if len(titles) > 1 else name
-                tables.append(to_table(_rows(*(book[title] for book in books)), label, options))
-                tables[-1].choices = {"sheet": listed(titles)} | tables[-1].choices
-                tables[-1].options = ("sheet", "header")
+                table = to_table(_rows(values[title], formulas[title]), label, options)
+                table.choices = {"sheet": listed(titles)} | table.choices
+                table.options = ("sheet", "header")
+                tables.append(table)
             return tables
     except StyleVisError:
         raise
@@ -61,7 +59,8 @@ def _choose(book: Any, name: str, wanted: str | None) -> list[str]:
 def _holds_table(sheet: Any) -> bool:
     sheet.reset_dimensions()  # programs often record them wrongly
     rows = sheet.iter_rows(max_row=50, values_only=True)
-    return sum(sum(value is not None for value in row) > 1 for row in rows) > 1
+    wide = [row for row in rows if len(row) - row.count(None) > 1]
+    return len(wide) > 1
 
 
 def _rows(values: Any, formulas: Any) -> Iterator[Row]:
@@ -69,10 +68,10 @@ def _rows(values: Any, formulas: Any) -> Iterator[Row]:
     values.reset_dimensions()
     formulas.reset_dimensions()
     for line, (row, typed) in enumerate(zip(values.rows, formulas.values, strict=True), 1):
-        unsaved = (cell.value is None and cell.data_type == "n" for cell in row)
-        cells = [
-            _cell(text if bare else cell.value) for cell, text, bare in zip(row, typed, unsaved, strict=True)
-        ]
+        cells = []
+        for cell, formula in zip(row, typed, strict=True):
+            has_no_result = cell.value is None and cell.data_type == "n"
+            cells.append(_cell(formula if has_no_result else cell.value))
         yield line, cells[: filled(cells)]
 
 

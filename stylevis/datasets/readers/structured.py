@@ -21,7 +21,7 @@ from stylevis.errors import StyleVisError, listed
 Record = tuple[int, Any]  # a line number and what stands there
 LONGEST_LIST = 100  # a longer one is an embedding or the like, and is passed over
 _DECODER = json.JSONDecoder(parse_float=str, parse_int=str, strict=False)  # numbers stay as typed
-_BETWEEN = re.compile(r"[\s,\ufeff]*")
+_VALUE_START = re.compile(r"[^\s,\ufeff]")
 
 
 def from_records(records: Iterable[Record], name: str) -> Table:
@@ -37,7 +37,8 @@ def from_records(records: Iterable[Record], name: str) -> Table:
             if len(fields) > len(fullest):
                 fullest[:] = fields
             for key, text in fields.items():
-                if (index := columns.setdefault(key, len(columns))) == len(cells):
+                index = columns.setdefault(key, len(columns))
+                if index == len(cells):
                     limits.check_columns(len(columns), name)
                     cells.append("")
                 cells[index] = text
@@ -53,7 +54,7 @@ def from_records(records: Iterable[Record], name: str) -> Table:
         raise StyleVisError(f"{name} is empty. Give a file with a row for each pair or text.")
     order = list(dict.fromkeys([*fullest, *columns]))
     cells = cells[[columns[key] for key in order]].set_axis(unique(order), axis="columns")
-    return Table(name, cells, not all(key.isdigit() for key in columns))
+    return Table(name, cells, named=not all(key.isdigit() for key in columns))
 
 
 def _flatten(value: Any, key: str, depth: int, name: str, line: int) -> Iterator[tuple[str, str]]:
@@ -64,9 +65,14 @@ def _flatten(value: Any, key: str, depth: int, name: str, line: int) -> Iterator
         raise limits.too_deep(name, line)
     if not isinstance(value, Mapping) and key and len(value) > LONGEST_LIST:
         return
-    for inner, item in value.items() if isinstance(value, Mapping) else enumerate(value, 1):
-        # A list's first item goes under the list's own name, where other rows may have a single text.
-        inner_key = key if key and inner == 1 else f"{key}.{inner}" if key else str(inner).strip()
+    items = value.items() if isinstance(value, Mapping) else enumerate(value, 1)
+    for inner, item in items:
+        if not key:
+            inner_key = str(inner).strip()
+        elif inner == 1:  # a list's first item goes under its name, where other rows may have a single text
+            inner_key = key
+        else:
+            inner_key = f"{key}.{inner}"
         yield from _flatten(item, inner_key, depth + 1, name, line)
 
 
@@ -86,15 +92,18 @@ def _numbered(records: Iterator[Record]) -> Iterator[Record]:
     """Where rows share a line, their positions say more."""
     last = 0
     for line, record in records:
-        yield (last := max(line, last + 1)), record
+        last = max(line, last + 1)
+        yield last, record
 
 
 def _values(text: str, name: str, position: int, end: int) -> Iterator[Record]:
-    line, counted = 1, 0
-    while (position := _BETWEEN.match(text, position).end()) < end:  # type: ignore[union-attr]
-        line, counted = line + text.count("\n", counted, position), position
+    line = 1
+    start = 0
+    while match := _VALUE_START.search(text, position, end):
+        line += text.count("\n", start, match.start())
+        start = match.start()
         try:
-            value, position = _DECODER.raw_decode(text, position)
+            value, position = _DECODER.raw_decode(text, start)
         except json.JSONDecodeError as error:
             raise StyleVisError(
                 f"{name}, line {error.lineno}, column {error.colno}: this is not valid JSON ({error.msg}). "
@@ -107,32 +116,55 @@ def _values(text: str, name: str, position: int, end: int) -> Iterator[Record]:
 
 def _unwrap(document: Any) -> list[Any]:
     """The rows of a single document, in the shapes that pandas and web services write."""
+    if isinstance(document, list):
+        return document
     if not isinstance(document, dict) or not document:
-        return document if isinstance(document, list) else []
+        return []
     values = list(document.values())
     nested = {key: value for key, value in document.items() if isinstance(value, list | dict)}
+    # {"train": [...], "test": [...]}
     if nested and all(key.casefold() in SPLIT_NAMES for key in nested):
-        parts = ((key, row) for key, part in nested.items() for row in _unwrap(part))
-        return [{**(row if isinstance(row, dict) else {"text": row}), "split": key} for key, row in parts]
+        return _rows_of_splits(nested)
+    # {"columns": [...], "data": [[...], ...]}
     if isinstance(document.get("columns"), list) and isinstance(document.get("data"), list):
         return [dict(zip(document["columns"], row, strict=False)) for row in document["data"]]
     lists = [value for value in values if isinstance(value, list) and value]
-    if len(lists) == len(values) > 1 and len(set(map(len, lists))) == 1 and not isinstance(lists[0][0], dict):
-        return [dict(zip(document, row, strict=True)) for row in zip(*lists, strict=True)]
-    if len(lists) == len(values) > 1 and all(isinstance(value[0], str) for value in lists):
-        if any(names.tells(key, names.SOURCE | names.TARGET | names.TEXT) for key in document):
-            sizes = listed(f"{key} has {len(value):,}" for key, value in document.items())
-            raise StyleVisError(f"The lists cannot be paired, since {sizes}. Put back the missing texts.")
-        return [{"text": text, "label": label} for label, texts in document.items() for text in texts]
-    if len(tables := [value for value in lists if isinstance(value[0], dict | list)]) == 1:
+    if len(lists) == len(values) > 1:
+        # {"source": [...], "target": [...]}
+        if len(set(map(len, lists))) == 1 and not isinstance(lists[0][0], dict):
+            return [dict(zip(document, row, strict=True)) for row in zip(*lists, strict=True)]
+        # {"formal": [...], "informal": [...]}, of different lengths
+        if all(isinstance(value[0], str) for value in lists):
+            return _rows_of_labels(document)
+    # {"version": 1, "rows": [...]}
+    tables = [value for value in lists if isinstance(value[0], dict | list)]
+    if len(tables) == 1:
         return tables[0]
     if not all(isinstance(value, dict) for value in values):
         return [document]
+    # {"result": {...}}, round any of these shapes
     if len(values) == 1 and any(isinstance(inner, list | dict) for inner in values[0].values()):
         return _unwrap(values[0])
+    # {"source": {"0": ..., "1": ...}, "target": {...}}
     if all(key.isdigit() for value in values for key in value):
         return [{column: cells.get(key) for column, cells in document.items()} for key in values[0]]
     return values
+
+
+def _rows_of_splits(parts: dict[str, Any]) -> list[dict[str, Any]]:
+    rows = []
+    for split, part in parts.items():
+        for row in _unwrap(part):
+            fields = row if isinstance(row, dict) else {"text": row}
+            rows.append(fields | {"split": split})
+    return rows
+
+
+def _rows_of_labels(lists: dict[str, list[str]]) -> list[dict[str, str]]:
+    if any(names.denotes(key, names.SOURCE | names.TARGET | names.TEXT) for key in lists):
+        sizes = listed(f"{key} has {len(texts):,}" for key, texts in lists.items())
+        raise StyleVisError(f"The lists cannot be paired, since {sizes}. Put back the missing texts.")
+    return [{"text": text, "label": label} for label, texts in lists.items() for text in texts]
 
 
 def read_parquet(content: bytes, name: str) -> Table:
@@ -146,11 +178,8 @@ def read_parquet(content: bytes, name: str) -> Table:
 
 def _parquet_rows(file: pq.ParquetFile, name: str) -> Iterator[dict[str, Any]]:
     # Hugging Face keeps a label column as numbers, and their names in the file's metadata.
-    features = (
-        json.loads((file.schema_arrow.metadata or {}).get(b"huggingface", "{}"))
-        .get("info", {})
-        .get("features", {})
-    )
+    metadata = file.schema_arrow.metadata or {}
+    features = json.loads(metadata.get(b"huggingface", "{}")).get("info", {}).get("features", {})
     labels = {
         column: kind["names"]
         for column, kind in features.items()
@@ -158,16 +187,16 @@ def _parquet_rows(file: pq.ParquetFile, name: str) -> Iterator[dict[str, Any]]:
     }
     unpacked = 0
     for batch in file.iter_batches(1024):
-        limits.check_unpacked(unpacked := unpacked + batch.nbytes, name)
-        yield from (name_labels(row, labels) for row in batch.to_pylist())
+        unpacked += batch.nbytes
+        limits.check_unpacked(unpacked, name)
+        yield from (_name_labels(row, labels) for row in batch.to_pylist())
 
 
-def name_labels(row: dict[str, Any], labels: dict[str, list[str]]) -> dict[str, Any]:
-    return (
-        row | {key: dict(enumerate(known)).get(row.get(key, -1)) for key, known in labels.items()}
-        if labels
-        else row
-    )
+def _name_labels(row: dict[str, Any], labels: dict[str, list[str]]) -> dict[str, Any]:
+    """A number that has no name, such as the -1 of a withheld label, becomes blank."""
+    for column, known in labels.items():
+        row = row | {column: dict(enumerate(known)).get(row.get(column, -1))}
+    return row
 
 
 def from_memory(data: Any, name: str) -> Table:
@@ -179,7 +208,7 @@ def from_memory(data: Any, name: str) -> Table:
         )
     elif features := getattr(data, "features", None):
         labels = {column: kind.names for column, kind in features.items() if hasattr(kind, "names")}
-        records = (name_labels(row, labels) for row in data)
+        records = (_name_labels(row, labels) for row in data)
     else:
         records = data
     return from_records(enumerate(records, 1), name)

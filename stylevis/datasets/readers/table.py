@@ -10,6 +10,7 @@ from stylevis.datasets import limits
 from stylevis.datasets.dataset import Skipped
 
 Row = tuple[int, Sequence[str]]  # a line number and its cells
+_BLOCK_ROWS = 50_000
 
 
 @dataclass
@@ -44,8 +45,10 @@ class Reading:
 def frame(rows: Iterable[Row], name: str, width: int | None = None) -> pd.DataFrame:
     """Rows padded or cut to `width`, or padded to the widest. They go a block at a time, to spare memory."""
     limits.check_columns(width or 0, name)
-    remaining, blocks, count = iter(rows), [], 0
-    while block := list(islice(remaining, 50_000)):
+    remaining = iter(rows)
+    blocks = []
+    count = 0
+    while block := list(islice(remaining, _BLOCK_ROWS)):
         count += len(block)
         limits.check_rows(count, name)
         columns = islice(zip_longest(*(cells for _, cells in block), fillvalue=""), width)
@@ -58,7 +61,7 @@ def as_text(value: object) -> str:
     """A cell of a typed format as the user would see it. Only a true null is blank."""
     if isinstance(value, str):
         return value
-    if value is None or value is pd.NA or value is pd.NaT or value != value:
+    if value is None or value is pd.NA or value is pd.NaT or value != value:  # the last is NaN
         return ""
     if isinstance(value, bytes):
         return "" if b"\0" in value else value.decode(errors="replace")  # an image, say, is no text

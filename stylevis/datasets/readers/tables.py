@@ -14,6 +14,7 @@ from stylevis.errors import StyleVisError, listed
 # A user's column of one of these names is kept under another.
 _OURS = {"source", "target", "references", "text", "label", "group", "split", "file", "line"}
 _OURS |= {"jaccard", "levenshtein", "levenshtein_norm", "f1"}
+_REQUIRED_ROLES = ("source", "target", "text", "label")  # of pairs, and of labelled texts
 
 
 def read(tables: list[Table], options: Options) -> Reading:
@@ -32,18 +33,18 @@ def read(tables: list[Table], options: Options) -> Reading:
     if "text" in roles:
         options.refuse(["realign"], "to labelled texts")
     choices = roles | choices
-    parts, skipped = [], [skip for table in tables for skip in table.skipped]
+    parts = []
+    skipped = [skip for table in tables for skip in table.skipped]
     kept: dict[str, str] = {}
     for table in tables:
         own = roles if table is main else _own_roles(table, roles, main, options)
-        if absent := [role for role in ("source", "target", "text", "label") if role in roles.keys() - own]:
+        if absent := [role for role in _REQUIRED_ROLES if role in roles and role not in own]:
             skipped.append(lacking(table, absent[0]))
             continue
         if any(own[role] != roles[role] for role in own.keys() & roles.keys()):
             choices[table.file] = listed(f"{role} is {column}" for role, column in own.items())
-        others = {
-            _kept_name(c): c for c in table.cells if c not in own.values() and table.cells[c].ne("").any()
-        }
+        without_role = [column for column in table.cells if column not in own.values()]
+        others = {_kept_name(column): column for column in without_role if table.cells[column].ne("").any()}
         kept |= others
         rows = pd.DataFrame({name: table.cells[column] for name, column in (own | others).items()})
         rows["split"] = _splits(rows["split"], table.file) if "split" in own else table.split
@@ -61,7 +62,7 @@ def _kept_name(column: str) -> str:
 def _with_lookups(tables: list[Table], options: Options) -> tuple[list[Table], dict[str, str]]:
     """The tables of texts, each joined with any table that says more of its authors or rows."""
     choices = {}
-    for lookup in sorted(tables, key=lambda table: columns.text_length(table)):
+    for lookup in sorted(tables, key=columns.text_length):
         others = [table for table in tables if table is not lookup]
         if not others or (key := _key(lookup, others)) is None:
             continue
@@ -85,7 +86,9 @@ def _key(lookup: Table, others: list[Table]) -> str | None:
     shared = [column for column in lookup.cells if any(column in other.cells for other in others)]
     if len(shared) != 1 or lookup.width == 1 or not lookup.named or columns.is_prose(lookup.cells[shared[0]]):
         return None
-    return str(shared[0]) if all(shared[0] in other.cells and other.width > 1 for other in others) else None
+    if all(shared[0] in other.cells and other.width > 1 for other in others):
+        return str(shared[0])
+    return None
 
 
 def _label_by_file(tables: list[Table], main: Table, options: Options) -> dict[str, str]:
@@ -101,7 +104,7 @@ def _label_by_file(tables: list[Table], main: Table, options: Options) -> dict[s
         options.refuse(["label"], "with --labelled, which takes the labels from the files' names")
     elif options.given("source", "target", "label") or not columns.lacks_label(main):
         return {}
-    elif any(names.tells(label, names.SOURCE) for label in labels):
+    elif any(names.denotes(label, names.SOURCE) for label in labels):
         raise StyleVisError(
             f"{listed(paths)} could be the sides of pairs, or each hold one label. For pairs, put both texts "
             "in one table, or give their columns different headings; or pass --labelled."
@@ -114,21 +117,22 @@ def _label_by_file(tables: list[Table], main: Table, options: Options) -> dict[s
 def _own_roles(table: Table, usual: dict[str, str], main: Table, options: Options) -> dict[str, str]:
     """Another table's roles. Test often has more references than train, and may lack its targets or labels."""
     present = {role: column for role, column in usual.items() if column in table.cells}
-    lacks_a_side = len(present.keys() & {"source", "target", "text", "label"}) < 2
+    lacks_a_side = len(present.keys() & _REQUIRED_ROLES) < 2
     if lacks_a_side and (table.width == 1 or set(table.cells) < set(main.cells)):
         if not table.split:
             raise StyleVisError(
                 f"{table.file} lacks columns that {main.file} has. Give them the same columns, or leave it out. "
                 "If each line is one text, pass --separator none."
             )
+        if table.width > 1:
+            return present
         first = "source" if "source" in usual else "text"
-        return {first: table.cells.columns[0]} if table.width == 1 else present
+        return {first: table.cells.columns[0]}
     if lacks_a_side or table.named != main.named:
         present = columns.roles(table, options)
-        crossed = usual.get("target", "") == present.get("source") or usual.get("source", "") == present.get(
-            "target"
-        )
-        if crossed or ("source" in present) != ("source" in usual):
+        target_is_source = usual.get("target", "") == present.get("source")
+        source_is_target = usual.get("source", "") == present.get("target")
+        if target_is_source or source_is_target or ("source" in present) != ("source" in usual):
             raise StyleVisError(
                 f"{table.file} and {main.file} have different columns. Give them the same headings."
             )
@@ -136,6 +140,7 @@ def _own_roles(table: Table, usual: dict[str, str], main: Table, options: Option
 
 
 def _styles(source: str, target: str) -> tuple[str, ...]:
+    """The columns' names, in the shortest form that keeps them apart."""
     for shorten in (lambda column: names.stem(column).rpartition(".")[2], str.casefold):
         if len({shorten(source), shorten(target)} - {""}) == 2:
             return shorten(source), shorten(target)
