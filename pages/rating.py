@@ -34,6 +34,6 @@ elif study:
         if study.offensive:
             text.notice("This study holds offensive text.", "warning")
     if rater := access.author():
-        rating.desk(study, rater)
+        rating.next_text(study, rater)
     else:
         text.notice("Give your name to start.")

@@ -75,10 +75,8 @@ def transaction(write: bool = False) -> Iterator[sqlite3.Connection]:
 def held_open() -> Iterator[None]:
     """For a server. While one connection is open SQLite keeps its index file, so reading works on a full disk."""
     with ExitStack() as stack:
-        with (
-            suppress(StyleVisError, sqlite3.DatabaseError),
-            transaction(),
-        ):  # the pages will say what is wrong
+        # The pages will say what is wrong.
+        with suppress(StyleVisError, sqlite3.DatabaseError), transaction():
             _version(stack.enter_context(closing(sqlite3.connect(_file()))))
         yield
 
@@ -126,8 +124,9 @@ def _migrate(connection: sqlite3.Connection) -> None:
         )
     if version < len(MIGRATIONS):
         connection.execute("BEGIN IMMEDIATE")
-        for statement in (statement for step in MIGRATIONS[version:] for statement in step):
-            connection.execute(statement)
+        for step in MIGRATIONS[version:]:
+            for statement in step:
+                connection.execute(statement)
         connection.execute(f"PRAGMA user_version = {len(MIGRATIONS)}")
         connection.execute("COMMIT")
         # Last, so that a new file's tables are in the file itself when it is renamed, and not in its log.

@@ -35,7 +35,8 @@ def check_name(name: str) -> str:
 
 def folder_name(name: str) -> str:
     """A folder name that is legal everywhere, and differs for names that differ only in case."""
-    return f"{re.sub(r'[^a-z0-9]+', '-', name.lower()).strip('-')[:40] or 'x'}-{digest(name, 8)}"
+    readable = re.sub(r"[^a-z0-9]+", "-", name.lower()).strip("-")[:40] or "x"
+    return f"{readable}-{digest(name, 8)}"
 
 
 def bare_name(uploaded: str) -> str:

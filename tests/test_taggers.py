@@ -1,10 +1,14 @@
 import json
+import subprocess
+import sys
 import tarfile
 
 import pytest
 
+from stylevis.analysis import extraction
 from stylevis.datasets import library
 from stylevis.language import taggers
+from stylevis.language.taggers import spacy_tagger
 from stylevis.language.tokens import tokenize
 from tests import samples, tiny_stanza
 
@@ -48,6 +52,68 @@ def test_the_shortcut_to_universal_tags_gives_spacys_own(spacy):
     assert [parse.upos for parse in spacy.parse(texts)] == [
         [token.pos_ for token in each] for each in documents
     ]
+
+
+def test_the_installed_spacy_allows_both_shortcuts_and_they_change_no_parse(spacy):
+    quick = spacy_tagger.Model(spacy.model_path())
+    plain = spacy_tagger.Model(spacy.model_path(), numpy_blas=False, remember_tags=False)
+    assert "attribute_ruler" not in quick.pipeline.pipe_names
+    assert "attribute_ruler" in plain.pipeline.pipe_names
+    assert not quick.pipeline.get_pipe("tok2vec").model.ops.use_blis
+    assert plain.pipeline.get_pipe("tok2vec").model.ops.use_blis
+    texts = ["There is no more  that is done.", "", "I ain't gonna go, and she has not been seen."]
+    assert quick.parse(texts) == plain.parse(texts)
+
+
+@pytest.mark.parametrize(
+    "pattern, sets",
+    [
+        ([{"LOWER": "big"}, {"LOWER": "dog"}], {"POS": "INTJ"}),
+        ([{"SHAPE": "xxx"}], {"POS": "INTJ"}),
+        ([{"LOWER": {"REGEX": "^do"}}], {"POS": "INTJ"}),
+        ([{"LOWER": "dog"}], {"POS": "INTJ", "TAG": "UH"}),
+    ],
+)
+def test_a_rule_that_the_shortcut_cannot_follow_is_left_to_spacy(pattern, sets, tmp_path):
+    from spacy import blank
+
+    pipeline = blank("en")
+    pipeline.add_pipe("attribute_ruler").add([pattern], sets, index=len(pattern) - 1)
+    pipeline.to_disk(tmp_path)
+    (parse,) = spacy_tagger.Model(tmp_path).parse(["a big dog"])
+    assert (parse.upos[-1], parse.xpos[-1]) == ("INTJ", sets.get("TAG", ""))
+
+
+def test_spacy_loads_with_a_thinc_that_has_no_choice_of_blas(spacy, monkeypatch):
+    monkeypatch.setattr("thinc.api.get_ops", lambda name: None)
+    model = spacy_tagger.Model(spacy.model_path())
+    assert model.pipeline.get_pipe("tok2vec").model.ops.use_blis
+    assert model.parse(["Dogs bark."])[0].upos[-1] == "PUNCT"
+
+
+def test_a_worker_parses_and_measures_without_the_unused_libraries(spacy, tmp_path):
+    code = f"""
+import sys
+from pathlib import Path
+from stylevis.analysis import extraction
+from stylevis.language import taggers
+shard = Path({str(tmp_path / "shard.parquet")!r})
+extraction._features_in_worker(extraction.Chunk(["A fine day."], "en", taggers.default("en"), shard))
+print(*sys.modules)
+"""
+    imported = set(subprocess.check_output([sys.executable, "-c", code], text=True).split())
+    for name, unused in extraction.UNUSED_IMPORTS.items():
+        assert name in imported and imported.isdisjoint(unused)
+
+
+def test_a_library_that_needs_what_is_hidden_is_imported_whole(tmp_path, monkeypatch):
+    (tmp_path / "needy").mkdir()
+    (tmp_path / "needy" / "__init__.py").write_text("import needy.part\nimport needed\n")
+    (tmp_path / "needy" / "part.py").write_text("VALUE = 1\n")
+    (tmp_path / "needed.py").write_text("VALUE = 2\n")
+    monkeypatch.syspath_prepend(tmp_path)
+    extraction.import_without("needy", ["needed"])
+    assert (sys.modules["needy"].part.VALUE, sys.modules["needy"].needed.VALUE) == (1, 2)
 
 
 def test_parsivar_agrees_with_the_treebank(treebank, run):

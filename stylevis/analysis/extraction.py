@@ -6,6 +6,7 @@ run that was stopped carries on from the shards that it finished.
 
 import gc
 import importlib
+import math
 import os
 import sys
 import threading
@@ -15,6 +16,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Any
 
 import joblib
 import numpy as np
@@ -32,6 +34,8 @@ from stylevis.version import __version__
 
 CHUNK = 400
 WORTH_WORKERS = 1500  # texts; fewer are done before a worker has loaded its model
+# Large libraries that these import if they can, for features that a worker never uses.
+UNUSED_IMPORTS = {"spacy": ("torch",), "textblob": ("sklearn", "scipy.stats")}
 _one_at_a_time = threading.Lock()  # a Dask worker may have several threads, and a tagger takes one
 
 
@@ -53,17 +57,23 @@ def feature_table(
     """A row of features for each text, in order. With a Dask scheduler's address, its workers do the chunks."""
     distinct = list(dict.fromkeys(texts))
     chunks = list(_chunks(distinct, language, tagger))
-    stage, done, tables = "Parsing texts" if tagger else "Measuring texts", 0, {}
-    progress(stage, 0, len(distinct))
-    for number, table in _on_cluster(chunks, scheduler) if scheduler else enumerate(_here(chunks)):
+    stage = "Parsing texts" if tagger else "Measuring texts"
+    done = 0
+    progress(stage, done, len(distinct))
+    finished = _on_cluster(chunks, scheduler) if scheduler else enumerate(_on_this_machine(chunks))
+    tables = {}
+    for number, table in finished:
         tables[number] = table
-        progress(stage, done := done + len(chunks[number].texts), len(distinct))
-    position = {text: index for index, text in enumerate(text for chunk in chunks for text in chunk.texts)}
+        done += len(chunks[number].texts)
+        progress(stage, done, len(distinct))
+    stacked = stack([tables[number] for number in range(len(chunks))])
+    stacked_texts = [text for chunk in chunks for text in chunk.texts]
+    position = {text: index for index, text in enumerate(stacked_texts)}
     order = np.array([position[text] for text in texts])
-    return {name: block.take(order) for name, block in stack([tables[at] for at in sorted(tables)]).items()}
+    return {name: block.take(order) for name, block in stacked.items()}
 
 
-def _here(chunks: list[Chunk]) -> Iterator[FeatureTable]:
+def _on_this_machine(chunks: list[Chunk]) -> Iterator[FeatureTable]:
     if sum(len(chunk.texts) for chunk in chunks) < WORTH_WORKERS or joblib.cpu_count() == 1:
         return map(_features, chunks)
     # Idle workers leave soon, to free their memory for the classifiers. joblib warns if it must replace one.
@@ -91,85 +101,106 @@ def _end_with(parent: int) -> None:
 def _on_cluster(chunks: list[Chunk], scheduler: str) -> Iterator[tuple[int, FeatureTable]]:
     """The shards stay on this machine: what they hold travels with a chunk, and new parses come back."""
     jobs = (
-        (replace(chunk, shard=None), _held(chunk), __version__, chunk.tagger and chunk.tagger.signature)
+        (replace(chunk, shard=None), _cached_parses(chunk), __version__, _signature(chunk.tagger))
         for chunk in chunks
     )
     for number, (table, parses) in cluster.run(scheduler, _measure_remotely, jobs):
-        _keep(chunks[number], parses)
+        _cache_parses(chunks[number], parses)
         yield number, table
 
 
+def _signature(tagger: Tagger | None) -> str | None:
+    return tagger.signature if tagger else None
+
+
 def _chunks(texts: list[str], language: str, tagger: Tagger | None) -> Iterator[Chunk]:
+    """First the texts that each shard holds, and then the rest."""
     waiting = dict.fromkeys(texts)
-    folder = paths.cache() / "parses" / tagger.signature if tagger else None
-    for shard in sorted(folder.glob("*.parquet")) if folder else ():
-        held = results.read_table(shard, ["text"])
-        if held and (found := [text for text in held["text"].to_pylist() if text in waiting]):
-            for text in found:
-                del waiting[text]
-            yield Chunk(found, language, tagger, shard)
+    folder = None
+    if tagger:
+        folder = paths.cache() / "parses" / tagger.signature
+        for shard in sorted(folder.glob("*.parquet")):
+            held = results.read_table(shard, ["text"])
+            if held and (found := [text for text in held["text"].to_pylist() if text in waiting]):
+                for text in found:
+                    del waiting[text]
+                yield Chunk(found, language, tagger, shard)
     # A parser steps through a batch together, so texts of like length finish together.
     rest = sorted(waiting, key=len, reverse=True)
-    count = -(-len(rest) // CHUNK)
+    count = math.ceil(len(rest) / CHUNK)
     for start in range(count):
         part = rest[start::count]
-        yield Chunk(part, language, tagger, folder and folder / f"{files.digest(repr(part))}.parquet")
+        new_shard = folder / f"{files.digest(repr(part))}.parquet" if folder else None
+        yield Chunk(part, language, tagger, new_shard)
 
 
-def _measure(chunk: Chunk, held: list[Parse] | None) -> tuple[FeatureTable, list[Parse] | None]:
+def _measure(chunk: Chunk, cached: list[Parse] | None) -> tuple[FeatureTable, list[Parse] | None]:
     """The features, and the parses if they are new."""
-    new = chunk.tagger.parse(chunk.texts) if chunk.tagger and not held else None
+    new = None
+    if cached:
+        parses = cached
+    elif chunk.tagger:
+        parses = new = chunk.tagger.parse(chunk.texts)
+    else:
+        parses = [features.NO_PARSE] * len(chunk.texts)
     lacking = features.shortfalls(chunk.language, chunk.tagger)
-    parsed = zip(chunk.texts, held or new or [features.NO_PARSE] * len(chunk.texts), strict=True)
-    return tabulate(
-        [features.features_of(text, chunk.language, parse, lacking) for text, parse in parsed]
-    ), new
+    rows = [
+        features.features_of(text, chunk.language, parse, lacking)
+        for text, parse in zip(chunk.texts, parses, strict=True)
+    ]
+    return tabulate(rows), new
 
 
-def _held(chunk: Chunk) -> list[Parse] | None:
-    table = chunk.shard and results.read_table(chunk.shard)
-    known = {row.pop("text"): Parse(**row) for row in table.to_pylist()} if table else {}
-    return [known[text] for text in chunk.texts] if all(text in known for text in chunk.texts) else None
+def _cached_parses(chunk: Chunk) -> list[Parse] | None:
+    table = results.read_table(chunk.shard) if chunk.shard else None
+    if not table:
+        return None
+    known = {row.pop("text"): Parse(**row) for row in table.to_pylist()}
+    if any(text not in known for text in chunk.texts):
+        return None
+    return [known[text] for text in chunk.texts]
 
 
-def _keep(chunk: Chunk, parses: list[Parse] | None) -> None:
+def _cache_parses(chunk: Chunk, parses: list[Parse] | None) -> None:
     if parses and chunk.shard:
         columns = dict(zip(Parse._fields, zip(*parses, strict=True), strict=True))
         results.write_table(chunk.shard, pa.table({"text": chunk.texts, **columns}))
 
 
 def _features(chunk: Chunk) -> FeatureTable:
-    table, parses = _measure(chunk, _held(chunk))
-    _keep(chunk, parses)
+    table, parses = _measure(chunk, _cached_parses(chunk))
+    _cache_parses(chunk, parses)
     return table
 
 
 def _measure_remotely(
-    chunk: Chunk, held: list[Parse] | None, version: str, signature: str | None
+    chunk: Chunk, cached: list[Parse] | None, version: str, signature: str | None
 ) -> tuple[FeatureTable, list[Parse] | None]:
-    tagger = chunk.tagger and replace(chunk.tagger, folder=paths.taggers())
-    if (own := (__version__, tagger and tagger.signature)) != (version, signature):
+    if chunk.tagger:
+        chunk = replace(chunk, tagger=replace(chunk.tagger, folder=paths.taggers()))
+    own_signature = _signature(chunk.tagger)
+    if version != __version__ or signature != own_signature:
         raise StyleVisError(
-            f"A worker has StyleVis {own[0]} with the tagger {own[1]}, and this run needs {version} with {signature}. "
-            "Install the same on every worker; `stylevis fetch --tagger NAME` gets a tagger."
+            f"A worker has StyleVis {__version__} with the tagger {own_signature}, and this run needs {version} "
+            f"with {signature}. Install the same on every worker; `stylevis fetch --tagger NAME` gets a tagger."
         )
-    with _one_at_a_time, _collector_resting():
-        return _measure(replace(chunk, tagger=tagger), held)
+    with _one_at_a_time, _garbage_collection_paused():
+        return _measure(chunk, cached)
 
 
 def _features_in_worker(chunk: Chunk) -> FeatureTable:
-    with _collector_resting():
+    with _garbage_collection_paused():
         if chunk.tagger and chunk.tagger.name == "spacy" and chunk.shard and not chunk.shard.exists():
-            _import_without("spacy", "torch")
+            import_without("spacy", UNUSED_IMPORTS["spacy"])
         if chunk.language == "en":
-            _import_without("textblob", "sklearn", "scipy.stats")
+            import_without("textblob", UNUSED_IMPORTS["textblob"])
         table = _features(chunk)
         gc.freeze()
         return table
 
 
 @contextmanager
-def _collector_resting() -> Iterator[None]:
+def _garbage_collection_paused() -> Iterator[None]:
     """The models and dictionaries are millions of lasting objects, which the collector would walk again and again."""
     gc.disable()
     try:
@@ -178,12 +209,29 @@ def _collector_resting() -> Iterator[None]:
         gc.enable()
 
 
-def _import_without(module: str, *unused: str) -> None:
-    """Import a library without the large ones that it takes if it can. Each would cost a worker a second."""
-    hidden = [] if module in sys.modules else [name for name in unused if name not in sys.modules]
-    sys.modules.update(dict.fromkeys(hidden))  # type: ignore[arg-type]
+def import_without(library: str, unused: Sequence[str]) -> None:
+    """Import a library as if `unused` were not installed; or in the ordinary way, if it now needs them."""
+    if library in sys.modules:
+        return
+    before = set(sys.modules)
     try:
-        importlib.import_module(module)
+        with _hidden([name for name in unused if name not in before]):
+            importlib.import_module(library)
+    except ImportError:
+        # Python keeps the finished parts of a package that failed, and would not attach them to it again.
+        for name in sys.modules.keys() - before:
+            if name.partition(".")[0] not in sys.modules:
+                del sys.modules[name]
+        importlib.import_module(library)
+
+
+@contextmanager
+def _hidden(names: Sequence[str]) -> Iterator[None]:
+    """Importing a name whose entry in `sys.modules` is None raises ImportError."""
+    modules: dict[str, Any] = sys.modules
+    modules.update(dict.fromkeys(names))
+    try:
+        yield
     finally:
-        for name in hidden:
-            del sys.modules[name]
+        for name in names:
+            del modules[name]

@@ -29,7 +29,7 @@ def is_archive(name: str) -> bool:
     return name.lower().endswith(_ARCHIVES)
 
 
-def read_files(path: Path, wanted: Wanted = bool) -> Files:
+def read_files(path: Path, wanted: Wanted = lambda name: True) -> Files:
     """The wanted files of a folder or archive by their inner paths, or a plain file by its name."""
     if not path.exists():
         raise StyleVisError(f"There is no file or folder {path}. Check the path.")

@@ -8,7 +8,7 @@ from stylevis.datasets import limits
 from stylevis.datasets.dataset import Dataset, Info, Skipped, is_reference
 from stylevis.datasets.splits import seeded_splits
 from stylevis.errors import StyleVisError, counted, listed
-from stylevis.language.identify import identify
+from stylevis.language.identify import TEXTS_READ, identify
 
 # Whatever Python's `str.split` takes for white space, so that a text that remains has a token.
 _SPACE = "".join(filter(str.isspace, map(chr, range(0x3001))))
@@ -20,7 +20,8 @@ def assemble(info: Info, rows: pd.DataFrame) -> Dataset:
     """Trim the texts, skip the rows that lack a side or a label, and fill in splits, labels and language."""
     limits.check_rows(len(rows), info.name)
     paired = info.kind == "paired"
-    rows, choices = rows.reset_index(drop=True), dict(info.choices)
+    rows = rows.reset_index(drop=True)
+    choices = dict(info.choices)
     if not paired and "group" not in rows:
         rows["group"] = None
     if trimmed := _trim(rows, info):
@@ -40,8 +41,8 @@ def assemble(info: Info, rows: pd.DataFrame) -> Dataset:
     if "split" not in rows:
         rows["split"] = seeded_splits(rows)
         choices["splits"] = "seeded, 80/10/10"
-    first = rows["source" if paired else "text"]
-    language = info.language or identify(first.iloc[:: max(1, len(rows) // 200)].tolist())
+    texts = rows["source" if paired else "text"]
+    language = info.language or identify(texts.iloc[:: max(1, len(rows) // TEXTS_READ)].tolist())
     every = tuple(sorted((*info.skipped, *skipped), key=lambda skip: (skip.file, skip.line)))
     info = replace(info, language=language, choices=choices, skipped=every)
     return Dataset.build(info, rows.astype({"split": "str", "file": "str", "line": "int64"}))
@@ -81,12 +82,8 @@ def _skipped(rows: pd.DataFrame, reasons: pd.Series) -> list[Skipped]:
     sides = ["source", "target", *filter(is_reference, rows)] if "source" in rows else []
     texts = rows[sides].fillna("").to_numpy().tolist()
     splits = rows["split"] if "split" in rows else [None] * len(rows)
-    return [
-        Skipped(int(line), reason, file, split, tuple(own))
-        for line, reason, file, split, own in zip(
-            rows["line"], reasons, rows["file"], splits, texts, strict=True
-        )
-    ]
+    fields = zip(rows["line"], reasons, rows["file"], splits, texts, strict=True)
+    return [Skipped(int(line), reason, file, split, tuple(own)) for line, reason, file, split, own in fields]
 
 
 def _other_spellings(labels: pd.Series) -> dict[str, str]:

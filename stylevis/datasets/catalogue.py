@@ -38,7 +38,11 @@ def _gyafc(name: str, domain: str) -> Corpus:
         "https://github.com/raosudha89/GYAFC-corpus",
     )
     members = (f"{domain}/*/informal", f"{domain}/*/formal", f"{domain}/*/formal.ref?")
-    return Corpus(Info(name, "paired", "en", ("informal", "formal"), credit=credit), plain.gyafc, members)
+    return Corpus(
+        info=Info(name, "paired", "en", ("informal", "formal"), credit=credit),
+        read=plain.gyafc,
+        members=members,
+    )
 
 
 _PLAYS = [
@@ -47,7 +51,7 @@ _PLAYS = [
 
 _CORPORA = (
     Corpus(
-        Info(
+        info=Info(
             "shakespeare",
             "paired",
             "en",
@@ -58,18 +62,20 @@ _CORPORA = (
                 "https://github.com/harsh19/Shakespearizing-Modern-English",
             ),
         ),
-        plain.shakespeare,
-        tuple(_PLAYS),
-        _github(
+        read=plain.shakespeare,
+        members=tuple(_PLAYS),
+        urls=_github(
             "harsh19/Shakespearizing-Modern-English",
             "e2669eadf12b59573847ac725ce6ce685eff528d",
             *(f"data/{name}" for name in _PLAYS),
         ),
-        {"shakespeare.tar.xz": "2d2978615fec5450022bdd8e4dc33e0a131a15a279c62ee15b9b5d0c47d60b0b"},
-        "dfbbd71632ce7e54dbf59379a928b030f5a42a933a54db03ad10930b99af6460",
+        mirror_files={
+            "shakespeare.tar.xz": "2d2978615fec5450022bdd8e4dc33e0a131a15a279c62ee15b9b5d0c47d60b0b"
+        },
+        sha256="dfbbd71632ce7e54dbf59379a928b030f5a42a933a54db03ad10930b99af6460",
     ),
     Corpus(
-        Info(
+        info=Info(
             "flickr",
             "paired",
             "en",
@@ -80,9 +86,9 @@ _CORPORA = (
                 "https://github.com/zhegan27/zhegan27.github.io",
             ),
         ),
-        plain.flickr,
-        ("romantic_train.txt", "funny_train.txt"),
-        _github(
+        read=plain.flickr,
+        members=("romantic_train.txt", "funny_train.txt"),
+        urls=_github(
             "zhegan27/zhegan27.github.io",
             "c120178d52f246eec351c9e6406fab1b43039490",
             "Papers/FlickrStyle_v0.9.zip",
@@ -90,7 +96,7 @@ _CORPORA = (
         sha256="2d03e389c88e06e8905033754ef162bad7cbbbd3768b4d507babd2dc3057b102",
     ),
     Corpus(
-        Info(
+        info=Info(
             "fluency",
             "paired",
             "en",
@@ -101,13 +107,13 @@ _CORPORA = (
                 "https://github.com/cgpotts/swda",
             ),
         ),
-        switchboard.read,
-        ("sw_*.utt.csv",),
-        _github("cgpotts/swda", "3baa1fe49ebfa0fdb340eb6f69ee770836901cd9", "swda.zip"),
-        {"swda.tar.xz": "bc01c8dd743157ddb5b308fab0292ce4a79f62dd0443f1622c5c2de486f5dad2"},
+        read=switchboard.read,
+        members=("sw_*.utt.csv",),
+        urls=_github("cgpotts/swda", "3baa1fe49ebfa0fdb340eb6f69ee770836901cd9", "swda.zip"),
+        mirror_files={"swda.tar.xz": "bc01c8dd743157ddb5b308fab0292ce4a79f62dd0443f1622c5c2de486f5dad2"},
     ),
     Corpus(
-        Info(
+        info=Info(
             "bias",
             "paired",
             "en",
@@ -118,15 +124,15 @@ _CORPORA = (
                 "https://nlp.stanford.edu/projects/bias/bias_data.zip",
             ),
         ),
-        plain.bias,
-        tuple(f"biased.word.{split}" for split in SPLITS),
-        ("https://nlp.stanford.edu/projects/bias/bias_data.zip",),
-        {"wnc.tar.xz": "dfcbfa2d9ffa5cae672c469825c741438cbb361fc63192aef87d9d27a8fd5421"},
+        read=plain.bias,
+        members=tuple(f"biased.word.{split}" for split in SPLITS),
+        urls=("https://nlp.stanford.edu/projects/bias/bias_data.zip",),
+        mirror_files={"wnc.tar.xz": "dfcbfa2d9ffa5cae672c469825c741438cbb361fc63192aef87d9d27a8fd5421"},
     ),
     _gyafc("gyafc-em", "Entertainment_Music"),
     _gyafc("gyafc-fr", "Family_Relationships"),
     Corpus(
-        Info(
+        info=Info(
             "disfl-qa",
             "paired",
             "en",
@@ -137,18 +143,18 @@ _CORPORA = (
                 "https://github.com/google-research-datasets/Disfl-QA",
             ),
         ),
-        plain.disfl_qa,
-        tuple(f"{split}.json" for split in SPLITS),
-        _github(
+        read=plain.disfl_qa,
+        members=tuple(f"{split}.json" for split in SPLITS),
+        urls=_github(
             "google-research-datasets/Disfl-QA",
             "1f0c16171c77b3d3408be92c485f11b8998a9189",
             *(f"{split}.json" for split in SPLITS),
         ),
-        {"disfl-qa.tar.xz": "b0cb516578cbd120d4cf81d8a049eddde75cd2f63cae9477a6c4494b1fa1c729"},
-        "770f1b48e93bf70fa62a9f059abd5e3bcf2cb31b4a244df3fbd2c7ec96548e8c",
+        mirror_files={"disfl-qa.tar.xz": "b0cb516578cbd120d4cf81d8a049eddde75cd2f63cae9477a6c4494b1fa1c729"},
+        sha256="770f1b48e93bf70fa62a9f059abd5e3bcf2cb31b4a244df3fbd2c7ec96548e8c",
     ),
     Corpus(
-        Info(
+        info=Info(
             "paradetox",
             "paired",
             "en",
@@ -156,14 +162,16 @@ _CORPORA = (
             credit=Credit("CC0", "Logacheva et al. (2022), ParaDetox.", "https://github.com/s-nlp/paradetox"),
             offensive=True,
         ),
-        plain.paradetox,
-        ("paradetox.tsv",),
-        _github("s-nlp/paradetox", "d97b17d0813539cf05c74f9cdb5e66372704ca57", "paradetox/paradetox.tsv"),
-        {"paradetox.tar.xz": "87a8aefe2a9e21432cf7b52048e78551ef6aec20954d3fc5540ce20bef865eb1"},
-        "efedf1a418f2c0ed38d79fb18a1ac4046c3fd591c40d01046130418be163c6c6",
+        read=plain.paradetox,
+        members=("paradetox.tsv",),
+        urls=_github(
+            "s-nlp/paradetox", "d97b17d0813539cf05c74f9cdb5e66372704ca57", "paradetox/paradetox.tsv"
+        ),
+        mirror_files={"paradetox.tar.xz": "87a8aefe2a9e21432cf7b52048e78551ef6aec20954d3fc5540ce20bef865eb1"},
+        sha256="efedf1a418f2c0ed38d79fb18a1ac4046c3fd591c40d01046130418be163c6c6",
     ),
     Corpus(
-        Info(
+        info=Info(
             "positive-frames",
             "paired",
             "en",
@@ -174,18 +182,20 @@ _CORPORA = (
                 "https://github.com/SALT-NLP/positive-frames",
             ),
         ),
-        plain.positive_frames,
-        tuple(f"whole{split}.csv" for split in SPLITS),
-        _github(
+        read=plain.positive_frames,
+        members=tuple(f"whole{split}.csv" for split in SPLITS),
+        urls=_github(
             "SALT-NLP/positive-frames",
             "284b7e826b9a1f33ea8869ad19320ae216bb7b28",
             *(f"data/whole{split}.csv" for split in SPLITS),
         ),
-        {"positive-frames.tar.xz": "8d2425ba9b4d7f6528bde326d7613a9ed6a82807cc206f9e2d2981fb6f3cb800"},
-        "bf932050f356d0e4cf23dc559e69e055925a1b418f7ca99271392161830b5639",
+        mirror_files={
+            "positive-frames.tar.xz": "8d2425ba9b4d7f6528bde326d7613a9ed6a82807cc206f9e2d2981fb6f3cb800"
+        },
+        sha256="bf932050f356d0e4cf23dc559e69e055925a1b418f7ca99271392161830b5639",
     ),
     Corpus(
-        Info(
+        info=Info(
             "shekasteh",
             "paired",
             "fa",
@@ -194,14 +204,16 @@ _CORPORA = (
                 "MIT", "Rasooli et al. (2020), Shekasteh.", "https://github.com/rasoolims/Shekasteh"
             ),
         ),
-        plain.shekasteh,
-        ("dev.tsv", "test.tsv"),
-        _github("rasoolims/Shekasteh", "0fa063b37d47579d4ce69dc6f355efd8bff4451c", "dev.tsv", "test.tsv"),
-        {"shekasteh.tar.xz": "60b574195d9946fe909150f7d547f309e076b6c5f27aaddbf5c5f9d642aef5c7"},
-        "6089e1b13db907f8ef51cf76539a6ebe2e165a7b1d818dcebf2eae7c19de697b",
+        read=plain.shekasteh,
+        members=("dev.tsv", "test.tsv"),
+        urls=_github(
+            "rasoolims/Shekasteh", "0fa063b37d47579d4ce69dc6f355efd8bff4451c", "dev.tsv", "test.tsv"
+        ),
+        mirror_files={"shekasteh.tar.xz": "60b574195d9946fe909150f7d547f309e076b6c5f27aaddbf5c5f9d642aef5c7"},
+        sha256="6089e1b13db907f8ef51cf76539a6ebe2e165a7b1d818dcebf2eae7c19de697b",
     ),
     Corpus(
-        Info(
+        info=Info(
             "eltec",
             "labelled",
             "en",
@@ -212,16 +224,18 @@ _CORPORA = (
                 "https://github.com/COST-ELTeC/ELTeC-eng",
             ),
         ),
-        eltec.read,
-        ("ELTeC-eng_metadata.tsv", "level1/ENG*.xml"),
-        ("https://github.com/COST-ELTeC/ELTeC-eng/archive/3db3b6738a836f0e1b276b6c9703e42f4297f978.tar.gz",),
-        {"eltec.tar.xz": "906150db25c2b45b80cc82a7e41610721fc023abdb367f96a5e00aac05c80de2"},
-        "666d7835ff673bf67598adfb2ba0e482ce1e5b2b6cc1b1ea9e3c8f8832ce0c7b",
+        read=eltec.read,
+        members=("ELTeC-eng_metadata.tsv", "level1/ENG*.xml"),
+        urls=(
+            "https://github.com/COST-ELTeC/ELTeC-eng/archive/3db3b6738a836f0e1b276b6c9703e42f4297f978.tar.gz",
+        ),
+        mirror_files={"eltec.tar.xz": "906150db25c2b45b80cc82a7e41610721fc023abdb367f96a5e00aac05c80de2"},
+        sha256="666d7835ff673bf67598adfb2ba0e482ce1e5b2b6cc1b1ea9e3c8f8832ce0c7b",
         large=True,
         left_out=("ENG18460_Reynolds.xml",),
     ),
     Corpus(
-        Info(
+        info=Info(
             "yelp-gender",
             "labelled",
             "en",
@@ -232,9 +246,9 @@ _CORPORA = (
                 "http://tts.speech.cs.cmu.edu/style_models/gender_data.tar",
             ),
         ),
-        plain.yelp_gender,
-        tuple(f"*male_only.{split}.en" for split in SPLITS),
-        ("http://tts.speech.cs.cmu.edu/style_models/gender_data.tar",),
+        read=plain.yelp_gender,
+        members=tuple(f"*male_only.{split}.en" for split in SPLITS),
+        urls=("http://tts.speech.cs.cmu.edu/style_models/gender_data.tar",),
         large=True,
         if_unreachable="That address is reported dead, so ask Prabhumoye et al. for a copy.",
     ),

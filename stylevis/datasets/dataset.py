@@ -17,6 +17,7 @@ from stylevis.version import SEED
 
 Kind = Literal["paired", "labelled"]
 SPLITS = ("train", "dev", "test")
+_HASHED_AT_ONCE = 50_000  # rows. Changing it changes the fingerprints of large datasets
 
 
 @dataclass(frozen=True)
@@ -127,7 +128,10 @@ class Dataset:
     def select(self, split: str | None = None, limit: int | None = None) -> pd.DataFrame:
         if split not in (None, *SPLITS):
             raise StyleVisError(f"There is no split {split!r}. Choose from: {listed(SPLITS)}.")
-        return (self.rows[self.rows["split"] == split] if split else self.rows).iloc[:limit]
+        rows = self.rows
+        if split:
+            rows = rows[rows["split"] == split]
+        return rows.iloc[:limit]
 
     def references(self, rows: pd.DataFrame) -> list[list[str]]:
         """Every reference of each row, the target first."""
@@ -206,6 +210,6 @@ def _fingerprint(rows: pd.DataFrame, info: Info) -> str:
     sides = info.styles if info.kind == "labelled" else ()
     digest = hashlib.sha256(json.dumps([info.language, sides]).encode())
     for column in sorted(set(rows.columns) - {"file", "line", *info.kept}):
-        for start in range(0, len(rows), 50_000):
-            digest.update(json.dumps(rows[column].iloc[start : start + 50_000].tolist()).encode())
+        for start in range(0, len(rows), _HASHED_AT_ONCE):
+            digest.update(json.dumps(rows[column].iloc[start : start + _HASHED_AT_ONCE].tolist()).encode())
     return digest.hexdigest()[:16]

@@ -14,6 +14,8 @@ from stylevis.datasets.dataset import SPLITS, Info
 from stylevis.errors import StyleVisError, listed
 from stylevis.progress import Progress, silent
 
+_BLOCK_BYTES = 256 * 1024
+
 
 def fetch(
     name: str, origin: Path | None = None, overwrite: bool = False, progress: Progress = silent
@@ -45,8 +47,11 @@ def fetch(
         raise StyleVisError(
             f"The files of {name} are not laid out as expected ({error}). It needs: {listed(corpus.members)}."
         ) from error
-    held = [split for split in SPLITS if "split" not in rows or (rows["split"] == split).any()]
-    notes = () if len(held) == len(SPLITS) else (f"These files hold only: {listed(held)}.",)
+    notes = corpus.info.notes
+    if "split" in rows:
+        held = [split for split in SPLITS if (rows["split"] == split).any()]
+        if len(held) < len(SPLITS):
+            notes += (f"These files hold only: {listed(held)}.",)
     dataset = assemble(replace(corpus.info, notes=notes), rows)
     library.save(dataset, overwrite=True)
     return dataset.info
@@ -63,7 +68,7 @@ def _read(corpus: Corpus, path: Path) -> Files:
 
 
 def _from_folder(corpus: Corpus, origin: Path) -> Files:
-    names = [*corpus.mirror_files, *(PurePosixPath(url).name for url in corpus.urls if is_archive(url))]
+    names = [*corpus.mirror_files, *_upstream_archives(corpus)]
     archive = next((origin / name for name in names if (origin / name).is_file()), origin)
     if archive.name in corpus.mirror_files:
         with archive.open("rb") as stream:
@@ -91,17 +96,17 @@ def _from_upstream(corpus: Corpus, progress: Progress) -> Files:
             try:
                 _download(url, file, progress)
             except OSError as error:
+                copy = " or ".join([*_upstream_archives(corpus), f"the files {listed(corpus.members)}"])
                 raise StyleVisError(
                     f"{url} could not be downloaded ({_cause(error)}). {corpus.if_unreachable} "
-                    f"Put {_local_copy(corpus)} in a folder, and run `stylevis fetch {name} --from FOLDER`."
+                    f"Put {copy} in a folder, and run `stylevis fetch {name} --from FOLDER`."
                 ) from error
             found |= _read(corpus, file)
     return found
 
 
-def _local_copy(corpus: Corpus) -> str:
-    archives = [PurePosixPath(url).name for url in corpus.urls if is_archive(url)]
-    return " or ".join([*archives, f"the files {listed(corpus.members)}"])
+def _upstream_archives(corpus: Corpus) -> list[str]:
+    return [PurePosixPath(url).name for url in corpus.urls if is_archive(url)]
 
 
 def _download(url: str, file: Path, progress: Progress) -> None:
@@ -112,7 +117,7 @@ def _download(url: str, file: Path, progress: Progress) -> None:
     with requests.get(url, stream=True, timeout=30) as response, file.open("wb") as stream:
         response.raise_for_status()
         total = int(response.headers.get("Content-Length", 0))
-        for block in response.iter_content(1 << 18):
+        for block in response.iter_content(_BLOCK_BYTES):
             stream.write(block)
             limits.check_file(stream.tell(), url)
             progress(f"Downloading {file.name}", min(stream.tell(), total), total)

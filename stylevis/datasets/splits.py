@@ -23,6 +23,7 @@ def seeded_splits(rows: pd.DataFrame) -> np.ndarray:
     codes, distinct = pd.factorize(rows["source" if "source" in rows else "text"].str.normalize("NFC"))
     order = random.permutation(len(distinct))
     sizes = np.bincount(codes)[order]
+    # Where each row's text falls, from 0 to 1, when the shuffled texts are laid end to end with their repeats.
     position = np.empty(len(distinct))
     position[order] = (np.cumsum(sizes) - sizes / 2) / len(rows)
     position = position[codes]
@@ -31,10 +32,14 @@ def seeded_splits(rows: pd.DataFrame) -> np.ndarray:
         composed = rows[["group", "label"]].astype("str").apply(lambda column: column.str.normalize("NFC"))
         test = _unseen_groups(composed, random)
     if test is None:
-        test, dev = position >= 1 - HELD_OUT, position >= 1 - 2 * HELD_OUT
+        test = position >= 1 - HELD_OUT
+        dev = position >= 1 - 2 * HELD_OUT
     else:
         dev = position >= 1 - HELD_OUT / (1 - HELD_OUT)
-    return np.array(["train", "dev", "test"], dtype=object)[np.select([test, dev], [2, 1], 0)]
+    splits = np.full(len(rows), "train", dtype=object)
+    splits[dev] = "dev"
+    splits[test] = "test"
+    return splits
 
 
 def _unseen_groups(rows: pd.DataFrame, random: np.random.Generator) -> np.ndarray | None:
@@ -44,11 +49,16 @@ def _unseen_groups(rows: pd.DataFrame, random: np.random.Generator) -> np.ndarra
         return None
     table = table.iloc[random.permutation(len(table))]
     sizes = table.to_numpy()
-    totals, held, chosen = sizes.sum(axis=0), np.zeros(sizes.shape[1]), np.zeros(len(sizes), bool)
+    totals = sizes.sum(axis=0)
+    held = np.zeros(len(totals))  # the rows of each label in the chosen groups
+    chosen = np.zeros(len(sizes), bool)
     for label, total in enumerate(totals):
-        for group in np.flatnonzero(sizes[:, label] * ~chosen):
+        for group in np.flatnonzero((sizes[:, label] > 0) & ~chosen):
             after = held + sizes[group]
             nearer = abs(after[label] - HELD_OUT * total) < abs(held[label] - HELD_OUT * total)
             if (nearer or not held[label]) and (after <= totals / 2).all():
-                held, chosen[group] = after, True
-    return rows["group"].isin(table.index[chosen]).to_numpy() if held.all() else None
+                held = after
+                chosen[group] = True
+    if not held.all():
+        return None
+    return rows["group"].isin(table.index[chosen]).to_numpy()

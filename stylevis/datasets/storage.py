@@ -4,7 +4,6 @@ import json
 from dataclasses import asdict
 from pathlib import Path
 
-import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
 from pydantic import TypeAdapter
@@ -44,9 +43,7 @@ def read_info(folder: Path) -> Info:
 def read(folder: Path) -> Dataset:
     info = read_info(folder)
     try:
-        rows: pd.DataFrame = pq.read_table(
-            folder / "rows.parquet", page_checksum_verification=True
-        ).to_pandas()
+        rows = pq.read_table(folder / "rows.parquet", page_checksum_verification=True).to_pandas()
     except (OSError, ValueError, pa.ArrowException) as error:
         raise _damaged(folder / "rows.parquet") from error
     return Dataset(info, rows)

@@ -31,9 +31,8 @@ class Encoder:
                 return_tensors="pt",
             )
             with torch.inference_mode():
-                summed = (self.model(**batch).last_hidden_state * batch["attention_mask"][..., None]).sum(
-                    dim=1
-                )
+                token_vectors = self.model(**batch).last_hidden_state
+                summed = (token_vectors * batch["attention_mask"][..., None]).sum(dim=1)
             vectors[chosen] = torch.nn.functional.normalize(summed).numpy()
         return vectors
 

@@ -7,7 +7,9 @@ from typing import Any
 
 from stylevis.errors import StyleVisError
 
+TEXTS_READ, _CHARACTERS_READ = 200, 200
 _SURE = 0.9
+_ASCII_SHARE = 0.97  # English has the odd accent
 _ENOUGH_LETTERS = 60
 
 
@@ -20,13 +22,15 @@ def _identifier() -> Any:
 
 def identify(texts: Sequence[str], enough_letters: int = _ENOUGH_LETTERS) -> str:
     """An ISO 639 code. A few words in plain ASCII say too little, and count as English."""
-    text = " ".join(text[:200] for text in texts[:: max(1, len(texts) // 200)])
+    text = " ".join(text[:_CHARACTERS_READ] for text in texts[:: max(1, len(texts) // TEXTS_READ)])
     letters = [character for character in text if character.isalpha()]
-    plain = sum(map(str.isascii, letters)) >= 0.97 * len(letters)
+    plain = sum(map(str.isascii, letters)) >= _ASCII_SHARE * len(letters)
     if plain and len(letters) < enough_letters:
         return "en"
     language, confidence = _identifier().classify(text.lower())
-    return "en" if plain and confidence < _SURE else str(language)
+    if plain and confidence < _SURE:
+        return "en"
+    return str(language)
 
 
 def check_language(code: str) -> str:

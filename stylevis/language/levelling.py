@@ -32,15 +32,20 @@ def level_pair(source: str, target: str) -> tuple[str, str]:
     A model trained on such pairs keeps the case that it is given.
     """
     source, target = detokenize(source), detokenize(target)
-    places, words = spans(source), [target[start:end] for start, end in spans(target)]
-    edits = Indel.opcodes(
-        [normalise(source[start:end]) for start, end in places], list(map(normalise, words))
-    )
-    for edit in reversed(list(edits)):
-        for step in reversed(range(edit.src_end - edit.src_start if edit.tag == "equal" else 0)):
-            (start, end), word = places[edit.src_start + step], words[edit.dest_start + step]
-            if (
-                edit.dest_start + step or not edit.src_start + step
-            ):  # a capital for opening the target stays there
-                source = source[:start] + word + source[end:]
-    return (source[:1].upper() + source[1:] if target[:1].isupper() else source), target
+    places = spans(source)
+    source_words = [normalise(source[start:end]) for start, end in places]
+    target_words = [target[start:end] for start, end in spans(target)]
+    shared: list[tuple[int, int]] = []
+    for edit in Indel.opcodes(source_words, list(map(normalise, target_words))):
+        if edit.tag == "equal":
+            shared += zip(
+                range(edit.src_start, edit.src_end), range(edit.dest_start, edit.dest_end), strict=True
+            )
+    for in_source, in_target in reversed(shared):  # from the end, since a word's length may change
+        if in_target == 0 and in_source > 0:  # a capital for opening the target stays there
+            continue
+        start, end = places[in_source]
+        source = source[:start] + target_words[in_target] + source[end:]
+    if target[:1].isupper():
+        source = source[:1].upper() + source[1:]
+    return source, target

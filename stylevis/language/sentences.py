@@ -24,7 +24,10 @@ def pieces(text: str) -> list[str]:
     for line in text.splitlines(keepends=True):
         joined: list[str] = []
         for sentence in sentences(line):
-            joined.append(joined.pop() + sentence if joined and _CORRECTION.match(sentence) else sentence)
+            if joined and _CORRECTION.match(sentence):
+                joined[-1] += sentence
+            else:
+                joined.append(sentence)
         found += [part for sentence in joined for part in _within_length(sentence)]
     return found
 

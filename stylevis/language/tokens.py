@@ -29,7 +29,9 @@ def normalise(text: str) -> str:
 
 def tokenize(text: str) -> list[str]:
     folded = normalise(text)
-    return (_ASCII_TOKEN if folded.isascii() else _TOKEN).findall(folded)
+    if folded.isascii():
+        return _ASCII_TOKEN.findall(folded)
+    return _TOKEN.findall(folded)
 
 
 def words_and_marks(text: str) -> list[str]:
@@ -54,10 +56,15 @@ def is_word(token: str) -> bool:
 
 def spelling_pattern(text: str) -> str:
     """A pattern that finds this very text, with any of the apostrophes, yehs and kafs that `normalise` unifies."""
-    kin: dict[str, str] = {}
+    spellings: dict[str, str] = {}
     for code, usual in _UNIFIED.items():
-        kin[usual] = kin.get(usual, usual) + chr(code)
-    unified = unicodedata.normalize("NFC", text).translate(_UNIFIED)
-    return "".join(
-        f"[{kin[c]}]" if c in kin else re.escape(c) if c.isascii() and not c.isspace() else c for c in unified
-    )
+        spellings[usual] = spellings.get(usual, usual) + chr(code)
+    pattern = ""
+    for character in unicodedata.normalize("NFC", text).translate(_UNIFIED):
+        if character in spellings:
+            pattern += f"[{spellings[character]}]"
+        elif character.isascii() and not character.isspace():
+            pattern += re.escape(character)
+        else:
+            pattern += character
+    return pattern

@@ -101,10 +101,8 @@ def get(name: str) -> Study:
 def items(study: Study) -> list[Item]:
     with database.transaction() as connection:
         query = "SELECT deck, text, is_output, side FROM study_items WHERE study = ? ORDER BY number"
-        return [
-            Item(deck, text, bool(new), side)
-            for deck, text, new, side in connection.execute(query, (study.name,))
-        ]
+        rows = connection.execute(query, (study.name,)).fetchall()
+    return [Item(deck, text, bool(is_output), side) for deck, text, is_output, side in rows]
 
 
 def _check_open(connection: sqlite3.Connection, study: Study, consequence: str) -> None:
@@ -142,7 +140,8 @@ def _seats(connection: sqlite3.Connection, study: Study) -> dict[str, int]:
 
 
 def _freed(connection: sqlite3.Connection, study: Study) -> dict[str, int]:
-    spellings, taken = _spellings(connection, study), _seats(connection, study)
+    spellings = _spellings(connection, study)
+    taken = _seats(connection, study)
     last = {spellings[rater]: group for rater, group in _seat_changes(connection, study) if group is not None}
     return {rater: group for rater, group in last.items() if rater not in taken}
 
@@ -172,7 +171,8 @@ def take_seat(study: Study, rater: str) -> int:
     """The rater's group: the one they have, the one they had if it has room, or the first that lacks somebody."""
     rater = tags.check_author(rater)
     with database.transaction(write=True) as connection:
-        rater, taken = first_spelling(rater, _spellings(connection, study)), _seats(connection, study)
+        rater = first_spelling(rater, _spellings(connection, study))
+        taken = _seats(connection, study)
         if rater in taken:
             return taken[rater]
         _check_open(connection, study, "nobody can start rating it")
@@ -187,7 +187,8 @@ def take_seat(study: Study, rater: str) -> int:
 def free_seat(study: Study, rater: str) -> None:
     """For somebody who has left: the next to start takes their place. Their answers are kept, and no longer count."""
     with database.transaction(write=True) as connection:
-        spellings, taken = _spellings(connection, study), _seats(connection, study)
+        spellings = _spellings(connection, study)
+        taken = _seats(connection, study)
         rater = first_spelling(rater, spellings)
         if rater not in taken:
             raise StyleVisError(f"{rater} has no place in {study.name} to free. Choose somebody who has.")
@@ -222,9 +223,8 @@ def rate(study: Study, rater: str, item: int, answers: Mapping[str, bool | None]
         rater = first_spelling(rater, _spellings(connection, study))
         group = _seats(connection, study).get(rater)
         query = "SELECT deck FROM study_items WHERE study = ? AND number = ?"
-        if group is None or connection.execute(query, (study.name, item)).fetchone() != (
-            group % study.decks,
-        ):
+        deck = connection.execute(query, (study.name, item)).fetchone()
+        if group is None or deck != (group % study.decks,):
             raise StyleVisError("That text is not among yours to rate. Reload the page.")
         row = (study.name, item, rater, group, *(answers[facet] for facet in FACETS), database.now())
         connection.execute("INSERT INTO ratings VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)", row)
@@ -237,7 +237,8 @@ def ratings(study: Study, rater: str | None = None) -> list[Rating]:
 
 
 def _ratings(connection: sqlite3.Connection, study: Study, rater: str | None = None) -> list[Rating]:
-    spellings, latest = _spellings(connection, study), {}
+    spellings = _spellings(connection, study)
+    latest = {}
     wanted = None if rater is None else first_spelling(rater, spellings)
     query = "SELECT * FROM ratings WHERE study = ? ORDER BY rowid"
     for _, item, spelling, group, *answers, time in connection.execute(query, (study.name,)):

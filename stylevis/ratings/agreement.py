@@ -16,7 +16,8 @@ def kappa(answers: np.ndarray) -> float | None:
     """
     if not len(answers):
         return None
-    agreed, yes = np.mean(answers.min(axis=1) == answers.max(axis=1)), answers.mean(axis=0)
+    agreed = np.mean(answers.min(axis=1) == answers.max(axis=1))
+    yes = answers.mean(axis=0)
     chance = yes.prod() + (1 - yes).prod()
     return None if chance == 1 else float((agreed - chance) / (1 - chance))
 
@@ -30,44 +31,54 @@ class Results:
 
     @classmethod
     def of(cls, study: Study) -> "Results":
-        items, seats = ratings.items(study), ratings.seats(study)
-        answers = pd.DataFrame(
-            [
-                {"group": each.group + 1, "rater": each.rater, "item": each.item, "text": item.text}
-                | {"kind": "output" if item.is_output else "original", "meant_as": study.styles[item.side]}
-                | each.answers
-                | {"time": each.time, "counts": seats.get(each.rater) == each.group}
-                for each in ratings.ratings(study)
-                for item in [items[each.item]]
-            ],
-            columns=["group", "rater", "item", "text", "kind", "meant_as", *FACETS, "time", "counts"],
-        ).astype(dict.fromkeys([*FACETS, "counts"], bool))
+        items = ratings.items(study)
+        seats = ratings.seats(study)
+        answers = _answers(study, items, seats)
         counting = answers[answers["counts"]]
         done = counting["rater"].value_counts()
+        deck_size = len(items) // study.decks
         progress = pd.DataFrame(
-            [
-                (group + 1, rater, done.get(rater, 0), len(items) // study.decks)
-                for rater, group in seats.items()
-            ],
+            [(group + 1, rater, done.get(rater, 0), deck_size) for rater, group in seats.items()],
             columns=["group", "rater", "rated", "of"],
         )
         whole = counting[counting.groupby(["group", "item"])["rater"].transform("size") == GROUP_SIZE]
-        named = answers.assign(style=[study.styles[each] for each in answers["style"]])
+        first, second = study.styles
         return cls(
-            progress.sort_values("group", kind="stable"), _kappas(whole), _majority(whole, study), named
+            progress=progress.sort_values("group", kind="stable"),
+            kappa=_kappas(whole),
+            majority=_majority(whole, study),
+            answers=answers.assign(style=[second if is_second else first for is_second in answers["style"]]),
         )
+
+
+def _answers(study: Study, items: list[ratings.Item], seats: dict[str, int]) -> pd.DataFrame:
+    rows = []
+    for rating in ratings.ratings(study):
+        item = items[rating.item]
+        rows.append(
+            {
+                "group": rating.group + 1,
+                "rater": rating.rater,
+                "item": rating.item,
+                "text": item.text,
+                "kind": "output" if item.is_output else "original",
+                "meant_as": study.styles[item.side],
+                **rating.answers,
+                "time": rating.time,
+                "counts": seats.get(rating.rater) == rating.group,
+            }
+        )
+    columns = ["group", "rater", "item", "text", "kind", "meant_as", *FACETS, "time", "counts"]
+    return pd.DataFrame(rows, columns=columns).astype(dict.fromkeys([*FACETS, "counts"], bool))
 
 
 def _kappas(whole: pd.DataFrame) -> pd.DataFrame:
     """For each group, over the items that all three have rated; and the mean over groups, as the paper gives."""
-    rows = [
-        {"group": str(group), "texts": own["item"].nunique()}
-        | {
-            facet: kappa(own.pivot(index="item", columns="rater", values=facet).to_numpy(float))
-            for facet in FACETS
-        }
-        for group, own in whole.groupby("group")
-    ]
+    rows = []
+    for group, own in whole.groupby("group"):
+        by_facet = [own.pivot(index="item", columns="rater", values=facet) for facet in FACETS]
+        kappas = [kappa(answers.to_numpy(float)) for answers in by_facet]
+        rows.append([str(group), own["item"].nunique(), *kappas])
     table = pd.DataFrame(rows, columns=["group", "texts", *FACETS]).astype(dict.fromkeys(FACETS, float))
     if len(table) > 1:
         table.loc[len(table)] = ["mean", table["texts"].sum(), *table[list(FACETS)].mean()]
@@ -78,9 +89,5 @@ def _majority(whole: pd.DataFrame, study: Study) -> pd.DataFrame:
     """The share of texts for which at least two of three said yes; for style, named the style that was meant."""
     marked = whole.assign(style=whole["style"] == (whole["meant_as"] == study.styles[1]))
     votes = marked.groupby(["kind", "group", "item"])[list(FACETS)].mean() > 0.5
-    return (
-        votes.groupby("kind")
-        .mean()
-        .assign(texts=votes.groupby("kind").size())[["texts", *FACETS]]
-        .reset_index()
-    )
+    by_kind = votes.groupby("kind")
+    return by_kind.mean().assign(texts=by_kind.size())[["texts", *FACETS]].reset_index()

@@ -12,9 +12,8 @@ Row = tuple[str, str, int]  # an original, its output, and the original's style
 
 def deal(rows: Sequence[Row], size: int, decks: int) -> list[Item]:
     """Each deck is half originals and half outputs. A row gives one or the other, so nobody sees both."""
-    usable = list(
-        {original: (original, output, side) for original, output, side in rows if output.strip()}.values()
-    )
+    by_original = {original: (original, output, side) for original, output, side in rows if output.strip()}
+    usable = list(by_original.values())
     if size < 2 or size % 2 or decks < 1:
         raise StyleVisError(f"Give each group an even number of texts, at least 2, not {size}.")
     if len(usable) < size * decks:
@@ -22,11 +21,13 @@ def deal(rows: Sequence[Row], size: int, decks: int) -> list[Item]:
             f"{counted(decks, 'deck')} of {size} texts need {size * decks} distinct originals with an output, and "
             f"there are {len(usable)}. Ask for fewer texts or decks."
         )
-    rng, items = np.random.default_rng(), []  # not seeded, or one study would give away the next
+    rng = np.random.default_rng()  # not seeded, or one study would give away the next
+    items = []
     for deck, chosen in enumerate(rng.permutation(len(usable))[: size * decks].reshape(decks, size)):
         for at, is_output in zip(chosen, rng.permutation(size) % 2 == 1, strict=True):
             original, output, side = usable[at]
-            items.append(
-                Item(deck, output, True, 1 - side) if is_output else Item(deck, original, False, side)
-            )
+            if is_output:
+                items.append(Item(deck, output, is_output=True, side=1 - side))
+            else:
+                items.append(Item(deck, original, is_output=False, side=side))
     return items

@@ -12,7 +12,7 @@ from stylevis.taxonomy.consensus import consensus
 
 _LICENCES = {"CC BY 4.0": "cc-by-4.0", "CC BY-SA 4.0": "cc-by-sa-4.0", "CC BY-NC-SA 3.0": "cc-by-nc-sa-3.0"}
 _LICENCES |= {"CC0": "cc0-1.0", "MIT": "mit", "": "unknown", "None stated": "unknown"}
-_SIZES = ("n<1K", "1K<n<10K", "10K<n<100K", "100K<n<1M", "1M<n<10M")
+_SIZES_BELOW = {1_000: "n<1K", 10_000: "1K<n<10K", 100_000: "10K<n<100K", 1_000_000: "100K<n<1M"}
 
 
 def escape(text: str) -> str:
@@ -25,24 +25,35 @@ def _row(cells: Iterable[str]) -> str:
     return f"| {' | '.join(cells)} |"
 
 
-def render(contents: Contents) -> str:
-    info, agreed = contents.measured.info, consensus(contents.tags)
+def _size_category(rows: int) -> str:
+    for limit, category in _SIZES_BELOW.items():
+        if rows < limit:
+            return category
+    return "1M<n<10M"
+
+
+def _front_matter(contents: Contents) -> str:
+    info = contents.measured.info
+    tags = ["text-style-transfer"]
+    if info.offensive:
+        tags.append("not-for-all-audiences")
+    for name, value in consensus(contents.tags).items():
+        if PROPERTIES[name].values:  # free text makes no tag
+            tags.append(f"{name}-{value}".replace("_", "-"))
     front = {
         "pretty_name": info.name,
         "language": [info.language],
         "license": _LICENCES.get(info.credit.licence, "other"),
         "task_categories": ["text-generation" if info.kind == "paired" else "text-classification"],
-        "size_categories": [_SIZES[min(max(len(str(info.size)) - 3, 0), len(_SIZES) - 1)]],
-        "tags": ["text-style-transfer", *["not-for-all-audiences"] * info.offensive]
-        + [f"{name}-{value}".replace("_", "-") for name, value in agreed.items() if PROPERTIES[name].values],
+        "size_categories": [_size_category(info.size)],
+        "tags": tags,
     }
-    lines = [
-        "---",
-        yaml.safe_dump(front, allow_unicode=True, sort_keys=False).strip(),
-        "---",
-        "",
-        f"# {escape(info.name)}",
-    ]
+    return yaml.safe_dump(front, allow_unicode=True, sort_keys=False).strip()
+
+
+def render(contents: Contents) -> str:
+    info = contents.measured.info
+    lines = ["---", _front_matter(contents), "---", "", f"# {escape(info.name)}"]
     for section in contents.sections():
         lines += ["", f"## {section.title}", "", escape(section.caption)]
         if section.rows:
@@ -50,5 +61,6 @@ def render(contents: Contents) -> str:
             lines += ["", _row(section.header), _row(rule), *(_row(map(escape, row)) for row in section.rows)]
     licence = [f"Licence: {info.credit.licence or 'not stated'}."]
     for title, items in (("Notes", contents.notes), ("Licence and citations", licence + contents.citations)):
-        lines += ["", f"## {title}", "", *(f"- {escape(item)}" for item in items)] if items else []
+        if items:
+            lines += ["", f"## {title}", "", *(f"- {escape(item)}" for item in items)]
     return "\n".join([*lines, "", f"Signature: `{contents.measured.signature}`", ""])

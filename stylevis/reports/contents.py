@@ -39,10 +39,10 @@ def _section(key: str, title: str, caption: str, table: pd.DataFrame, pattern: s
         _HEADINGS.get(name, name.replace("_", " ").capitalize())
         for name in (table.index.name, *table.columns)
     ]
-    rows = [
-        [name, *("–" if pd.isna(value) else format(value, pattern) for value in row)]
-        for name, *row in table.itertuples()
-    ]
+    rows = []
+    for name, *values in table.itertuples():
+        figures = ["–" if pd.isna(value) else format(value, pattern) for value in values]
+        rows.append([name, *figures])
     return Section(key, title, caption, header, rows)
 
 
@@ -64,7 +64,9 @@ class Contents:
     @property
     def notes(self) -> list[str]:
         info = self.measured.info
-        notes = [*info.notes, *["This dataset holds offensive text."] * info.offensive]
+        notes = list(info.notes)
+        if info.offensive:
+            notes.append("This dataset holds offensive text.")
         if sample := self.measured.signature.sample:
             notes.append(f"Measured on a seeded sample of {sample:,} of the {info.size:,} rows.")
         if published := published_for(info):
@@ -72,50 +74,44 @@ class Contents:
         return notes + self.measured.missing_notes
 
     def sections(self) -> Iterator[Section]:
-        measured, info = self.measured, self.measured.info
-        published = published_for(info)
-        rows = [
-            [info.name, tables.styles(info), info.language, *(f"{size:,}" for size in info.splits.values())]
-        ]
-        if published:
-            rows.append(
-                [
-                    "published",
-                    " → ".join(published.styles),
-                    "en",
-                    *(f"{size:,}" for size in published.splits.values()),
-                ]
-            )
-        header = ["Dataset", "Styles", "Language", "Train", "Dev", "Test"]
-        yield Section(
-            "overview", "Overview", f"The {info.unit}s of each split (the paper's Table 1).", header, rows, 3
-        )
+        measured = self.measured
+        published = published_for(measured.info)
+        yield self._overview()
         if measured.similarity:
             caption = "Token similarity of source and target, averaged over pairs (the paper's Table 3)."
-            yield _section(
-                "similarity", "Similarity", caption, tables.similarity(measured.similarity, published), ".3f"
-            )
+            table = tables.similarity(measured.similarity, published)
+            yield _section("similarity", "Similarity", caption, table, ".3f")
         if ablation := measured.ablation:
             ceiling = f" Identical pairs set a ceiling of {ablation.ceiling:.1%}." if ablation.ceiling else ""
             caption = (
                 "Balanced accuracy with one group kept; chance is 50% (the paper's Table 5). "
                 f"{ablation.method}{ceiling}"
             )
-            yield _section(
-                "ablation", "Feature ablation", caption, tables.ablation(ablation, published), ".1%"
-            )
+            table = tables.ablation(ablation, published)
+            yield _section("ablation", "Feature ablation", caption, table, ".1%")
         if divergence := measured.divergence:
             caption = (
                 f"Jensen-Shannon distance between the sides (the paper's Table 6, which marks {DIVERGENCE_MARK} and "
                 f"above). A figure under its noise floor may be chance. {divergence.method}"
             )
-            yield _section(
-                "divergence", "Divergence", caption, tables.divergence(divergence, published), ".3f"
-            )
+            table = tables.divergence(divergence, published)
+            yield _section("divergence", "Divergence", caption, table, ".3f")
         yield self._tags()
 
+    def _overview(self) -> Section:
+        info = self.measured.info
+        sizes = [f"{size:,}" for size in info.splits.values()]
+        rows = [[info.name, tables.styles(info), info.language, *sizes]]
+        if published := published_for(info):
+            sizes = [f"{size:,}" for size in published.splits.values()]
+            rows.append(["published", " → ".join(published.styles), "en", *sizes])
+        caption = f"The {info.unit}s of each split (the paper's Table 1)."
+        header = ["Dataset", "Styles", "Language", "Train", "Dev", "Test"]
+        return Section("overview", "Overview", caption, header, rows, words=3)
+
     def _tags(self) -> Section:
-        found, rows = verdicts(self.tags), []
+        found = verdicts(self.tags)
+        rows = []
         for name, question in PROPERTIES.items():
             notes = [
                 f"{own[name].note} ({who})"
@@ -124,7 +120,8 @@ class Contents:
             ]
             if verdict := found.get(name):
                 votes = [
-                    who + f" ({value})" * (who in verdict.dissenters) for who, value in verdict.votes.items()
+                    f"{who} ({value})" if who in verdict.dissenters else who
+                    for who, value in verdict.votes.items()
                 ]
                 rows.append(
                     [question.title, verdict.value or "no consensus", ", ".join(votes), "; ".join(notes)]
@@ -134,4 +131,4 @@ class Contents:
         caption = (
             "The consensus on each property of the taxonomy." if rows else "This dataset has no tags yet."
         )
-        return Section("tags", "Taxonomy", caption, ["Property", "Value", "By", "Notes"], rows, 4)
+        return Section("tags", "Taxonomy", caption, ["Property", "Value", "By", "Notes"], rows, words=4)

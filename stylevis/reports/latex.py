@@ -18,6 +18,7 @@ _COMMANDS = {character: "\\" + character for character in "&%$#_{}"} | {
     "→": r"$\rightarrow$",
     "↔": r"$\leftrightarrow$",
 }
+_IN_T1_BEYOND_LATIN_1 = "–—‘’“”…€ČčŁłŒœŘřŠšŽžĞğİıŞş"
 _PREAMBLE = r"""\documentclass{article}
 \usepackage[T1]{fontenc}
 \usepackage{booktabs,iftex}
@@ -27,9 +28,12 @@ _PREAMBLE = r"""\documentclass{article}
 
 def escape(text: str) -> str:
     line = "".join(character for character in printable(" ".join(text.split())) if character.isprintable())
-    return re.sub(
-        r"([-'])(?=\1)", r"\1{}", "".join(_COMMANDS.get(character, character) for character in line)
-    )
+    escaped = "".join(_COMMANDS.get(character, character) for character in line)
+    return re.sub(r"([-'])(?=\1)", r"\1{}", escaped)  # or TeX would join -- and '' into one mark
+
+
+def _has_glyph(character: str) -> bool:
+    return ord(character) <= 0xFF or character in _IN_T1_BEYOND_LATIN_1
 
 
 def _table(section: Section) -> list[str]:
@@ -53,7 +57,10 @@ def _table(section: Section) -> list[str]:
 def render(contents: Contents) -> str:
     lines = [rf"\section*{{{escape(contents.measured.info.name)}}}", ""]
     for section in contents.sections():
-        lines += _table(section) if section.rows else [escape(section.caption), ""]
+        if section.rows:
+            lines += _table(section)
+        else:
+            lines += [escape(section.caption), ""]
     lines += [
         r"\begin{itemize}\raggedright",
         *(rf"\item{{}} {escape(item)}" for item in contents.notes + contents.citations),
@@ -61,9 +68,6 @@ def render(contents: Contents) -> str:
     signature = escape(str(contents.measured.signature)).replace(r"\textbar{}", r"\textbar\allowbreak{}")
     body = "\n".join([*lines, rf"\item Signature: \texttt{{{signature}}}", r"\end{itemize}"])
     # pdfLaTeX stops at a letter that it has no glyph for. It prints such a letter's number instead.
-    unknown = [
-        rf"\ifPDFTeX\DeclareUnicodeCharacter{{{ord(c):04X}}}{{[U+{ord(c):04X}]}}\fi"
-        for c in sorted(set(body))
-        if ord(c) > 0xFF and c not in "–—‘’“”…€ČčŁłŒœŘřŠšŽžĞğİıŞş"
-    ]
+    codes = [f"{ord(letter):04X}" for letter in sorted(set(body)) if not _has_glyph(letter)]
+    unknown = [rf"\ifPDFTeX\DeclareUnicodeCharacter{{{code}}}{{[U+{code}]}}\fi" for code in codes]
     return "\n".join([_PREAMBLE, *unknown, r"\begin{document}", body, r"\end{document}", ""])

@@ -15,7 +15,8 @@ from stylevis.taxonomy.consensus import consensus
 
 
 def _figures(contents: Contents) -> Iterator[tuple[str, go.Figure]]:
-    measured, name = contents.measured, contents.measured.info.name
+    measured = contents.measured
+    name = measured.info.name
     published = published_for(measured.info)
     if measured.similarity:
         for key, counts in measured.similarity.histograms["all"].items():
@@ -23,12 +24,8 @@ def _figures(contents: Contents) -> Iterator[tuple[str, go.Figure]]:
     if measured.ablation and measured.ablation.groups:
         yield "ablation", ablation.bars(measured.ablation, published.ablation if published else None)
     if measured.divergence and measured.divergence.groups:
-        yield (
-            "divergence",
-            divergence.heatmap(
-                {name: measured.divergence}, {name: published.divergence} if published else {}
-            ),
-        )
+        printed = {name: published.divergence} if published else {}
+        yield "divergence", divergence.heatmap({name: measured.divergence}, printed)
     if agreed := consensus(contents.tags):
         yield "tags", taxonomy.tree(agreed)
 

@@ -41,11 +41,15 @@ def on_disk(name: str) -> Path | None:
 
     if Path(name).is_dir():
         return Path(name)
-    with suppress(ValueError):
-        if isinstance(config := try_to_load_from_cache(name, "config.json"), str):
-            folder = Path(config).parent
-            if any(folder.glob("*.safetensors")) and any(folder.glob("tokenizer.json")):
-                return folder
+    try:
+        config = try_to_load_from_cache(name, "config.json")
+    except ValueError:  # not a possible name on Hugging Face
+        return None
+    if not isinstance(config, str):
+        return None
+    folder = Path(config).parent
+    if any(folder.glob("*.safetensors")) and any(folder.glob("tokenizer.json")):
+        return folder
     return None
 
 
@@ -61,14 +65,18 @@ def locate(name: str, progress: Progress = silent) -> Path:
         progress(f"Downloading {name}")
         return Path(snapshot_download(name, allow_patterns=_FILES, tqdm_class=_reporter(name, progress)))
     except Exception as error:
-        cause = str(error).strip().partition("\n")[0]
         raise StyleVisError(
-            f"The model {name} is not a folder and could not be downloaded ({cause}). Check the name, and run "
-            "`stylevis fetch --models` when you are online."
+            f"The model {name} is not a folder and could not be downloaded ({_first_line(error)}). Check the "
+            "name, and run `stylevis fetch --models` when you are online."
         ) from error
 
 
+def _first_line(error: Exception) -> str:
+    return str(error).strip().partition("\n")[0]
+
+
 def _reporter(name: str, progress: Progress) -> Any:
+    """Hugging Face reports a download only to a tqdm class. Its own subclass is silent without a terminal."""
     from tqdm import tqdm
 
     class Reporter(tqdm):
@@ -124,14 +132,12 @@ def config(name: str, progress: Progress = silent) -> Any:
 
 def _unloadable(name: str, folder: Path, error: Exception) -> StyleVisError:
     """A folder may be the user's only copy, and Hugging Face's cache is shared with other programs."""
-    cause = str(error).strip().partition("\n")[0]
-    remedy = (
-        "Check that it is the model's folder, and restore any file that is missing or damaged."
-        if Path(name).is_dir()
-        else f'If it is damaged, run: hf download {name} --force-download --include "*.json" '
-        '--include "model*.safetensors"'
-    )
+    if Path(name).is_dir():
+        remedy = "Check that it is the model's folder, and restore any file that is missing or damaged."
+    else:
+        command = f'hf download {name} --force-download --include "*.json" --include "model*.safetensors"'
+        remedy = f"If it is damaged, run: {command}"
     return StyleVisError(
-        f"The model in {folder} cannot be loaded ({cause}). It needs its config, its tokenizer and "
+        f"The model in {folder} cannot be loaded ({_first_line(error)}). It needs its config, its tokenizer and "
         f"safetensors weights. {remedy}"
     )

@@ -18,9 +18,7 @@ class Property:
     question: str
     example: str
     values: dict[str, str] = field(default_factory=dict)  # each with its meaning; none for free text
-    unless: dict[str, str] = field(
-        default_factory=dict
-    )  # the answers to other questions that rule this one out
+    unless: dict[str, str] = field(default_factory=dict)  # other questions' answers that rule this one out
 
     def applies(self, answers: Mapping[str, str | None]) -> bool:
         return all(answers.get(other) != value for other, value in self.unless.items())
@@ -71,7 +69,7 @@ _PROPERTIES = (
         "Can one writer switch between the styles at will?",
         "Politeness is variable: it shifts with the listener. The century that one writes in is stable.",
         {"variable": "it shifts with intent or audience", "stable": "it stays with a writer or a setting"},
-        {"style_type": "evaluative"},
+        unless={"style_type": "evaluative"},
     ),
     Property(
         "stable_context",
@@ -80,7 +78,7 @@ _PROPERTIES = (
         "What holds the style steady?",
         "A writer's age is internal. A telegram's word limit is external.",
         {"internal": "something about the author", "external": "the period or the medium"},
-        {"style_type": "evaluative", "stability": "variable"},
+        unless={"style_type": "evaluative", "stability": "variable"},
     ),
     Property(
         "creation_method",
@@ -111,7 +109,7 @@ _PROPERTIES = (
         "Who did the work?",
         "Trained linguists are experts. Workers on a task platform are a crowd.",
         {"expert": "specialists", "crowd": "crowd workers", "other": "anyone else"},
-        {"creation_method": "automatic"},
+        unless={"creation_method": "automatic"},
     ),
     Property(
         "annotator_perception",
@@ -147,7 +145,8 @@ def check(name: str, answer: Answer) -> Answer:
     """The answer as it is stored, or a refusal that lists what is allowed."""
     if name not in PROPERTIES:
         raise StyleVisError(f"There is no property {name!r}. Choose from: {listed(PROPERTIES)}.")
-    value, allowed = (answer.value or "").strip(), PROPERTIES[name].values
+    value = (answer.value or "").strip()
+    allowed = PROPERTIES[name].values
     if max(len(value), len(answer.note)) > MAX_TEXT:
         raise StyleVisError(f"The text for {name} is longer than {MAX_TEXT:,} characters. Shorten it.")
     if value.casefold() in ("", UNKNOWN):

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from stylevis.taxonomy import PROPERTIES
 from stylevis.taxonomy.starting import MODEL, Tags
@@ -16,8 +16,21 @@ class Verdict:
     agreement: float | None  # the share of pairs of authors who agree; None with one author
 
 
-def _same(value: str) -> str:
+def _folded(value: str) -> str:
     return " ".join(value.casefold().split())
+
+
+def _verdict(votes: dict[str, str]) -> Verdict:
+    counts = Counter(map(_folded, votes.values()))
+    most = max(counts.values())
+    leaders = [value for value, count in counts.items() if count == most]
+    pairs = len(votes) * (len(votes) - 1)
+    agreement = sum(count * (count - 1) for count in counts.values()) / pairs if pairs else None
+    if len(leaders) > 1:
+        return Verdict(None, votes, list(votes), agreement)
+    winner = next(value for value in votes.values() if _folded(value) == leaders[0])
+    dissenters = [author for author, value in votes.items() if _folded(value) != leaders[0]]
+    return Verdict(winner, votes, dissenters, agreement)
 
 
 def verdicts(tags: Mapping[str, Tags]) -> dict[str, Verdict]:
@@ -25,19 +38,14 @@ def verdicts(tags: Mapping[str, Tags]) -> dict[str, Verdict]:
     found: dict[str, Verdict] = {}
     for name, question in PROPERTIES.items():
         votes = {author: value for author, own in tags.items() if name in own and (value := own[name].value)}
-        votes = {author: value for author, value in votes.items() if author != MODEL} or votes
         if not votes:
             continue
-        ranked = Counter(map(_same, votes.values())).most_common()
-        tied = len(ranked) > 1 and ranked[0][1] == ranked[1][1]
-        winner = None if tied else next(value for value in votes.values() if _same(value) == ranked[0][0])
-        dissenters = [
-            author for author, value in votes.items() if winner is None or _same(value) != _same(winner)
-        ]
-        pairs = len(votes) * (len(votes) - 1)
-        agreement = sum(count * (count - 1) for _, count in ranked) / pairs if pairs else None
-        applies = question.applies({other: verdict.value for other, verdict in found.items()})
-        found[name] = Verdict(winner if applies else None, votes, dissenters, agreement)
+        if len(votes) > 1:
+            votes.pop(MODEL, None)
+        verdict = _verdict(votes)
+        if not question.applies({other: earlier.value for other, earlier in found.items()}):
+            verdict = replace(verdict, value=None)
+        found[name] = verdict
     return found
 
 

@@ -39,13 +39,23 @@ _FROM_PAPER = {
 _FROM_MODEL = {
     "bible": _MINED
     | _tags(
-        content_entanglement="low", meaning_entanglement="low", style_type="descriptive", stability="stable"
-    )
-    | _tags(
-        stable_context="external", domain="scripture", period="1901 and about 2000", crosses_context="yes"
+        content_entanglement="low",
+        meaning_entanglement="low",
+        style_type="descriptive",
+        stability="stable",
+        stable_context="external",
+        domain="scripture",
+        period="1901 and about 2000",
+        crosses_context="yes",
     ),
-    "disfl-qa": _tags(content_entanglement="low", meaning_entanglement="low", style_type="evaluative")
-    | _tags(creation_method="manual", annotation_type="rewrite", domain="questions on Wikipedia articles"),
+    "disfl-qa": _tags(
+        content_entanglement="low",
+        meaning_entanglement="low",
+        style_type="evaluative",
+        creation_method="manual",
+        annotation_type="rewrite",
+        domain="questions on Wikipedia articles",
+    ),
     "paradetox": _VARIABLE | _CROWD_REWRITES | _tags(domain="online comments", crosses_context="no"),
     "positive-frames": _VARIABLE | _CROWD_REWRITES | _tags(content_entanglement="high", domain="tweets"),
     "shekasteh": _VARIABLE

@@ -58,9 +58,9 @@ def show_flash() -> None:
 def explain(error: Exception) -> bool:
     """Show a problem that the user can put right as a message. False if it is not one of those."""
     if isinstance(error, OSError):
-        notice(room.discreet(f"{error}. Check that folder's permissions and free space."), "error")
+        notice(room.without_local_paths(f"{error}. Check that folder's permissions and free space."), "error")
     elif isinstance(error, StyleVisError):
-        notice(room.discreet(str(error)), "error")
+        notice(room.without_local_paths(str(error)), "error")
     return isinstance(error, OSError | StyleVisError)
 
 

@@ -23,8 +23,10 @@ from stylevis.workshop.people import Person
 from stylevis.workshop.room import Room
 
 _FORM = Template(Path(__file__).with_name("join.html").read_text("utf-8"), autoescape=True)
-_OPEN = "/_stcore/health"  # it says only "ok"
-_LARGEST_FORM, _LARGEST_MESSAGE, _COOKIE_SECONDS = 8_000, 2_000_000, 7 * 24 * 3600
+_HEALTH_CHECK = "/_stcore/health"  # open to all, since it says only "ok"
+_LARGEST_FORM, _LARGEST_MESSAGE = 8_000, 2_000_000
+_COOKIE_SECONDS = 7 * 24 * 3600
+_POLICY_VIOLATION, _MESSAGE_TOO_BIG = 1008, 1009  # a WebSocket's closing codes
 _NOT_STORED = {"Cache-Control": "no-store"}
 
 
@@ -38,10 +40,12 @@ def is_loopback(host: str) -> bool:
 
 class Gate:
     def __init__(self, app: ASGIApp) -> None:
-        self.app, self.guesses, self.messages = app, Guesses(), Allowance("clicks", 40, 0.25)
+        self.app = app
+        self.guesses = Guesses()
+        self.messages = Allowance("clicks", burst=40, seconds=0.25)
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        if scope["type"] == "lifespan" or scope["path"] == _OPEN:
+        if scope["type"] == "lifespan" or scope["path"] == _HEALTH_CHECK:
             return await self.app(scope, receive, send)
         connection = HTTPConnection(scope)
         try:
@@ -49,26 +53,31 @@ class Gate:
             person = people.recognise(held, connection.cookies.get(people.COOKIE)) if held else None
             refusal = await self._refusal(connection, receive, held, person)
         except StyleVisError as error:
-            person, refusal = None, PlainTextResponse(room.discreet(str(error)), 503)
+            person = None
+            refusal = PlainTextResponse(room.without_local_paths(str(error)), 503)
         if refusal and scope["type"] == "websocket":
-            await send({"type": "websocket.close", "code": 1008})
+            await send({"type": "websocket.close", "code": _POLICY_VIOLATION})
         elif refusal:
             await refusal(scope, receive, send)
+        elif person and not person.is_host and scope["type"] == "websocket":
+            await self.app(scope, self._paced(receive, person.name), send)
         else:
-            limited = person and not person.is_host and scope["type"] == "websocket"
-            await self.app(scope, self._paced(receive, person.name) if person and limited else receive, send)
+            await self.app(scope, receive, send)
 
     async def _refusal(
         self, connection: HTTPConnection, receive: Receive, held: Room | None, person: Person | None
     ) -> Response | None:
         """What to send in place of the dashboard, if anything."""
-        path, client = connection.scope["path"], connection.client.host if connection.client else ""
+        path = connection.scope["path"]
+        client = connection.client.host if connection.client else ""
         if held is None:
+            if is_loopback(client):
+                return None
             remedy = (
                 "This StyleVis serves only its own machine. To let others in, start it with `stylevis "
                 "serve --workshop`."
             )
-            return None if is_loopback(client) else PlainTextResponse(remedy, 403)
+            return PlainTextResponse(remedy, 403)
         method = connection.scope.get("method", "GET")
         if method == "POST" and path in ("/join", "/host"):
             return await self._sign_in(Request(connection.scope, receive), held, client)
@@ -86,36 +95,33 @@ class Gate:
         return None
 
     async def _sign_in(self, request: Request, held: Room, client: str) -> Response:
-        body, as_host = b"", request.scope["path"] == "/host"
+        as_host = request.scope["path"] == "/host"
+        body = b""
         async for chunk in request.stream():
-            if len(body := body + chunk) > _LARGEST_FORM:
+            body += chunk
+            if len(body) > _LARGEST_FORM:
                 return _form(as_host, {}, "That is too long for a name or a code. Type them again.", 413)
         fields = dict(parse_qsl(body.decode(errors="replace")))
-        client = (
-            f"{client} {request.scope['path']}"  # so that the room's typing errors do not lock the host out
-        )
+        # Each form counts its own guesses, so that the room's typing errors do not lock the host out.
+        client = f"{client} {request.scope['path']}"
         if wait := math.ceil(self.guesses.wait(client)):
             return _form(as_host, fields, f"Too many wrong tries. Wait {counted(wait, 'second')}.", 429)
         if not room.matches(fields.get("code", ""), held.secret if as_host else held.code):
             self.guesses.failed(client)
-            where = "The secret is in the server's terminal." if as_host else "Check it on the host's screen."
-            return _form(
-                as_host, fields, f"That is not the right {'secret' if as_host else 'code'}. {where}", 403
-            )
+            if as_host:
+                problem = "That is not the right secret. The secret is in the server's terminal."
+            else:
+                problem = "That is not the right code. Check it on the host's screen."
+            return _form(as_host, fields, problem, 403)
         self.guesses.passed(client)
         try:
             person = await run_in_threadpool(
                 people.join, held, fields.get("name", ""), as_host, fields.get("token", "")
             )
         except StyleVisError as error:
-            return _form(as_host, fields, room.discreet(str(error)), 400)
-        onward = fields.get("next", "")
-        is_page = (
-            onward[1:].partition("?")[0].isalpha()
-            and onward.startswith("/")
-            and not onward.startswith(("/join", "/host"))
-        )
-        response = RedirectResponse("/workshop" if as_host else onward if is_page else "/", 303)
+            return _form(as_host, fields, room.without_local_paths(str(error)), 400)
+        onward = "/workshop" if as_host else _own_page(fields.get("next", ""))
+        response = RedirectResponse(onward, 303)
         response.set_cookie(
             people.COOKIE, people.cookie(held, person), _COOKIE_SECONDS, httponly=True, samesite="lax"
         )
@@ -127,7 +133,7 @@ class Gate:
         async def paced() -> Message:
             message = await receive()
             if len(message.get("bytes") or message.get("text") or "") > _LARGEST_MESSAGE:
-                return {"type": "websocket.disconnect", "code": 1009}
+                return {"type": "websocket.disconnect", "code": _MESSAGE_TOO_BIG}
             while message["type"] == "websocket.receive" and (wait := self.messages.take(who)):
                 await asyncio.sleep(wait)
             return message
@@ -135,7 +141,17 @@ class Gate:
         return paced
 
 
+def _own_page(asked: str) -> str:
+    """The page that was asked for, or the first page if that is not one of the dashboard's."""
+    name = asked[1:].partition("?")[0]
+    if asked.startswith("/") and name.isalpha() and not name.startswith(("join", "host")):
+        return asked
+    return "/"
+
+
 def _form(as_host: bool, fields: dict[str, str], problem: str = "", status: int = 200) -> Response:
-    shown = {"token": secrets.token_urlsafe(12)} | fields | ({"code": ""} if as_host else {})
+    shown = {"token": secrets.token_urlsafe(12)} | fields
+    if as_host:
+        shown["code"] = ""  # the secret is never sent back
     page = _FORM.render(as_host=as_host, fields=shown, problem=problem)
     return HTMLResponse(page, status, _NOT_STORED)

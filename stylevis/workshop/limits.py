@@ -15,7 +15,10 @@ class Allowance:
     """A token bucket for each person: `burst` at once, and then one every `seconds`."""
 
     def __init__(self, what: str, burst: int, seconds: float, clock: Clock = time.monotonic) -> None:
-        self.what, self.burst, self.seconds, self.clock = what, burst, seconds, clock
+        self.what = what
+        self.burst = burst
+        self.seconds = seconds
+        self.clock = clock
         self._full_at: dict[str, float] = {}
         self._lock = threading.Lock()
 
@@ -24,7 +27,8 @@ class Allowance:
         with self._lock:
             now = self.clock()
             full_at = max(self._full_at.get(who, now), now) + self.seconds
-            if (wait := full_at - now - self.burst * self.seconds) > 1e-9:
+            wait = full_at - now - self.burst * self.seconds
+            if wait > 1e-9:  # and not just a rounding error
                 return wait
             self._full_at[who] = full_at
             return 0
@@ -37,25 +41,34 @@ class Allowance:
             )
 
 
-TRANSFERS = Allowance("transfers", 12, 3)
-SAVES = Allowance("saves", 30, 0.5)
+TRANSFERS = Allowance("transfers", burst=12, seconds=3)
+SAVES = Allowance("saves", burst=30, seconds=0.5)
 
 
 class Guesses:
     """After a few wrong codes an address waits, twice as long each time; at once, if many addresses are guessing."""
 
-    FREE, LONGEST_WAIT, FORGOTTEN, CROWD = 5, 60, 900, 60
+    FREE = 5  # wrong codes before the first wait
+    LONGEST_WAIT = 60  # seconds
+    FORGOTTEN = 900  # seconds after an address's last wrong code
+    CROWD = 60  # addresses that are guessing
 
     def __init__(self, clock: Clock = time.monotonic) -> None:
         self.clock = clock
         self._wrong: dict[str, tuple[int, float]] = {}  # how many, and when the last was
 
     def wait(self, address: str) -> float:
-        count, last = self._wrong.get(address, (0, 0))
-        over = count - (self.FREE if len(self._wrong) < self.CROWD else -self.FREE)
-        if not count or over < 0:
+        if address not in self._wrong:
             return 0
-        return max(0, last + min(2 ** min(over + 1, 10), self.LONGEST_WAIT) - self.clock())
+        count, last = self._wrong[address]
+        if len(self._wrong) >= self.CROWD:
+            over = count + self.FREE
+        elif count >= self.FREE:
+            over = count - self.FREE
+        else:
+            return 0
+        seconds = min(2 ** (over + 1), self.LONGEST_WAIT)
+        return max(0, last + seconds - self.clock())
 
     def passed(self, address: str) -> None:
         """A whole room may share one address, and its typing errors must not add up."""
@@ -63,5 +76,8 @@ class Guesses:
 
     def failed(self, address: str) -> None:
         now = self.clock()
-        self._wrong = {key: each for key, each in self._wrong.items() if now - each[1] < self.FORGOTTEN}
-        self._wrong[address] = (self._wrong.get(address, (0, 0))[0] + 1, now)
+        self._wrong = {
+            key: (count, last) for key, (count, last) in self._wrong.items() if now - last < self.FORGOTTEN
+        }
+        count, _ = self._wrong.get(address, (0, 0))
+        self._wrong[address] = (count + 1, now)

@@ -27,21 +27,15 @@ def join(room: Room, name: str, is_host: bool = False, returning: str = "") -> P
 
     `returning` is a token from the browser's form: the same form sent twice, as on bad wifi, joins once.
     """
-    name, folded = _tidied(name)
+    name = _tidied(name)
+    folded = names.folded(name)
     with database.transaction(write=True) as connection:
         query = "SELECT folded, name, is_host, token FROM people WHERE room = ?"
         known = {row[0]: row[1:] for row in connection.execute(query, (room.identity,))}
         own, was_host, token = known.get(folded, (name, False, None))
-        earlier = connection.execute("SELECT author FROM tag_saves UNION SELECT rater FROM seats").fetchall()
-        is_taken = folded in known or (
-            not is_host and any(names.folded(each) == folded for (each,) in earlier)
-        )
-        if (
-            is_taken
-            and not (is_host and was_host)
-            and token != _RELEASED
-            and not (returning and token == f":{returning}")
-        ):
+        is_taken = folded in known or (not is_host and _has_tags_or_ratings(connection, folded))
+        is_returning = (is_host and was_host) or (bool(returning) and token == f":{returning}")
+        if is_taken and not is_returning and token != _RELEASED:
             raise StyleVisError(
                 f"The name {own} is taken. Add an initial or a number; or if it is yours, ask the host to free it."
             )
@@ -54,16 +48,23 @@ def join(room: Room, name: str, is_host: bool = False, returning: str = "") -> P
 def release(room: Room, name: str) -> None:
     """Let the next person who gives this name have it, with its tags and ratings: for one who has changed device."""
     with database.transaction(write=True) as connection:
-        _record(connection, room, _tidied(name)[0], False, _RELEASED)
+        _record(connection, room, _tidied(name), is_host=False, token=_RELEASED)
 
 
-def _tidied(typed: str) -> tuple[str, str]:
-    name = " ".join("".join(c for c in typed if c.isprintable() or c == "\u200c").split())
+def _has_tags_or_ratings(connection: sqlite3.Connection, folded: str) -> bool:
+    earlier = connection.execute("SELECT author FROM tag_saves UNION SELECT rater FROM seats").fetchall()
+    return any(names.folded(name) == folded for (name,) in earlier)
+
+
+def _tidied(typed: str) -> str:
+    # Persian names hold zero-width non-joiners.
+    visible = "".join(character for character in typed if character.isprintable() or character == "\u200c")
+    name = " ".join(visible.split())
     if not 0 < len(name) <= LONGEST_NAME:
         raise StyleVisError(
             f"Give a name of 1 to {LONGEST_NAME} characters. Tags and ratings are kept under it."
         )
-    return name, names.folded(tags.check_author(name))
+    return tags.check_author(name)
 
 
 def _record(connection: sqlite3.Connection, room: Room, name: str, is_host: bool, token: str) -> None:

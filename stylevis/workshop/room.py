@@ -28,7 +28,7 @@ class Room:
 
     @classmethod
     def new(cls) -> "Room":
-        return cls(_letters(6), _letters(16), secrets.token_hex(32))
+        return cls(code=_letters(6), secret=_letters(16), key=secrets.token_hex(32))
 
     @property
     def identity(self) -> str:
@@ -108,14 +108,17 @@ def invitation(room: Room) -> str:
     return f"{address()}/join?code={room.code}"
 
 
-def discreet(message: str) -> str:
+def without_local_paths(message: str) -> str:
     """A message without this machine's folders, if others may read it."""
+    if not address():
+        return message
     folders = {
         paths.home(): "STYLEVIS_HOME",
         paths.cache(): "STYLEVIS_CACHE",
         paths.PACKAGE: "stylevis",
         Path.home(): "~",
     }
-    for folder, name in folders.items() if address() else ():
-        message = message.replace(str(folder), name) if folder.parent != folder else message
+    for folder, name in folders.items():
+        if folder.parent != folder:  # the root is part of every path
+            message = message.replace(str(folder), name)
     return message

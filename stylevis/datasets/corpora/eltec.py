@@ -1,6 +1,7 @@
 """`eltec`: sentences of English novels, labelled with the gender that the corpus's editors record."""
 
 import csv
+from collections.abc import Iterator
 from pathlib import PurePosixPath
 
 import pandas as pd
@@ -21,18 +22,21 @@ def read(files: Files) -> pd.DataFrame:
     novels = {row["filename"]: row for row in csv.DictReader(metadata, delimiter="\t")}
     rows = []
     for path, content in files.items():
-        if novel := novels.get(PurePosixPath(path).stem):
-            label, author, name = (
-                _LABELS[novel["author-gender"]],
-                _author(novel),
-                PurePosixPath(path).name,
-            )
-            paragraphs = ElementTree.fromstring(content).iterfind(f".//{_TEI}body//{_TEI}p")
-            for number, paragraph in enumerate(paragraphs, 1):
-                for sentence in map(str.strip, sentences(" ".join("".join(paragraph.itertext()).split()))):
-                    if sentence.count(" ") + 1 in _WORDS:
-                        rows.append((sentence, label, author, name, number))
+        file = PurePosixPath(path)
+        if novel := novels.get(file.stem):
+            label = _LABELS[novel["author-gender"]]
+            author = _author(novel)
+            rows += [(sentence, label, author, file.name, number) for number, sentence in _sentences(content)]
     return pd.DataFrame(rows, columns=["text", "label", "group", "file", "line"])
+
+
+def _sentences(novel: bytes) -> Iterator[tuple[int, str]]:
+    paragraphs = ElementTree.fromstring(novel).iterfind(f".//{_TEI}body//{_TEI}p")
+    for number, paragraph in enumerate(paragraphs, 1):
+        text = " ".join("".join(paragraph.itertext()).split())
+        for sentence in sentences(text):
+            if len(sentence.split()) in _WORDS:
+                yield number, sentence.strip()
 
 
 def _author(novel: dict[str, str]) -> str:

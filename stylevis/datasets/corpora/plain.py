@@ -5,6 +5,7 @@ import io
 import json
 from collections.abc import Iterator, Sequence
 from pathlib import PurePosixPath
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -28,19 +29,24 @@ def _lines(content: bytes) -> list[str]:
 def _aligned(files: Files, names: Sequence[str]) -> pd.DataFrame:
     sides = [_lines(member(files, name)) for name in names]
     if len({len(side) for side in sides}) > 1:
-        raise ValueError(", ".join(f"{n} has {len(s):,} lines" for n, s in zip(names, sides, strict=True)))
+        lengths = (f"{name} has {len(side):,} lines" for name, side in zip(names, sides, strict=True))
+        raise ValueError(", ".join(lengths))
     rows = pd.DataFrame(dict(zip(paired_columns(len(names)), sides, strict=True)))
     return rows.assign(file=names[0], line=rows.index + 1)
 
 
-def _table(files: Files, name: str, columns: list[int], header: bool, **dialect: object) -> pd.DataFrame:
-    reader = csv.reader(io.StringIO(member(files, name).decode(), newline=""), **dialect)  # type: ignore[arg-type]
-    rows, line = [], 1
+def _table(files: Files, name: str, columns: list[int], header: bool = False, **dialect: Any) -> pd.DataFrame:
+    """`columns` are the places of the source, the target and any further references."""
+    reader = csv.reader(io.StringIO(member(files, name).decode(), newline=""), **dialect)
+    rows = []
+    line = 1
     for cells in reader:
         if cells:
             rows.append((*(cells[column] for column in columns), name, line))
         line = reader.line_num + 1
-    return pd.DataFrame(rows[header:], columns=[*paired_columns(len(columns)), "file", "line"])
+    if header:
+        rows = rows[1:]
+    return pd.DataFrame(rows, columns=[*paired_columns(len(columns)), "file", "line"])
 
 
 def _present(files: Files, pattern: str) -> Iterator[tuple[str, str]]:
@@ -70,7 +76,7 @@ def gyafc(files: Files) -> pd.DataFrame:
 
 def bias(files: Files) -> pd.DataFrame:
     return pd.concat(
-        _table(files, name, [3, 4], False, delimiter="\t", quoting=csv.QUOTE_NONE).assign(split=split)
+        _table(files, name, [3, 4], delimiter="\t", quoting=csv.QUOTE_NONE).assign(split=split)
         for split, name in _present(files, "biased.word.{}")
     )
 
@@ -86,19 +92,19 @@ def disfl_qa(files: Files) -> pd.DataFrame:
 
 
 def paradetox(files: Files) -> pd.DataFrame:
-    return _table(files, "paradetox.tsv", [0, 1, 2, 3], True, delimiter="\t")
+    return _table(files, "paradetox.tsv", [0, 1, 2, 3], header=True, delimiter="\t")
 
 
 def positive_frames(files: Files) -> pd.DataFrame:
     return pd.concat(
-        _table(files, name, [1, 2], True).assign(split=split)
+        _table(files, name, [1, 2], header=True).assign(split=split)
         for split, name in _present(files, "whole{}.csv")
     )
 
 
 def shekasteh(files: Files) -> pd.DataFrame:
     return pd.concat(
-        _table(files, name, [0, 2], False, delimiter="\t", quoting=csv.QUOTE_NONE).assign(split=split)
+        _table(files, name, [0, 2], delimiter="\t", quoting=csv.QUOTE_NONE).assign(split=split)
         for split, name in _present(files, "{}.tsv")
     )
 

@@ -20,9 +20,8 @@ log = logging.getLogger(__name__)
 
 
 def _suitable(language: str) -> list[Tagger]:
-    return [
-        kind(language, paths.taggers()) for kind in _CLASSES if language in (kind.languages or [language])
-    ]
+    kinds = [kind for kind in _CLASSES if kind.languages is None or language in kind.languages]
+    return [kind(language, paths.taggers()) for kind in kinds]
 
 
 def installed(language: str) -> list[Tagger]:
@@ -67,7 +66,10 @@ def obtain(language: str, name: str | None = None, progress: Progress = silent) 
 
 def how_to_get(language: str) -> str:
     option = "spacy" if language == "en" else f"stanza --language {language}"
-    extra = ", or install the `persian` extra" if language == "fa" else ""
-    if extra and sys.platform == "win32":
+    if language != "fa":
+        extra = ""
+    elif sys.platform == "win32":
         extra = " (the `persian` extra cannot be installed on Windows)"
+    else:
+        extra = ", or install the `persian` extra"
     return f"No tagger for {language!r} is installed: run `stylevis fetch --tagger {option}`{extra}."

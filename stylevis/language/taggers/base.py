@@ -30,7 +30,7 @@ class Tagger(ABC):
 
     def __reduce__(self) -> tuple[object, ...]:
         """The folder travels as text: a cluster's Linux worker cannot unpickle a `WindowsPath`."""
-        return _arrived, (type(self), self.language, str(self.folder))
+        return _unpickled, (type(self), self.language, str(self.folder))
 
     @abstractmethod
     def version(self) -> str | None:
@@ -49,5 +49,5 @@ class Tagger(ABC):
         return f"{self.name}-{self.version()}"
 
 
-def _arrived(kind: type[Tagger], language: str, folder: str) -> Tagger:
+def _unpickled(kind: type[Tagger], language: str, folder: str) -> Tagger:
     return kind(language, Path(folder))

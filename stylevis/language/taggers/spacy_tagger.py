@@ -5,11 +5,12 @@ import importlib.util
 import json
 import shutil
 import tempfile
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import AbstractContextManager, nullcontext
 from functools import cache
-from itertools import chain
 from pathlib import Path
+from typing import Any, NamedTuple
 
 from stylevis import files
 from stylevis.errors import StyleVisError
@@ -33,7 +34,7 @@ _TO_UD = {
     "dative": "iobj",
 }
 _ANY_WORD = "any-word"
-Context = tuple[str, str, str, bool]  # a word, its tag, its relation, and whether it follows "there"
+_EXPLETIVE = "expl"  # the relation of "there" in "there is"
 
 
 class SpacyTagger(Tagger):
@@ -43,10 +44,12 @@ class SpacyTagger(Tagger):
     def model_path(self) -> Path:
         """Our own download, or else the model as `python -m spacy download` installs it."""
         own = self.folder / f"{MODEL}-{VERSION}"
-        package = None if own.is_dir() else importlib.util.find_spec(MODEL)
-        return (
-            next(Path(package.origin).parent.glob(f"{MODEL}-*"), own) if package and package.origin else own
-        )
+        if own.is_dir():
+            return own
+        package = importlib.util.find_spec(MODEL)
+        if package and package.origin:
+            return next(Path(package.origin).parent.glob(f"{MODEL}-*"), own)
+        return own
 
     def version(self) -> str | None:
         try:
@@ -67,55 +70,132 @@ class SpacyTagger(Tagger):
             ) from error
 
     def parse(self, texts: Sequence[str]) -> list[Parse]:
-        model = _model(self.model_path())
-        # spaCy makes tokens of extra white space, which would count as a part of speech.
-        documents = model.pipeline.pipe((" ".join(text.split()) for text in texts), batch_size=BATCH_SIZE)
-        parses, contexts = [], []
-        for document in documents:
-            words, tags = [token.text for token in document], [token.tag_ for token in document]
-            labels, heads = [token.dep_ for token in document], [token.head.i for token in document]
-            after_there = [label == "expl" for label in ("", *labels)]
-            named = [word if word in model.named else _ANY_WORD for word in map(str.lower, words)]
-            contexts.append(list(zip(named, tags, labels, after_there, strict=False)))
-            parses.append(Parse(words, [], tags, heads, [_TO_UD.get(label, label) for label in labels]))
-        model.learn_upos(context for own in contexts for context in own)
-        for parse, own in zip(parses, contexts, strict=True):
-            parse.upos.extend(map(model.upos.__getitem__, own))
-        return parses
+        return _model(self.model_path()).parse(texts)
 
 
-class _Model:
-    """The pipeline, with its rule-based step taken aside.
+class Model:
+    """The loaded pipeline. Its two shortcuts can be turned off, for `benchmarks/shortcuts.py` to time them."""
 
-    That step gives a token its universal tag from its `Context` alone, and takes a quarter of the time.
-    Here it sees each context once, and the words that no rule names count as one.
-    """
-
-    def __init__(self, path: Path) -> None:
+    def __init__(self, path: Path, numpy_blas: bool = True, remember_tags: bool = True) -> None:
         import spacy
-        from thinc.api import use_ops
 
-        with use_ops("numpy", use_blis=False):  # NumPy's own BLAS has kernels for newer processors
+        with _numpy_blas() if numpy_blas else nullcontext():
             self.pipeline = spacy.load(path, exclude=["ner", "lemmatizer", "senter"])
-        self.rules = self.pipeline.remove_pipe("attribute_ruler")[1]
-        self.named = {
-            word
-            for rule in self.rules.patterns
-            if "POS" in rule["attrs"]
-            for token in chain.from_iterable(rule["patterns"])
-            if (wanted := token.get("LOWER"))
-            for word in ([wanted] if isinstance(wanted, str) else wanted["IN"])
-        }
-        self.upos: dict[Context, str] = {}
+        self.tags = None
+        if remember_tags and RememberedTags.can_replace(self.pipeline.get_pipe("attribute_ruler")):
+            _, ruler = self.pipeline.remove_pipe("attribute_ruler")
+            self.tags = RememberedTags(ruler)
 
-    def learn_upos(self, contexts: Iterable[Context]) -> None:
+    def parse(self, texts: Sequence[str]) -> list[Parse]:
+        # spaCy makes tokens of extra white space, which would count as a part of speech.
+        tidied = (" ".join(text.split()) for text in texts)
+        parses = [
+            Parse(
+                words=[token.text for token in document],
+                upos=[token.pos_ for token in document],
+                xpos=[token.tag_ for token in document],
+                heads=[token.head.i for token in document],
+                relations=[token.dep_ for token in document],
+            )
+            for document in self.pipeline.pipe(tidied, batch_size=BATCH_SIZE)
+        ]
+        if self.tags:
+            parses = self.tags.fill_in(parses)
+        return [_with_ud_relations(parse) for parse in parses]
+
+
+def _with_ud_relations(parse: Parse) -> Parse:
+    return parse._replace(relations=[_TO_UD.get(label, label) for label in parse.relations])
+
+
+def _numpy_blas() -> AbstractContextManager[None]:
+    """Have Thinc multiply with NumPy's BLAS, which has kernels for newer processors, if it has that option."""
+    from thinc.api import get_ops, use_ops
+
+    try:
+        get_ops("numpy", use_blis=False)
+    except TypeError:
+        return nullcontext()
+    return use_ops("numpy", use_blis=False)
+
+
+class _Context(NamedTuple):
+    """All that the rules read to give a token its universal tag."""
+
+    word: str  # `_ANY_WORD` for each that no rule names
+    tag: str
+    relation: str
+    follows_expletive: bool
+
+
+class RememberedTags:
+    """Universal tags from spaCy's attribute ruler, which sees each `_Context` once in place of every token."""
+
+    def __init__(self, ruler: Any) -> None:
+        self.ruler = ruler
+        self.known: dict[_Context, str] = {}
+        self.named_words: set[str] = set()
+        for _, pattern in self._tagging_patterns(ruler):
+            word = pattern[-1].get("LOWER", _ANY_WORD)
+            self.named_words.update([word] if isinstance(word, str) else word["IN"])
+
+    @staticmethod
+    def _tagging_patterns(ruler: Any) -> list[tuple[int, list[dict[str, Any]]]]:
+        """The patterns that set a part of a `Parse`, each with the index of the token that it sets."""
+        rules = [rule for rule in ruler.patterns if rule["attrs"].keys() & {"POS", "TAG", "DEP"}]
+        patterns = [(rule["index"], pattern) for rule in rules for pattern in rule["patterns"]]
+        # No token is white space, since the texts are tidied.
+        return [(index, pattern) for index, pattern in patterns if not pattern[index].get("IS_SPACE")]
+
+    @classmethod
+    def can_replace(cls, ruler: Any) -> bool:
+        """Whether the rules read no more than a `_Context`, and change no tag or relation."""
+        for rule in ruler.patterns:
+            only_spaces = all(pattern[rule["index"]].get("IS_SPACE") for pattern in rule["patterns"])
+            if rule["attrs"].keys() & {"TAG", "DEP"} and not only_spaces:
+                return False
+        for index, pattern in cls._tagging_patterns(ruler):
+            *before, token = pattern
+            if index != len(before) or before not in ([], [{"DEP": _EXPLETIVE}]):
+                return False
+            if not token.keys() <= {"LOWER", "TAG", "DEP", "IS_SPACE"}:
+                return False
+            word = token.get("LOWER")
+            if isinstance(word, dict) and word.keys() != {"IN"}:
+                return False
+        return True
+
+    def fill_in(self, parses: list[Parse]) -> list[Parse]:
+        contexts = [self._contexts(parse) for parse in parses]
+        self._learn({context for own in contexts for context in own} - self.known.keys())
+        return [
+            parse._replace(upos=[self.known[context] for context in own])
+            for parse, own in zip(parses, contexts, strict=True)
+        ]
+
+    def _contexts(self, parse: Parse) -> list[_Context]:
+        contexts = []
+        follows_expletive = False
+        for word, tag, relation in zip(parse.words, parse.xpos, parse.relations, strict=True):
+            named = word.lower() if word.lower() in self.named_words else _ANY_WORD
+            contexts.append(_Context(named, tag, relation, follows_expletive))
+            follows_expletive = relation == _EXPLETIVE
+        return contexts
+
+    def _learn(self, contexts: set[_Context]) -> None:
+        """Run the ruler over one made-up document, in which a filler token stands before each context."""
         from spacy.tokens import Doc
 
-        if new := list(set(contexts) - self.upos.keys()):
-            tokens = [t for *token, there in new for t in (("-", "", "expl" if there else "dep"), token)]
-            words, tags, labels = map(list, zip(*tokens, strict=True))
-            document = Doc(self.pipeline.vocab, words, tags=tags, deps=labels, heads=list(range(len(words))))
-            self.upos.update(zip(new, [token.pos_ for token in self.rules(document)][1::2], strict=True))
+        if not contexts:
+            return
+        words, tags, relations = [], [], []
+        for context in contexts:
+            words += ["-", context.word]
+            tags += ["", context.tag]
+            relations += [_EXPLETIVE if context.follows_expletive else "dep", context.relation]
+        document = Doc(self.ruler.vocab, words, tags=tags, deps=relations, heads=list(range(len(words))))
+        found = [token.pos_ for token in self.ruler(document)]
+        self.known.update(zip(contexts, found[1::2], strict=True))
 
 
 async def _download(destination: Path) -> None:
@@ -135,13 +215,12 @@ def _keep(model: Path, folder: Path) -> None:
 
 
 @cache
-def _model(path: Path) -> _Model:
+def _model(path: Path) -> Model:
     try:
-        return _Model(path)
+        return Model(path)
     except Exception as error:
-        remedy = (
-            f"It is part of an installed package: run `python -m spacy download {MODEL} --force-reinstall`."
-            if (path.parent / "__init__.py").exists()
-            else "Rename that folder, and run `stylevis fetch --tagger spacy` for a new copy."
-        )
+        if (path.parent / "__init__.py").exists():
+            remedy = f"It is part of an installed package: run `python -m spacy download {MODEL} --force-reinstall`."
+        else:
+            remedy = "Rename that folder, and run `stylevis fetch --tagger spacy` for a new copy."
         raise StyleVisError(f"The spaCy model in {path} cannot be loaded ({error}). {remedy}") from error

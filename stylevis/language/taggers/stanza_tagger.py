@@ -76,6 +76,7 @@ class StanzaTagger(Tagger):
 
 @lru_cache(maxsize=1)
 def _read_resources(file: Path, modified: int) -> Any:
+    """`modified` is there for the cache's key, so that a newer file is read again."""
     return json.loads(file.read_bytes())
 
 

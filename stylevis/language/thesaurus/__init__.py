@@ -5,41 +5,44 @@ from functools import cache
 from pathlib import Path
 
 TABLE = Path(__file__).with_name("wordnet.tsv.xz")
+_NEGATING_PREFIXES = {
+    "en": ("un", "in", "im", "il", "ir", "dis", "non", "mis"),
+    "fa": ("ن", "نا", "بی", "بی\u200c", "م", "غیر"),
+}
 
 
 @cache
 def _entries() -> dict[str, str]:
     lines = lzma.decompress(TABLE.read_bytes()).decode().splitlines()
-    return {key: rest for key, _, rest in (line.partition("\t") for line in lines)}
+    return dict(line.split("\t", 1) for line in lines)
 
 
-def _field(lemma: str, upos: str, number: int) -> list[str]:
-    return _entries().get(f"{lemma} {upos}", "\t").split("\t")[number].split()
+def _entry(lemma: str, upos: str) -> tuple[list[str], list[str]]:
+    """Its synonyms, each as `word:percent`, and its opposites."""
+    weighted, _, opposites = _entries().get(f"{lemma} {upos}", "").partition("\t")
+    return weighted.split(), opposites.split()
 
 
 def synonyms(lemma: str, upos: str) -> dict[str, float]:
     """English synonyms, each with a weight in 0..1 for how likely it is to share the sense that is meant."""
-    return {word: int(weight) / 100 for word, weight in (each.split(":") for each in _field(lemma, upos, 0))}
+    weighted, _ = _entry(lemma, upos)
+    return {word: int(percent) / 100 for word, percent in (each.split(":") for each in weighted)}
 
 
 def are_opposites(first: str, second: str, upos: str, language: str) -> bool:
     """By the table or list, or because one is the other with a negating affix."""
-    if language == "en" and second in _field(first, upos, 1):
-        return True
+    if language == "en":
+        _, opposites = _entry(first, upos)
+        if second in opposites:
+            return True
     if language == "fa" and any(
         (first in one and second in other) or (first in other and second in one) for one, other in _persian()
     ):
         return True
     shorter, longer = sorted((first, second), key=len)
     if language == "en" and longer.endswith("less"):
-        return longer[:-4] in (shorter, shorter.removesuffix("ful"))
+        return longer.removesuffix("less") in (shorter, shorter.removesuffix("ful"))
     return any(longer == prefix + shorter for prefix in _NEGATING_PREFIXES.get(language, ()))
-
-
-_NEGATING_PREFIXES = {
-    "en": ("un", "in", "im", "il", "ir", "dis", "non", "mis"),
-    "fa": ("ن", "نا", "بی", "بی\u200c", "م", "غیر"),
-}
 
 
 @cache

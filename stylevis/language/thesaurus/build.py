@@ -19,7 +19,8 @@ _IN_SENSE_KEYS = {"1": "NOUN", "2": "VERB", "3": "ADJ", "4": "ADV", "5": "ADJ"}
 # Similar adjectives, verbs of one group, and more general (@) or more particular (~) verbs.
 # A more general noun says too much less: "breakfast" is not "meal".
 _NEAR = {("ADJ", "&"): 0.5, ("VERB", "$"): 0.5, ("VERB", "@"): 0.35, ("VERB", "~"): 0.2}
-_BORROWED = 0.7
+_BORROWED = 0.7  # of an adjective's weight, for its adverb
+_RARE_SENSE = 0.05  # no opposite comes through a sense with no more than this share of a word's uses
 # The usage domains of disparagement, ethnic slurs and obscenity. No synonym comes through such a sense.
 _OFFENSIVE = {("NOUN", "06717170"), ("NOUN", "06718862"), ("NOUN", "07124340")}
 LEAST_WEIGHT, MOST_SYNONYMS = 0.02, 60
@@ -76,11 +77,16 @@ def _synonyms(synsets: dict[Key, Synset], senses: dict[Key, dict[Key, float]]) -
     found: dict[Key, dict[str, float]] = defaultdict(lambda: defaultdict(float))
     decent = {key for key, synset in synsets.items() if _OFFENSIVE.isdisjoint(synset.linked(";u"))}
     for (upos, lemma), own in senses.items():
-        for key in (key for key in own if key in decent and lemma in synsets[key].words):
+        for key, share in own.items():
+            if key not in decent or lemma not in synsets[key].words:
+                continue
             near = [(other, _NEAR.get((upos, symbol), 0)) for symbol, other in synsets[key].pointers]
             for other, closeness in [(key, 1), *near]:
-                for word in synsets[other].words if closeness and other in decent else ():
-                    found[upos, lemma][word] += own[key] * closeness * senses[upos, word].get(other, 0) ** 0.5
+                if closeness and other in decent:
+                    for word in synsets[other].words:
+                        found[upos, lemma][word] += (
+                            share * closeness * senses[upos, word].get(other, 0) ** 0.5
+                        )
     return found
 
 
@@ -88,8 +94,10 @@ def _opposites(synsets: dict[Key, Synset], senses: dict[Key, dict[Key, float]]) 
     found: dict[Key, set[str]] = defaultdict(set)
     for key, synset in synsets.items():
         opposed = {word for other in _opposed(key, synsets) for word in synsets[other].words}
-        for word in (word for word in synset.words if senses[key[0], word].get(key, 0) > 0.05):
-            found[key[0], word] |= opposed - {word}
+        upos, _ = key
+        for word in synset.words:
+            if senses[upos, word].get(key, 0) > _RARE_SENSE:
+                found[upos, word] |= opposed - {word}
     return found
 
 
@@ -101,8 +109,11 @@ def _adverbs(senses: dict[Key, dict[Key, float]]) -> dict[str, str]:
 
 
 def build(folder: Path) -> str:
-    synsets, senses = _synsets(folder), _senses(folder)
-    synonyms, opposites, adverbs = _synonyms(synsets, senses), _opposites(synsets, senses), _adverbs(senses)
+    synsets = _synsets(folder)
+    senses = _senses(folder)
+    synonyms = _synonyms(synsets, senses)
+    opposites = _opposites(synsets, senses)
+    adverbs = _adverbs(senses)
     for adjective, adverb in adverbs.items():
         borrowed = {
             adverbs[word]: weight * _BORROWED
@@ -114,12 +125,10 @@ def build(folder: Path) -> str:
         opposites["ADV", adverb] |= {adverbs[word] for word in opposites["ADJ", adjective] if word in adverbs}
     lines = []
     for upos, lemma in sorted(synonyms.keys() | opposites.keys()):
-        ranked = sorted((-weight, word) for word, weight in synonyms[upos, lemma].items() if word != lemma)
-        kept = [
-            f"{word}:{min(round(-100 * less), 100)}"
-            for less, word in ranked[:MOST_SYNONYMS]
-            if -less >= LEAST_WEIGHT
-        ]
+        weights = synonyms[upos, lemma]
+        words = [word for word in weights if word != lemma and weights[word] >= LEAST_WEIGHT]
+        words.sort(key=lambda word: (-weights[word], word))
+        kept = [f"{word}:{min(round(100 * weights[word]), 100)}" for word in words[:MOST_SYNONYMS]]
         if kept or opposites[upos, lemma]:
             lines.append(f"{lemma} {upos}\t{' '.join(kept)}\t{' '.join(sorted(opposites[upos, lemma]))}\n")
     return "".join(lines)

@@ -30,7 +30,8 @@ def taggable() -> list[str]:
     """The user's datasets, the paper's six, and any other that has tags."""
     with database.transaction() as connection:
         tagged = [name for (name,) in connection.execute("SELECT DISTINCT dataset FROM tag_saves ORDER BY 1")]
-    return list(dict.fromkeys([*(info.name for info in library.infos(lambda _: None)), *PUBLISHED, *tagged]))
+    own = [info.name for info in library.infos(lambda problem: None)]
+    return list(dict.fromkeys([*own, *PUBLISHED, *tagged]))
 
 
 def check_taggable(dataset: str) -> None:
@@ -64,7 +65,9 @@ def by_author(dataset: str) -> dict[str, list[Edit]]:
 
 def tags(dataset: str) -> dict[str, Tags]:
     """What people have said, and the starting values of a catalogue dataset."""
-    return ({} if library.is_users_own(dataset) else starting_tags(dataset)) | stored(dataset)
+    if library.is_users_own(dataset):
+        return stored(dataset)
+    return starting_tags(dataset) | stored(dataset)
 
 
 def save(dataset: str, author: str, answers: Mapping[str, Answer]) -> int:

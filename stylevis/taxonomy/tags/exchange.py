@@ -36,7 +36,8 @@ def export(datasets: Iterable[str], as_json: bool = False) -> str:
 
 def merge(content: bytes, name: str, only: str | None = None, overwrite: bool = False) -> merging.Outcome:
     """Take in a file's answers, or none if it has a fault. Of two that differ the newer stands, unless `overwrite`."""
-    offers, known = _offers(_document(content, name), name), tags.taggable()
+    offers = _offers(_document(content, name), name)
+    known = tags.taggable()
     in_file = list(dict.fromkeys(offer.dataset for offer in offers))
     wanted = [dataset for dataset in in_file if dataset in known and only in (None, dataset)]
     outcome = merging.merge([offer for offer in offers if offer.dataset in wanted], overwrite)
@@ -46,7 +47,8 @@ def merge(content: bytes, name: str, only: str | None = None, overwrite: bool = 
 
 
 def _offers(document: dict[str, Any], name: str) -> list[merging.Offer]:
-    offers, all_times = [], _mapping(document.get("times") or {}, name, "times")
+    offers = []
+    all_times = _mapping(document.get("times") or {}, name, "times")
     for dataset, authors in _mapping(document.get("datasets"), name, "datasets").items():
         dataset_times = _mapping(all_times.get(dataset, {}), name, f"times > {dataset}")
         for author, answers in _mapping(authors, name, dataset).items():
@@ -102,11 +104,15 @@ def _time(written: Any) -> str:
 
 
 def _entry(answer: Answer) -> dict[str, str] | str | None:
-    return {"value": answer.value or taxonomy.UNKNOWN, "note": answer.note} if answer.note else answer.value
+    if answer.note:
+        return {"value": answer.value or taxonomy.UNKNOWN, "note": answer.note}
+    return answer.value
 
 
 def _answer(entry: Any) -> Answer:
-    value, note = (entry.get("value"), entry.get("note")) if isinstance(entry, dict) else (entry, "")
+    if not isinstance(entry, dict):
+        entry = {"value": entry}
+    value, note = entry.get("value"), entry.get("note")
     if isinstance(value, list | dict) or isinstance(note, list | dict):
         raise StyleVisError("A value or note must be a single text.")
     return Answer(None if value is None else str(value), str(note or ""))

@@ -83,14 +83,17 @@ def merge(offers: Sequence[Offer], overwrite: bool) -> Outcome:
 
 def _merge_one(connection: sqlite3.Connection, offer: Offer, overwrite: bool, outcome: Outcome) -> None:
     edits = tags.own_edits(connection, offer.dataset, offer.author)
-    held, now = tags.answers_after(edits), database.now()
+    held = tags.answers_after(edits)
+    now = database.now()
     saved_at = {edit.property: edit.time for edit in edits}  # clearing an answer counts as giving one
     seen = {(edit.property, edit.time) for edit in edits}
     taken: dict[str, tuple[str, Answer]] = {}
     for name, question in PROPERTIES.items():  # a question comes after those that can rule it out
         if name not in offer.answers:
             continue
-        here, offered, time = held.get(name, Answer()), offer.answers[name], offer.times.get(name)
+        here = held.get(name, Answer())
+        offered = offer.answers[name]
+        time = offer.times.get(name)
         if offered == here:
             outcome.same += 1
             continue
