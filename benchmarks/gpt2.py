@@ -95,6 +95,7 @@ def decoding(verdicts: Verdicts, base: Path, folder: Path) -> None:
         converted, compute_type="float32", intra_threads=torch.get_num_threads()
     )
     engine = Engine(pretrained.GPT2)
+    unpacked_engine = Engine(pretrained.GPT2, pack=False)
 
     def prompt(verse: str) -> list[int]:
         return sequences.prompt(tokenizer, sequences.encode(tokenizer, verse))
@@ -119,14 +120,21 @@ def decoding(verdicts: Verdicts, base: Path, folder: Path) -> None:
         engine.run([request := Request(starter, verse)])
         return request.outputs[0]
 
+    def unpacked(verse: str) -> str:
+        unpacked_engine.run([request := Request(starter, verse)])
+        return request.outputs[0]
+
     verses = Task(library.load("bible")).test(SENTENCES + 1)[0]
     # Taking turns at each verse shares out any drift in the machine's speed. The first verse only warms up.
-    runs = [[seconds(way, verse) for way in (plain, translate2, ours)] for verse in verses][1:]
-    means = [sum(run[way][0] for run in runs) / SENTENCES for way in range(3)]
-    for name, mean in zip(("Plain generate", "CTranslate2, float32", "StyleVis"), means, strict=True):
+    runs = [[seconds(way, verse) for way in (plain, translate2, ours, unpacked)] for verse in verses][1:]
+    means = [sum(run[way][0] for run in runs) / SENTENCES for way in range(4)]
+    names = ("Plain generate", "CTranslate2, float32", "StyleVis", "StyleVis, weights not packed")
+    for name, mean in zip(names, means, strict=True):
         verdicts.figure(f"{name}: a bible verse, mean of {SENTENCES}", mean, "s")
     verdicts.target("Speed against generate", means[0] / means[2], "x", least=2.5)
     verdicts.target("Speed against CTranslate2", means[1] / means[2], "x", least=1)
+    if engine.packed:
+        verdicts.figure("Speed of packed weights against not packed", means[3] / means[2], "x")
     verdicts.target(
         "Verses with the same output as generate", sum(r[0][1] == r[2][1] for r in runs), "", least=SENTENCES
     )

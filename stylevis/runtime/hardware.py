@@ -10,7 +10,7 @@ from stylevis.errors import StyleVisError, listed
 
 VARIABLE = "STYLEVIS_DEVICE"
 DEVICES = ("auto", "cpu", "cuda", "mps")
-# How torch's CPU allocator says it, on Unix and on Windows, after how its GPU allocators do.
+# What torch's allocators say: those of GPUs, the CPU's on Unix, and the CPU's on Windows.
 _MEMORY_WORDS = ("out of memory", "can't allocate memory", "not enough memory")
 log = logging.getLogger(__name__)
 
@@ -29,7 +29,8 @@ def best_device() -> str:
     """The one that the user has named, or else a GPU that works, or else the CPU."""
     import torch
 
-    if (device := _asked()) == "auto":
+    device = _asked()
+    if device == "auto":
         return _automatic()
     if device == "cuda" and (fault := _cuda_fault()):
         raise StyleVisError(
@@ -100,9 +101,19 @@ def has_bfloat16(device: str) -> bool:
 
     if device == "cuda":
         return bool(torch.cuda.is_bf16_supported(including_emulation=False))
-    return device == "cpu" and bool(torch.cpu._is_avx512_bf16_supported())
+    if device != "cpu":
+        return False
+    try:
+        return bool(torch.cpu.get_capabilities()["avx512_bf16"])
+    except (
+        AttributeError,
+        KeyError,
+        TypeError,
+    ):  # not an x86, or a torch that does not say; float32 always works
+        return False
 
 
 def is_out_of_memory(error: BaseException) -> bool:
-    named = isinstance(error, MemoryError) or type(error).__name__ == "OutOfMemoryError"
-    return named or any(words in str(error).lower() for words in _MEMORY_WORDS)
+    if isinstance(error, MemoryError) or type(error).__name__ == "OutOfMemoryError":
+        return True
+    return any(words in str(error).lower() for words in _MEMORY_WORDS)

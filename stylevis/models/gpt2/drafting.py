@@ -6,48 +6,66 @@ that of plain greedy decoding.
 
 from collections.abc import Sequence
 
-# How far to draft when the output's last 0, 1, 2 or 3 tokens are found in the source.
-_LENGTHS = (3, 6, 11, 15)
-_LOOP_REPEATS, _LONGEST_LOOP = 4, 10
+# How far to draft, by how many of the output's last tokens are found in the source.
+_DRAFT_LENGTHS = {0: 3, 1: 6, 2: 11, 3: 15}
+_LONGEST_MATCH = max(_DRAFT_LENGTHS)
+_NEARBY = 5  # tokens
+
+_LONGEST_PHRASE = 10  # tokens
+_LEAST_REPEATS = 4
+_SHORTEST_LOOP = 8  # tokens, so a single one must come eight times
 
 
 class Drafter:
     def __init__(self, source: Sequence[int], end: int) -> None:
         self.source = [*source, end]
         self.position = 0  # where in the source the output is thought to be
-        self.seen = 0
+        self.seen = 0  # the length of the output at the last draft
 
     def draft(self, output: Sequence[int], most: int) -> list[int]:
         self.position += len(output) - self.seen
         self.seen = len(output)
-        matched = 1
         if output:
-            places = [at + 1 for at, token in enumerate(self.source) if token == output[-1]]
-            # A lone comma or "the" far from where we were is no sign of having rejoined.
-            ranked = [
-                (n, -abs(at - self.position), at)
-                for at in places
-                if (n := self._matching(output, at)) > 1 or abs(at - self.position) <= 5
-            ]
-            matched, _, self.position = max(ranked, default=(0, 0, self.position))
-        return self.source[self.position : self.position + min(_LENGTHS[matched], most)]
+            self.position, matched = self._locate(output)
+        else:
+            matched = 1  # both are at their start
+        length = min(_DRAFT_LENGTHS[matched], most)
+        return self.source[self.position : self.position + length]
+
+    def _locate(self, output: Sequence[int]) -> tuple[int, int]:
+        """Where the output has got to in the source, and how many of its last tokens match there."""
+        matches = {}
+        for place, token in enumerate(self.source, start=1):
+            if token == output[-1]:
+                matched = self._matching(output, place)
+                # A lone comma or "the" far from where we were is no sign of having rejoined.
+                if matched > 1 or abs(place - self.position) <= _NEARBY:
+                    matches[place] = matched
+        if not matches:
+            return self.position, 0
+        # The longest match; of those, the nearest; of those, the later.
+        best = max(matches, key=lambda place: (matches[place], -abs(place - self.position), place))
+        return best, matches[best]
 
     def _matching(self, output: Sequence[int], end: int) -> int:
+        """How many tokens the output's end shares with the source up to `end`. The last is known to match."""
+        most = min(_LONGEST_MATCH, len(output), end)
         count = 1
-        while (
-            count < min(len(_LENGTHS) - 1, len(output), end)
-            and self.source[end - count - 1] == output[-count - 1]
-        ):
+        while count < most and self.source[end - count - 1] == output[-count - 1]:
             count += 1
         return count
 
 
 def is_looping(output: Sequence[int], source: Sequence[int]) -> bool:
     """Whether the output ends in a phrase said over and over, more often than the source says it."""
-    for period in range(1, _LONGEST_LOOP + 1):
-        loop = list(output[-period:]) * max(_LOOP_REPEATS, 8 // period)
-        if len(output) >= len(loop) and list(output[-len(loop) :]) == loop:
-            return not any(
-                list(source[at : at + len(loop) - period]) == loop[period:] for at in range(len(source))
-            )
+    for period in range(1, _LONGEST_PHRASE + 1):
+        phrase = list(output[-period:])
+        repeats = max(_LEAST_REPEATS, _SHORTEST_LOOP // period)
+        loop = phrase * repeats
+        if list(output[-len(loop) :]) == loop:
+            return not _contains(source, loop[period:])
     return False
+
+
+def _contains(tokens: Sequence[int], part: list[int]) -> bool:
+    return any(list(tokens[at : at + len(part)]) == part for at in range(len(tokens)))

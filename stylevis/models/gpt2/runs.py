@@ -10,6 +10,7 @@ import zlib
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
+from typing import Any
 
 from filelock import FileLock
 from safetensors import SafetensorError, safe_open
@@ -18,7 +19,7 @@ from safetensors.torch import load_file, save_file
 from stylevis import files, paths
 from stylevis.errors import StyleVisError
 from stylevis.models.gpt2 import sequences, training
-from stylevis.models.gpt2.sequences import Pair
+from stylevis.models.gpt2.sequences import Example, Pair
 from stylevis.models.gpt2.training import Trainer, Weights
 from stylevis.progress import Progress, silent
 from stylevis.runtime import pretrained
@@ -28,6 +29,11 @@ from stylevis.version import SEED
 RECIPE = 1  # raise it when training changes, so that older checkpoints are not resumed
 DEV_CHECKS = 4
 CHECKPOINT_SECONDS = 30
+FULL_CHECKPOINT_SECONDS = 300  # one of every weight takes far longer to write
+
+_LAST = "last.safetensors"  # the weights and the optimiser's state, to resume from
+_BEST = "best.safetensors"  # the weights with the lowest dev loss so far
+_FINISHED = "finished.safetensors"
 
 
 @dataclass
@@ -53,7 +59,7 @@ class Run:
 
     @property
     def folder(self) -> Path:
-        start = self.after and self.after.folder.name
+        start = self.after.folder.name if self.after else None
         identity = json.dumps([RECIPE, self.base, self.train, self.dev, self.epochs, self.full, start])
         return paths.cache() / "training" / files.digest(identity)
 
@@ -61,59 +67,81 @@ class Run:
         """The weights with the lowest dev loss, training first if the cache does not have them."""
         folder = self.folder
         with FileLock(folder / ".lock"):
-            best, history = _read(folder / "finished.safetensors")
+            best, history = _read(folder / _FINISHED)
+            if best:
+                return best, history
+            history = self._train(folder, stage, progress)
+            best, _ = _read(folder / _BEST)
             if not best:
-                history = self._train(folder, stage, progress)
-                best = _read(folder / "best.safetensors")[0]
-                if not best:
-                    raise StyleVisError(
-                        "Training left no usable weights: its dev loss was not a number, or its checkpoint is "
-                        "damaged. Run it again; if that fails too, choose another --base or --device."
-                    )
-                _write(folder / "finished.safetensors", best, history)
-                for name in ("best", "last"):
-                    (folder / f"{name}.safetensors").unlink(missing_ok=True)
-        return best, history
+                raise StyleVisError(
+                    "Training left no usable weights: its dev loss was not a number, or its checkpoint is "
+                    "damaged. Run it again; if that fails too, choose another --base or --device."
+                )
+            _write(folder / _FINISHED, best, history)
+            (folder / _BEST).unlink(missing_ok=True)
+            (folder / _LAST).unlink(missing_ok=True)
+            return best, history
 
     def _train(self, folder: Path, stage: str, progress: Progress) -> History:
-        start = self.after.finish("Pre-training", progress)[0] if self.after else None
+        start = None
+        if self.after:
+            start, _ = self.after.finish("Pre-training", progress)
         tokenizer, model = pretrained.load(
             self.base, "AutoModelForCausalLM", progress, attn_implementation="eager"
         )
-        train, dev = (sequences.examples(tokenizer, pairs) for pairs in (self.train, self.dev))
-        if not train or not dev:
-            raise StyleVisError(
-                f"Every {'dev' if train else 'training'} pair has a side of over {sequences.MAX_SIDE_TOKENS} "
-                "tokens. Split the texts into sentences."
-            )
-        batches = sequences.batches(train, training.BATCH_TOKENS, self.epochs, SEED)
-        dev_batches = sequences.batches(dev, training.BATCH_TOKENS, 1, SEED)
-        trainer = Trainer(model, best_device(), self.full, SEED)
-        state, history = _read(folder / "last.safetensors")
-        if state and (not history.dev or _read(folder / "best.safetensors")[0]):
-            trainer.set_state(state)
-        else:
-            history = History(len(batches), too_long=len(self.train) - len(train))
+        train = _examples(tokenizer, self.train, "training")
+        dev = _examples(tokenizer, self.dev, "dev")
+        batches = sequences.batches(train, training.BATCH_TOKENS, epochs=self.epochs, seed=SEED)
+        dev_batches = sequences.batches(dev, training.BATCH_TOKENS, epochs=1, seed=SEED)
+        trainer = Trainer(model, best_device(), full=self.full, seed=SEED)
+        history = _resume(trainer, folder)
+        if history is None:
+            history = History(steps=len(batches), too_long=len(self.train) - len(train))
             if start:
                 trainer.set_weights(start)
-        checks = {round(len(batches) * (check + 1) / DEV_CHECKS) for check in range(DEV_CHECKS)}
-        saved = time.monotonic()
+
+        dev_steps = {round(len(batches) * check / DEV_CHECKS) for check in range(1, DEV_CHECKS + 1)}
+        checkpoint_seconds = FULL_CHECKPOINT_SECONDS if self.full else CHECKPOINT_SECONDS
+        saved_at = time.monotonic()
         for step in range(history.done, len(batches)):
             began = time.monotonic()
-            history.train.append((step + 1, round(trainer.step(batches[step], step, len(batches)), 4)))
+            train_loss = trainer.step(batches[step], step, len(batches))
             history.done = step + 1
-            if history.done in checks:
-                history.dev.append((history.done, trainer.loss(dev_batches)))
-                if history.dev[-1][1] <= min(loss for _, loss in history.dev):
-                    _write(folder / "best.safetensors", trainer.weights(), history)
+            history.train.append((history.done, round(train_loss, 4)))
+            if history.done in dev_steps:
+                dev_loss = trainer.loss(dev_batches)
+                history.dev.append((history.done, dev_loss))
+                if dev_loss <= min(loss for _, loss in history.dev):
+                    _write(folder / _BEST, trainer.weights(), history)
             history.seconds += time.monotonic() - began
-            if history.done in checks or time.monotonic() - saved > CHECKPOINT_SECONDS * (
-                10 if self.full else 1
-            ):
-                _write(folder / "last.safetensors", trainer.state(), history)
-                saved = time.monotonic()
+            if history.done in dev_steps or time.monotonic() - saved_at > checkpoint_seconds:
+                _write(folder / _LAST, trainer.state(), history)
+                saved_at = time.monotonic()
             progress(stage, history.done, len(batches), {"train": history.train, "dev": history.dev})
         return history
+
+
+def _examples(tokenizer: Any, pairs: Sequence[Pair], split: str) -> list[Example]:
+    examples = sequences.examples(tokenizer, pairs)
+    if not examples:
+        raise StyleVisError(
+            f"Every {split} pair has a side of over {sequences.MAX_SIDE_TOKENS} tokens. "
+            "Split the texts into sentences."
+        )
+    return examples
+
+
+def _resume(trainer: Trainer, folder: Path) -> History | None:
+    """Put the trainer where the last checkpoint left it. None if the run must start afresh."""
+    state, history = _read(folder / _LAST)
+    if not state:
+        return None
+    if history.dev:
+        best, _ = _read(folder / _BEST)
+        if not best:  # the best weights so far are lost, and later ones may never beat them
+            return None
+    trainer.set_state(state)
+    return history
 
 
 def _write(path: Path, tensors: Weights, history: History) -> None:

@@ -29,8 +29,9 @@ def prompt(tokenizer: Any, source: list[int]) -> list[int]:
 def examples(tokenizer: Any, pairs: Sequence[Pair]) -> list[Example]:
     """Pairs with a side over `MAX_SIDE_TOKENS` are left out; the caller reports how many."""
     encoded = []
-    for pair in pairs:
-        source, target = (encode(tokenizer, text) for text in pair)
+    for source_text, target_text in pairs:
+        source = encode(tokenizer, source_text)
+        target = encode(tokenizer, target_text)
         if max(len(source), len(target)) <= MAX_SIDE_TOKENS:
             opening = prompt(tokenizer, source)
             encoded.append(Example([*opening, *target, tokenizer.eos_token_id], len(opening)))
@@ -39,17 +40,23 @@ def examples(tokenizer: Any, pairs: Sequence[Pair]) -> list[Example]:
 
 def oversample(tasks: Sequence[Sequence[Pair]]) -> list[Pair]:
     """The paper's mixture: the largest task once, and each smaller one repeated to the same size."""
-    largest = max(map(len, tasks))
-    return [task[index % len(task)] for task in tasks for index in range(largest)]
+    largest = max(len(task) for task in tasks)
+    mixture: list[Pair] = []
+    for task in tasks:
+        mixture += [task[index % len(task)] for index in range(largest)]
+    return mixture
 
 
 def batches(data: Sequence[Example], tokens: int, epochs: int, seed: int) -> list[list[Example]]:
     """Shuffled batches of like length, so that little is spent on padding."""
-    generator, ordered = random.Random(seed), []
+    generator = random.Random(seed)
+    ordered = []
     for _ in range(epochs):
+        shuffled = generator.sample(list(data), len(data))
         epoch: list[list[Example]] = [[]]
-        for example in sorted(generator.sample(list(data), len(data)), key=lambda each: len(each.tokens)):
-            if epoch[-1] and (len(epoch[-1]) + 1) * len(example.tokens) > tokens:
+        for example in sorted(shuffled, key=lambda each: len(each.tokens)):
+            padded_size = (len(epoch[-1]) + 1) * len(example.tokens)  # of the last batch, with this one in it
+            if epoch[-1] and padded_size > tokens:
                 epoch.append([])
             epoch[-1].append(example)
         ordered += generator.sample(epoch, len(epoch))

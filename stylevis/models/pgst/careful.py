@@ -1,5 +1,7 @@
 """Careful mode: swaps of a word for a synonym, each of which must be worth what it costs.
 
+It is not in the paper, and takes the place of its sections 3.3 to 3.5.
+
 A candidate must lean further toward the target label than the word, pass the guards, and fit its place. Swaps
 are then tried one at a time, the soundest and strongest first. A gain in style is worth most where the classifier
 is undecided, and must pay for the fit and the meaning that it loses.
@@ -17,190 +19,239 @@ from stylevis.language.embeddings import Encoder
 from stylevis.models.explanation import Candidate, Slot
 from stylevis.models.pgst import guards, slots
 from stylevis.models.pgst.context import Gap, MaskedModel
+from stylevis.models.pgst.limits import Limits
 from stylevis.models.pgst.paper import Paper
+from stylevis.models.pgst.soundness import Features, soundness
 from stylevis.models.pgst.steps import Sentence
 from stylevis.models.pgst.synonyms import Synonyms
 from stylevis.runtime import pretrained
 
-LEAST_FIT = -7.0
-_USUAL_LOG_PROBABILITY = -7.0
-_SOUND = 0.4
-_ROUNDING = 1e-5
-_REMEMBERED = 20_000
-_encoder = cache(Encoder)
+LEAST_FIT = -7.0  # nats, against the word that is replaced
+_USUAL_LOG_PROBABILITY = -7.0  # of a word in its place
+_LEAST_SOUNDNESS_BESIDE_A_SWAP = 0.4
+_ROUNDING = 1e-5  # by which a classifier's score may differ between batches
+_CACHE_SIZE = 20_000
+
+# The worth of a gain in style is a bell over the classifier's log-odds of the target label.
+_BELL_CENTRE = -0.7
+_BELL_WIDTH = 2.2
+_BELL_REACH = 20  # in widths; it is flat beyond them
+_LEAST_PROBABILITY = 1e-6  # keeps the log-odds finite
+
+_shared_encoder = cache(Encoder)
 
 
 @dataclass(frozen=True)
-class Limits:
-    goal: float  # the classifier's probability of the target label at which to stop
-    soundness: float  # the least for a swap
-    meaning: float  # the least cosine between the sentence and its source
-    fit_price: float  # the style, in log-odds, that a swap must gain for each nat of fit that it loses
-    meaning_price: float  # and for each unit of cosine
-
-    @classmethod
-    def at(cls, strength: float) -> "Limits":
-        columns = np.array(list(_BY_STRENGTH.values())).T
-        return cls(*(float(np.interp(strength, list(_BY_STRENGTH), column)) for column in columns))
-
-
-_BY_STRENGTH = {
-    0.0: (0, 1, 1, 0.05, 2),
-    0.2: (0.7, 0.65, 0.9, 0.03, 2),
-    0.4: (0.9, 0.4, 0.8, 0.02, 1.5),
-    0.6: (0.97, 0.07, 0.65, 0.011, 0.6),
-    0.8: (0.99, 0.04, 0.6, 0.005, 0.3),
-    1.0: (0.999, 0.02, 0.5, 0, 0),
-}
-
-
-@dataclass
 class Standing:
     """How a sentence stands after the swaps so far."""
 
-    first_score: float  # the classifier's probability of the target label
+    first_score: float  # the classifier's probability of the target label, before any swap
     score: float
-    gained: float = 0
-    meaning: float = 1
+    gained: float = 0  # the sum of the swaps' gains
+    meaning: float = 1  # the cosine with the source
 
     def worth(self, gain: float) -> float:
         """The gain, in full where the log-odds are just short of even, and less the further they are from that."""
-        odds = float(logit(np.clip(self.first_score, 1e-6, 1 - 1e-6))) + self.gained
-        return gain / math.cosh(min(abs(odds + 0.7) / 2.2, 20)) ** 2
+        first_score = np.clip(self.first_score, _LEAST_PROBABILITY, 1 - _LEAST_PROBABILITY)
+        log_odds = float(logit(first_score)) + self.gained
+        distance = abs(log_odds - _BELL_CENTRE) / _BELL_WIDTH
+        return gain / math.cosh(min(distance, _BELL_REACH)) ** 2
 
 
-def soundness(closeness: float, cosine: float, fit: float, log_probability: float) -> float:
-    """Roughly, the chance that a swap reads well and means the same.
+@dataclass(frozen=True)
+class Swap:
+    sentence: Sentence
+    slot: Slot
+    candidate: Candidate
+    gain: float  # how much further toward the target label the candidate leans
 
-    The weights are a logistic regression's, on 220 model-labelled swaps in English novels.
-    """
-    score = 3.0 + 0.8 * math.log(closeness) + 2.3 * cosine + 0.08 * min(fit, 0) + 0.32 * log_probability
-    return 1 / (1 + math.exp(-score))
+    @property
+    def fit_lost(self) -> float:
+        """Negative if the candidate fits better than the word."""
+        assert self.candidate.fit is not None  # one with no fit has been dropped
+        return -self.candidate.fit
+
+    def promise(self, limits: Limits) -> float:
+        """The swap that promises most is tried first."""
+        return self.gain * self.candidate.soundness**0.5 - limits.fit_price * max(self.fit_lost, 0)
 
 
 class Careful:
     def __init__(self, paper: Paper) -> None:
-        self.model, self.synonyms = paper.model, Synonyms(paper, lambda: self.encoder)
-        self._pool = lru_cache(_REMEMBERED)(self.synonyms.candidates)
-        self._fits: dict[Gap, dict[str, float]] = {}
+        self.model = paper.model
+        self.synonyms = Synonyms(paper, lambda: self.encoder)
+        self._candidates = lru_cache(_CACHE_SIZE)(self.synonyms.candidates)
+        self._log_probabilities: dict[Gap, dict[str, float]] = {}
 
     @cached_property
     def masked(self) -> MaskedModel:
-        return MaskedModel(pretrained.careful_for(self.model.language)[0], self.model.vocabulary.words)
+        name, _ = pretrained.careful_for(self.model.language)
+        return MaskedModel(name, self.model.vocabulary.words)
 
     @property
     def encoder(self) -> Encoder:
-        return _encoder(pretrained.careful_for(self.model.language)[1])
+        _, name = pretrained.careful_for(self.model.language)
+        return _shared_encoder(name)
 
     def choose(self, sentences: Sequence[Sentence], strength: float) -> None:
+        """Fill in each slot's candidates, the one chosen, and why the others were dropped."""
         limits = Limits.at(strength)
-        every = [slot for sentence in sentences for slot in sentence.slots]
-        for slot in every:
-            slot.protected = slot.protected or guards.protection(slot.word, slot.upos, self.model.language)
-        self.synonyms.look_up(slot for slot in every if not slot.protected)
+        self._find_candidates(sentences)
+        scores = self._scores(sentences, [self._text(sentence, {}) for sentence in sentences])
+        standings = {
+            sentence: Standing(first_score=score, score=score)
+            for sentence, score in zip(sentences, scores, strict=True)
+        }
+        self._make_swaps(standings, limits)
+        for sentence, standing in standings.items():
+            _drop_unchosen(sentence, reached_goal=standing.score >= limits.goal)
+
+    def _find_candidates(self, sentences: Sequence[Sentence]) -> None:
+        every_slot = [slot for sentence in sentences for slot in sentence.slots]
+        for slot in every_slot:
+            if not slot.protected:
+                slot.protected = guards.protection(slot.word, slot.upos, self.model.language)
+        self.synonyms.look_up(slot for slot in every_slot if not slot.protected)
         for sentence in sentences:
             for slot in sentence.slots:
-                pool = [] if slot.protected else self._pool(slot.word, slot.upos, slot.xpos, sentence.target)
-                slot.candidates = list(map(replace, pool))
+                if slot.protected:
+                    continue
+                cached = self._candidates(slot.word, slot.upos, slot.xpos, sentence.target)
+                slot.candidates = [
+                    replace(candidate) for candidate in cached
+                ]  # copies, which this slot marks
                 for candidate in slot.usable:
                     if guards.breaks_phrase(self.model, sentence.text, slot, candidate.word):
                         candidate.dropped = "breaks a phrase"
-        scores = self._scores(sentences, [self._text(each, {}) for each in sentences])
-        standings = {each: Standing(score, score) for each, score in zip(sentences, scores, strict=True)}
-        self._swap(standings, limits)
-        for sentence, standing in standings.items():
-            unused = "too near another word" if standing.score < limits.goal else "not needed"
-            for slot in sentence.slots:
-                for candidate in (each for each in slot.usable if each.word != slot.chosen):
-                    candidate.dropped = "another is better" if slot.chosen else unused
 
-    def _swap(self, standings: dict[Sentence, Standing], limits: Limits) -> None:
+    def _make_swaps(self, standings: dict[Sentence, Standing], limits: Limits) -> None:
         """Round by round, each sentence that is short of the goal tries its best swap."""
-        active = [each for each, standing in standings.items() if standing.score < limits.goal]
-        self._check_fit(active, limits)
-        vectors: dict[str, np.ndarray] = {}
-        while offers := {
-            each: offer for each in active if (offer := self._best(each, standings[each], limits))
-        }:
-            active = list(offers)
-            texts = [self._text(each, {slot: new.word}) for each, (slot, new) in offers.items()]
-            tried = {}
-            for each, text, score in zip(active, texts, self._scores(active, texts), strict=True):
-                if score < standings[each].first_score - _ROUNDING:
-                    offers[each][1].dropped = "would lower the classifier's score"
-                else:
-                    tried[each] = text, score
-            unseen = sorted(
-                {t for each, (text, _) in tried.items() for t in (each.text, text)} - set(vectors)
-            )
-            vectors.update(zip(unseen, self.encoder.embed(unseen), strict=True))
-            for each, (text, score) in tried.items():
-                slot, new = offers[each]
-                was, meaning = standings[each], float(vectors[text] @ vectors[each.text])
-                gain = self.synonyms.gain(slot.word, new.word, each.target)
-                cost = limits.meaning_price * (was.meaning - meaning) - limits.fit_price * (new.fit or 0)
-                if meaning < limits.meaning or was.worth(gain) < cost:
-                    new.dropped = "moves the meaning too far for what it gains"
-                else:
-                    slot.chosen = new.word
-                    standings[each] = Standing(was.first_score, score, was.gained + gain, meaning)
+        active = [sentence for sentence, standing in standings.items() if standing.score < limits.goal]
+        self._drop_misfits(active, limits)
+        embeddings: dict[str, np.ndarray] = {}
+        while True:
+            best = [self._best_swap(sentence, standings[sentence], limits) for sentence in active]
+            swaps = [swap for swap in best if swap is not None]
+            if not swaps:
+                return
+            self._try_swaps(swaps, standings, limits, embeddings)
+            active = [swap.sentence for swap in swaps if standings[swap.sentence].score < limits.goal]
 
-    def _check_fit(self, sentences: Sequence[Sentence], limits: Limits) -> None:
-        gaps = {
-            slot: Gap(
-                each.text[: slot.start], each.text[slot.end :], (slot.word, *(c.word for c in slot.usable))
-            )
-            for each in sentences
-            for slot in each.slots
-            if slot.usable
-        }
-        if len(self._fits) > _REMEMBERED:
-            self._fits.clear()
-        new = list(dict.fromkeys(gap for gap in gaps.values() if gap not in self._fits))
-        self._fits.update(zip(new, self.masked.log_probabilities(new), strict=True))
+    def _try_swaps(
+        self,
+        swaps: Sequence[Swap],
+        standings: dict[Sentence, Standing],
+        limits: Limits,
+        embeddings: dict[str, np.ndarray],
+    ) -> None:
+        """Make each swap, or drop its candidate. The classifier and the encoder each see one batch."""
+        texts = [self._text(swap.sentence, {swap.slot: swap.candidate.word}) for swap in swaps]
+        scores = self._scores([swap.sentence for swap in swaps], texts)
+        passed = []
+        needed: set[str] = set()
+        for swap, text, score in zip(swaps, texts, scores, strict=True):
+            if score < standings[swap.sentence].first_score - _ROUNDING:
+                swap.candidate.dropped = "would lower the classifier's score"
+            else:
+                passed.append((swap, text, score))
+                needed |= {swap.sentence.text, text}
+
+        unseen = sorted(needed - embeddings.keys())
+        embeddings.update(zip(unseen, self.encoder.embed(unseen), strict=True))
+        for swap, text, score in passed:
+            before = standings[swap.sentence]
+            meaning = float(embeddings[text] @ embeddings[swap.sentence.text])
+            cost = limits.meaning_price * (before.meaning - meaning) + limits.fit_price * swap.fit_lost
+            if meaning < limits.meaning or before.worth(swap.gain) < cost:
+                swap.candidate.dropped = "moves the meaning too far for what it gains"
+            else:
+                swap.slot.chosen = swap.candidate.word
+                standings[swap.sentence] = replace(
+                    before, score=score, gained=before.gained + swap.gain, meaning=meaning
+                )
+
+    def _drop_misfits(self, sentences: Sequence[Sentence], limits: Limits) -> None:
+        """Give each candidate its fit and its soundness, and drop it if either is too low."""
+        gaps = {}
+        for sentence in sentences:
+            for slot in sentence.slots:
+                if slot.usable:
+                    words = (slot.word, *(candidate.word for candidate in slot.usable))
+                    gaps[slot] = Gap(sentence.text[: slot.start], sentence.text[slot.end :], words)
+        self._read_gaps(list(gaps.values()))
         for slot, gap in gaps.items():
-            scores = self._fits[gap]
+            scores = self._log_probabilities[gap]
             for candidate in slot.usable:
-                if candidate.word in scores and slot.word in scores:
-                    fit = candidate.fit = scores[candidate.word] - scores[slot.word]
-                    # Only English's model is good enough for a word's own probability to tell anything.
-                    own = (
-                        scores[candidate.word]
-                        if self.model.language == "en"
-                        else _USUAL_LOG_PROBABILITY + min(fit, 0)
-                    )
-                    candidate.soundness = soundness(candidate.closeness, candidate.similarity or 0, fit, own)
-                if (
-                    candidate.fit is None
-                    or candidate.fit < LEAST_FIT
-                    or candidate.soundness < limits.soundness
-                ):
+                if candidate.word not in scores or slot.word not in scores:
+                    candidate.dropped = "does not fit the context"
+                    continue
+                fit = scores[candidate.word] - scores[slot.word]
+                candidate.fit = fit
+                candidate.soundness = soundness(self.features(candidate, fit, scores[candidate.word]))
+                if fit < LEAST_FIT or candidate.soundness < limits.soundness:
                     candidate.dropped = "does not fit the context"
 
-    def _best(self, sentence: Sentence, standing: Standing, limits: Limits) -> tuple[Slot, Candidate] | None:
+    def _read_gaps(self, gaps: Sequence[Gap]) -> None:
+        """Put those that are not remembered through the masked model."""
+        if len(self._log_probabilities) > _CACHE_SIZE:
+            self._log_probabilities.clear()
+        new = [gap for gap in dict.fromkeys(gaps) if gap not in self._log_probabilities]
+        self._log_probabilities.update(zip(new, self.masked.log_probabilities(new), strict=True))
+
+    def features(self, candidate: Candidate, fit: float, log_probability: float) -> Features:
+        """What a candidate's soundness is estimated from."""
+        # Only English's model is good enough for a word's own probability to tell anything.
+        if self.model.language != "en":
+            log_probability = _USUAL_LOG_PROBABILITY + min(fit, 0)
+        cosine = 0.0 if candidate.similarity is None else candidate.similarity
+        return Features.of(
+            closeness=candidate.closeness, cosine=cosine, fit=fit, log_probability=log_probability
+        )
+
+    def _best_swap(self, sentence: Sentence, standing: Standing, limits: Limits) -> Swap | None:
         """No word comes twice. Fit was judged among the old words, so beside a new one only a sound swap is made."""
         changed = [slot for slot in sentence.slots if slot.chosen not in (None, slot.word)]
-        present, offers = {slot.chosen or slot.word for slot in sentence.slots}, {}
-        for slot in (each for each in sentence.slots if not each.chosen and standing.score < limits.goal):
-            is_beside = any(max(slot.start - other.end, other.start - slot.end) < 2 for other in changed)
+        present = {slot.chosen or slot.word for slot in sentence.slots}
+        swaps = []
+        for slot in sentence.slots:
+            if slot.chosen:
+                continue
+            is_beside_a_swap = any(_are_adjacent(slot, other) for other in changed)
             for candidate in slot.usable:
-                gain, lost = (
-                    self.synonyms.gain(slot.word, candidate.word, sentence.target),
-                    -(candidate.fit or 0),
-                )
-                if standing.worth(gain) < limits.fit_price * lost:
+                gain = self.synonyms.gain(slot.word, candidate.word, sentence.target)
+                swap = Swap(sentence, slot, candidate, gain)
+                is_risky = is_beside_a_swap and candidate.soundness < _LEAST_SOUNDNESS_BESIDE_A_SWAP
+                if standing.worth(gain) < limits.fit_price * swap.fit_lost:
                     candidate.dropped = "fits too badly for what it gains"
-                elif candidate.word not in present and not (is_beside and candidate.soundness < _SOUND):
-                    offers[slot, candidate] = gain * candidate.soundness**0.5 - limits.fit_price * max(
-                        lost, 0
-                    )
-        return max(offers, key=offers.__getitem__, default=None)
+                elif candidate.word not in present and not is_risky:
+                    swaps.append(swap)
+        return max(swaps, key=lambda swap: swap.promise(limits), default=None)
 
     def _text(self, sentence: Sentence, more: dict[Slot, str]) -> str:
+        """The sentence with the words chosen so far, and these."""
         chosen = {slot: slot.chosen for slot in sentence.slots if slot.chosen}
-        return slots.write(sentence.text, chosen | more, self.model.language == "en")
+        return slots.write(sentence.text, chosen | more, articles=self.model.language == "en")
 
     def _scores(self, sentences: Sequence[Sentence], texts: Sequence[str]) -> list[float]:
         """The classifier's probability of each sentence's target, for a version of its text."""
-        second = self.model.classifier.probabilities(texts)
-        return list(np.where([each.target for each in sentences], second, 1 - second))
+        of_second_label = self.model.classifier.probabilities(texts)
+        wants_second_label = [sentence.target == 1 for sentence in sentences]
+        return list(np.where(wants_second_label, of_second_label, 1 - of_second_label))
+
+
+def _are_adjacent(slot: Slot, other: Slot) -> bool:
+    """Whether at most one character lies between them."""
+    return max(slot.start - other.end, other.start - slot.end) <= 1
+
+
+def _drop_unchosen(sentence: Sentence, reached_goal: bool) -> None:
+    for slot in sentence.slots:
+        if slot.chosen:
+            reason = "another is better"
+        elif reached_goal:
+            reason = "not needed"
+        else:
+            reason = "too near another word"
+        for candidate in slot.usable:
+            if candidate.word != slot.chosen:
+                candidate.dropped = reason

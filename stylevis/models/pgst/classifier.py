@@ -15,26 +15,29 @@ from stylevis.progress import Progress, silent
 from stylevis.version import SEED
 
 MOST_TOKENS = 200
-_UNKNOWN = 1
 
 
 class SentenceClassifier:
     def __init__(
         self, vocabulary: Vocabulary, ignored: Sequence[str], shared_embedding: bool, lstm: bool = True
     ) -> None:
-        self.words, self.ignored = vocabulary.words[:MOST_WORDS], frozenset(ignored)
-        self.index = {word: at for at, word in enumerate(self.words, 2)}
-        self.network = networks.SentenceNetwork(len(self.words) + 2, shared_embedding, lstm)
+        self.words = vocabulary.words[:MOST_WORDS]
+        self.ignored = frozenset(ignored)
+        self.index = {word: at for at, word in enumerate(self.words, networks.FIRST_ID)}
+        self.network = networks.SentenceNetwork(networks.FIRST_ID + len(self.words), shared_embedding, lstm)
 
     def encode(self, texts: Sequence[str]) -> list[list[int]]:
-        kept = ([t for t in tokenize(text) if is_word(t) and t not in self.ignored] for text in texts)
-        return [
-            [self.index.get(token, _UNKNOWN) for token in row[:MOST_TOKENS]] or [_UNKNOWN] for row in kept
-        ]
+        return [self._ids(text) for text in texts]
+
+    def _ids(self, text: str) -> list[int]:
+        words = [token for token in tokenize(text) if is_word(token) and token not in self.ignored]
+        if not words:
+            return [networks.UNKNOWN]
+        return [self.index.get(word, networks.UNKNOWN) for word in words[:MOST_TOKENS]]
 
     def probabilities(self, texts: Sequence[str]) -> np.ndarray:
         """Of the second label."""
-        return torch.tensor(networks.logits(self.network, self.encode(texts))).sigmoid().numpy()
+        return networks.probabilities(self.network, self.encode(texts))
 
 
 def train(
@@ -51,14 +54,16 @@ def train(
     classifier = SentenceClassifier(vocabulary, sorted(stop_words(language)), recipe.shared_embedding, lstm)
     if recipe.shared_embedding:
         start = torch.tensor(vectors[: len(classifier.words), : networks.EMBEDDING])
-        classifier.network.embeddings[0].weight.data[2:, : start.shape[1]] = start
+        table = classifier.network.embeddings[0].weight.data
+        table[networks.FIRST_ID :, : start.shape[1]] = start
+    architecture = "CNN+LSTM" if lstm else "CNN"
     networks.fit(
         classifier.network,
         classifier.encode(rows.texts),
         rows.sides,
-        recipe.epochs,
-        f"Training the {'CNN+LSTM' if lstm else 'CNN'} sentence classifier",
-        progress,
-        lambda: balanced(dev.sides, classifier.probabilities(dev.texts)).value,
+        epochs=recipe.epochs,
+        stage=f"Training the {architecture} sentence classifier",
+        progress=progress,
+        score=lambda: balanced(dev.sides, classifier.probabilities(dev.texts)).value,
     )
     return classifier

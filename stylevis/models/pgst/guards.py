@@ -1,17 +1,21 @@
 """Careful mode's rules: words that it neither removes nor brings in, and phrases that it does not break."""
 
+from typing import NamedTuple
+
 from stylevis.language.lexicon import stop_words
 from stylevis.language.tokens import is_word, tokenize
 from stylevis.models.explanation import Slot
 from stylevis.models.pgst.model import Pgst
 
-# Whether a verb can end a clause, and whether it takes an object.
-_AFTER_A_VERB = (
-    list(".,?!;:—"),
-    ["me", "you", "him", "her", "it", "us", "them", "the", "a", "an", "my", "your", "his", "our", "their"],
-)
-_EXPECTED_USES = 8
-_SET_PHRASE = 0.3
+# What follows a verb shows whether it can end a clause, and whether it takes an object.
+_CLAUSE_ENDS = (".", ",", "?", "!", ";", ":", "—")
+_OBJECT_STARTS = (
+    "me", "you", "him", "her", "it", "us", "them", "the", "a", "an", "my", "your", "his", "our", "their",
+)  # fmt: skip
+_LEAST_EXPECTED = 8  # uses of a pair; with fewer, its absence may be chance
+_FAR_RARER = 6  # times
+_SET_PHRASE_SHARE = 0.3  # of a word's uses, beside one and the same word
+
 _NEGATION = {
     "en": "no not never none nothing nobody nowhere neither nor without hardly scarcely barely rarely seldom cannot",
     "fa": "نه نی نیست هیچ هرگز بی بدون نیستم نیستی نیستند",
@@ -43,49 +47,85 @@ _NUMBERS = {
 }
 
 
+def _listed(table: dict[str, str], language: str) -> list[str]:
+    return table.get(language, "").split()
+
+
 def protection(word: str, upos: str, language: str) -> str:
     """Why the word must be neither removed nor brought in, or nothing."""
-    if word in _NEGATION.get(language, "").split() or word.endswith("n't"):
+    if word in _listed(_NEGATION, language) or word.endswith("n't"):
         return "negation"
-    if is_number(word, language):
+    if _is_number(word, language):
         return "a number or a unit"
-    if upos == "NOUN" and {word, word.removesuffix("s")} & set(_PEOPLE.get(language, "").split()):
+    people = _listed(_PEOPLE, language)
+    if upos == "NOUN" and (word in people or word.removesuffix("s") in people):
         return "a word for a person's sex or kin"
     if upos == "VERB" and language != "en":
         return "a verb, whose forms are known only for English"
-    if upos == "VERB" and word in _LIGHT_VERBS.get(language, "").split():
+    if upos == "VERB" and word in _listed(_LIGHT_VERBS, language):
         return "a verb that mostly lives in idioms"
-    return "a grammatical word" * (word in _GRAMMATICAL.get(language, "").split())
+    if word in _listed(_GRAMMATICAL, language):
+        return "a grammatical word"
+    return ""
 
 
-def is_number(word: str, language: str) -> bool:
-    return any(map(str.isdigit, word)) or any(
-        part in _NUMBERS.get(language, "").split() for part in word.split("-")
-    )
+def _is_number(word: str, language: str) -> bool:
+    if any(character.isdigit() for character in word):
+        return True
+    return any(part in _listed(_NUMBERS, language) for part in word.split("-"))
+
+
+class _Company(NamedTuple):
+    """What stands on one side of a word: one token, or any of a class of them."""
+
+    tokens: tuple[str, ...]
+    comes_first: bool = False
+
+    def uses_with(self, word: str, model: Pgst) -> int:
+        if self.comes_first:
+            pairs = [(token, word) for token in self.tokens]
+        else:
+            pairs = [(word, token) for token in self.tokens]
+        return sum(model.ngrams.of(pair, model.vocabulary.index) for pair in pairs)
+
+    def is_grammatical(self, language: str) -> bool:
+        if len(self.tokens) > 1:
+            return True
+        return "'" in self.tokens[0] or self.tokens[0] in stop_words(language)
+
+
+def _company_of(slot: Slot, text: str, language: str) -> list[_Company]:
+    before = tokenize(text[: slot.start])
+    after = tokenize(text[slot.end :])
+    found = []
+    if before and is_word(before[-1]) and before[-1] not in ("a", "an"):  # an article is repaired later
+        found.append(_Company((before[-1],), comes_first=True))
+    if after and is_word(after[0]):
+        found.append(_Company((after[0],)))
+    if after and slot.upos == "VERB" and language == "en":
+        for tokens in (_CLAUSE_ENDS, _OBJECT_STARTS):
+            if after[0] in tokens:
+                found.append(_Company(tokens))
+    return found
 
 
 def breaks_phrase(model: Pgst, text: str, slot: Slot, candidate: str) -> bool:
-    """Whether the corpus shows that the candidate does not go with the small word beside it: "inquired him".
+    """Whether the corpus shows that the candidate does not go with what is beside it: "inquired him".
 
-    That is so where the pair is far rarer than the original's habits would make it, given the candidate's count.
+    That is so where the pair is far rarer than the original's habits would make it, given the candidate's count;
+    or where the original is part of a set phrase in which the candidate is never seen.
     """
-    index, ngrams = model.vocabulary.index, model.ngrams
-    uses, own_uses = (ngrams.of([word], index) for word in (candidate, slot.word))
-    before, after = tokenize(text[: slot.start])[-1:], tokenize(text[slot.end :])[:1]
-    frames: list[list[tuple[list[str], list[str]]]] = [
-        [([word], [])] for word in before if is_word(word) and word not in ("a", "an")
-    ]
-    frames += [[([], [word])] for word in after if is_word(word)]
-    if slot.upos == "VERB" and model.language == "en":
-        frames += [[([], [word]) for word in kind] for kind in _AFTER_A_VERB if set(after) & set(kind)]
-    for frame in frames if own_uses else ():
-        own, seen = (
-            sum(ngrams.of([*a, word, *b], index) for a, b in frame) for word in (slot.word, candidate)
-        )
-        beside, expected = [*frame[0][0], *frame[0][1]][0], own / own_uses * uses
-        is_small = len(frame) > 1 or "'" in beside or beside in stop_words(model.language)
-        if (is_small and expected >= _EXPECTED_USES and seen < expected / 6) or (
-            not seen and own / own_uses >= _SET_PHRASE
-        ):
+    original_uses = model.ngrams.of([slot.word], model.vocabulary.index)
+    if not original_uses:
+        return False
+    candidate_uses = model.ngrams.of([candidate], model.vocabulary.index)
+    for company in _company_of(slot, text, model.language):
+        share = company.uses_with(slot.word, model) / original_uses
+        expected = share * candidate_uses
+        seen = company.uses_with(candidate, model)
+        is_far_rarer = expected >= _LEAST_EXPECTED and seen < expected / _FAR_RARER
+        if is_far_rarer and company.is_grammatical(model.language):
+            return True
+        if seen == 0 and share >= _SET_PHRASE_SHARE:
             return True
     return False

@@ -25,8 +25,14 @@ from stylevis.models.pgst.recipe import Recipe
 from stylevis.models.pgst.vocabulary import Vocabulary
 from stylevis.progress import Progress, silent
 
-ARRAYS, WORDS = "weights.safetensors.xz", "words.json.xz"
-_LEAST_LABELLED = 5
+ARRAYS = "weights.safetensors.xz"
+WORDS = "words.json.xz"
+_LEAST_LABELLED = 5  # words that lean toward each label
+_LEAST_TO_PLOT = 3  # fewer points span no plane
+_SCALE = ":scale"  # ends the name of a quantised matrix's scales
+_LARGEST_BYTE = 127
+_LEAST_MAGNITUDE = 1e-9  # so that a row of zeros has a scale too
+_READ_ERRORS = (OSError, ValueError, KeyError, RuntimeError, lzma.LZMAError, safetensors.SafetensorError)
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,54 +42,63 @@ class Pgst:
     vocabulary: Vocabulary
     stems: list[str]
     vectors: np.ndarray
-    word_sides: dict[
-        str, np.ndarray
-    ]  # for "character" and "word": each word's probability of the second label
+    # By the "character" classifier and by the "word" one: each word's probability of the second label.
+    word_sides: dict[str, np.ndarray]
     ngrams: Ngrams
     classifier: SentenceClassifier
 
     @cached_property
     def morphology(self) -> morphology.English | morphology.Affixes:
-        return (
-            morphology.English() if self.language == "en" else morphology.Affixes(self.vocabulary, self.stems)
-        )
+        if self.language == "en":
+            return morphology.English()
+        return morphology.Affixes(self.vocabulary, self.stems)
 
     def is_name(self, word: str) -> bool:
         return self.vocabulary.tag(word) == "PROPN" or word in known_names(self.language)
 
     def side_of(self, word: str, based_on: str = "character") -> int | None:
         at = self.vocabulary.index.get(word)
-        return None if at is None else int(self.word_sides[based_on][at] > 0.5)
+        if at is None:
+            return None
+        return int(self.word_sides[based_on][at] > 0.5)
 
     def neighbours(self, word: str, count: int) -> list[tuple[str, float]]:
         return self.neighbours_of([word], count).get(word, [])
 
     def neighbours_of(self, words: Iterable[str], count: int) -> dict[str, list[tuple[str, float]]]:
-        """For those that the vocabulary has."""
-        spelt, index = self.vocabulary.words, self.vocabulary.index
-        known = [index[word] for word in words if word in index]
-        return {
-            spelt[word]: [(spelt[other], cosine) for other, cosine in found if spelt[other] not in SLURS]
-            for word, found in zip(known, vectors.nearest(self.vectors, known, count), strict=True)
-        }
+        """The nearest words and their cosines, less slurs, for those that the vocabulary has."""
+        known = [word for word in words if word in self.vocabulary.index]
+        rows = [self.vocabulary.index[word] for word in known]
+        found = {}
+        for word, nearest in zip(known, vectors.nearest(self.vectors, rows, count), strict=True):
+            spelt = [(self.vocabulary.words[row], cosine) for row, cosine in nearest]
+            found[word] = [(other, cosine) for other, cosine in spelt if other not in SLURS]
+        return found
 
     def neighbourhood(self, word: str, count: int = 20) -> list[Neighbour]:
         """The word and then its neighbours, by PCA, as in the paper's Figure 4."""
         near = [(word, 1.0), *self.neighbours(word, count)]
-        if len(near) < 3:
+        if len(near) < _LEAST_TO_PLOT:
             return []
         table = self.vectors[[self.vocabulary.index[each] for each, _ in near]]
         directions, sizes, _ = np.linalg.svd(table - table.mean(axis=0), full_matrices=False)
-        places = (directions * sizes)[:, :2].tolist()
-        return [
-            Neighbour(each, cosine, self.side_of(each) or 0, place[0], place[-1])
-            for (each, cosine), place in zip(near, places, strict=True)
-        ]
+        places = (directions * sizes)[:, :2].tolist()  # a single column, if the vectors have one dimension
+        found = []
+        for (each, cosine), place in zip(near, places, strict=True):
+            side = self.side_of(each)
+            assert side is not None  # it has a vector, so the vocabulary has it
+            found.append(Neighbour(word=each, similarity=cosine, side=side, x=place[0], y=place[-1]))
+        return found
 
     def similarity(self, word: str, other: str) -> float | None:
+        """Their cosine, or None if either has no vector."""
         index = self.vocabulary.index
-        known = word in index and other in index
-        return (float(self.vectors[index[word]] @ self.vectors[index[other]]) or None) if known else None
+        if word not in index or other not in index:
+            return None
+        cosine = float(self.vectors[index[word]] @ self.vectors[index[other]])
+        if cosine == 0:  # a row of zeros stands for no vector
+            return None
+        return cosine
 
 
 def train(
@@ -95,87 +110,115 @@ def train(
     progress: Progress = silent,
 ) -> Pgst:
     progress("Counting words")
-    pool: dict[str, str] = {}  # one string for each distinct token, or they take a gigabyte
-    tokens = [[pool.setdefault(token, token) for token in tokenize(text)] for text in rows.texts]
+    tokens = _tokenize_all(rows.texts)
     words = vocabulary.count(rows.texts, tokens, rows.sides, tagger, progress)
-    leans = words.leans[words.labelled()]
-    if min((leans > 0).sum(), (leans < 0).sum()) < _LEAST_LABELLED:
-        raise StyleVisError(
-            f"Only {len(leans)} adjectives, adverbs, verbs and nouns lean toward one label, and PGST needs "
-            f"{_LEAST_LABELLED} for each. Train on more rows: it takes thousands to work well."
-        )
+    _check_enough_lean(words)
     ngrams = Ngrams.count(tokens, words.index)
     if recipe.vectors_file:
         progress("Reading word vectors")
         words, table = vectors.read(Path(recipe.vectors_file), words)
     else:
         table = vectors.train(tokens, words, recipe, progress)
-    del tokens
-    sides = {
+    del tokens  # the networks need the memory
+    word_sides = {
         "character": word_labels.by_characters(words, progress),
         "word": word_labels.by_vectors(words, table),
     }
-    sentences = classifier.train(rows, dev, tagger.language, words, table, recipe, progress=progress)
-    stems = morphology.stems_of(words.words, tagger.language)
-    return Pgst(tagger.language, styles, words, stems, table, sides, ngrams, sentences)
+    sentence_classifier = classifier.train(
+        rows, dev, language=tagger.language, vocabulary=words, vectors=table, recipe=recipe, progress=progress
+    )
+    return Pgst(
+        language=tagger.language,
+        styles=styles,
+        vocabulary=words,
+        stems=morphology.stems_of(words.words, tagger.language),
+        vectors=table,
+        word_sides=word_sides,
+        ngrams=ngrams,
+        classifier=sentence_classifier,
+    )
 
 
-def _bytes(name: str, table: np.ndarray) -> dict[str, np.ndarray]:
+def _tokenize_all(texts: Iterable[str]) -> list[list[str]]:
+    """With one string for each distinct token, or they take a gigabyte."""
+    distinct: dict[str, str] = {}
+    rows = []
+    for text in texts:
+        rows.append([distinct.setdefault(token, token) for token in tokenize(text)])
+    return rows
+
+
+def _check_enough_lean(words: Vocabulary) -> None:
+    leans = words.leans[words.labelled()]
+    if min((leans > 0).sum(), (leans < 0).sum()) < _LEAST_LABELLED:
+        raise StyleVisError(
+            f"Only {len(leans)} adjectives, adverbs, verbs and nouns lean toward one label, and PGST needs "
+            f"{_LEAST_LABELLED} for each. Train on more rows: it takes thousands to work well."
+        )
+
+
+def _quantised(name: str, matrix: np.ndarray) -> dict[str, np.ndarray]:
     """A matrix as signed bytes, with a scale for each row."""
-    scale = np.abs(table).max(axis=1, keepdims=True).clip(1e-9) / 127
-    return {name: np.round(table / scale).astype(np.int8), f"{name}:scale": scale.astype(np.float32)}
+    scale = np.abs(matrix).max(axis=1, keepdims=True).clip(_LEAST_MAGNITUDE) / _LARGEST_BYTE
+    return {name: np.round(matrix / scale).astype(np.int8), name + _SCALE: scale.astype(np.float32)}
+
+
+def _restored(name: str, arrays: dict[str, np.ndarray]) -> np.ndarray:
+    if name + _SCALE in arrays:
+        return arrays[name] * arrays[name + _SCALE]
+    return arrays[name]
 
 
 def save(model: Pgst, folder: Path) -> None:
-    arrays = _bytes("vectors", model.vectors) | {"counts": model.vocabulary.counts}
-    arrays |= {f"sides.{name}": sides.astype(np.float16) for name, sides in model.word_sides.items()}
-    arrays |= {
-        "ngram_steps": np.diff(model.ngrams.keys, prepend=np.uint64(0)),
-        "ngram_counts": model.ngrams.counts,
-    }
+    arrays = _quantised("vectors", model.vectors)
+    arrays["counts"] = model.vocabulary.counts
+    for name, sides in model.word_sides.items():
+        arrays[f"sides.{name}"] = sides.astype(np.float16)
+    # The steps between sorted keys compress better than the keys.
+    arrays["ngram_steps"] = np.diff(model.ngrams.keys, prepend=np.uint64(0))
+    arrays["ngram_counts"] = model.ngrams.counts
     for name, tensor in model.classifier.network.state_dict().items():
-        key = f"classifier.{name}"
-        arrays |= _bytes(key, tensor.numpy()) if tensor.dim() == 2 else {key: tensor.numpy()}
-    words = {"words": model.vocabulary.words, "tags": model.vocabulary.tags, "stems": model.stems}
-    words["ignored"] = sorted(model.classifier.ignored)
+        if tensor.dim() == 2:
+            arrays |= _quantised(f"classifier.{name}", tensor.numpy())
+        else:
+            arrays[f"classifier.{name}"] = tensor.numpy()
     contiguous = {name: np.ascontiguousarray(array) for name, array in arrays.items()}
     (folder / ARRAYS).write_bytes(lzma.compress(safetensors.numpy.save(contiguous)))
-    (folder / WORDS).write_bytes(lzma.compress(json.dumps(words).encode()))
+
+    lists = {
+        "words": model.vocabulary.words,
+        "tags": model.vocabulary.tags,
+        "stems": model.stems,
+        "ignored": sorted(model.classifier.ignored),
+    }
+    (folder / WORDS).write_bytes(lzma.compress(json.dumps(lists).encode()))
 
 
 def load(folder: Path, language: str, styles: tuple[str, str]) -> Pgst:
     damage.check(folder)
     try:
-        stored = safetensors.numpy.load(lzma.decompress((folder / ARRAYS).read_bytes()))
-        listed = json.loads(lzma.decompress((folder / WORDS).read_bytes()))
-        arrays = {
-            name: array * stored.get(f"{name}:scale", 1) for name, array in stored.items() if ":" not in name
-        }
-        words = Vocabulary(listed["words"], arrays["counts"], listed["tags"])
-        sentences = SentenceClassifier(
-            words, listed["ignored"], "classifier.embeddings.1.weight" not in arrays
-        )
-        sentences.network.load_state_dict(
-            {name: torch.tensor(arrays[f"classifier.{name}"]) for name in sentences.network.state_dict()}
-        )
-        sides = {name: arrays[f"sides.{name}"] for name in ("character", "word")}
-        ngrams = Ngrams(np.cumsum(arrays["ngram_steps"]), arrays["ngram_counts"])
-        return Pgst(
-            language,
-            styles,
-            words,
-            listed["stems"],
-            vectors.unit(arrays["vectors"]),
-            sides,
-            ngrams,
-            sentences,
-        )
-    except (
-        OSError,
-        ValueError,
-        KeyError,
-        RuntimeError,
-        lzma.LZMAError,
-        safetensors.SafetensorError,
-    ) as error:
+        return _read(folder, language, styles)
+    except _READ_ERRORS as error:
         raise damage.damaged(folder, error) from error
+
+
+def _read(folder: Path, language: str, styles: tuple[str, str]) -> Pgst:
+    arrays = safetensors.numpy.load(lzma.decompress((folder / ARRAYS).read_bytes()))
+    lists = json.loads(lzma.decompress((folder / WORDS).read_bytes()))
+    words = Vocabulary(lists["words"], arrays["counts"], lists["tags"])
+
+    shared_embedding = "classifier.embeddings.1.weight" not in arrays
+    sentence_classifier = SentenceClassifier(words, lists["ignored"], shared_embedding)
+    network = sentence_classifier.network
+    weights = {name: torch.tensor(_restored(f"classifier.{name}", arrays)) for name in network.state_dict()}
+    network.load_state_dict(weights)
+    return Pgst(
+        language=language,
+        styles=styles,
+        vocabulary=words,
+        stems=lists["stems"],
+        vectors=vectors.unit(_restored("vectors", arrays)),
+        word_sides={name: arrays[f"sides.{name}"] for name in ("character", "word")},
+        ngrams=Ngrams(np.cumsum(arrays["ngram_steps"]), arrays["ngram_counts"]),
+        classifier=sentence_classifier,
+    )

@@ -11,6 +11,7 @@ from functools import lru_cache
 from stylevis.models.pgst.vocabulary import Vocabulary
 
 _BASE_FORMS = {"NOUN": "NN", "VERB": "VB", "ADJ": "JJ", "ADV": "RB"}
+_CACHE_SIZE = 100_000
 
 
 def stems_of(words: Sequence[str], language: str) -> list[str]:
@@ -21,7 +22,8 @@ def stems_of(words: Sequence[str], language: str) -> list[str]:
         from parsivar import FindStems
     except ImportError:
         return []
-    return list(map(FindStems().convert_to_stem, words))
+    stemmer = FindStems()
+    return [stemmer.convert_to_stem(word) for word in words]
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,16 +33,19 @@ class Affixes:
 
     def lemma(self, word: str, upos: str) -> str:
         at = self.vocabulary.index.get(word)
-        return self.stems[at] if self.stems and at is not None else word
+        if at is None or not self.stems:
+            return word
+        return self.stems[at]
 
     def inflect(self, candidate: str, original: str, upos: str, xpos: str) -> str | None:
         """None if the candidate has no such form."""
-        old, new = self.lemma(original, upos).split("&"), self.lemma(candidate, upos).split("&")
-        if len(old) != len(new):  # one is a verb and the other is not
+        old_stems = self.lemma(original, upos).split("&")
+        new_stems = self.lemma(candidate, upos).split("&")
+        if len(old_stems) != len(new_stems):  # one is a verb and the other is not
             return None
-        for own, other in zip(old, new, strict=True):
-            if own and own in original:
-                form = original.replace(own, other, 1)
+        for old, new in zip(old_stems, new_stems, strict=True):
+            if old and old in original:
+                form = original.replace(old, new, 1)
                 return form if form in self.vocabulary.index else None
         return candidate
 
@@ -50,31 +55,42 @@ class English:
         return _english_lemma(word, upos) or word
 
     def inflect(self, candidate: str, original: str, upos: str, xpos: str) -> str | None:
+        """None if the candidate has no such form."""
         lemma = _english_lemma(candidate, upos)
-        return lemma and self.form(lemma, original, upos, xpos)
+        if lemma is None:
+            return None
+        return self.form(lemma, original, upos, xpos)
 
     def form(self, lemma: str, original: str, upos: str, xpos: str) -> str | None:
         """The lemma in the original's form. If that is a word's plain form or it has no tag, the lemma itself."""
         if not xpos:
-            xpos = next(
-                (tag for tag, forms in _forms(self.lemma(original, upos), upos).items() if original in forms),
-                "",
-            )
+            xpos = self._guess_tag(original, upos)
         if xpos in ("", "VBP", _BASE_FORMS[upos]):
             return lemma
         forms = _forms(lemma, upos)
-        return next(iter(forms.get(xpos) or (forms.get("VBD", ()) if xpos == "VBN" else ())), None)
+        spellings = forms.get(xpos)
+        if not spellings and xpos == "VBN":  # a regular verb's participle is listed as its past tense only
+            spellings = forms.get("VBD")
+        return spellings[0] if spellings else None
+
+    def _guess_tag(self, word: str, upos: str) -> str:
+        for tag, spellings in _forms(self.lemma(word, upos), upos).items():
+            if word in spellings:
+                return tag
+        return ""
 
 
-@lru_cache(maxsize=100_000)
+@lru_cache(maxsize=_CACHE_SIZE)
 def _english_lemma(word: str, upos: str) -> str | None:
     from lemminflect import getAllLemmas
 
-    return next(iter(getAllLemmas(word, upos).get(upos, ())), None)
+    lemmas = getAllLemmas(word, upos).get(upos)
+    return lemmas[0] if lemmas else None
 
 
-@lru_cache(maxsize=100_000)
+@lru_cache(maxsize=_CACHE_SIZE)
 def _forms(lemma: str, upos: str) -> dict[str, tuple[str, ...]]:
+    """The spellings for each Penn Treebank tag."""
     from lemminflect import getAllInflections
 
     return dict(getAllInflections(lemma, upos))

@@ -13,43 +13,78 @@ from torch import nn
 from stylevis.progress import Progress, silent
 from stylevis.version import SEED
 
-EMBEDDING, FILTERS, KERNELS, POOL, HIDDEN, CHARACTER_HIDDEN = 100, 32, (4, 6, 8), 2, 256, 125
-DROPOUT, STATE_DROPOUT, LEARNING_RATE, BATCH = 0.5, 0.2, 0.001, 128
-Ids = Sequence[Sequence[int]]  # never empty, and 0 is for padding
+EMBEDDING = 100
+FILTERS = 32
+KERNELS = (4, 6, 8)  # a channel for each
+POOL = 2
+HIDDEN = 256
+CHARACTER_KERNEL = 8
+CHARACTER_HIDDEN = 125
+DROPOUT = 0.5
+STATE_DROPOUT = 0.2
+LEARNING_RATE = 0.001
+BATCH = 128
+
+_EMBEDDING_SPREAD = 0.05  # the standard deviation of a new table
+_SCORING_BATCH = 512
+_LEAST_BATCH = 4
+_LEAST_STEPS = 100  # in an epoch: a small dataset gets smaller batches
+
+PADDING = 0
+UNKNOWN = 1
+FIRST_ID = 2  # of the words, or of the characters
+Ids = Sequence[Sequence[int]]  # no row is empty
 
 
 class Channel(nn.Module):
     """A convolution, pooling, and an LSTM. With no hidden units, the maximum over time replaces the LSTM."""
 
-    def __init__(self, inputs: int, kernel: int, hidden: int, dropout: float) -> None:
+    def __init__(self, inputs: int, kernel: int, hidden: int | None, dropout: float) -> None:
         super().__init__()
-        self.convolution, self.dropout = nn.Conv1d(inputs, FILTERS, kernel), nn.Dropout(dropout)
-        self.lstm = nn.LSTM(FILTERS, hidden, batch_first=True) if hidden else None
+        self.convolution = nn.Conv1d(inputs, FILTERS, kernel)
+        self.dropout = nn.Dropout(dropout)
         self.margins = ((kernel - 1) // 2, kernel // 2)
+        if hidden is None:
+            self.lstm = None
+            self.outputs = FILTERS
+        else:
+            self.lstm = nn.LSTM(FILTERS, hidden, batch_first=True)
+            self.outputs = hidden
 
-    def forward(self, vectors: torch.Tensor, real: torch.Tensor) -> torch.Tensor:
+    def forward(self, vectors: torch.Tensor, is_token: torch.Tensor) -> torch.Tensor:
         padded = nn.functional.pad(vectors.transpose(1, 2), self.margins)
-        maps = self.dropout(self.convolution(padded).relu() * real[:, None])
+        maps = self.convolution(padded).relu()
+        maps = self.dropout(maps * is_token[:, None])
         if self.lstm is None:
             return maps.amax(dim=2)
-        states = self.lstm(nn.functional.max_pool1d(maps, POOL, ceil_mode=True).transpose(1, 2))[0]
-        return states[torch.arange(len(states)), (real.sum(dim=1) - 1) // POOL]
+        pooled = nn.functional.max_pool1d(maps, POOL, ceil_mode=True)
+        states, _ = self.lstm(pooled.transpose(1, 2))
+        last = (is_token.sum(dim=1) - 1) // POOL
+        return states[torch.arange(len(states)), last]
 
 
 class SentenceNetwork(nn.Module):
+    """The paper gives each channel an embedding table. With `shared_embedding` they have one between them."""
+
     def __init__(self, words: int, shared_embedding: bool, lstm: bool = True) -> None:
         super().__init__()
         tables = 1 if shared_embedding else len(KERNELS)
-        self.embeddings = nn.ModuleList(nn.Embedding(words, EMBEDDING, padding_idx=0) for _ in range(tables))
+        self.embeddings = nn.ModuleList(
+            nn.Embedding(words, EMBEDDING, padding_idx=PADDING) for _ in range(tables)
+        )
         for table in self.embeddings:
-            table.weight.data.mul_(0.05)
-        self.channels = nn.ModuleList(Channel(EMBEDDING, size, HIDDEN * lstm, DROPOUT) for size in KERNELS)
+            table.weight.data.mul_(_EMBEDDING_SPREAD)
+        hidden = HIDDEN if lstm else None
+        self.channels = nn.ModuleList(Channel(EMBEDDING, kernel, hidden, DROPOUT) for kernel in KERNELS)
         self.dropout = nn.Dropout(STATE_DROPOUT)
-        self.output = nn.Linear(len(KERNELS) * (HIDDEN if lstm else FILTERS), 1)
+        self.output = nn.Linear(sum(channel.outputs for channel in self.channels), 1)
 
     def forward(self, ids: torch.Tensor) -> torch.Tensor:
-        vectors = [table(ids) for table in self.embeddings]
-        states = [channel(vectors[at % len(vectors)], ids > 0) for at, channel in enumerate(self.channels)]
+        inputs = [table(ids) for table in self.embeddings]
+        if len(inputs) == 1:
+            inputs = inputs * len(self.channels)
+        is_token = ids != PADDING
+        states = [channel(vectors, is_token) for channel, vectors in zip(self.channels, inputs, strict=True)]
         return self.output(self.dropout(torch.cat(states, dim=1)))[:, 0]
 
 
@@ -57,28 +92,33 @@ class CharacterNetwork(nn.Module):
     def __init__(self, characters: int) -> None:
         super().__init__()
         self.characters = characters
-        self.channel = Channel(characters - 1, KERNELS[-1], CHARACTER_HIDDEN, dropout=0)
+        self.channel = Channel(characters - 1, CHARACTER_KERNEL, CHARACTER_HIDDEN, dropout=0)
         self.output = nn.Linear(CHARACTER_HIDDEN, 1)
 
     def forward(self, ids: torch.Tensor) -> torch.Tensor:
-        one_hot = nn.functional.one_hot(ids, self.characters)[..., 1:].float()
-        return self.output(self.channel(one_hot, ids > 0))[:, 0]
+        one_hot = nn.functional.one_hot(ids, self.characters)[..., 1:].float()  # padding has no column
+        return self.output(self.channel(one_hot, ids != PADDING))[:, 0]
 
 
 def _batches(
     ids: Ids, size: int, rng: np.random.Generator | None = None
 ) -> Iterator[tuple[np.ndarray, torch.Tensor]]:
-    """Rows of like length together; in a random order if there is a generator."""
+    """Rows of like length together, as their positions and their padded ids. With a generator, shuffled."""
     lengths = np.array([len(row) for row in ids])
-    order = np.argsort(lengths + (rng.random(len(ids)) if rng else 0), kind="stable")
     starts = np.arange(0, len(ids), size)
-    for start in rng.permutation(starts) if rng else starts:
+    if rng is None:
+        order = np.argsort(lengths, kind="stable")
+    else:
+        order = np.argsort(lengths + rng.random(len(ids)), kind="stable")
+        starts = rng.permutation(starts)
+    for start in starts:
         chosen = order[start : start + size]
         width = lengths[chosen].max()
-        yield chosen, torch.tensor([[*ids[at], *[0] * (width - lengths[at])] for at in chosen])
+        padded = [list(ids[at]) + [PADDING] * (width - lengths[at]) for at in chosen]
+        yield chosen, torch.tensor(padded)
 
 
-def logits(network: nn.Module, ids: Ids, batch: int = 512) -> np.ndarray:
+def logits(network: nn.Module, ids: Ids, batch: int = _SCORING_BATCH) -> np.ndarray:
     """The log-odds of the second label."""
     found = np.empty(len(ids), np.float32)
     network.eval()
@@ -88,10 +128,23 @@ def logits(network: nn.Module, ids: Ids, batch: int = 512) -> np.ndarray:
     return found
 
 
+def probabilities(network: nn.Module, ids: Ids) -> np.ndarray:
+    """Of the second label."""
+    return torch.tensor(logits(network, ids)).sigmoid().numpy()
+
+
+def _balancing_weights(sides: np.ndarray) -> torch.Tensor:
+    """A weight for each row, such that the two labels count equally."""
+    rows_by_side = np.bincount(sides, minlength=2).clip(1)
+    weight_by_side = len(sides) / 2 / rows_by_side
+    return torch.tensor(weight_by_side[sides], dtype=torch.float32)
+
+
 def fit(
     network: nn.Module,
     ids: Ids,
     sides: np.ndarray,
+    *,
     epochs: int,
     stage: str,
     progress: Progress = silent,
@@ -100,25 +153,31 @@ def fit(
     rate: float = LEARNING_RATE,
 ) -> None:
     """Adam, with the two labels weighted equally. With `score`, the epoch that scores highest is kept."""
-    rng, targets = np.random.default_rng(SEED), torch.tensor(sides, dtype=torch.float32)
-    weights = torch.tensor(len(sides) / 2 / np.bincount(sides, minlength=2).clip(1), dtype=torch.float32)[
-        sides
-    ]
-    optimiser = torch.optim.Adam([p for p in network.parameters() if p.requires_grad], rate, fused=True)
-    batch = min(batch, max(4, len(ids) // 100))  # a small dataset still needs a few hundred steps
-    best, kept, done = -np.inf, None, 0
+    rng = np.random.default_rng(SEED)
+    targets = torch.tensor(sides, dtype=torch.float32)
+    weights = _balancing_weights(sides)
+    trainable = [parameter for parameter in network.parameters() if parameter.requires_grad]
+    optimiser = torch.optim.Adam(trainable, rate, fused=True)
+    batch = min(batch, max(_LEAST_BATCH, len(ids) // _LEAST_STEPS))
+    best_score = -np.inf
+    best_state = None
+    done = 0
     for _ in range(epochs):
         network.train()
         for chosen, padded in _batches(ids, batch, rng):
             loss = nn.functional.binary_cross_entropy_with_logits(
-                network(padded).float(), targets[chosen], weights[chosen]
+                network(padded).float(), targets[chosen], weight=weights[chosen]
             )
             optimiser.zero_grad()
             loss.backward()
             optimiser.step()
-            progress(stage, done := done + len(chosen), epochs * len(ids))
-        if score and (now := score()) >= best:
-            best, kept = now, {name: tensor.clone() for name, tensor in network.state_dict().items()}
-    if kept:
-        network.load_state_dict(kept)
+            done += len(chosen)
+            progress(stage, done, epochs * len(ids))
+        if score is not None:
+            epoch_score = score()
+            if epoch_score >= best_score:
+                best_score = epoch_score
+                best_state = {name: tensor.clone() for name, tensor in network.state_dict().items()}
+    if best_state is not None:
+        network.load_state_dict(best_state)
     network.eval()

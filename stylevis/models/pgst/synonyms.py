@@ -1,6 +1,7 @@
 """Careful mode's candidates for a word, with whatever rules each out in any sentence."""
 
 from collections.abc import Callable, Iterable
+from typing import NamedTuple
 
 import numpy as np
 
@@ -13,89 +14,136 @@ from stylevis.models.pgst.morphology import English
 from stylevis.models.pgst.paper import Paper
 from stylevis.models.pgst.vocabulary import NEAR_EVEN
 
-LEAST_USES, LEAST_GAIN = 5, 0.05
-LEAST_WEIGHT, LEAST_COSINE = 0.02, 0.1  # for a synonym from the thesaurus
-LEAST_LIKENESS, MUTUAL = 0.78, 5  # for a neighbour, where there is no thesaurus
+LEAST_USES = 5
+LEAST_GAIN = 0.05
+LEAST_CLOSENESS = 0.02
+LEAST_COSINE = 0.1  # of the word vectors, for a synonym from the thesaurus
+# Where there is no thesaurus:
+LEAST_LIKENESS = 0.78  # the encoder's cosine at which closeness is 0
+MUTUAL_NEIGHBOURS = 5  # the word must be among this many of the candidate's own
+
+
+class _Proposal(NamedTuple):
+    closeness: float  # in meaning, from 0 to 1
+    fault: str  # why it is no synonym, or nothing
 
 
 class Synonyms:
     def __init__(self, paper: Paper, encoder: Callable[[], Encoder]) -> None:
-        self.model, self.paper, self.encoder = paper.model, paper, encoder
-        self._vectors: dict[str, np.ndarray] = {}  # of the vocabulary's words that the encoder has whole
+        self.model = paper.model
+        self.paper = paper
+        self.encoder = encoder  # loaded only when it is needed
+        self._embeddings: dict[str, np.ndarray] = {}  # of the vocabulary's words that the encoder has whole
 
     def look_up(self, slots: Iterable[Slot]) -> None:
         """Embed in one batch what `candidates` needs for these words."""
         if self.model.language == "en":
             return
-        encoder, words = self.encoder(), set()
+        encoder = self.encoder()
 
         def is_whole(word: str) -> bool:
             return len(encoder.tokenizer.tokenize(word)) == 1
 
+        words: set[str] = set()
         for slot in slots:
-            if is_whole(slot.word) and (near := self.paper.neighbours(slot.word, slot.upos, slot.xpos)):
-                words |= {slot.word, *(form for form, *_ in near)}
-        new = sorted(word for word in words if word not in self._vectors and is_whole(word))
-        self._vectors.update(zip(new, encoder.embed(new), strict=True))
+            if is_whole(slot.word):
+                for near in self.paper.neighbours(slot.word, slot.upos, slot.xpos):
+                    words |= {slot.word, near.form}
+        new = sorted(word for word in words if word not in self._embeddings and is_whole(word))
+        self._embeddings.update(zip(new, encoder.embed(new), strict=True))
 
     def gain(self, word: str, candidate: str, target: int) -> float:
         """How much further toward the target label the candidate leans."""
-        return (self.model.vocabulary.lean(candidate) - self.model.vocabulary.lean(word)) * (
-            1 if target else -1
-        )
+        toward_second = self.model.vocabulary.lean(candidate) - self.model.vocabulary.lean(word)
+        return toward_second if target == 1 else -toward_second
 
     def candidates(self, word: str, upos: str, xpos: str, target: int) -> list[Candidate]:
-        """For a word that `look_up` has seen."""
-        model, found = self.model, {}
-        for form, weight in self._listed(word, upos, xpos).items():
-            is_close = weight >= LEAST_WEIGHT and (model.similarity(word, form) or 0) >= LEAST_COSINE
-            found[form] = (weight, "" if is_close else "a synonym only in a rare sense")
-        near = self.paper.neighbours(word, upos, xpos)
-        for (form, _, fault), weight in zip(
-            near, self._likeness(word, [form for form, *_ in near]), strict=True
-        ):
-            found.setdefault(form, (weight, fault or "not a synonym" * (weight < LEAST_WEIGHT)))
-        lemma, candidates = model.morphology.lemma(word, upos), []
-        for form, (weight, fault) in found.items():
-            pairs = ((word, form), (lemma, model.morphology.lemma(form, upos)))
-            opposed = any(thesaurus.are_opposites(*pair, upos, model.language) for pair in pairs)
-            fault = "an antonym" if opposed else fault or self._fault(word, form, upos, target)
-            lean = model.vocabulary.lean(form)
-            side = int(lean > 0) if abs(lean) > NEAR_EVEN else None
-            candidates.append(Candidate(form, model.similarity(word, form), side, fault, closeness=weight))
+        """The thesaurus's synonyms and then the other neighbours, for a word that `look_up` has seen."""
+        proposals = self._from_thesaurus(word, upos, xpos)
+        for form, proposal in self._from_neighbours(word, upos, xpos).items():
+            proposals.setdefault(form, proposal)
+        candidates = []
+        for form, (closeness, fault) in proposals.items():
+            if self._are_opposites(word, form, upos):
+                fault = "an antonym"
+            elif not fault:
+                fault = self._fault(word, form, upos, target)
+            candidates.append(
+                Candidate(
+                    form,
+                    similarity=self.model.similarity(word, form),
+                    side=self._side(form),
+                    dropped=fault,
+                    closeness=closeness,
+                )
+            )
         return candidates
 
-    def _listed(self, word: str, upos: str, xpos: str) -> dict[str, float]:
-        """The thesaurus's synonyms that the corpus has, in the word's form."""
-        english, found = self.model.morphology, {}  # type: ignore[var-annotated]
-        if isinstance(english, English):
-            for synonym, weight in thesaurus.synonyms(english.lemma(word, upos), upos).items():
-                form = english.form(synonym, word, upos, xpos)
-                if form and form != word and form in self.model.vocabulary.index and form not in SLURS:
-                    found.setdefault(form, weight)
+    def _from_thesaurus(self, word: str, upos: str, xpos: str) -> dict[str, _Proposal]:
+        """Those that the corpus has, in the word's form. Only English has a thesaurus."""
+        english = self.model.morphology
+        if not isinstance(english, English):
+            return {}
+        found: dict[str, _Proposal] = {}
+        for synonym, closeness in thesaurus.synonyms(english.lemma(word, upos), upos).items():
+            form = english.form(synonym, word, upos, xpos)
+            if not form or form == word or form not in self.model.vocabulary.index or form in SLURS:
+                continue
+            cosine = self.model.similarity(word, form)
+            is_close = closeness >= LEAST_CLOSENESS and cosine is not None and cosine >= LEAST_COSINE
+            fault = "" if is_close else "a synonym only in a rare sense"
+            found.setdefault(form, _Proposal(closeness, fault))
         return found
 
-    def _likeness(self, word: str, neighbours: list[str]) -> list[float]:
-        """What stands in for a thesaurus's weights in other languages: the encoder's cosine of the two words.
+    def _from_neighbours(self, word: str, upos: str, xpos: str) -> dict[str, _Proposal]:
+        found: dict[str, _Proposal] = {}
+        for form, _, fault in self.paper.neighbours(word, upos, xpos):
+            closeness = self._likeness(word, form)
+            if not fault and closeness < LEAST_CLOSENESS:
+                fault = "not a synonym"
+            found.setdefault(form, _Proposal(closeness, fault))
+        return found
+
+    def _likeness(self, word: str, other: str) -> float:
+        """What stands in for a thesaurus's weights in other languages: the encoder's cosine, rescaled.
 
         It counts only for words that the encoder has whole. It finds all others alike.
         """
-        known = self._vectors
-        cosines = [known[word] @ known[each] if word in known and each in known else 0 for each in neighbours]
-        return [max(0, float(cosine) - LEAST_LIKENESS) / (1 - LEAST_LIKENESS) for cosine in cosines]
+        if word not in self._embeddings or other not in self._embeddings:
+            return 0.0
+        cosine = float(self._embeddings[word] @ self._embeddings[other])
+        return max(0, cosine - LEAST_LIKENESS) / (1 - LEAST_LIKENESS)
+
+    def _are_opposites(self, word: str, other: str, upos: str) -> bool:
+        """As they stand, or as lemmas."""
+        language = self.model.language
+        if thesaurus.are_opposites(word, other, upos, language):
+            return True
+        lemma = self.model.morphology.lemma
+        return thesaurus.are_opposites(lemma(word, upos), lemma(other, upos), upos, language)
+
+    def _side(self, word: str) -> int | None:
+        lean = self.model.vocabulary.lean(word)
+        if abs(lean) <= NEAR_EVEN:
+            return None
+        return int(lean > 0)
 
     def _fault(self, word: str, form: str, upos: str, target: int) -> str:
+        """Why a synonym may not replace the word, or nothing."""
         vocabulary = self.model.vocabulary
         if reason := guards.protection(form, upos, self.model.language):
             return reason
-        if self.model.language != "en" and (form.startswith(word) or word.startswith(form)):
-            return "the same lemma"
-        if self.model.language != "en" and word not in dict(self.model.neighbours(form, MUTUAL)):
-            return "near in one direction only"
+        if self.model.language != "en":
+            if form.startswith(word) or word.startswith(form):
+                return "the same lemma"
+            if word not in dict(self.model.neighbours(form, MUTUAL_NEIGHBOURS)):
+                return "near in one direction only"
         if self.model.is_name(form):
             return "a name"
         if vocabulary.counts[vocabulary.index[form]].sum() < LEAST_USES:
             return "too rare in the corpus"
         if vocabulary.tag(form) not in (upos, vocabulary.tag(word)):
             return "mostly another part of speech"
-        return "leans no further toward the target" * (self.gain(word, form, target) < LEAST_GAIN)
+        if self.gain(word, form, target) < LEAST_GAIN:
+            return "leans no further toward the target"
+        return ""

@@ -14,10 +14,17 @@ from stylevis.progress import Progress, silent
 
 MOST_WORDS = 30_000
 NEAR_EVEN = 0.1  # a word whose two rates are closer than this, as a log ratio, has no label
-SMOOTHING = 5
+SMOOTHING = 5  # uses added to a word for each label, if the labels are of one size
 CONTENT = ("ADJ", "ADV", "VERB", "NOUN")
+
+_LEAST_USES = 2
+_LARGE_CORPUS = 500_000  # tokens
+_LEAST_USES_IF_LARGE = 5
 _TAGGED_USES = 2
-_SAMPLE_FOR_CASE = 100_000
+_BEST_LENGTH_TO_TAG = 14  # tokens
+_TAGGING_BATCH = 1000
+_SAMPLE_FOR_CASE = 100_000  # texts
+_CAPITALISE_EVERY_NOUN = ("de", "lb")
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,11 +59,10 @@ class Vocabulary:
         """Where the content words that have a label stand."""
         return np.flatnonzero(np.isin(self.tags, CONTENT) & (np.abs(self.leans) > NEAR_EVEN))
 
-    def extended(self, words: Sequence[str]) -> "Vocabulary":
+    def extended(self, new_words: Sequence[str]) -> "Vocabulary":
         """With words that the corpus lacks, such as those of pretrained vectors."""
-        new = [word for word in words if word not in self.index]
-        counts = np.vstack([self.counts, np.zeros((len(new), 2), self.counts.dtype)])
-        return Vocabulary(self.words + new, counts, self.tags + [""] * len(new))
+        counts = np.vstack([self.counts, np.zeros((len(new_words), 2), self.counts.dtype)])
+        return Vocabulary([*self.words, *new_words], counts, self.tags + [""] * len(new_words))
 
 
 def count(
@@ -66,50 +72,65 @@ def count(
     tagger: Tagger,
     progress: Progress = silent,
 ) -> Vocabulary:
-    by_side = [
-        Counter(t for row, own in zip(tokens, sides, strict=True) if own == side for t in row)
-        for side in (0, 1)
-    ]
+    by_side: list[Counter[str]] = [Counter(), Counter()]
+    for row, side in zip(tokens, sides, strict=True):
+        by_side[side].update(row)
     total = by_side[0] + by_side[1]
-    least = 5 if total.total() > 500_000 else 2
-    words = [word for word, uses in total.most_common(MOST_WORDS) if uses >= least]
-    tags, names = _commonest_tags(texts, tokens, words, tagger, progress), _names(texts, tagger.language)
+    least_uses = _LEAST_USES_IF_LARGE if total.total() > _LARGE_CORPUS else _LEAST_USES
+    words = [word for word, uses in total.most_common(MOST_WORDS) if uses >= least_uses]
     counts = np.array([[by_side[0][word], by_side[1][word]] for word in words], np.int32).reshape(-1, 2)
-    return Vocabulary(words, counts, ["PROPN" if word in names else tags.get(word, "") for word in words])
+
+    tags = _commonest_tags(_texts_to_tag(texts, tokens, words), tagger, progress)
+    for name in _names(texts, tagger.language):
+        tags[name] = "PROPN"
+    return Vocabulary(words, counts, [tags.get(word, "") for word in words])
 
 
-def _commonest_tags(
-    texts: Sequence[str],
-    tokens: Sequence[Sequence[str]],
-    words: list[str],
-    tagger: Tagger,
-    progress: Progress,
-) -> dict[str, str]:
-    """From just enough short texts to show each word twice: tagging them all would outlast the training."""
-    wanted, chosen = dict.fromkeys(filter(is_word, words), _TAGGED_USES), []
-    for at in sorted(range(len(texts)), key=lambda at: abs(len(tokens[at]) - 14)):
-        if needed := wanted.keys() & tokens[at]:
+def _texts_to_tag(texts: Sequence[str], tokens: Sequence[Sequence[str]], words: list[str]) -> list[str]:
+    """Just enough short texts to show each word twice: tagging them all would outlast the training."""
+    uses_wanted = {word: _TAGGED_USES for word in words if is_word(word)}
+    best_first = sorted(range(len(texts)), key=lambda at: abs(len(tokens[at]) - _BEST_LENGTH_TO_TAG))
+    chosen = []
+    for at in best_first:
+        shown = uses_wanted.keys() & tokens[at]
+        if shown:
             chosen.append(texts[at])
-            for word in needed:
-                wanted[word] -= 1
-                if not wanted[word]:
-                    del wanted[word]
+        for word in shown:
+            uses_wanted[word] -= 1
+            if uses_wanted[word] == 0:
+                del uses_wanted[word]
+    return chosen
+
+
+def _commonest_tags(texts: Sequence[str], tagger: Tagger, progress: Progress) -> dict[str, str]:
     seen: Counter[tuple[str, str]] = Counter()
-    for start in range(0, len(chosen), 1000):
-        progress("Tagging words", start, len(chosen))
-        for parse in tagger.parse(chosen[start : start + 1000]):
-            seen.update(zip(map(normalise, parse.words), parse.upos, strict=True))
-    return {word: tag for (word, tag), _ in reversed(seen.most_common())}
+    for start in range(0, len(texts), _TAGGING_BATCH):
+        progress("Tagging words", start, len(texts))
+        for parse in tagger.parse(texts[start : start + _TAGGING_BATCH]):
+            for word, tag in zip(parse.words, parse.upos, strict=True):
+                seen[normalise(word), tag] += 1
+    tags: dict[str, str] = {}
+    for (word, tag), _ in seen.most_common():
+        tags.setdefault(word, tag)
+    return tags
+
+
+def continues_sentence(token: str) -> bool:
+    """Whether what follows this token is inside a sentence, where a capital is the sign of a name."""
+    return is_word(token) or token == ","
 
 
 def _names(texts: Sequence[str], language: str) -> set[str]:
     """Words that mostly bear a capital inside a sentence."""
-    if language in ("de", "lb"):  # where every noun does
+    if language in _CAPITALISE_EVERY_NOUN:
         return set()
-    balance: Counter[str] = Counter()
-    for text in texts[:: max(1, len(texts) // _SAMPLE_FOR_CASE)]:
+    balance: Counter[str] = Counter()  # uses with a capital, less those without
+    stride = max(1, len(texts) // _SAMPLE_FOR_CASE)
+    for text in texts[::stride]:
         typed = [text[start:end] for start, end in spans(text)]
         for before, word in pairwise(typed):
-            if word[0].isupper() or word[0].islower():
-                balance[normalise(word)] += -1 if word[0].islower() else is_word(before) or before == ","
-    return {word for word, capitals in balance.items() if capitals > 0}
+            if word[0].islower():
+                balance[normalise(word)] -= 1
+            elif word[0].isupper() and continues_sentence(before):
+                balance[normalise(word)] += 1
+    return {word for word, surplus in balance.items() if surplus > 0}

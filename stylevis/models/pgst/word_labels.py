@@ -13,29 +13,38 @@ from stylevis.models.pgst.vocabulary import Vocabulary
 from stylevis.progress import Progress, silent
 from stylevis.version import SEED
 
-EPOCHS, MOST_CHARACTERS = 10, 200
-_DRAWS_A_WORD = 16
+EPOCHS = 10
+MOST_CHARACTERS = 200  # in the alphabet
+_LONGEST_WORD = 30  # characters; the rest are cut off
+_DRAWS_A_WORD = 16  # on average
 
 
 def _examples(vocabulary: Vocabulary) -> tuple[np.ndarray, np.ndarray]:
     """Labelled words, repeated by the root of their counts. Every use of each would drown the rarer ones."""
     words = vocabulary.labelled()
     weights = np.sqrt(vocabulary.counts[words].sum(axis=1))
-    drawn = np.repeat(words, np.ceil(weights / weights.mean() * _DRAWS_A_WORD).astype(int))
-    return drawn, (vocabulary.leans[drawn] > 0).astype(int)
+    repeats = np.ceil(weights / weights.mean() * _DRAWS_A_WORD).astype(int)
+    drawn = np.repeat(words, repeats)
+    sides = (vocabulary.leans[drawn] > 0).astype(int)
+    return drawn, sides
 
 
 def by_characters(vocabulary: Vocabulary, progress: Progress = silent) -> np.ndarray:
     common = Counter("".join(vocabulary.words)).most_common(MOST_CHARACTERS)
-    alphabet = {character: at for at, (character, _) in enumerate(common, 2)}
-    spelt = [[alphabet.get(character, 1) for character in word[:30]] for word in vocabulary.words]
+    alphabet = {character: at for at, (character, _) in enumerate(common, networks.FIRST_ID)}
+
+    def spell(word: str) -> list[int]:
+        return [alphabet.get(character, networks.UNKNOWN) for character in word[:_LONGEST_WORD]]
+
+    spellings = [spell(word) for word in vocabulary.words]
     drawn, sides = _examples(vocabulary)
     torch.manual_seed(SEED)
-    network = networks.CharacterNetwork(len(alphabet) + 2)
+    network = networks.CharacterNetwork(networks.FIRST_ID + len(alphabet))
+    examples = [spellings[at] for at in drawn]
     networks.fit(
-        network, [spelt[at] for at in drawn], sides, EPOCHS, "Training the word classifier", progress
+        network, examples, sides, epochs=EPOCHS, stage="Training the word classifier", progress=progress
     )
-    return torch.tensor(networks.logits(network, spelt)).sigmoid().numpy()
+    return networks.probabilities(network, spellings)
 
 
 def by_vectors(vocabulary: Vocabulary, vectors: np.ndarray) -> np.ndarray:
@@ -43,4 +52,5 @@ def by_vectors(vocabulary: Vocabulary, vectors: np.ndarray) -> np.ndarray:
     from sklearn.linear_model import LogisticRegression
 
     drawn, sides = _examples(vocabulary)
-    return LogisticRegression(class_weight="balanced").fit(vectors[drawn], sides).predict_proba(vectors)[:, 1]
+    regression = LogisticRegression(class_weight="balanced").fit(vectors[drawn], sides)
+    return regression.predict_proba(vectors)[:, 1]
