@@ -9,7 +9,7 @@ run: setup
 
 test: setup
 	-$(BIN)/stylevis fetch --tagger spacy
-	$(BIN)/pytest $(ARGS)
+	$(BIN)/pytest --numprocesses 2 --dist loadfile -m "not slow" $(ARGS)
 
 lint: setup
 	$(BIN)/ruff check .

@@ -18,22 +18,22 @@ from stylevis import models
 from stylevis.datasets import library
 from stylevis.models.gpt2 import sequences
 from stylevis.models.gpt2.engine import Engine
-from stylevis.models.gpt2.requests import Request
+from stylevis.models.gpt2.passages import Sentence
 from stylevis.models.gpt2.task import Task
-from stylevis.models.gpt2.training import BATCH_TOKENS, Trainer
+from stylevis.models.gpt2.trainer import BATCH_TOKENS, Trainer
 from stylevis.runtime import pretrained
 
 PLAIN_BATCH, PLAIN_STEPS, TUNED_STEPS, SENTENCES = 8, 6, 24, 20
 SERVE_ALL = """
 from stylevis import models
-from stylevis.experiments.changes import moved
 from stylevis.datasets import library
-from stylevis.serving import gpt2, orders
+from stylevis.models.requests import Request
 verses = library.load("bible").select("test")["source"][:8]
-starters = [model for model in models.every().values() if model.card.kind == "gpt2"]
-for ticket in [gpt2.submit(orders.Order(model, verse)) for model in starters for verse in verses]:
-    moved(ticket.order.model.card, ticket.order.text, ticket.answer(None).checked().outputs[0])
-gpt2.shut_down()
+starters = [model for model in models.every().values() if model.kind == "gpt2"]
+settings = {"method": "greedy", "alternatives": 1}
+for model, ticket in [(model, model.submit(Request(verse), settings)) for model in starters for verse in verses]:
+    rewrite = ticket.answer(None).checked()
+    model.human_changes().moved(rewrite.text, rewrite.output, "en")
 """
 
 
@@ -117,14 +117,14 @@ def decoding(verdicts: Verdicts, base: Path, folder: Path) -> None:
         return str(tokenizer.decode(written, clean_up_tokenization_spaces=False)).strip()
 
     def ours(verse: str) -> str:
-        engine.run([request := Request(starter, verse)])
+        engine.run([request := Sentence(starter, verse)])
         return request.outputs[0]
 
     def unpacked(verse: str) -> str:
-        unpacked_engine.run([request := Request(starter, verse)])
+        unpacked_engine.run([request := Sentence(starter, verse)])
         return request.outputs[0]
 
-    verses = Task(library.load("bible")).test(SENTENCES + 1)[0]
+    verses = Task(library.load("bible")).test(SENTENCES + 1).inputs
     # Taking turns at each verse shares out any drift in the machine's speed. The first verse only warms up.
     runs = [[seconds(way, verse) for way in (plain, translate2, ours, unpacked)] for verse in verses][1:]
     means = [sum(run[way][0] for run in runs) / SENTENCES for way in range(4)]

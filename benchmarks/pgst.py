@@ -10,10 +10,8 @@ import numpy as np
 from benchmarks.measuring import STYLEVIS, Verdicts, measure, scratch
 from stylevis import models
 from stylevis.datasets import library
-from stylevis.evaluation.rows import Trial
-from stylevis.models import local
-from stylevis.models.pgst.steps import Options
-from stylevis.runtime.tickets import Order
+from stylevis.evaluation.rows import Rows
+from stylevis.models.requests import Request
 
 BULK, SINGLE = 2000, 50
 
@@ -21,7 +19,8 @@ BULK, SINGLE = 2000, 50
 def seconds(texts: list[str], mode: str, name: str = "gender-en") -> float:
     """By the path that `stylevis transfer` takes."""
     model, began = models.get(name), time.perf_counter()
-    for ticket in [local.submit(Order(model, text, options=Options(mode))) for text in texts]:
+    [settings] = models.settings_for([model], {"mode": mode})
+    for ticket in [model.submit(Request(text), settings) for text in texts]:
         ticket.answer(None).checked()
     return time.perf_counter() - began
 
@@ -32,7 +31,7 @@ def main() -> int:
         measure(*STYLEVIS, "fetch", "eltec")
         measure(*STYLEVIS, "add", "couplets", Path(os.environ["STYLEVIS_MIRROR"], "ganjoor-couplets.tsv.xz"))
         for name, dataset in (("gender-en", "eltec"), ("gender-fa", "couplets")):
-            texts = Trial(library.load(dataset), "dev", BULK + SINGLE, 25).inputs
+            texts = Rows(library.load(dataset), "dev", BULK + SINGLE, 25).inputs
             for mode in ("paper", "careful"):  # loading is not timed
                 seconds(models.get(name).examples, mode, name)
             alone = [seconds([text], "careful", name) for text in texts[:: len(texts) // SINGLE]]

@@ -20,10 +20,11 @@ from sklearn.metrics import roc_auc_score
 from sklearn.model_selection import GroupKFold, cross_val_predict
 
 from stylevis import models
-from stylevis.models.pgst import soundness, training
+from stylevis.models.pgst import PgstModel, soundness
 from stylevis.models.pgst.context import Gap
 from stylevis.models.pgst.soundness import Features
-from stylevis.models.pgst.steps import Ask, Options
+from stylevis.models.pgst.steps import Approach
+from stylevis.models.requests import Request
 from stylevis.version import SEED
 
 SWAPS = Path(__file__).with_name("swaps.tsv")
@@ -41,13 +42,13 @@ SHIPPED = {
 def features_of(swaps: pd.DataFrame) -> list[Features]:
     """As careful mode computes them now."""
     model = models.get("gender-en")
-    assert isinstance(model, models.PgstModel)
-    engine = training.engine(model)
-    asks = [Ask(swap.sentence, model.card.styles.index(swap.target)) for swap in swaps.itertuples()]
-    transfers = engine.transfer(asks, Options(strength=1))
+    assert isinstance(model, PgstModel)
+    engine = model.engine()
+    requests = [Request(swap.sentence, model.card.styles.index(swap.target)) for swap in swaps.itertuples()]
+    transfers = engine.transfer(requests, Approach(strength=1))
     found = []
     for swap, transfer in zip(swaps.itertuples(), transfers, strict=True):
-        slots = [slot for slot in transfer.slots if slot.start == swap.start]
+        slots = [slot for slot in transfer.slots or () if slot.start == swap.start]
         candidates = [each for slot in slots for each in slot.candidates if each.word == swap.candidate]
         if not candidates or candidates[0].fit is None:
             sys.exit(

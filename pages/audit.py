@@ -1,7 +1,6 @@
 import streamlit as st
 
-from stylevis.analysis import audits
-from stylevis.analysis.audit import KINDS, REPAIRS, USUAL_REPAIRS, repair, repairable
+from stylevis.analysis.audit import CHECKS, USUAL_REPAIRS, Auditing, repair, repairable
 from stylevis.charts import tables
 from stylevis.datasets import library
 from stylevis.errors import counted
@@ -9,17 +8,17 @@ from stylevis.runtime.jobs import Job
 from stylevis.ui import access, rows, show, state, text, upload, work
 
 dataset = state.load(state.name())
-audit = audits.cached_audit(dataset)
+audit = Auditing(dataset).cached()
 if audit is None:
     text.finding(f"{dataset.name} is being checked for misalignment, junk, leaks, duplicates and artifacts.")
-    work.need(Job(("audit", dataset.name), f"{dataset.info.fingerprint}:{dataset.places}"))
+    work.need(Job.of(Auditing(dataset)))
     st.stop()
 
 kinds = list(dict.fromkeys(finding.kind for finding in audit.findings))
 if kinds:
     text.finding(
         f"{dataset.name} has {counted(len(audit.findings), 'finding')}: "
-        f"{', '.join(KINDS[kind].lower() for kind in kinds)}."
+        f"{', '.join(CHECKS[kind].title.lower() for kind in kinds)}."
     )
 else:
     text.finding(f"No check found anything wrong with {dataset.name}.")
@@ -31,7 +30,7 @@ if access.is_host() and (repairs := repairable(dataset, audit)):
             repairs,
             selection_mode="multi",
             default=usual,
-            format_func=REPAIRS.__getitem__,
+            format_func=lambda kind: CHECKS[kind].remedy,
             key=f"repairs:{dataset.name}",
         )
         with st.container(horizontal=True, vertical_alignment="bottom"):
@@ -48,7 +47,9 @@ if access.is_host() and (repairs := repairable(dataset, audit)):
 
 readable = not kinds or rows.may_show(dataset.info)
 for number, finding in enumerate(audit.findings):
-    with st.expander(f"**{KINDS[finding.kind]}**: {counted(finding.count, 'row')}", expanded=number < 2):
+    with st.expander(
+        f"**{CHECKS[finding.kind].title}**: {counted(finding.count, 'row')}", expanded=number < 2
+    ):
         text.paragraph(finding.message)
         text.note(f"First at {finding.file}, line {finding.line:,}.", finding.remedy)
         if readable:
@@ -56,6 +57,6 @@ for number, finding in enumerate(audit.findings):
 upload.skipped_lines(dataset, dataset.name)
 for kind, measured in audit.checks.items():
     if kind not in kinds:
-        text.note(f"{KINDS[kind]}: none found. {measured}")
+        text.note(f"{CHECKS[kind].title}: none found. {measured}")
 if kinds:
     show.download(tables.findings(audit), f"{dataset.name}-audit", "The findings as CSV")

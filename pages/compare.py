@@ -1,45 +1,31 @@
 import streamlit as st
 
-from stylevis.analysis.comparison import Subject, advice, neighbours
+from stylevis.analysis.comparison import TRACK_RECORD, Comparing, Subject, advice
 from stylevis.runtime.jobs import Job
 from stylevis.taxonomy import PROPERTIES
-from stylevis.ui import (
-    measurements,
-    overview,
-    partners,
-    reports,
-    show,
-    state,
-    tag_views,
-    text,
-    training,
-    work,
-)
+from stylevis.ui import access, measurements, overview, partners, reports, show, state, tag_views, text, work
 
 dataset = state.dataset()
 headline = st.empty()
 others = {info.name: info for info in state.infos() if info.name != dataset.name}
-names = (
-    st.multiselect("Compare with", list(others), placeholder="All your datasets") if others else []
-) or list(others)
-chosen, subjects = Subject(dataset), [Subject(state.load_two_sided(others[name])) for name in names]
+names = st.multiselect("Compare with", list(others), placeholder="All your datasets") if others else []
+subjects = [Subject(state.load_two_sided(others[name])) for name in names or others]
+comparing = Comparing(Subject(dataset), subjects)
 
 with st.container():
     if not subjects:
         finding = f"{dataset.name} is your only dataset. Fetch or add another to find it a training partner."
-    elif all(subject.is_ready() for subject in (chosen, *subjects)):
-        ranked = neighbours(chosen, subjects)
+    elif comparing.is_ready():
+        ranked = comparing.run()
         finding = advice(dataset.name, ranked[0])
-        text.note(
-            "The ranking is a heuristic, from tags and from a sample of each dataset. Only training can confirm it."
-        )
-        for measured in training.measured_against(dataset.name, dataset.info.fingerprint):
-            text.notice(measured)
+        text.note(TRACK_RECORD)
+        for model in access.known_models().values():
+            if model.card.fingerprint == dataset.info.fingerprint and (measured := model.partner_result()):
+                text.notice(measured)
         partners.ranking(dataset.name, ranked)
     else:
         finding = f"A sample of each dataset is being measured, to rank them as partners for {dataset.name}."
-        identity = " ".join(str(subject.signature) for subject in (chosen, *subjects))
-        work.need(Job(("compare", dataset.name, *names, *state.label_arguments(dataset.info)), identity))
+        work.need(Job.of(comparing))
 with headline:
     text.finding(finding)
 

@@ -33,7 +33,9 @@ with st.container(border=True):
             reports.downloads(state.load_two_sided(info))
         catalogue.removing(info.name)
 
-titles = ["The published six", *["Fetch a corpus", "Add your own"] * access.is_host()]
+titles = ["The published six"]
+if access.is_host():
+    titles += ["Fetch a corpus", "Add your own"]
 published, *hosts = st.tabs(titles, key="datasets_tab")
 with published:
     text.note(

@@ -1,60 +1,57 @@
 import streamlit as st
 
-from stylevis.errors import counted
-from stylevis.models import Gpt2Model, PgstModel
-from stylevis.ui import access, evaluating, pgst_runs, running, state, text, training
+from stylevis import models
+from stylevis.api.evaluating import Evaluating
+from stylevis.evaluation import verdict
+from stylevis.ui import access, evaluating, failures, running, scoreboard, state, text, training
 
-VIEWS = ("Scores", "GPT-2", "PGST")
-
-known, dataset = access.known_models(), state.dataset()
+known, dataset = list(access.known_models().values()), state.dataset()
+kinds = {kind.title: kind for kind in models.kinds().values()}
 headline = st.empty()
 view = st.segmented_control(
     "View",
-    VIEWS,
+    ["Scores", *kinds],
     default="Scores",
     required=True,
     key="view",
     bind="query-params",
     label_visibility="collapsed",
 )
-running.under_way("train", "evaluate")
-if access.is_host():
-    with st.container(border=True), text.explaining():
-        text.heading(f"{'Evaluate' if view == 'Scores' else 'Train'} on {dataset.name}")
-        if view == "Scores":
-            evaluating.form(dataset, known)
-        elif view == "GPT-2":
-            training.form(dataset.name)
-        else:
-            pgst_runs.form(dataset)
+running.under_way(Evaluating, *(kind.training for kind in kinds.values()))
 
-if view == "Scores":
-    found = evaluating.chosen_scores(dataset.info)
-    finding = evaluating.finding(dataset.info, found)
-    if found:
-        evaluating.scores(dataset.info, found)
-    elif not access.is_host():
-        finding = f"The host has not scored a model on {dataset.name} yet."
-elif view == "GPT-2":
-    tuned = sorted(
-        (each for each in known.values() if isinstance(each, Gpt2Model)), key=lambda each: each.is_starter
-    )
-    own = [each.card.scores for each in tuned if not each.is_starter]
-    finding = "Fine-tune GPT-2 on a dataset, alone or after training on several together, and see which does better."
-    if own:
-        better = sum(scores.gain.low > 0 for scores in own)
-        finding = f"You have trained {counted(len(own), 'model')}, with {better} surely better than copying the input."
-    training.finished(tuned)
+if view in kinds:
+    if access.is_host():
+        with st.container(border=True), text.explaining():
+            text.heading(f"Train on {dataset.name}")
+            training.form(kinds[view], dataset)
+    finding = training.finished(kinds[view], known, dataset.info)
 else:
-    trained = [each for each in known.values() if isinstance(each, PgstModel)]
-    finding = "PGST swaps single words between two labels. Its classifier's accuracy bounds what a transfer can show."
-    pgst_runs.cards(trained)
-    for model in (
-        each
-        for each in trained
-        if set(each.card.styles) == set(dataset.info.styles) and each.card.language == dataset.info.language
-    ):
-        pgst_runs.comparisons(model, dataset.info)
-    pgst_runs.published()
+    form = st.container()
+    entries = scoreboard.chosen_entries(dataset.info)
+    board = scoreboard.board_of(dataset, entries)
+    if access.is_host():
+        with form, st.expander("Add systems", expanded=not board, icon=":material/add:"), text.explaining():
+            evaluating.form(dataset, known)
+    if board:
+        finding = verdict.sentence(board)
+        scoreboard.table(board)
+        look = st.segmented_control(
+            "Look closer",
+            [*failures.VIEWS, "Kept systems"],
+            default="Plot",
+            required=True,
+            key="look",
+            bind="query-params",
+        )
+        if look in failures.VIEWS:
+            failures.VIEWS[look](board)
+        else:
+            scoreboard.manage(dataset.info, entries)
+        text.note(f"Signature: {board.signature}")
+    elif access.is_host():
+        finding = f"Score systems on {dataset.name}: which is best, and is the difference real?"
+    else:
+        finding = f"The host has not scored a system on {dataset.name} yet."
+    scoreboard.from_earlier_release(dataset.info)
 with headline:
     text.finding(finding)

@@ -40,12 +40,7 @@ likeness = "their style features are" if space == "features" else "their meaning
 if projection is None:
     with headline:
         text.finding(f"A sample is being placed so that texts lie near where {likeness} alike.")
-    work.need(
-        Job(
-            ("map", dataset.name, *names, f"--space={space}", *state.label_arguments(dataset.info)),
-            str(chart.signature),
-        )
-    )
+    work.need(Job.of(chart))
     st.stop()
 
 points = chart.rows(projection).reset_index(drop=True)

@@ -1,5 +1,6 @@
 import streamlit as st
 
+from stylevis.ratings.making import StudyMaking
 from stylevis.ui import access, rating, running, state, studies, text
 
 known = rating.shown_studies()
@@ -9,7 +10,7 @@ elif access.is_host():
     text.finding("There is no study yet. Make one from a model's outputs, and people can rate them blind.")
 else:
     text.finding("There is nothing to rate yet. Come back when the host has made a study.")
-running.under_way("study")
+running.under_way(StudyMaking)
 study = rating.pick_study(known)
 
 view = "Rate"
@@ -27,6 +28,7 @@ if view == "New study":
     studies.form(state.dataset())
 elif study and view == "Results":
     studies.results(study)
+    studies.against_metrics(study)
 elif study:
     with st.container():
         if not study.is_open:

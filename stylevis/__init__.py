@@ -7,15 +7,66 @@ from stylevis.errors import StyleVisError
 from stylevis.version import __version__
 
 if TYPE_CHECKING:
-    from stylevis.api import Analysis, Dataset, analyze, load
+    from stylevis.api.analysing import Analysis, analyze, features, map
+    from stylevis.api.auditing import audit
+    from stylevis.api.correlating import correlate
+    from stylevis.api.datasets import add, available, load, remove
+    from stylevis.api.describing import compare, hints, report
+    from stylevis.api.evaluating import evaluate
+    from stylevis.api.fetching import fetch
+    from stylevis.api.kept_systems import systems
+    from stylevis.api.studies import study
+    from stylevis.api.tagging import tag
+    from stylevis.api.transferring import train, transfer
+    from stylevis.datasets.dataset import Dataset
 
-__all__ = ["Analysis", "Dataset", "StyleVisError", "__version__", "analyze", "load"]
+__all__ = [
+    "Analysis",
+    "Dataset",
+    "StyleVisError",
+    "__version__",
+    "add",
+    "analyze",
+    "audit",
+    "available",
+    "compare",
+    "correlate",
+    "evaluate",
+    "features",
+    "fetch",
+    "hints",
+    "load",
+    "map",
+    "remove",
+    "report",
+    "study",
+    "systems",
+    "tag",
+    "train",
+    "transfer",
+]
+
+# Each is loaded on first use, so that `--help` and each parsing worker start quickly.
+_MODULES = {
+    "api.analysing": ("Analysis", "analyze", "features", "map"),
+    "api.auditing": ("audit",),
+    "api.correlating": ("correlate",),
+    "api.datasets": ("add", "available", "load", "remove"),
+    "api.describing": ("compare", "hints", "report"),
+    "api.evaluating": ("evaluate",),
+    "api.fetching": ("fetch",),
+    "api.kept_systems": ("systems",),
+    "api.studies": ("study",),
+    "api.tagging": ("tag",),
+    "api.transferring": ("train", "transfer"),
+    "datasets.dataset": ("Dataset",),
+}
 
 
 def __getattr__(name: str) -> Any:
-    # Loaded on first use, so that `--help` and each parsing worker start without the charts.
-    if name in __all__:
-        return getattr(import_module("stylevis.api"), name)
+    for module, names in _MODULES.items():
+        if name in names:
+            return getattr(import_module(f"stylevis.{module}"), name)
     raise AttributeError(f"module 'stylevis' has no attribute {name!r}")
 
 

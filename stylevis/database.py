@@ -41,6 +41,7 @@ MIGRATIONS = (
             altered INTEGER NOT NULL, style INTEGER NOT NULL, time TEXT NOT NULL)""",
         "CREATE INDEX ratings_by_study ON ratings (study, rater)",
     ),
+    ("ALTER TABLE study_items ADD COLUMN source TEXT",),
 )
 
 

@@ -21,6 +21,12 @@ class UnequalLengths(StyleVisError):
     """Line-aligned files differ in length, and realigning them may help."""
 
 
+def explained(error: StyleVisError | OSError) -> str:
+    if isinstance(error, OSError):
+        return f"{error}. Check the path, its permissions and the free space."
+    return str(error)
+
+
 def listed(names: Iterable[object], most: int = 20) -> str:
     """Names for a message, cut short where there are very many."""
     shown = [printable(name) for name in names]

@@ -1,4 +1,4 @@
 """What every signature names, beside the data."""
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 SEED = 0

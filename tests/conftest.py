@@ -1,5 +1,6 @@
 import json
 import os
+import shutil
 from pathlib import Path
 from types import SimpleNamespace
 
@@ -17,6 +18,10 @@ settings.register_profile(
     "seeded", derandomize=True, database=None, deadline=None, suppress_health_check=list(HealthCheck)
 )
 settings.load_profile("seeded")
+
+
+if "PYTEST_XDIST_WORKER" in os.environ:  # each has a core, and more threads than cores cost many times over
+    os.environ.setdefault("OMP_NUM_THREADS", "1")
 
 
 def pytest_addoption(parser):
@@ -86,6 +91,19 @@ def corpus(mirror):
         return fetched[name]
 
     return get
+
+
+@pytest.fixture(scope="session")
+def published_outputs(mirror, tmp_path_factory):
+    """For each of two corpora, the folder of its published systems."""
+    folder = tmp_path_factory.mktemp("published")
+    for name in ("turkcorpus", "yelp-sentiment"):
+        shutil.unpack_archive(mirror / f"{name}.tar.xz", folder, filter="data")
+    return {
+        "turkcorpus": folder / "easse/resources/data/system_outputs/turkcorpus/test",
+        "yelp-sentiment": folder / "outputs/yelp",
+        "root": folder,
+    }
 
 
 @pytest.fixture

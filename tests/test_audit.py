@@ -6,11 +6,16 @@ import pytest
 
 import stylevis
 from benchmarks import realigning
-from stylevis.analysis.audit import alignment, inspect, matching, repair, repairable, shortcuts
+from stylevis.analysis.audit import CHECKS, Auditing, alignment, matching, repair, repairable
+from stylevis.analysis.audit.check import Audited
 from stylevis.datasets import library
 from tests import samples
 
 drifts = alignment.findings
+
+
+def inspect(dataset):
+    return Auditing(dataset).run()
 
 
 def aligned_files(run, folder, sources, targets, *options, status=0):
@@ -158,7 +163,7 @@ def test_the_real_faults_of_shakespeare_and_disfl_qa(corpus):
 
 def test_both_gender_corpora_are_confounded_by_author(corpus, mirror):
     for dataset in (corpus("eltec"), stylevis.load(mirror / "ganjoor-couplets.tsv.xz")):
-        assert shortcuts.group_confound(dataset).findings, dataset
+        assert CHECKS["group_confound"].find(Audited(dataset)).findings, dataset
     assert corpus("eltec").rows.groupby("label")["group"].nunique().to_dict() == {"female": 39, "male": 40}
 
 

@@ -4,7 +4,8 @@ import sys
 import pytest
 
 from stylevis import StyleVisError, paths
-from stylevis.analysis import cluster, extraction, measuring
+from stylevis.analysis import cluster, extraction
+from stylevis.analysis.measuring import Measuring
 from stylevis.datasets import library
 from stylevis.datasets.dataset import Dataset
 from tests.cluster import Cluster
@@ -21,7 +22,7 @@ def test_two_workers_give_the_local_result_through_a_stop_and_a_killed_worker(sp
     dataset = Dataset.build(bible.info, bible.rows)
     monkeypatch.setattr(extraction, "CHUNK", 40)
     monkeypatch.setenv("STYLEVIS_CACHE", str(tmp_path / "local"))
-    local = measuring.measure(dataset)
+    local = Measuring(dataset).run()
     monkeypatch.setenv("STYLEVIS_CACHE", str(tmp_path / "client"))
     monkeypatch.setattr(type(spacy), "parse", lambda *_: pytest.fail("parsed here, not on the cluster"))
 
@@ -35,10 +36,10 @@ def test_two_workers_give_the_local_result_through_a_stop_and_a_killed_worker(sp
 
     with Cluster(tmp_path) as workers:
         with pytest.raises(Stop):
-            measuring.measure(dataset, progress=stop_early, scheduler=workers.address)
+            Measuring(dataset, scheduler=workers.address).run(stop_early)
         kept = {shard: shard.stat().st_mtime_ns for shard in paths.cache().glob("parses/*/*.parquet")}
         assert 3 < len(kept) < 10
-        assert measuring.measure(dataset, progress=kill_midway, scheduler=workers.address) == local
+        assert Measuring(dataset, scheduler=workers.address).run(kill_midway) == local
         assert workers.workers[0].poll() is not None
         assert all(shard.stat().st_mtime_ns == time for shard, time in kept.items())
 

@@ -3,7 +3,7 @@ import re
 import numpy as np
 import pytest
 
-from stylevis.analysis.comparison import Subject, neighbours
+from stylevis.analysis.comparison import Comparing, Subject
 from stylevis.datasets.dataset import Dataset
 from tests import samples
 
@@ -29,7 +29,7 @@ def test_two_random_halves_of_each_corpus_are_each_others_nearest(corpus, spacy)
                 Subject(Dataset.build(dataset.info, dataset.rows.iloc[rows]).renamed(f"{name}:{number}"))
             )
     for half in halves:
-        nearest = neighbours(half, [other for other in halves if other is not half])[0]
+        nearest = Comparing(half, [other for other in halves if other is not half]).run()[0]
         assert nearest.name.partition(":")[0] == half.name.partition(":")[0]
 
 

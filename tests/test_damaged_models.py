@@ -12,8 +12,8 @@ from stylevis import StyleVisError, models
 from stylevis.language.taggers import SpacyTagger, StanzaTagger
 from stylevis.models.gpt2 import runs
 from stylevis.models.gpt2.engine import Engine
-from stylevis.models.gpt2.requests import Request
-from stylevis.models.pgst import model as pgst
+from stylevis.models.gpt2.passages import Sentence
+from stylevis.models.pgst import parts as pgst
 from stylevis.runtime import pretrained
 from tests import samples, tiny_gpt2
 
@@ -109,7 +109,7 @@ def test_an_adapter_that_is_partly_unused_says_so(tiny, tmp_path, caplog):
     factors = {f"{layer}.lora_A.weight": torch.rand(8, 64), f"{layer}.lora_B.weight": torch.rand(64, 8)}
     save_file(factors, tmp_path / "adapter_model.safetensors")
     (tmp_path / "adapter_config.json").write_text('{"r": 8, "lora_alpha": 16}')
-    Engine(tiny).run([Request(tmp_path, "red fox")])
+    Engine(tiny).run([Sentence(tmp_path, "red fox")])
     assert "1 of the 1 layers" in caplog.text
 
 
@@ -120,7 +120,7 @@ def test_a_bases_generation_config_changes_no_output(tmp_path):
         engine = Engine(str(base))
         generate = engine.model.generate
         engine.model.generate = lambda *a, **k: generated.append(generate(*a, **k)) or generated[-1]
-        engine.run([Request(base, "red fox eats cat"), Request(base, "red fox eats cat", "beam", 2)])
+        engine.run([Sentence(base, "red fox eats cat"), Sentence(base, "red fox eats cat", "beam", 2)])
 
     decode()
     settings = {"repetition_penalty": 5.0, "no_repeat_ngram_size": 1, "min_new_tokens": 3}

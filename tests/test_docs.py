@@ -29,7 +29,7 @@ def test_every_command_flag_and_link_exists(page):
     for line in re.findall(r"^stylevis (.*)", text, re.MULTILINE):
         command, words = typer.main.get_command(cli.app), shlex.split(line, comments=True)
         while hasattr(command, "commands"):
-            command = command.commands[words.pop(0)]
+            command = command.get_command(None, words.pop(0))
         assert {word for word in words if word.startswith("--")} <= {
             o for p in command.params for o in p.opts
         }, line

@@ -6,12 +6,12 @@ import sacrebleu
 import torch
 
 from stylevis.datasets import library
-from stylevis.evaluation import scoring as evaluation
+from stylevis.evaluation import history
 from stylevis.evaluation.accuracy import Labelled, balanced
-from stylevis.evaluation.contingency import Contingency, g_and_h, trade_off
-from stylevis.evaluation.linear import BagOfWords
-from stylevis.evaluation.metrics.perplexity import perplexity, surprisals
-from stylevis.evaluation.rows import Trial
+from stylevis.evaluation.contingency import Contingency, trade_off
+from stylevis.evaluation.metrics import METRICS
+from stylevis.evaluation.metrics.perplexity import surprisals
+from stylevis.evaluation.rows import Rows
 from stylevis.models.pgst import baselines
 from stylevis.runtime import pretrained
 from tests import samples
@@ -21,7 +21,7 @@ def test_the_trade_off_and_its_table_by_hand():
     assert trade_off(3295, 686, 45762) == pytest.approx(5.70, abs=0.005)
     table = Contingency.of(np.array([0.9, 0.8, 0.7, 0.4, 0.2]), np.array([0.8, 0.3, 0.1, 0.6, 0.2]))
     assert (table.right_right, table.right_wrong, table.wrong_right, table.wrong_wrong) == (1, 2, 1, 1)
-    assert table.trade_off.value == 20 and table.target_share == 0.6
+    assert table.trade_off.value == 20
     assert table.accuracies == {"D_a": 0.6, "T_a": 0.4, "T_r": 1 / 3, "T_w": 0.5}
     # The differences .1, .5, .6, -.2 and 0 have a mean of .2 and a variance of .115.
     assert table.t == pytest.approx(0.2 / math.sqrt(0.115 / 5)) and table.p == pytest.approx(0.258, abs=0.001)
@@ -29,10 +29,10 @@ def test_the_trade_off_and_its_table_by_hand():
 
 
 def test_g_and_h_by_hand():
-    assert g_and_h(perplexity=16, word_overlap=0.5, accuracy=0.25, self_bleu=50) == pytest.approx(
-        (1 / 4, 4 / 24)
-    )
-    assert g_and_h(16, 0.5, 0, 50) == (0, 0)
+    """Of 1/perplexity, word overlap, ACC and self-BLEU."""
+    parts = np.array([[1 / 16, 0.5, 0.25, 0.5], [1 / 16, 0.5, 0, 0.5]]).T
+    assert METRICS["g_score"].mean(parts) == pytest.approx([1 / 4, 0])
+    assert METRICS["h_score"].mean(parts) == pytest.approx([4 / 24, 0])
 
 
 def test_balanced_accuracy_weighs_the_labels_equally():
@@ -45,17 +45,8 @@ def test_perplexity_is_for_each_token_over_the_whole_set():
     rows = [torch.tensor([[tokenizer.eos_token_id, *tokenizer(text)["input_ids"]]]) for text in texts if text]
     nats = sum(model(ids, labels=ids).loss.item() * (ids.numel() - 1) for ids in rows)
     expected = math.exp(nats / sum(ids.numel() - 1 for ids in rows))
-    assert perplexity(surprisals(texts)) == pytest.approx(expected, rel=1e-4)
-
-
-def test_the_cached_judge_is_scikit_learns():
-    from sklearn.linear_model import LogisticRegression
-
-    rows = Labelled.of(samples.load(samples.authored(), group="author"), "train")
-    bag = BagOfWords(rows)
-    plain = LogisticRegression(class_weight="balanced", solver="liblinear").fit(bag.matrix, rows.sides)
-    assert bag.logistic_regression()(rows.texts) == pytest.approx(
-        plain.predict_proba(bag.matrix)[:, 1], abs=1e-6
+    assert METRICS["perplexity"].aggregate(surprisals(texts).sum(axis=0, keepdims=True))[0] == pytest.approx(
+        expected, rel=1e-4
     )
 
 
@@ -82,6 +73,8 @@ def test_a_file_of_outputs_beside_copying(run, tmp_path):
     assert (
         0 < scores["h_score"] < scores["g_score"] and 0 < scores["meaning"] < scores["copy"]["meaning"] == 1
     )
+    parts = [1 / scores["perplexity"], scores["word_overlap"], scores["accuracy"], scores["self_bleu"] / 100]
+    assert scores["g_score"] == pytest.approx(math.prod(parts) ** 0.25) and scores["system"] == "outputs.txt"
     assert scores["copy"]["trade_off"] == 0 and scores["perplexity"] != scores["source_perplexity"]
 
     assert run("evaluate", "sample", "--outputs", file, "--max-words", 7, "--json").json[
@@ -91,15 +84,15 @@ def test_a_file_of_outputs_beside_copying(run, tmp_path):
     said = run("evaluate", "sample", "--outputs", file, status=2).err
     assert "outputs.txt has 4 lines" in said and f"has {len(rows)} rows" in said
     assert "copy" in run("evaluate", "sample", "--outputs", file, "--limit", 4).out
-    assert list(evaluation.stored(library.info("sample")))[::2] == [
+    assert list(history.by_rows(history.entries(library.info("sample"))))[::2] == [
         "the first 4 test rows",
         f"all {len(rows)} test rows",
     ]
 
 
 def test_a_limit_samples_labelled_rows_from_the_whole_split():
-    trial = Trial(samples.load(samples.authored(), group="author"), "train", 40, max_words=5)
-    assert len({text.split()[-1] for text in trial.inputs}) > 5 and len(trial.inputs) == 40
+    rows = Rows(samples.load(samples.authored(), group="author"), "train", 40, max_words=5)
+    assert len({text.split()[-1] for text in rows.inputs}) > 5 and len(rows.inputs) == 40
 
 
 def test_a_reversed_model_is_tried_the_way_it_was_trained(run, monkeypatch):

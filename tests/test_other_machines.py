@@ -15,7 +15,7 @@ from packaging.requirements import Requirement
 from stylevis import StyleVisError
 from stylevis.analysis import cluster, extraction
 from stylevis.language import taggers
-from stylevis.models.gpt2 import engine, runs, training
+from stylevis.models.gpt2 import engine, runs, trainer
 from stylevis.runtime import hardware
 from tests import samples, tiny_gpt2
 from tests.conftest import ROOT
@@ -123,7 +123,7 @@ def test_running_out_of_memory_is_an_error_with_a_remedy(run, tiny, cache, monke
     def fail(*_):
         raise error
 
-    monkeypatch.setattr(training.Trainer, "step", fail)
+    monkeypatch.setattr(trainer.Trainer, "step", fail)
     monkeypatch.setattr(engine, "Engine", fail)
     samples.saved(tiny_gpt2.toy_pairs(30))
     assert said in run("train", "gpt2", "sample", "--base", tiny, status=2).err

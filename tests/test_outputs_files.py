@@ -6,10 +6,10 @@ import pandas as pd
 import pytest
 import sacrebleu
 
+import stylevis
 from stylevis import StyleVisError
-from stylevis.evaluation import scoring as evaluation
-from stylevis.evaluation.rows import System, Trial, from_file
-from stylevis.language import embeddings
+from stylevis.evaluation import system_files
+from stylevis.evaluation.rows import Rows
 from tests import samples, tiny_gpt2
 
 SOURCES = ["hey, can u send it", 'he said "no way', "gonna be late", "dunno; ask him", "thx a lot"]
@@ -27,7 +27,7 @@ def pairs(splits="test", blank=None):
 def read(tmp_path):
     def outputs(name, text, dataset=None, limit=None):
         (tmp_path / name).write_text(text, "utf-8")
-        return from_file(tmp_path / name, dataset or pairs(), "test", limit, None)[1].outputs
+        return system_files.read(tmp_path / name, Rows(dataset or pairs(), limit=limit))[0].outputs
 
     return outputs
 
@@ -99,18 +99,68 @@ def test_a_blank_last_line_is_not_guessed_at(read, caplog):
         ),
     ],
 )
-def test_bleu_is_tokenised_for_the_language(monkeypatch, language, tokenizer, source, target, output):
-    monkeypatch.setattr(embeddings, "embed", lambda texts, *_: pd.DataFrame([1.0] * len(texts)).to_numpy())
+def test_bleu_is_tokenised_for_the_language(language, tokenizer, source, target, output):
     table = pd.DataFrame({"source": [source], "target": [target], "split": "test"})
-    scored = evaluation.evaluate(Trial(samples.load(table, language=language)), System("mine", [output]))
-    for value, reference in ((scored.measures.bleu.value, target), (scored.measures.self_bleu, source)):
-        assert value == pytest.approx(
+    dataset = samples.load(table, language=language)
+    scored = stylevis.evaluate(dataset, outputs={"mine": [output]}, metrics="bleu,self_bleu").to_dict()
+    for metric, reference in (("bleu", target), ("self_bleu", source)):
+        assert scored[metric] == pytest.approx(
             sacrebleu.corpus_bleu([output], [[reference]], tokenize=tokenizer).score
         )
-    assert scored.measures.bleu.value > 20 and f"tok:{tokenizer}|" in scored.signature
+    assert scored["bleu"] > 20 and f"tok:{tokenizer}|" in scored["signature"]
 
 
 def test_training_scores_with_the_languages_tokeniser(run, tmp_path):
     samples.saved(tiny_gpt2.toy_pairs(30), language="th")
     scores = run("train", "gpt2", "sample", "--base", tiny_gpt2.save(tmp_path), "--json").json
     assert "tok:char|" in scores["signature"]
+
+
+@pytest.fixture
+def reviews():
+    """Two labels of the same size, so that a file's length does not say which it rewrites."""
+    table = samples.pairs(20).melt(var_name="label", value_name="text")
+    table["text"] = [f"{text} {number}" for number, text in enumerate(table["text"])]
+    return Rows(samples.load(table.assign(split="test")))
+
+
+def written(folder, files):
+    for name, lines in files.items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).write_text("\n".join(lines))
+    return folder
+
+
+def test_a_file_for_each_direction_is_placed_by_its_words_before_its_name(reviews, tmp_path):
+    outputs = [f"{text} !" for text in reviews.inputs]
+    to_polite, to_casual = outputs[:20], outputs[20:]
+    files = {"mine/polite.txt": to_polite, "mine/casual.txt": to_casual, "whole.txt": outputs}
+    files |= {"numbered/out.0": ["a"] * 20, "numbered/out.1": ["b"] * 20}
+    found = {each.name: each.outputs for each in system_files.read(written(tmp_path, files), reviews)}
+    assert found == {"mine": outputs, "numbered": ["a"] * 20 + ["b"] * 20, "whole": outputs}
+    assert [(each.name, each.outputs) for each in system_files.read(tmp_path / "mine", reviews)] == [
+        ("mine", outputs)
+    ]
+
+
+@pytest.mark.parametrize(
+    ("files", "said"),
+    [
+        ({"s/x.txt": ["a"] * 20, "s/y.txt": ["b"] * 20}, "could rewrite the casual texts or the polite ones"),
+        ({"s/a.0": ["a"] * 20, "s/b.0": ["b"] * 20}, "both rewrite the casual texts"),
+        ({"s/a.0": ["a"] * 20, "s/a.1": ["b"] * 19}, "no file for the polite texts.* has 19 lines"),
+    ],
+)
+def test_unclear_directions_are_refused(reviews, tmp_path, files, said):
+    with pytest.raises(StyleVisError, match=said):
+        system_files.read(written(tmp_path, files), reviews)
+
+
+def test_a_limit_on_a_short_file_takes_the_first_rows_and_a_sample_is_seeded(reviews, tmp_path):
+    files = {"short.txt": reviews.inputs[:6], "whole.txt": reviews.inputs}
+    paths = [written(tmp_path, files) / name for name in files]
+    first = stylevis.evaluate(reviews.dataset, outputs=paths[::-1], limit=6, metrics="copy_rate")
+    assert first.to_dict()["rows"] == "the first 6 test rows" and set(first.table["copy_rate"]) == {1}
+    sampled = stylevis.evaluate(reviews.dataset, outputs=paths[1], sample=6, metrics="copy_rate")
+    assert sampled.to_dict()["rows"] == "a seeded 6 test rows" and set(sampled.table["copy_rate"]) == {1}
+    assert sampled.rows["source"].tolist()[:6] != reviews.inputs[:6]

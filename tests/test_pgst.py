@@ -14,15 +14,17 @@ from hypothesis import strategies as st
 
 from stylevis import models
 from stylevis.datasets import library
+from stylevis.evaluation.accuracy import Accuracies
 from stylevis.language import thesaurus
 from stylevis.language.tokens import tokenize
 from stylevis.models.explanation import Slot
 from stylevis.models.pgst import beam, guards, networks, slots
-from stylevis.models.pgst import training as pgst
+from stylevis.models.pgst import engine as engines
 from stylevis.models.pgst.engine import Engine
 from stylevis.models.pgst.morphology import Affixes, English
-from stylevis.models.pgst.steps import Ask, Options
+from stylevis.models.pgst.steps import Approach
 from stylevis.models.pgst.vocabulary import Vocabulary
+from stylevis.models.requests import Request
 from tests import samples
 
 WORDS = {word: at for at, word in enumerate("abcd")}
@@ -30,11 +32,11 @@ WORDS = {word: at for at, word in enumerate("abcd")}
 
 @pytest.fixture(scope="module")
 def english(spacy):
-    return pgst.engine(models.get("gender-en"))
+    return models.get("gender-en").engine()
 
 
 def both_ways(engine, texts, options):
-    return engine.transfer([Ask(text, target) for text in texts for target in (0, 1)], options)
+    return engine.transfer([Request(text, target) for text in texts for target in (0, 1)], options)
 
 
 def test_beam_score_by_hand():
@@ -159,9 +161,16 @@ def test_the_starters_are_small_and_hold_no_sentence():
     starters = [models.get(name) for name in ("gender-en", "gender-fa")]
     assert sum(file.stat().st_size for model in starters for file in model.folder.iterdir()) < 20_000_000
     for model in starters:
-        loaded, scores = pgst.engine(model).model, model.card.classifier
+        loaded, scores = model.engine().model, model.card.classifier
         assert loaded.ngrams.counts.min() > 1 and not any(" " in word for word in loaded.vocabulary.words)
         assert scores.usual.low > 0.7 and scores.unseen_groups.value < 0.6
+
+
+def test_the_english_starters_card_tells_the_truth_about_its_weights(english, corpus):
+    card = models.get("gender-en").card.classifier
+    measured = Accuracies.measure(english.model.classifier.probabilities, corpus("eltec"), 3000)
+    assert measured.usual.value == pytest.approx(card.usual.value, abs=0.025)
+    assert measured.unseen_groups.value == pytest.approx(card.unseen_groups.value, abs=0.025)
 
 
 @pytest.mark.parametrize(
@@ -170,7 +179,7 @@ def test_the_starters_are_small_and_hold_no_sentence():
 )
 def test_only_the_chosen_words_change(english, mode, middle):
     text = f"  Mr. Brown,\tthe {middle} to Green Street (see http://old.example/walked).\n\nRose laughed! "
-    for done in both_ways(english, [text], Options(mode, 1)):
+    for done in both_ways(english, [text], Approach(mode, 1)):
         for kept in ("  Mr. Brown,\tthe ", " Green Street (", " http://old.example/walked).\n\nRose ", "! "):
             assert kept in done.output
         assert done.output != text and done.after > done.before and done.output.split()[3].isupper()
@@ -181,7 +190,7 @@ def test_paper_mode_gives_a_similarity_to_suggested_words_only(english, monkeypa
     monkeypatch.setattr(
         beam, "search", lambda lattice, *rest: lattices.append(lattice) or search(lattice, *rest)
     )
-    english.transfer([Ask("The old man walked into the room.", 0)], Options("paper"))
+    english.transfer([Request("The old man walked into the room.", 0)], Approach("paper"))
     similarities = dict(option for options in lattices[0] for option in options)
     assert similarities["the"] == similarities["into"] == 0 and 0.3 < max(similarities.values()) < 1
 
@@ -192,7 +201,7 @@ def test_careful_mode_keeps_what_paper_mode_loses(english):
         "She is a married woman with twenty pounds.",
         "The young man was not rich.",
     ]
-    careful, paper = (both_ways(english, texts, Options(mode, 1)) for mode in ("careful", "paper"))
+    careful, paper = (both_ways(english, texts, Approach(mode, 1)) for mode in ("careful", "paper"))
 
     def opposed(transfers):
         return [
@@ -213,22 +222,22 @@ def test_careful_mode_keeps_what_paper_mode_loses(english):
 def test_strength_locks_and_picks(english):
     texts = models.get("gender-en").examples
     swaps = [
-        sum(bool(s.chosen) for t in both_ways(english, texts, Options(strength=x)) for s in t.slots)
+        sum(bool(s.chosen) for t in both_ways(english, texts, Approach(strength=x)) for s in t.slots)
         for x in (0, 0.3, 1)
     ]
     assert 0 == swaps[0] < swaps[1] < swaps[2]
     text = "He sighed. She gave a strange laugh."
     for mode in ("paper", "careful"):
         picks = {text.index("strange"): "odd", text.index("laugh"): "laugh"}
-        assert english.transfer([Ask(text, 1, picks)], Options(mode))[0].output.endswith(" odd laugh.")
+        assert english.transfer([Request(text, 1, picks)], Approach(mode))[0].output.endswith(" odd laugh.")
 
 
 def test_a_batch_gives_the_same_as_one_at_a_time(english):
     texts = models.get("gender-en").examples
-    alone = [english.transfer([Ask(text)], Options())[0].output for text in texts]
+    alone = [english.transfer([Request(text)], Approach())[0].output for text in texts]
     assert [
         each.output
-        for each in Engine(english.model, english.tagger).transfer(list(map(Ask, texts)), Options())
+        for each in Engine(english.model, english.tagger).transfer(list(map(Request, texts)), Approach())
     ] == alone
 
 
@@ -241,13 +250,14 @@ def test_nothing_to_replace_comes_back_unchanged_and_says_so(run, spacy, monkeyp
 
 @pytest.mark.parametrize("mode", ["paper", "careful"])
 def test_persian_with_and_without_its_tagger(mode):
-    engine = pgst.engine(model := models.get("gender-fa"))
+    model = models.get("gender-fa")
+    engine = model.engine()
     assert (
-        engine.transfer([Ask("حافظ و لیلی در شیراز", 0)], Options(mode, 1))[0].output
+        engine.transfer([Request("حافظ و لیلی در شیراز", 0)], Approach(mode, 1))[0].output
         == "حافظ و لیلی در شیراز"
     )
     for each in (engine, Engine(engine.model, None))[: 2 if mode == "paper" else 1]:
-        changed = [t for t in both_ways(each, model.examples, Options(mode, 1)) if t.output != t.text]
+        changed = [t for t in both_ways(each, model.examples, Approach(mode, 1)) if t.output != t.text]
         assert changed and all(len(t.output.split()) == len(t.text.split()) for t in changed)
 
 
@@ -307,13 +317,30 @@ def test_training_on_any_two_labels_then_every_table(run, spacy, tmp_path):
     assert judged[0] == judged[1] < judged[2] == judged[3]
     assert [row["accuracies"]["usual"]["value"] for row in scored["classifiers"]] == [1] * 5
 
+    swept = run(
+        "evaluate",
+        "toy",
+        "--model",
+        "toy-pgst",
+        "--sweep",
+        "--limit",
+        6,
+        "--metrics",
+        "judge_trade_off",
+        "--json",
+    ).json
+    names = ["careful 0.6", "paper", "careful 0.2", "careful 0.4", "careful 0.8", "careful 1"]
+    assert [each["system"] for each in swept["sweep"]] == [f"toy-pgst, {name}" for name in names]
+    assert [each["name"] for each in swept["systems"]] == [each["system"] for each in swept["sweep"]]
+    assert swept["sweep"][1]["judge_trade_off"] == 100 > swept["sweep"][2]["judge_trade_off"]
+
     vectors.write_text("not vectors")
     assert (
         "cannot be read as word vectors"
         in run("train", "pgst", "toy", "--as", "other", "--vectors", vectors, status=2).err
     )
     (models.get("toy-pgst").folder / "weights.safetensors.xz").write_bytes(b"")
-    pgst._engine.cache_clear()
+    engines.load.cache_clear()
     assert "damaged" in run("transfer", "toy-pgst", "Hi", status=2).err
 
 

@@ -10,7 +10,6 @@ from stylevis.analysis.features import NAMES
 from stylevis.analysis.similarity import pair_scores
 from stylevis.datasets import library
 from stylevis.datasets.dataset import Dataset
-from stylevis.evaluation.metrics.bleu import resampled
 from stylevis.published import PUBLISHED
 
 SIMILARITY = [
@@ -50,10 +49,18 @@ def test_shakespeare_shifted_by_a_line_is_near_the_published_row(corpus):
 
 
 def test_five_published_f1_values_are_out_of_reach():
-    rows = [row.similarity for row in PUBLISHED.values()]
-    assert (
-        sum(not row["jaccard"] <= row["f1"] <= 2 * row["jaccard"] / (1 + row["jaccard"]) for row in rows) == 5
-    )
+    """A pair's F1 lies between its Jaccard J and 2J / (1 + J). So then does the mean, as that bound is concave."""
+
+    def is_within_reach(jaccard, f1):
+        return jaccard <= f1 <= 2 * jaccard / (1 + jaccard)
+
+    assert [
+        name
+        for name, row in PUBLISHED.items()
+        if is_within_reach(row.similarity["jaccard"], row.similarity["f1"])
+    ] == ["flickr"]
+    ours = pair_scores(library.load("bible").rows).mean()
+    assert is_within_reach(ours["jaccard"], ours["f1"])
 
 
 def far_from_reference(dataset):
@@ -87,10 +94,14 @@ def test_flickr_misses_its_reference_because_of_the_rows_held_out(corpus, spacy)
     assert ours == pytest.approx(plain_scikit_learn(row < 6000, row >= 6500), abs=0.01) and ours < 0.73
     assert plain_scikit_learn(row >= 500, row < 500) > 0.79
     shuffled = np.random.default_rng(0).permutation(dataset.rows["split"].to_numpy())
-    assert far_from_reference(Dataset.build(dataset.info, dataset.rows.assign(split=shuffled))) <= {
-        "FF",
-        "BoW",
-    }
+    resplit = Dataset.build(dataset.info, dataset.rows.assign(split=shuffled))
+    assert far_from_reference(resplit) <= {"FF", "BoW"}
+    on_another_split = np.tile(shuffled, 2)
+    assert stylevis.analyze(resplit, only="ablation").ablation.loc[
+        ["FF", "BoW"], "accuracy"
+    ].tolist() == pytest.approx(
+        [plain_scikit_learn(on_another_split == "train", on_another_split == "test")] * 2, abs=0.025
+    )
 
 
 @pytest.mark.parametrize(
@@ -108,9 +119,9 @@ def test_divergence(corpus, spacy, name, length, floor, words):
     ("name", "bleu"), [("shakespeare", 19.5), ("flickr", 8.2), ("bias", 91.5), ("disfl-qa", 55.1)]
 )
 def test_copy_bleu(corpus, name, bleu):
-    rows = corpus(name).select("test")
-    draws, _ = resampled({"copy": rows["source"].tolist()}, corpus(name).references(rows))
-    assert draws["copy"][0] == pytest.approx(bleu, abs=0.1)
+    sources = corpus(name).select("test")["source"]
+    table = stylevis.evaluate(corpus(name), outputs={"same": sources}, metrics="bleu").table
+    assert table["bleu"].tolist() == pytest.approx([bleu, bleu], abs=0.1)
 
 
 def test_the_ceiling_of_fluency(corpus):

@@ -1,5 +1,6 @@
 """Data folders as released versions wrote them. Every later version must open them whole."""
 
+import json
 import shutil
 from pathlib import Path
 
@@ -8,7 +9,9 @@ import pytest
 from stylevis import ratings
 from stylevis.datasets import library
 from stylevis.errors import StyleVisError
+from stylevis.evaluation import history
 from stylevis.workshop import people, room
+from tests import released
 
 HOMES = Path(__file__).parent / "homes"
 
@@ -112,3 +115,22 @@ def test_a_room_still_knows_its_people(format_2):
 def test_a_pgst_model(run, spacy, format_2):
     output = run("transfer", "toy-pgst", "They liked the big road.", "--mode", "paper").out
     assert output == "They admired the enormous avenue.\n"
+
+
+def test_every_released_flag_and_json_key_is_still_there(spacy, tmp_path):
+    record = json.loads((HOMES / "interface-0.1.0.json").read_bytes())
+    for kind, now in (("flags", released.flags()), ("keys", released.tour(tmp_path))):
+        assert {name: set(own) - set(now[name]) for name, own in record[kind].items()} == {
+            name: set() for name in record[kind]
+        }
+
+
+def test_kept_systems_and_a_study_with_its_sources(run, home):
+    shutil.copytree(HOMES / "format-4", home, dirs_exist_ok=True)
+    dataset = library.load("reviews")
+    assert dataset.records("test", 1)[0]["references"] == ["The soup was hot."]
+    [entries] = history.by_rows(history.entries(dataset.info)).values()
+    board = history.scoreboard(dataset, entries)
+    assert board.systems[0].system.outputs == ["The soup was hot.", "The staff were rude."]
+    assert board.columns["chrf"].scores["mine"].value == 100
+    assert {item.source for item in ratings.items(ratings.get("made up"))} == {None, "old 1"}

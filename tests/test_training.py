@@ -1,13 +1,9 @@
-import numpy as np
 import pytest
-import sacrebleu
 import torch
 
 from stylevis import models
-from stylevis.evaluation.bootstrap import Estimate
-from stylevis.evaluation.metrics.bleu import resampled
 from stylevis.language.levelling import level_pair
-from stylevis.models.gpt2 import runs, sequences, training
+from stylevis.models.gpt2 import runs, sequences, trainer
 from tests import samples, tiny_gpt2
 
 
@@ -18,7 +14,7 @@ def tiny(tmp_path_factory):
 
 @pytest.mark.parametrize("how", [[], ["--full", "--reverse"]], ids=["lora", "full"])
 def test_a_tiny_model_learns_a_toy_mapping(run, tiny, monkeypatch, how):
-    monkeypatch.setattr(training, "FULL_RATE", 2e-3)
+    monkeypatch.setattr(trainer, "FULL_RATE", 2e-3)
     samples.saved(tiny_gpt2.toy_pairs(1500), "toy")
     result = run(
         "train",
@@ -81,7 +77,7 @@ def test_an_interrupted_run_resumes_to_the_same_weights(tiny, monkeypatch, tmp_p
 def test_the_best_dev_checkpoint_is_kept(tiny, monkeypatch):
     losses, weights = iter([3, 1, 2, 4]), []
     monkeypatch.setattr(
-        training.Trainer, "loss", lambda self, _: weights.append(self.weights()) or next(losses)
+        trainer.Trainer, "loss", lambda self, _: weights.append(self.weights()) or next(losses)
     )
     pairs = list(tiny_gpt2.toy_pairs(300, seed=5).itertuples(index=False, name=None))
     kept = runs.Run(tiny, pairs[20:], pairs[:20]).finish()[0]
@@ -94,7 +90,7 @@ def test_the_best_dev_checkpoint_is_kept(tiny, monkeypatch):
 
 
 def test_the_loss_is_on_the_target_alone():
-    batch = training.Batch.of(
+    batch = trainer.Batch.of(
         [sequences.Example([9, 1, 2, 8, 3, 4, 0], 4), sequences.Example([9, 5, 8, 6, 0], 3)], "cpu"
     )
     assert batch.answers.tolist() == [3, 4, 0, 6, 0] and batch.tokens[batch.scored].tolist() == [
@@ -117,20 +113,16 @@ def test_levelling_a_pair():
     )
 
 
-def test_bleu_is_sacrebleus_and_the_bootstrap_is_paired():
-    table = samples.pairs(60)
-    outputs = [text.replace("when", "if") if n % 3 else text for n, text in enumerate(table["polite"])]
-    references = [
-        [text, *[f"{casual} if it is"] * (n % 2)] for n, (casual, text) in enumerate(table.to_numpy())
+@pytest.mark.parametrize("how", [[], ["--reverse"]])
+def test_trainings_bleu_is_that_of_evaluate(run, tiny, how):
+    samples.saved(tiny_gpt2.toy_pairs(500), "toy")
+    trained = run("train", "gpt2", "toy", "--as", "mine", "--base", tiny, "--epochs", 12, *how, "--json").json
+    scored = run("evaluate", "toy", "--model", "mine", "--metrics", "bleu", "--json").json
+    bleu = scored["systems"][0]["scores"]["bleu"]
+    assert 1 < trained["bleu"] == bleu["value"] < 99 and trained["intervals"]["bleu"] == [
+        bleu["low"],
+        bleu["high"],
     ]
-    draws, signature = resampled({"a": outputs, "b": outputs}, references)
-    streams = [[own[0] for own in references], [own[1] if own[1:] else None for own in references]]
-    estimate = Estimate.of(draws["a"])
-    assert (
-        estimate.low < estimate.value == pytest.approx(sacrebleu.corpus_bleu(outputs, streams).score)
-        and estimate.value < estimate.high
-    )
-    assert not np.any(draws["a"] - draws["b"]) and "nrefs:var" in signature
 
 
 @pytest.mark.parametrize(

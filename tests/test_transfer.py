@@ -1,8 +1,11 @@
 """Decoding and serving, with real GPT-2 and the starters."""
 
 import io
+import shutil
 import socket
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 import pytest
@@ -10,6 +13,7 @@ import torch
 from hypothesis import given
 from hypothesis import strategies as st
 
+import stylevis
 from stylevis import StyleVisError, models
 from stylevis.datasets import library
 from stylevis.language.sentences import MOST_WORDS, pieces
@@ -17,11 +21,12 @@ from stylevis.models.gpt2 import engine as engines
 from stylevis.models.gpt2 import sequences
 from stylevis.models.gpt2 import server as serving
 from stylevis.models.gpt2.drafting import is_looping
-from stylevis.models.gpt2.requests import Request, Rewrite
-from stylevis.runtime import pretrained
-from stylevis.runtime.tickets import Order
+from stylevis.models.gpt2.passages import Passage, Sentence
+from stylevis.models.requests import Request
+from stylevis.runtime import pretrained, remote
 from tests import tiny_gpt2
 
+GREEDY = {"method": "greedy", "alternatives": 1}
 EXAMPLES = {
     name: models.get(name).examples
     for name in ("archaic-to-modern", "modern-to-archaic", "disfluent-to-fluent", "toxic-to-neutral")
@@ -34,7 +39,7 @@ def engine():
 
 
 def outputs(engine, texts):
-    requests = [Request(models.get(name).folder, text) for name, text in texts]
+    requests = [Sentence(models.get(name).folder, text) for name, text in texts]
     engine.run(requests)
     return [request.outputs[0] for request in requests]
 
@@ -51,6 +56,22 @@ def test_the_starters_are_there_and_beat_copying(run):
             model.card.scores.gain.low > 5
             and sum(file.stat().st_size for file in model.folder.iterdir()) < 3_000_000
         )
+
+
+@pytest.mark.parametrize("name", ["archaic-to-modern", "modern-to-archaic"])
+def test_a_starters_weights_beat_copying_as_its_card_says(name):
+    table = stylevis.evaluate("bible", model=name, sample=24, metrics="bleu").table["bleu"]
+    assert table[name] - table["copy"] == pytest.approx(models.get(name).card.scores.gain.value, abs=6)
+
+
+def test_the_workers_death_fails_what_waited_and_the_next_request_starts_another(home):
+    shutil.copytree(Path(__file__).parent / "homes" / "format-1", home, dirs_exist_ok=True)
+    start = partial(models.get("toy").submit, Request("red fox eats cat"), GREEDY)
+    ticket = remote.submit(start)
+    remote._worker.process.kill()
+    assert "process stopped" in ticket.answer(None).error
+    assert remote.submit(start).answer(None).checked().output == "rouge renard mange chat"
+    remote._worker.process.kill()
 
 
 def test_drafting_gives_what_peft_and_generate_give(engine):
@@ -93,8 +114,8 @@ def test_a_workshops_half_precision_changes_few_outputs(engine):
 @pytest.mark.parametrize("method", ["beam", "sample"])
 def test_alternatives(engine, method):
     torch.manual_seed(0)
-    rewrite = Rewrite(models.get("toxic-to-neutral").folder, "Your stupid plan is a load of crap.", method, 3)
-    engine.run(rewrite.requests)
+    rewrite = Passage(models.get("toxic-to-neutral").folder, "Your stupid plan is a load of crap.", method, 3)
+    engine.run(rewrite.sentences)
     assert len(rewrite.outputs()) > 1 and all("plan" in output for output in rewrite.outputs())
 
 
@@ -142,8 +163,8 @@ def test_a_loop_is_told_from_a_source_that_repeats():
 
 
 def test_a_runaway_or_overlong_sentence_stays_as_it_was_and_says_so(tmp_path):
-    rewrite = Rewrite(tiny_gpt2.save(tmp_path), "red fox\n" + "cat " * 40)
-    engines.Engine(str(tmp_path)).run(rewrite.requests)
+    rewrite = Passage(tiny_gpt2.save(tmp_path), "red fox\n" + "cat " * 40)
+    engines.Engine(str(tmp_path)).run(rewrite.sentences)
     assert rewrite.output() == rewrite.text
     assert "repeating itself" in rewrite.warnings()[0] and "too long" in rewrite.warnings()[1]
 
@@ -151,14 +172,15 @@ def test_a_runaway_or_overlong_sentence_stays_as_it_was_and_says_so(tmp_path):
 def test_people_share_passes_and_a_damaged_model_fails_alone(engine, monkeypatch, tmp_path):
     texts = [(name, text) for name, own in EXAMPLES.items() for text in own]
     expected, sizes, step = outputs(engine, texts), [], engine.step
+    serving.shut_down()
     monkeypatch.setattr(engines, "Engine", lambda *_, rounded: engine)
     monkeypatch.setattr(engine, "step", lambda: sizes.append(len(engine.active)) or step())
-    broken = serving.submit(Order(models.Gpt2Model(tmp_path, models.get("archaic-to-modern").card), "hello"))
+    broken = replace(models.get("archaic-to-modern"), folder=tmp_path).submit(Request("hello"), GREEDY)
     with ThreadPoolExecutor(12) as people:
         tickets = list(
-            people.map(lambda each: serving.submit(Order(models.get(each[0]), each[1]), each[1]), texts)
+            people.map(lambda each: models.get(each[0]).submit(Request(each[1]), GREEDY, each[1]), texts)
         )
-    assert [ticket.answer(None).outputs[0] for ticket in tickets] == expected
+    assert [ticket.answer(None).checked().output for ticket in tickets] == expected
     assert max(sizes) > 4 and len({ticket.server for ticket in tickets}) == 1
     with pytest.raises(StyleVisError, match="damaged"):
         broken.answer(None).checked()
@@ -174,7 +196,7 @@ def test_a_full_gpu_falls_back_to_the_cpu(engine, monkeypatch):
     monkeypatch.setattr(engines, "Engine", load)
     server, request = (
         serving.Server(pretrained.GPT2, "cuda"),
-        Request(Path(models.get("archaic-to-modern").folder), "He loveth thee."),
+        Sentence(Path(models.get("archaic-to-modern").folder), "He loveth thee."),
     )
     server.queue.put(request)
     server.close(wait=True)

@@ -1,35 +1,52 @@
 """Ranking datasets as partners for multi-task training. The ranking is a heuristic; see docs/taxonomy.md."""
 
-from collections.abc import Sequence
+import math
 from dataclasses import dataclass
 from functools import cached_property
 from statistics import mean
 
-from stylevis.analysis import measuring
+from stylevis.analysis import features, measuring
 from stylevis.analysis import profile as profiles
 from stylevis.analysis.examples import Examples
 from stylevis.analysis.extraction import feature_table
 from stylevis.analysis.profile import Profile
 from stylevis.analysis.similarity import Means
-from stylevis.datasets.dataset import Dataset
+from stylevis.datasets.dataset import Info
+from stylevis.datasets.library import SavedDataset
 from stylevis.datasets.trainable import obstacles_together
 from stylevis.errors import listed
 from stylevis.language import taggers
 from stylevis.progress import Progress, silent, within
+from stylevis.published import PUBLISHED
 from stylevis.runtime import results
+from stylevis.runtime.computation import CachedComputation, Computation
 from stylevis.runtime.results import Signature
 from stylevis.taxonomy import PROPERTIES, tags
 from stylevis.taxonomy.consensus import consensus
 
-OTHER_PERIOD, EVALUATIVE = 1.15, 0.9
+# Factors on the distance. They are guesses at the size of two of the paper's findings.
+OTHER_PERIOD = 1.15
+EVALUATIVE = 0.9
+ALIKE_COSINE = 0.5
+ALIKE_JACCARD_GAP = 0.1
+TRACK_RECORD = "The ranking is a heuristic."
 
 
-class Subject:
-    """A dataset, with what a comparison reads of it. Of more than two labels, the commonest are taken."""
+@dataclass(frozen=True)
+class Subject(CachedComputation[Profile]):
+    """A dataset of two styles, with what a comparison reads of it. Running it gives its profile."""
 
-    def __init__(self, dataset: Dataset) -> None:
-        self.dataset = dataset.two_sided()
-        self.name, self.info = dataset.name, self.dataset.info
+    dataset: SavedDataset
+
+    result = Profile
+
+    @property
+    def name(self) -> str:
+        return self.dataset.name
+
+    @property
+    def info(self) -> Info:
+        return self.dataset.info
 
     @cached_property
     def examples(self) -> Examples:
@@ -44,20 +61,21 @@ class Subject:
         return measuring.similarity(self.dataset).usual if self.dataset.paired else None
 
     @property
+    def title(self) -> str:
+        return f"Measuring a sample of {self.name}"
+
+    @property
     def signature(self) -> Signature:
         return Signature.of(self.info, measuring.PREVIEW_ROWS, taggers.default(self.info.language))
 
-    def is_ready(self) -> bool:
-        return results.read(Profile, self.signature) is not None
+    @property
+    def variant(self) -> str:
+        return features.VARIANT
 
-    def profile(self, progress: Progress = silent) -> Profile:
-        def compute() -> Profile:
-            table = feature_table(
-                self.examples.texts, self.info.language, taggers.default(self.info.language), progress
-            )
-            return profiles.profile(table, self.examples)
-
-        return results.cached(Profile, self.signature, compute)
+    def compute(self, progress: Progress) -> Profile:
+        language = self.info.language
+        table = feature_table(self.examples.texts, language, taggers.default(language), progress)
+        return profiles.profile(table, self.examples)
 
 
 @dataclass(frozen=True)
@@ -82,11 +100,37 @@ class Neighbour:
     trainable: bool  # together with the chosen one, by the rule of `trainable.py`
 
 
-def neighbours(chosen: Subject, others: Sequence[Subject], progress: Progress = silent) -> list[Neighbour]:
-    for subject in (chosen, *others):
-        subject.profile(within(subject.name, progress))
-    found = [_neighbour(chosen, other) for other in others]
-    return sorted(found, key=lambda each: (not each.trainable, each.distance, each.name))
+@dataclass(frozen=True)
+class Comparing(Computation[list[Neighbour]]):
+    """The profiles are cached. The ranking is not, since it follows the tags."""
+
+    chosen: Subject
+    others: list[Subject]
+
+    @property
+    def title(self) -> str:
+        return f"Ranking partners for {self.chosen.name}"
+
+    def is_ready(self) -> bool:
+        return all(subject.cached() for subject in (self.chosen, *self.others))
+
+    def run(self, progress: Progress = silent) -> list[Neighbour]:
+        for subject in (self.chosen, *self.others):
+            if not subject.cached():
+                taggers.obtain(subject.info.language, progress=progress)
+                subject.run(within(subject.name, progress))
+        found = [_neighbour(self.chosen, other) for other in self.others]
+        return sorted(found, key=lambda each: (not each.trainable, each.distance, each.name))
+
+
+def nearest_published(jaccard: float, accuracy: float) -> str:
+    """Of the paper's six. Accuracy runs from 0.5 to 1, so it counts double to match Jaccard's range."""
+
+    def distance(name: str) -> float:
+        row = PUBLISHED[name]
+        return math.hypot(row.similarity["jaccard"] - jaccard, 2 * (row.ablation["FF"] - accuracy))
+
+    return min(PUBLISHED, key=distance)
 
 
 def advice(name: str, first: Neighbour) -> str:
@@ -99,12 +143,10 @@ def advice(name: str, first: Neighbour) -> str:
 
 
 def _figures(chosen: Subject, other: Subject) -> Figures:
-    mine, theirs = chosen.profile(), other.profile()
-    gap = (
-        abs(chosen.similarity.jaccard - other.similarity.jaccard)
-        if chosen.similarity and other.similarity
-        else None
-    )
+    mine, theirs = chosen.run(), other.run()
+    gap = None
+    if chosen.similarity and other.similarity:
+        gap = abs(chosen.similarity.jaccard - other.similarity.jaccard)
     cross = profiles.cross_accuracy(theirs, chosen.examples)
     return Figures(
         profiles.shift_cosine(mine, theirs),
@@ -116,7 +158,7 @@ def _figures(chosen: Subject, other: Subject) -> Figures:
 
 
 def _neighbour(chosen: Subject, other: Subject) -> Neighbour:
-    variant = results.variant(str(other.signature))
+    variant = results.variant(other.identity)
     figures = results.cached(Figures, chosen.signature, lambda: _figures(chosen, other), variant)
     both = [
         name
@@ -128,9 +170,8 @@ def _neighbour(chosen: Subject, other: Subject) -> Neighbour:
     parts = _measured_parts(figures, chosen, other)
     if both:
         said = [f"{PROPERTIES[name].title.lower()} ({chosen.tags[name]})" for name in shared]
-        reason = f"They agree on {len(shared)} of {len(both)} tagged properties" + (
-            f": {', '.join(said)}." if said else "."
-        )
+        reason = f"They agree on {len(shared)} of {len(both)} tagged properties"
+        reason += f": {', '.join(said)}." if said else "."
         parts.insert(0, (len(differing) / len(both), reason))
     distance, reasons = mean(part for part, _ in parts), [reason for _, reason in parts]
     for factor, reason in _findings(chosen, other):
@@ -150,13 +191,12 @@ def _measured_parts(figures: Figures, chosen: Subject, other: Subject) -> list[t
     """Each measured part of the distance, in 0..1, with the sentence that reports it."""
     parts = []
     if (cosine := figures.shift_cosine) is not None:
-        how = (
-            "alike"
-            if cosine >= 0.5
-            else "in opposite ways"
-            if cosine <= -0.5
-            else "in largely different ways"
-        )
+        if cosine >= ALIKE_COSINE:
+            how = "alike"
+        elif cosine <= -ALIKE_COSINE:
+            how = "in opposite ways"
+        else:
+            how = "in largely different ways"
         parts.append(
             ((1 - cosine) / 2, f"Their features shift {how} from source to target (cosine {cosine:.2f}).")
         )
@@ -167,7 +207,7 @@ def _measured_parts(figures: Figures, chosen: Subject, other: Subject) -> list[t
         )
         parts.append((min(max(2 * (own - cross), 0), 1), reason))
     if (gap := figures.jaccard_gap) is not None and chosen.similarity and other.similarity:
-        how = "about as much" if gap < 0.1 else "to different degrees"
+        how = "about as much" if gap < ALIKE_JACCARD_GAP else "to different degrees"
         both = f"{chosen.similarity.jaccard:.3f} and {other.similarity.jaccard:.3f}"
         parts.append((gap, f"They rewrite {how} (mean Jaccard {both}, {gap:.3f} apart)."))
     words = figures.vocabulary_distance
@@ -180,20 +220,14 @@ def _findings(chosen: Subject, other: Subject) -> list[tuple[float, str]]:
     crossing = [subject.name for subject in (chosen, other) if subject.tags.get("crosses_context") == "yes"]
     if len(crossing) == 1:
         reason = (
-            f"Only {crossing[0]} is tagged as crossing contexts. In the paper, Shakespeare, from another "
-            "period, lost"
+            f"Only {crossing[0]} is tagged as crossing contexts. In the paper, Shakespeare, from another period, "
+            "lost from joint training; counting that against a partner is our extrapolation."
         )
-        found.append(
-            (
-                OTHER_PERIOD,
-                f"{reason} from joint training; counting that against a partner is our extrapolation.",
-            )
-        )
+        found.append((OTHER_PERIOD, reason))
     if other.tags.get("style_type") == "evaluative":
         reason = (
-            f"{other.name} is tagged as evaluative. In the paper, Fluency, an evaluative style, did not lose"
+            f"{other.name} is tagged as evaluative. In the paper, Fluency, an evaluative style, did not lose "
+            "from joint training; counting that for a partner is our extrapolation."
         )
-        found.append(
-            (EVALUATIVE, f"{reason} from joint training; counting that for a partner is our extrapolation.")
-        )
+        found.append((EVALUATIVE, reason))
     return found

@@ -5,10 +5,12 @@ from dataclasses import dataclass
 import numpy as np
 
 from stylevis.datasets.dataset import Dataset
+from stylevis.datasets.library import SavedDataset
 from stylevis.language.embeddings import embed
 from stylevis.language.tokens import tokenize
-from stylevis.progress import Progress, silent
+from stylevis.progress import Progress
 from stylevis.runtime import pretrained, results
+from stylevis.runtime.computation import CachedComputation
 from stylevis.runtime.results import Signature
 
 PAIRS = 500
@@ -43,22 +45,26 @@ def _length_change(dataset: Dataset) -> str:
     )
 
 
-def _signature(dataset: Dataset) -> Signature:
-    return Signature(dataset.info.fingerprint, PAIRS, pretrained.encoder_for(dataset.info.language))
+@dataclass(frozen=True)
+class MeaningHint(CachedComputation[Meaning]):
+    dataset: SavedDataset
 
+    result = Meaning
 
-def cached_meaning(dataset: Dataset) -> Meaning | None:
-    return results.read(Meaning, _signature(dataset))
+    @property
+    def title(self) -> str:
+        return f"Embedding the pairs of {self.dataset.name}"
 
-
-def meaning(dataset: Dataset, progress: Progress = silent) -> Meaning:
-    def compute() -> Meaning:
-        rows = dataset.sample(PAIRS).rows
-        vectors = embed(
-            [*rows["source"], *rows["target"]], pretrained.encoder_for(dataset.info.language), progress
+    @property
+    def signature(self) -> Signature:
+        return Signature(
+            self.dataset.info.fingerprint, PAIRS, pretrained.encoder_for(self.dataset.info.language)
         )
-        cosines = vectors[: len(rows)] @ vectors[len(rows) :].T
+
+    def compute(self, progress: Progress) -> Meaning:
+        rows = self.dataset.sample(PAIRS).rows
+        encoder = pretrained.encoder_for(self.dataset.info.language)
+        sources, targets = np.split(embed([*rows["source"], *rows["target"]], encoder, progress), 2)
+        cosines = sources @ targets.T
         others = (cosines.sum() - cosines.trace()) / max(1, cosines.size - len(rows))
         return Meaning(float(cosines.diagonal().mean()), float(others), len(rows))
-
-    return results.cached(Meaning, _signature(dataset), compute)

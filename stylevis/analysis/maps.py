@@ -1,7 +1,6 @@
 """The map of one or more datasets: a seeded sample, placed by style features or by sentence embeddings."""
 
 import os
-from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -10,15 +9,17 @@ import pandas as pd
 from stylevis import files, paths
 from stylevis.analysis.examples import Examples
 from stylevis.analysis.extraction import feature_table
-from stylevis.analysis.features import GROUPS
+from stylevis.analysis.features import GROUPS, VARIANT
 from stylevis.analysis.profile import style_columns
 from stylevis.analysis.projection import Point, Projection, project
 from stylevis.datasets.dataset import Dataset
+from stylevis.datasets.library import SavedDataset
 from stylevis.errors import StyleVisError, listed
 from stylevis.language import taggers
 from stylevis.language.embeddings import embed
 from stylevis.progress import Progress, silent
-from stylevis.runtime import pretrained, results
+from stylevis.runtime import pretrained
+from stylevis.runtime.computation import CachedComputation
 from stylevis.runtime.results import Signature
 
 POINTS = 3000
@@ -26,9 +27,11 @@ SPACES = {"features": "Style features", "embeddings": "Sentence embeddings"}
 
 
 @dataclass(frozen=True)
-class Map:
-    datasets: Sequence[Dataset]
+class Map(CachedComputation[Projection]):
+    datasets: list[SavedDataset]
     space: str = "features"
+
+    result = Projection
 
     def __post_init__(self) -> None:
         if self.space not in SPACES:
@@ -46,16 +49,21 @@ class Map:
         data = files.digest(" ".join(dataset.info.fingerprint for dataset in self.datasets))
         return Signature(data, POINTS, "+".join(dict.fromkeys(models)))
 
-    def cached(self) -> Projection | None:
-        return results.read(Projection, self.signature, self.space)
+    @property
+    def variant(self) -> str:
+        return f"-{self.space}{VARIANT}"
 
-    def compute(self, progress: Progress = silent) -> Projection:
-        if self.space == "features":
+    @property
+    def title(self) -> str:
+        return f"Mapping {listed(dataset.name for dataset in self.datasets)}"
+
+    def run(self, progress: Progress = silent) -> Projection:
+        if self.space == "features":  # first, since the signature names the taggers
             for language in {dataset.info.language for dataset in self.datasets}:
                 taggers.obtain(language, progress=progress)
-        return results.cached(Projection, self.signature, lambda: self._project(progress), self.space)
+        return super().run(progress)
 
-    def _project(self, progress: Progress) -> Projection:
+    def compute(self, progress: Progress) -> Projection:
         places, samples = [], []
         for number, dataset in enumerate(self.datasets):
             rows = Dataset.sample_positions(

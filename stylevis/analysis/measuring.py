@@ -1,8 +1,7 @@
 """Similarity, ablation and divergence for one dataset."""
 
-from collections.abc import Iterable
 from dataclasses import asdict, dataclass
-from functools import cached_property
+from functools import cache
 from typing import Any
 
 import pandas as pd
@@ -13,15 +12,16 @@ from stylevis.analysis.ablation import Ablation, ablate, ceiling
 from stylevis.analysis.divergence import Divergence, diverge
 from stylevis.analysis.examples import Examples
 from stylevis.analysis.extraction import feature_table
-from stylevis.analysis.features.table import FeatureTable
 from stylevis.analysis.similarity import MEASURES, Similarity, pair_scores, summarise
 from stylevis.datasets.catalogue import is_original
 from stylevis.datasets.dataset import Dataset, Info
+from stylevis.datasets.library import SavedDataset
 from stylevis.errors import StyleVisError, listed
 from stylevis.language.taggers import Tagger, obtain
-from stylevis.progress import Progress, silent
+from stylevis.progress import Progress, silent, within
 from stylevis.published import PUBLISHED, Published
-from stylevis.runtime import results
+from stylevis.runtime import jobs, results
+from stylevis.runtime.computation import Computation
 from stylevis.runtime.results import Signature
 
 PARTS = ("similarity", "ablation", "divergence")
@@ -61,11 +61,11 @@ class Measurements:
             document["similarity"] = dict.fromkeys(("all", *self.info.splits)) | means
         if self.ablation:
             document["methods"]["ablation"] = self.ablation.method
-            document["ablation"] = dict.fromkeys(features.NAMES) | {
-                name: asdict(group.score)
-                | ({"seen_groups": asdict(group.seen_groups)} if group.seen_groups else {})
-                for name, group in self.ablation.groups.items()
-            }
+            document["ablation"] = dict.fromkeys(features.NAMES)
+            for name, group in self.ablation.groups.items():
+                document["ablation"][name] = asdict(group.score)
+                if group.seen_groups:
+                    document["ablation"][name]["seen_groups"] = asdict(group.seen_groups)
         if self.divergence:
             document["methods"]["divergence"] = self.divergence.method
             document["divergence"] = dict.fromkeys(features.NAMES) | {
@@ -96,67 +96,74 @@ def similarity(dataset: Dataset) -> Similarity:
     return results.cached(Similarity, signature, lambda: summarise(scores(dataset), dataset.rows["split"]))
 
 
-class _Features:
-    """Ablation and divergence share one table, which is built only if one of them is not cached."""
+@dataclass(frozen=True)
+class Measuring(Computation[Measurements]):
+    """Each part is cached by itself."""
 
-    def __init__(
-        self, dataset: Dataset, tagger: Tagger | None, progress: Progress, scheduler: str | None
-    ) -> None:
-        self.dataset, self.tagger, self.progress, self.scheduler = dataset, tagger, progress, scheduler
+    dataset: SavedDataset
+    parts: tuple[str, ...] = PARTS
+    sample: int | None = None
+    tagger: str | None = None
+    scheduler: str | None = None
+    preview: bool = False  # measure a sample first, for a page to show while the rest is on its way
 
-    @cached_property
-    def examples(self) -> Examples:
-        return Examples.of(self.dataset)
+    def __post_init__(self) -> None:
+        if not self.parts or not set(self.parts) <= set(PARTS):
+            unknown = sorted(set(self.parts) - set(PARTS))
+            raise StyleVisError(f"Cannot compute {listed(unknown)!r}. Choose from: {listed(PARTS)}.")
+        if not self._needs_features and not self.dataset.paired:
+            raise StyleVisError(
+                f"{self.dataset.name} is unpaired, so it has no similarity. Ask for ablation or divergence."
+            )
+        self.dataset.with_labels(None)  # which refuses more than two
 
-    @cached_property
-    def table(self) -> FeatureTable:
-        return feature_table(
-            self.examples.texts, self.dataset.info.language, self.tagger, self.progress, self.scheduler
+    @property
+    def title(self) -> str:
+        return f"Analysing {self.dataset.name}"
+
+    @property
+    def _needs_features(self) -> bool:
+        return set(self.parts) != {"similarity"}
+
+    def run(self, progress: Progress = silent) -> Measurements:
+        if self.preview:
+            self._measure(PREVIEW_ROWS, within("Sample", progress))
+        with jobs.turn(progress):
+            return self._measure(self.sample, progress)
+
+    def _measure(self, sample: int | None, progress: Progress) -> Measurements:
+        info, rows = self.dataset.info, self.dataset.sample(sample)
+        tagger, missing = None, {}
+        if self._needs_features:
+            tagger = obtain(info.language, self.tagger, progress)
+            missing = features.missing(features.shortfalls(info.language, tagger))
+        signature = Signature.of(info, sample, tagger)
+        # Built only if a part is not in the cache, and then once.
+        examples = cache(lambda: Examples.of(rows))
+        table = cache(
+            lambda: feature_table(examples().texts, info.language, tagger, progress, self.scheduler)
         )
-
-    def ablation(self) -> Ablation:
-        return ablate(self.table, self.examples, self.progress)
-
-    def divergence(self) -> Divergence:
-        return diverge(self.table, self.examples, self.progress)
-
-
-def measure(
-    dataset: Dataset,
-    only: str | Iterable[str] = PARTS,
-    sample: int | None = None,
-    tagger_name: str | None = None,
-    progress: Progress = silent,
-    scheduler: str | None = None,
-) -> Measurements:
-    parts = {part.strip() for part in (only.split(",") if isinstance(only, str) else only)}
-    if not parts or not parts <= set(PARTS):
-        raise StyleVisError(
-            f"Cannot compute {listed(sorted(parts - set(PARTS)))!r}. Choose from: {listed(PARTS)}."
-        )
-    if parts == {"similarity"} and not dataset.paired:
-        raise StyleVisError(
-            f"{dataset.name} is unpaired, so it has no similarity. Ask for ablation or divergence."
-        )
-    dataset = dataset.with_labels(None)
-    rows, language = dataset.sample(sample), dataset.info.language
-    tagged = parts != {"similarity"}
-    tagger = obtain(language, tagger_name, progress) if tagged else None
-    signature = Signature.of(dataset.info, sample, tagger)
-    shared = _Features(rows, tagger, progress, scheduler)
-    alike = similarity(rows) if "similarity" in parts and dataset.paired else None
-    ablation = results.cached(Ablation, signature, shared.ablation) if "ablation" in parts else None
-    divergence = results.cached(Divergence, signature, shared.divergence) if "divergence" in parts else None
-    limit = ablation.ceiling if ablation and ablation.groups else ceiling(shared.examples)
-    missing = features.missing(features.shortfalls(language, tagger)) if tagged else {}
-    return Measurements(dataset.info, signature, alike, ablation, divergence, limit, missing)
+        alike = ablation = divergence = None
+        if "similarity" in self.parts and rows.paired:
+            alike = similarity(rows)
+        if "ablation" in self.parts:
+            ablation = results.cached(
+                Ablation, signature, lambda: ablate(table(), examples(), progress), features.VARIANT
+            )
+        if "divergence" in self.parts:
+            divergence = results.cached(
+                Divergence, signature, lambda: diverge(table(), examples(), progress), features.VARIANT
+            )
+        limit = ablation.ceiling if ablation and ablation.groups else ceiling(examples())
+        return Measurements(info, signature, alike, ablation, divergence, limit, missing)
 
 
 def cached_measurements(info: Info, tagger: Tagger | None) -> Measurements | None:
-    """The full result if the cache has it, or else the preview's sample. It computes nothing."""
+    """The full result if the cache has it, or else the preview's sample. It needs no rows, and computes nothing."""
     for sample in (None, PREVIEW_ROWS):
         signature = Signature.of(info, sample, tagger)
-        ablation, divergence = results.read(Ablation, signature), results.read(Divergence, signature)
+        ablation = results.read(Ablation, signature, features.VARIANT)
+        divergence = results.read(Divergence, signature, features.VARIANT)
         if ablation and divergence:
             alike = results.read(Similarity, Signature.of(info))
             missing = features.missing(features.shortfalls(info.language, tagger))

@@ -19,10 +19,11 @@ def bars(ablation: Ablation, published: Mapping[str, float] | None = None) -> go
     if seen:
         _add(chart, "Groups seen in training", seen, DATASETS[1])
     if published:
-        _add(chart, "Published", {name: Score(*[published[name]] * 3) for name in measured}, PUBLISHED)
-    lines = {"chance": CHANCE} | (
-        {f"ceiling {ablation.ceiling:.1%}": ablation.ceiling} if ablation.ceiling else {}
-    )
+        exact = {name: Score(value, value, value) for name, value in published.items() if name in measured}
+        _add(chart, "Published", exact, PUBLISHED)
+    lines = {"chance": CHANCE}
+    if ablation.ceiling:
+        lines[f"ceiling {ablation.ceiling:.1%}"] = ablation.ceiling
     for label, level in lines.items():
         chart.add_hline(
             level,
@@ -37,6 +38,11 @@ def bars(ablation: Ablation, published: Mapping[str, float] | None = None) -> go
     return chart.update_yaxes(
         title="Balanced accuracy", tickformat=".0%", range=[bottom - pad, top + pad / 2]
     )
+
+
+def _hover(group: str, score: Score) -> str:
+    interval = f" ({score.low:.1%} to {score.high:.1%})" if score.low < score.high else ""
+    return f"{TITLES[group]}<br>{score.accuracy:.1%}{interval}"
 
 
 def _add(chart: go.Figure, name: str, scores: Mapping[str, Score], colour: str) -> None:
@@ -55,10 +61,7 @@ def _add(chart: go.Figure, name: str, scores: Mapping[str, Score], colour: str) 
             "thickness": 1.5,
             "width": 3,
         },
-        hovertext=[
-            f"{TITLES[group]}<br>{score.accuracy:.1%}" + f" ({score.low:.1%} to {score.high:.1%})" * spread
-            for group, score in scores.items()
-        ],
+        hovertext=[_hover(group, score) for group, score in scores.items()],
         hoverinfo="text",
     )
 

@@ -1,11 +1,12 @@
 """Results as DataFrames, for the notebook, the terminal, the pages and the reports alike."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 import pandas as pd
 
 from stylevis.analysis.ablation import Ablation
-from stylevis.analysis.audit import Audit
+from stylevis.analysis.audit.findings import Audit
+from stylevis.analysis.comparison import Neighbour
 from stylevis.analysis.divergence import Divergence
 from stylevis.analysis.similarity import Similarity
 from stylevis.datasets.dataset import Info
@@ -21,9 +22,10 @@ def styles(info: Info) -> str:
 
 
 def similarity(result: Similarity, published: Published | None = None) -> pd.DataFrame:
-    rows = {split: vars(means) for split, means in result.means.items()}
-    rows |= {"train, published": published.similarity} if published else {}
-    return pd.DataFrame.from_dict(rows, "index").rename_axis("split")
+    by_split = {split: vars(means) for split, means in result.means.items()}
+    if published:
+        by_split["train, published"] = published.similarity
+    return pd.DataFrame.from_dict(by_split, "index").rename_axis("split")
 
 
 def ablation(result: Ablation, published: Published | None = None) -> pd.DataFrame:
@@ -50,3 +52,23 @@ def _by_group(rows: Mapping[str, Mapping[str, float]], published: Mapping[str, f
 def findings(audit: Audit) -> pd.DataFrame:
     columns = ["kind", "count", "split", "file", "line", "message", "remedy"]
     return pd.DataFrame(map(vars, audit.findings), columns=columns)
+
+
+def readable(table: pd.DataFrame) -> pd.DataFrame:
+    """A dataset's rows, to be read."""
+    return table.drop(columns="file").dropna(axis="columns", how="all")
+
+
+def partners(ranked: Sequence[Neighbour]) -> pd.DataFrame:
+    rows = [
+        {
+            "partner": each.name,
+            "distance": each.distance,
+            "can be trained together": "yes" if each.trainable else "no",
+            "tags shared": len(each.shared),
+            "tags differing": len(each.differing),
+            **vars(each.figures),
+        }
+        for each in ranked
+    ]
+    return pd.DataFrame(rows).astype(dict.fromkeys(vars(ranked[0].figures), float))

@@ -25,7 +25,7 @@ def losses(curves: Curves) -> go.Figure:
 
 
 def moved(features: pd.DataFrame) -> go.Figure:
-    """`features` as `experiments.changes.moved` gives them."""
+    """`features` as `HumanChanges.moved` gives them."""
     chart = figure(320, showlegend=True, xaxis_title="Change, in standard deviations")
     for column, name, colour in (
         ("model", "This output", ACCENT),

@@ -1,4 +1,4 @@
-"""The `stylevis` command. Each command imports what it needs when it runs, so that `--help` is quick."""
+"""The `stylevis` command. Each command hands its options to the Python function of its name, and prints the result."""
 
 import io
 import logging
@@ -10,10 +10,19 @@ from typing import Annotated
 
 import typer
 
-from stylevis.cli import adding, datasets, describing, measuring, rating, serve, training, transferring
-from stylevis.cli.console import warn
-from stylevis.errors import StyleVisError
-from stylevis.runtime.jobs import Reporter
+from stylevis.cli import (
+    adding,
+    datasets,
+    describing,
+    evaluating,
+    measuring,
+    rating,
+    serve,
+    training,
+    transferring,
+)
+from stylevis.errors import StyleVisError, explained
+from stylevis.progress import tell
 from stylevis.version import __version__
 
 app = typer.Typer(
@@ -24,7 +33,7 @@ app = typer.Typer(
     rich_markup_mode=None,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-for commands in (serve, datasets, adding, measuring, describing, training, transferring, rating):
+for commands in (serve, datasets, adding, measuring, describing, training, transferring, evaluating, rating):
     app.add_typer(commands.app)
 
 
@@ -45,7 +54,7 @@ def _options(
 
 class _Warnings(logging.Handler):
     def emit(self, record: logging.LogRecord) -> None:
-        warn(record.getMessage())
+        tell(record.getMessage())
 
 
 def _check_encoding(arguments: list[str]) -> None:
@@ -62,22 +71,11 @@ def main(arguments: list[str] | None = None) -> None:
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")
     logging.basicConfig(handlers=[_Warnings()])
-    job = Reporter()
     try:
         _check_encoding(sys.argv[1:] if arguments is None else arguments)
         app(arguments, prog_name="stylevis")
     except BrokenPipeError:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # the reader, such as `head`, has left
     except (StyleVisError, OSError) as error:
-        message = (
-            str(error)
-            if isinstance(error, StyleVisError)
-            else f"{error}. Check the path, its permissions and the free space."
-        )
-        job.finish("failed", message)
-        warn(f"Error: {message}")
+        tell(f"Error: {explained(error)}")
         sys.exit(2)
-    except SystemExit as leaving:
-        if leaving.code in (0, None, 130):
-            job.finish("idle" if leaving.code else "done")
-        raise

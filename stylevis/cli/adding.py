@@ -6,11 +6,10 @@ from typing import Annotated, Any
 
 import typer
 
-from stylevis.cli.console import Json, Overwrite, print_json, print_table, say, showing_progress, warn
-from stylevis.errors import counted
+import stylevis
+from stylevis.cli.console import Json, Overwrite, show
 
 app = typer.Typer()
-SKIPS_SHOWN = 10
 
 
 def _column(what: str) -> Any:
@@ -25,7 +24,9 @@ def add(
     ],
     source: Annotated[str | None, _column("the source")] = None,
     target: Annotated[str | None, _column("the target")] = None,
-    reference: Annotated[list[str] | None, _column("a further reference (repeat for more)")] = None,
+    reference: Annotated[
+        list[str] | None, _column("a further reference, or one for labelled texts (repeat for more)")
+    ] = None,
     text: Annotated[str | None, _column("an unpaired dataset's text")] = None,
     label: Annotated[str | None, _column("its label")] = None,
     group: Annotated[str | None, _column("its author or speaker")] = None,
@@ -58,20 +59,17 @@ def add(
     as_json: Json = False,
 ) -> None:
     """Add your own files as a dataset. Whatever you leave out is worked out, and shown."""
-    from stylevis.analysis import audits
-    from stylevis.charts import tables
     from stylevis.datasets import library
-    from stylevis.datasets.readers import Options
 
-    if (
-        not (overwrite or dry_run or as_json)
-        and sys.stdin.isatty()
-        and library.exists(name)
-        and name != library.BUILT_IN
-    ):
+    may_ask = sys.stdin.isatty() and not (overwrite or dry_run or as_json)
+    if may_ask and library.exists(name) and name != library.BUILT_IN:
         overwrite = typer.confirm(f"There is already a dataset {name!r}. Replace it?", err=True)
-    library.check_free(name, overwrite or dry_run)
-    options = Options(
+    added = stylevis.add(
+        name,
+        *paths,
+        offensive=offensive,
+        dry_run=dry_run,
+        overwrite=overwrite,
         source=source,
         target=target,
         references=reference or None,
@@ -90,30 +88,4 @@ def add(
         header=header,
         sheet=sheet,
     )
-    with showing_progress() as progress:
-        progress("Reading")
-        dataset = audits.read_files(name, paths, options).marked_offensive(offensive)
-        if not dry_run:
-            library.save(dataset, overwrite)
-    info = dataset.info
-    for skip in info.skipped[:SKIPS_SHOWN]:
-        warn(f"Skipped {skip.file}, line {skip.line}: {skip.reason}")
-    if len(info.skipped) > SKIPS_SHOWN:
-        warn(f"Skipped {len(info.skipped) - SKIPS_SHOWN:,} more. --json lists them all.")
-    if as_json:
-        found = {"language": info.language, "styles": info.styles, "choices": info.choices}
-        counts = {
-            "rows": info.size,
-            "splits": info.splits,
-            "skipped": [skip.place() for skip in info.skipped],
-        }
-        return print_json({"name": name, "kind": info.kind} | counts | found)
-    sizes = ", ".join(f"{size:,} {split}" for split, size in info.splits.items())
-    say(
-        f"{'Would add' if dry_run else 'Added'} {name}: {counted(info.size, info.unit)} ({sizes}), "
-        f"{tables.styles(info)}"
-    )
-    for what, chosen in (info.choices | {"language": info.language}).items():
-        say(f"  {what}: {chosen}")
-    print_table(dataset.rows.head(3).drop(columns="file").dropna(axis="columns", how="all"))
-    say("If that is wrong, `stylevis add --help` has an option for each choice. Next: `stylevis audit`.")
+    show(added, as_json)

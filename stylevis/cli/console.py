@@ -1,24 +1,16 @@
-"""What every command shares: options, output, and progress on standard error."""
+"""What every command shares: options, and how a result is printed."""
 
-import math
 import sys
-from collections.abc import Iterator
-from contextlib import contextmanager
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated
 
-import rich.progress
 import typer
-from rich import box
-from rich.console import Console
-from rich.table import Table
-from rich.text import Text
 
-from stylevis.errors import printable, printable_json
-from stylevis.progress import Curves, Progress
-from stylevis.runtime.jobs import Reporter
+from stylevis.errors import StyleVisError, printable, printable_json
 
 if TYPE_CHECKING:
     import pandas as pd
+
+    from stylevis.api.result import Result
 
 Name = Annotated[str, typer.Argument(help="A dataset, as `stylevis list` shows it.", show_default=False)]
 Json = Annotated[bool, typer.Option("--json", help="Print one JSON document.")]
@@ -30,29 +22,41 @@ Sample = Annotated[int | None, typer.Option(min=1, help="Use a seeded sample of 
 TaggerName = Annotated[
     str | None, typer.Option("--tagger", help="spacy, stanza or parsivar.", show_default=False)
 ]
+Device = Annotated[
+    str | None,
+    typer.Option(help="auto, cpu, cuda or mps. By default STYLEVIS_DEVICE, or a GPU if one works."),
+]
+Mode = Annotated[str | None, typer.Option(help="For PGST: careful, the default, or paper.")]
+Strength = Annotated[float | None, typer.Option(help="For careful mode: from 0 to 1. By default 0.6.")]
+ModelOptions = Annotated[
+    list[str] | None,
+    typer.Option("--option", metavar="NAME=VALUE", help="Any other option that the model has."),
+]
 
 
-def say(text: object = "") -> None:
-    print(printable(text))
+def assignments(given: list[str] | None, example: str = "NAME=VALUE") -> dict[str, str]:
+    if odd := [each for each in given or () if "=" not in each]:
+        raise StyleVisError(f"{odd[0]!r} has no equals sign. Write it like {example}.")
+    return {name.strip(): value for name, _, value in (each.partition("=") for each in given or ())}
 
 
-def warn(text: object) -> None:
-    print(printable(text), file=sys.stderr)
+def show(result: "Result", as_json: bool) -> None:
+    if as_json:
+        print(printable_json(result.to_dict()))
+        return
+    for part in result.parts():
+        if isinstance(part, str):
+            print(printable(part))
+        else:
+            _print_table(part)
 
 
-def print_json(document: Any) -> None:
-    print(printable_json(_nulls(document)))
+def _print_table(frame: "pd.DataFrame") -> None:
+    from rich import box
+    from rich.console import Console
+    from rich.table import Table
+    from rich.text import Text
 
-
-def _nulls(value: Any) -> Any:
-    if isinstance(value, dict):
-        return {key: _nulls(item) for key, item in value.items()}
-    if isinstance(value, list | tuple):
-        return [_nulls(item) for item in value]
-    return None if isinstance(value, float) and not math.isfinite(value) else value
-
-
-def print_table(frame: "pd.DataFrame", title: str = "") -> None:
     frame = frame.reset_index() if frame.index.name else frame
     table = Table(box=box.SIMPLE_HEAD, pad_edge=False)
     for column in frame:
@@ -60,56 +64,12 @@ def print_table(frame: "pd.DataFrame", title: str = "") -> None:
         table.add_column(Text(printable(column)), justify="right" if numeric else "left", overflow="fold")
     for row in frame.itertuples(index=False):
         table.add_row(*(Text(_cell(value)) for value in row))
-    if title:
-        say(title)
-    Console(width=None if sys.stdout.isatty() else 160).print(table)
+    Console(width=None if sys.stdout.isatty() else 200).print(table)
 
 
 def _cell(value: object) -> str:
     if value is None or value != value:
         return "–"
-    return (
-        f"{value:.3f}"
-        if isinstance(value, float)
-        else f"{value:,}"
-        if isinstance(value, int)
-        else printable(value)
-    )
-
-
-@contextmanager
-def showing_progress() -> Iterator[Progress]:
-    """A bar on a terminal, a line for each stage elsewhere, and a file for the dashboard if this is a job."""
-    reporter, terminal, current = Reporter(), sys.stderr.isatty(), ""
-    columns = (
-        rich.progress.TextColumn("{task.description}", markup=False),
-        rich.progress.BarColumn(),
-        rich.progress.TaskProgressColumn(),
-        rich.progress.TimeRemainingColumn(),
-        rich.progress.TextColumn("{task.fields[loss]}"),
-    )
-    bar = rich.progress.Progress(
-        *columns, console=Console(stderr=True), transient=True, redirect_stdout=False
-    )
-
-    def report(stage: str, done: float = 0, total: float = 0, curves: Curves | None = None) -> None:
-        nonlocal current
-        reporter(stage, done, total, curves)
-        if stage != current and terminal:
-            for task in bar.task_ids:
-                bar.remove_task(task)
-            bar.add_task(printable(stage), total=None, loss="")
-            bar.start()
-        elif stage != current:
-            warn(f"{stage}…")
-        current = stage
-        if terminal:
-            losses = [loss for _, loss in (curves or {}).get("train", [])[-20:]]
-            loss = f"loss {sum(losses) / len(losses):.2f}" if losses else ""
-            bar.update(bar.task_ids[0], completed=done, total=total or None, loss=loss)
-
-    try:
-        yield report
-    finally:
-        if terminal:
-            bar.stop()
+    if isinstance(value, float):
+        return f"{value:.3f}"
+    return f"{value:,}" if isinstance(value, int) else printable(value)

@@ -1,13 +1,12 @@
 """`stylevis study`."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
-from stylevis.cli.console import Json, Labels, print_json, print_table, say, showing_progress
-from stylevis.cli.transferring import Mode, Strength, options_for
-from stylevis.errors import StyleVisError
+import stylevis
+from stylevis.cli.console import Json, Labels, Mode, ModelOptions, Strength, assignments, show
 
 app = typer.Typer()
 
@@ -34,41 +33,26 @@ def study(
     decks: Annotated[int, typer.Option(min=1, help="How many different sets of texts the groups get.")] = 3,
     mode: Mode = None,
     strength: Strength = None,
+    option: ModelOptions = None,
     labels: Labels = None,
+    correlate: Annotated[
+        bool, typer.Option("--correlate", help="Also hold each metric against the ratings.")
+    ] = False,
     as_json: Json = False,
 ) -> None:
     """Make a study for the Rating page, or print its results."""
-    from stylevis import models, ratings
-    from stylevis.datasets import library
-    from stylevis.datasets.readers import Options, read_paths
-    from stylevis.ratings import making as studies
-    from stylevis.ratings.agreement import Results
-
-    if model_name and file:
-        raise StyleVisError("Give either --model or --file.")
-    if model_name:
-        model = models.get(model_name)
-        rows, options = (
-            library.load(dataset or model.card.dataset).with_labels(labels),
-            options_for(model, mode, strength),
-        )
-        with showing_progress() as progress:
-            studies.of_model(name, model, rows, options, texts, decks, progress)
-    elif file:
-        if not styles:
-            raise StyleVisError(
-                "Raters are asked which style a text is in. Name the two with --styles OLD NEW."
-            )
-        table = read_paths(file.name, [file], Options()).marked_offensive(offensive)
-        studies.of_table(name, table, styles, texts, decks)
-    found = ratings.get(name)
-    results = Results.of(found)
-    if as_json:
-        return print_json(
-            {"study": vars(found)} | {key: table.to_dict("records") for key, table in vars(results).items()}
-        )
-    say(f"{name}: {found.origin}. People rate it on the Rating page.")
-    titles = {"Progress": results.progress, "Kappa": results.kappa, "Majority votes": results.majority}
-    for title, table in titles.items():
-        if len(table):
-            print_table(table, title)
+    options: dict[str, Any] = {"mode": mode, "strength": strength, **assignments(option)}
+    found = stylevis.study(
+        name,
+        model=model_name,
+        dataset=dataset,
+        file=file,
+        styles=styles,
+        offensive=offensive,
+        texts=texts,
+        decks=decks,
+        labels=labels,
+        correlate=correlate,
+        **options,
+    )
+    show(found, as_json)

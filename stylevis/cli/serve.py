@@ -10,8 +10,8 @@ import psutil
 import typer
 
 from stylevis import paths
-from stylevis.cli.console import showing_progress, warn
 from stylevis.errors import StyleVisError
+from stylevis.progress import showing_progress, tell
 
 app = typer.Typer()
 USUAL_PORTS = range(8501, 8521)
@@ -52,6 +52,7 @@ def serve(
     browser: Annotated[bool, typer.Option(help="Open the dashboard in a browser.")] = True,
 ) -> None:
     """Start the dashboard."""
+    from stylevis.evaluation import earlier
     from stylevis.language import taggers
     from stylevis.workshop import room
     from stylevis.workshop.gate import is_loopback
@@ -63,6 +64,7 @@ def serve(
             "--dataset, --allow-offensive, --hide-offensive and --new-code are for a workshop. Add --workshop."
         )
     port = _free_port(host, port)
+    earlier.take_over()
     with showing_progress() as progress:
         taggers.obtain("en", progress=progress)
     shown = _own_address() if host in EVERY_ADDRESS else f"[{host}]" if ":" in host else host
@@ -73,7 +75,7 @@ def serve(
         os.environ[room.VARIABLE] = address
         os.environ.setdefault("MALLOC_ARENA_MAX", "1")  # or glibc keeps what each page's thread has freed
         os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")
-    warn(f"StyleVis is starting at {address}")
+    tell(f"StyleVis is starting at {address}")
     screen = sys.platform != "linux" or os.environ.get("DISPLAY") or os.environ.get("WAYLAND_DISPLAY")
     command = [sys.executable, "-P", "-m", "streamlit", "run", str(paths.dashboard() / "app.py")]
     command += [
@@ -81,13 +83,13 @@ def serve(
         f"--server.port={port}",
         f"--server.headless={not (browser and screen)}",
     ]
-    # Streamlit's own greeting asks the internet for this machine's address. A session outlasts a wifi outage.
-    command += [
-        "--logger.hideWelcomeMessage=true",
-        "--server.disconnectedSessionTTL=900",
-        "--client.showErrorDetails=none",
-        "--server.enableWebsocketCompression=true",
-    ] * needs_code
+    if needs_code:
+        command += [
+            "--logger.hideWelcomeMessage=true",  # Streamlit's greeting asks the internet for this machine's address
+            "--server.disconnectedSessionTTL=900",  # so that a session outlasts a wifi outage
+            "--client.showErrorDetails=none",
+            "--server.enableWebsocketCompression=true",
+        ]
     if sys.platform == "win32":  # which has no true exec
         import subprocess
 
@@ -103,7 +105,7 @@ def _prepare(datasets: list[str], allow_offensive: bool | None, new_code: bool, 
     if allow_offensive is None:
         allow_offensive = before is not None and before.allow_offensive
         if allow_offensive:
-            warn(
+            tell(
                 "Offensive datasets and models are still shown to the room. To hide them, add --hide-offensive."
             )
     for info in map(library.info, datasets):
@@ -115,7 +117,7 @@ def _prepare(datasets: list[str], allow_offensive: bool | None, new_code: bool, 
     if warm:
         with showing_progress() as progress:
             report = list(warming.results(held, progress))
-        warn("\n".join(report))
+        tell("\n".join(report))
         os.environ[room.WARM] = "1"
         for child in psutil.Process().children(recursive=True):  # idle workers, which would outlive the exec
             child.kill()

@@ -49,6 +49,16 @@ _PLAYS = [
     f"{split}.{side}.nltktok" for split in ("train", "valid", "test") for side in ("original", "modern")
 ]
 
+_TURK = [
+    f"{split}.truecase.detok.{side}"
+    for split in ("tune", "test")
+    for side in ("orig", *(f"simp.{number}" for number in range(8)))
+]
+_YELP = [
+    *(f"data/yelp/{split}.{label}" for split in SPLITS for label in (0, 1)),
+    *(f"references/yelp/reference{number}.{label}" for number in range(4) for label in (0, 1)),
+]
+
 _CORPORA = (
     Corpus(
         info=Info(
@@ -211,6 +221,50 @@ _CORPORA = (
         ),
         mirror_files={"shekasteh.tar.xz": "60b574195d9946fe909150f7d547f309e076b6c5f27aaddbf5c5f9d642aef5c7"},
         sha256="6089e1b13db907f8ef51cf76539a6ebe2e165a7b1d818dcebf2eae7c19de697b",
+    ),
+    Corpus(
+        info=Info(
+            "turkcorpus",
+            "paired",
+            "en",
+            ("complex", "simple"),
+            credit=Credit(
+                "GPL-3.0 (the EASSE repository); Wikipedia text",
+                "Xu et al. (2016), TurkCorpus, as kept by Alva-Manchego et al. (2019).",
+                "https://github.com/feralvam/easse",
+            ),
+        ),
+        read=plain.turkcorpus,
+        members=tuple(_TURK),
+        urls=_github(
+            "feralvam/easse",
+            "6a4352ec299ed03fda8ee45445ca43d9c7673e89",
+            *(f"easse/resources/data/test_sets/turkcorpus/{name}" for name in _TURK),
+        ),
+        mirror_files={
+            "turkcorpus.tar.xz": "bafe3ab7a62205e4d0fe77763cbde5ac5a1b1c0262d8c88edaaddf6c25dab01c"
+        },
+        sha256="23c069f6e0cdc9413468f91e7b9b35f3d28a56353a161ae19608b22b68791bd5",
+    ),
+    Corpus(
+        info=Info(
+            "yelp-sentiment",
+            "labelled",
+            "en",
+            ("negative", "positive"),
+            credit=Credit(
+                "Yelp's terms; MIT (the DualRL repository)",
+                "Li et al. (2018), with the further references of Luo et al. (2019).",
+                "https://github.com/luofuli/DualRL",
+            ),
+        ),
+        read=plain.yelp_sentiment,
+        members=tuple(PurePosixPath(path).name for path in _YELP),
+        urls=_github("luofuli/DualRL", "f412d903de683cf00ca471a1e413f916911a811c", *_YELP),
+        mirror_files={
+            "yelp-sentiment.tar.xz": "6e0ce2235e091c4a660ad56417aa1082ff043d602355b04211f859d5e3515ee7"
+        },
+        large=True,
     ),
     Corpus(
         info=Info(

@@ -80,8 +80,9 @@ class Dataset:
     """Rows in file order.
 
     A paired dataset has the columns `source`, `target` and perhaps `reference_2` onwards; a labelled
-    one has `text`, `label` and `group`. Both have `split`, the `file` and `line` of each row, and the
-    user's own columns, which `info.kept` names.
+    one has `text`, `label`, `group` and perhaps `reference_1` onwards, which rewrite the text in the other
+    style. Both have `split`, the `file` and `line` of each row, and the user's own columns, which
+    `info.kept` names.
     """
 
     info: Info
@@ -115,7 +116,7 @@ class Dataset:
 
     @property
     def reference_columns(self) -> list[str]:
-        return ["target", *filter(is_reference, self.rows)]
+        return [column for column in ("target", *filter(is_reference, self.rows)) if column in self.rows]
 
     @property
     def text_columns(self) -> list[str]:
@@ -123,7 +124,7 @@ class Dataset:
 
     @property
     def all_text_columns(self) -> list[str]:
-        return ["source", *self.reference_columns] if self.paired else ["text"]
+        return [self.text_columns[0], *self.reference_columns]
 
     def select(self, split: str | None = None, limit: int | None = None) -> pd.DataFrame:
         if split not in (None, *SPLITS):
@@ -135,8 +136,8 @@ class Dataset:
 
     def references(self, rows: pd.DataFrame) -> list[list[str]]:
         """Every reference of each row, the target first."""
-        columns = (rows[column].tolist() for column in self.reference_columns)
-        return [[text for text in row if isinstance(text, str)] for row in zip(*columns, strict=True)]
+        cells = rows[self.reference_columns].to_numpy(object).tolist()
+        return [[text for text in row if isinstance(text, str)] for row in cells]
 
     def records(self, split: str | None = None, limit: int | None = None) -> list[dict[str, Any]]:
         rows = self.select(split, limit)
@@ -144,6 +145,8 @@ class Dataset:
             shown = rows[["source", "target"]].assign(references=self.references(rows), split=rows["split"])
         else:
             shown = rows[["text", "label", "group", "split"]].astype(object)
+            if self.reference_columns:
+                shown["references"] = self.references(rows)
         shown = shown.join(rows[list(self.info.kept)])
         return shown.where(shown.notna(), None).to_dict("records")
 

@@ -1,11 +1,14 @@
-"""Intervals by the paired bootstrap over rows. Every metric and every system gets the same resamples."""
+"""Intervals and tests by the paired bootstrap. Every metric and every system gets the same resamples."""
 
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
+import pandas as pd
 
 from stylevis.version import SEED
 
+_WEIGHTS_AT_ONCE = 4_000_000
 RESAMPLES = 1000
 
 
@@ -25,9 +28,41 @@ class Estimate:
         return f"{self.value:{pattern}} ({self.low:{pattern}} to {self.high:{pattern}})"
 
 
-def resampled_sums(statistics: np.ndarray) -> np.ndarray:
-    """From a row of statistics for each text: their sums over the whole set, and then over each resample."""
-    size, generator = len(statistics), np.random.default_rng(SEED)
-    chances = np.full(size, 1 / size)
-    resamples = [generator.multinomial(size, chances) @ statistics for _ in range(RESAMPLES)]
-    return np.array([statistics.sum(axis=0), *resamples])
+def weights(sources: Sequence[str]) -> Iterator[np.ndarray]:
+    """How often each row is drawn in each resample, some resamples at a time. Rows with one source go together."""
+    groups, distinct = pd.factorize(np.array(sources, object))
+    size, generator = len(distinct), np.random.default_rng(SEED)
+    step = max(1, _WEIGHTS_AT_ONCE // len(sources))
+    for start in range(0, RESAMPLES, step):
+        drawn = generator.integers(size, size=(min(step, RESAMPLES - start), size))
+        yield np.array([np.bincount(resample, minlength=size) for resample in drawn], float)[:, groups]
+
+
+def resampled_sums(statistics: Sequence[np.ndarray], sources: Sequence[str]) -> list[np.ndarray]:
+    """For each table of statistics by row: their sums over the whole set, and then over each resample."""
+    sums = [[table.sum(axis=0)] for table in statistics]
+    for drawn in weights(sources):
+        for own, table in zip(sums, statistics, strict=True):
+            own.append(drawn @ table)
+    return list(map(np.vstack, sums))
+
+
+def p_value(first: np.ndarray, second: np.ndarray, differing: int) -> float:
+    """sacreBLEU's paired test, on the draws of two systems that differ on that many sources.
+
+    Where those are few, the bootstrap is too sure. So p is never below the chance that all of them favour one system.
+    """
+    gaps = np.abs(first - second)
+    if gaps[0] < 1e-12:
+        return 1.0
+    by_chance = gaps[1:] - np.nanmean(gaps[1:])
+    return max(float((np.sum(by_chance > gaps[0]) + 1) / (len(by_chance) + 1)), 0.5**differing)
+
+
+def holm(p_values: dict[str, float]) -> dict[str, float]:
+    """Corrected for their number."""
+    corrected, highest = {}, 0.0
+    for place, name in enumerate(sorted(p_values, key=p_values.__getitem__)):
+        highest = max(highest, (len(p_values) - place) * p_values[name])
+        corrected[name] = min(highest, 1.0)
+    return corrected

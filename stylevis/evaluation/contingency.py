@@ -1,6 +1,5 @@
-"""The measures of a transfer: the PGST paper's trade-off, contingency table and t-test, and the G- and H-scores."""
+"""The PGST paper's contingency table, with its trade-off and its t-test."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -30,11 +29,17 @@ class Contingency:
         from scipy import stats
 
         was, now = before > 0.5, after > 0.5
-        right, fooled, helped, wrong = (
-            int(cell.sum()) for cell in (was & now, was & ~now, ~was & now, ~was & ~now)
+        t = p = None
+        if np.ptp(before - after) > 1e-6:
+            t, p = map(float, stats.ttest_rel(before, after))
+        return cls(
+            right_right=int((was & now).sum()),
+            right_wrong=int((was & ~now).sum()),
+            wrong_right=int((~was & now).sum()),
+            wrong_wrong=int((~was & ~now).sum()),
+            t=t,
+            p=p,
         )
-        t, p = map(float, stats.ttest_rel(before, after)) if np.ptp(before - after) > 1e-6 else (None, None)
-        return cls(right, fooled, helped, wrong, t, p)
 
     @property
     def size(self) -> int:
@@ -59,15 +64,5 @@ class Contingency:
             "T_w": self.wrong_right / wrong if wrong else None,
         }
 
-    @property
-    def target_share(self) -> float:
-        """ACC: the share of outputs classed as the target style."""
-        return (self.right_wrong + self.wrong_wrong) / self.size
-
-
-def g_and_h(perplexity: float, word_overlap: float, accuracy: float, self_bleu: float) -> tuple[float, float]:
-    """The geometric and the harmonic mean of 1/PPL and the other three, with BLEU brought into 0..1."""
-    parts: Sequence[float] = (1 / perplexity, word_overlap, accuracy, self_bleu / 100)
-    if min(parts) == 0:
-        return 0.0, 0.0
-    return float(np.prod(parts)) ** (1 / len(parts)), len(parts) / sum(1 / part for part in parts)
+    def to_dict(self) -> dict[str, object]:
+        return vars(self) | self.accuracies | {"trade_off": vars(self.trade_off)}

@@ -5,7 +5,6 @@ import unicodedata
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import zip_longest
-from pathlib import Path
 
 import pandas as pd
 
@@ -60,11 +59,11 @@ def original_layouts(dataset: Dataset, split: str) -> list[Layout]:
 
 
 def read(
-    file: Path, dataset: Dataset, split: str, layouts: Sequence[Layout]
+    name: str, content: bytes, dataset: Dataset, split: str, layouts: Sequence[Layout]
 ) -> list[tuple[Layout, list[str]]]:
     """Each layout that the file fits, with its outputs. At least one, or an error."""
-    content, sources = file.read_bytes(), dataset.rows[dataset.text_columns[0]]
-    grids = list(_grids(content, file.name))
+    sources = dataset.rows[dataset.text_columns[0]]
+    grids = list(_grids(content, name))
     for grid in (grid for grid in grids if len(grid.columns) > 1):
         for at, column in enumerate(grid.columns):
             filled = _filled(column)
@@ -72,15 +71,15 @@ def read(
                 size = len(layout.rows)
                 ends = not any(_filled(each[size:]) for each in grid.columns)
                 if ends and _first_difference(column, layout, sources) is None:
-                    return [(layout, _output_column(grid, at, file.name)[:size])]
+                    return [(layout, _output_column(grid, at, name)[:size])]
     usual = grids[0]
     if len(usual.columns) > 1:
-        raise _without_sources(file.name, usual, dataset, split, layouts)
+        raise _without_sources(name, usual, dataset, split, layouts)
     outputs = usual.columns[0]
     filled = _filled(outputs)
     if fitting := [layout for layout in layouts if filled <= len(layout.rows) <= len(outputs)]:
         return [(layout, outputs[: len(layout.rows)]) for layout in fitting]
-    raise _wrong_length(file.name, filled, dataset, split, layouts)
+    raise _wrong_length(name, filled, dataset, split, layouts)
 
 
 def _filled(cells: Sequence[str]) -> int:
@@ -150,12 +149,14 @@ def _output_column(grid: Grid, source: int, name: str) -> list[str]:
             f"{name} has {len(chosen)} columns that could be the outputs: "
             f"{listed(grid.headings[at] for at in chosen)}. Head only the right one `output`, or remove the rest."
         )
-    log.warning(
-        "Scoring column %s of %s. Column %s holds the sources.",
-        grid.headings[chosen[0]],
-        name,
-        grid.headings[source],
-    )
+    if len(others) > 1:
+        headings = grid.headings
+        log.warning(
+            "Scoring column %s of %s. Column %s holds the sources.",
+            headings[chosen[0]],
+            name,
+            headings[source],
+        )
     return grid.columns[chosen[0]]
 
 
@@ -180,7 +181,9 @@ def _wrong_length(
 ) -> StyleVisError:
     whole = dataset.info.splits[split]
     others = {len(layout.rows): layout.name for layout in reversed(layouts) if len(layout.rows) != whole}
-    also = f" ({listed(f'{count:,} for {what}' for count, what in sorted(others.items()))})" * bool(others)
+    also = ""
+    if others:
+        also = f" ({listed(f'{count:,} for {what}' for count, what in sorted(others.items()))})"
     return StyleVisError(
         f"{name} has {counted(size, 'line')}, and the {split} split of {dataset.name} has "
         f"{counted(whole, 'row')}{also}. Give one output a line, in the order of "

@@ -12,7 +12,7 @@ BATCH, MAX_TOKENS = 64, 256
 
 class Encoder:
     def __init__(self, name: str, progress: Progress = silent) -> None:
-        self.tokenizer, self.model = pretrained.load(name, "AutoModel", progress)
+        self.tokenizer, self.model = pretrained.shared(name, "AutoModel", progress)
 
     def embed(self, texts: Sequence[str], progress: Progress = silent) -> np.ndarray:
         """A unit vector for each text, from its first `MAX_TOKENS` tokens."""

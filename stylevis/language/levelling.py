@@ -49,3 +49,11 @@ def level_pair(source: str, target: str) -> tuple[str, str]:
     if target[:1].isupper():
         source = source[:1].upper() + source[1:]
     return source, target
+
+
+def as_typed(text: str) -> str:
+    """With the spacing, capitals and final stop that a pretrained model expects."""
+    text = re.sub(r"\bi\b", "I", detokenize(text))
+    if text[-1:].isalnum():
+        text += "."
+    return text[:1].upper() + text[1:]

@@ -1,109 +1,98 @@
 """Trained models: the starters that ship in the package, and the user's own under `STYLEVIS_HOME`.
 
-A model is a folder with `card.json`, safetensors weights and their checksums.
+A model is a folder with `card.json`, its weights and their checksums. `base.py` says what a kind of model is.
 """
 
 import json
 import logging
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import asdict, dataclass
-from functools import cached_property
+from functools import cache
 from pathlib import Path
+from typing import Any
 
-from pydantic import TypeAdapter
-
-from stylevis import files, paths
+from stylevis import files, paths, registry
 from stylevis.errors import StyleVisError, listed
 from stylevis.models import damage
-from stylevis.models.gpt2.card import Card
-from stylevis.models.pgst.card import PgstCard
-from stylevis.runtime import pretrained
+from stylevis.models.base import STARTERS, TransferModel
+from stylevis.models.card import FORMAT
+from stylevis.models.options import Option, Settings, flag, settle
+from stylevis.runtime.results import adapter
 
-FORMAT = 1
-STARTERS = paths.PACKAGE / "starters"
-_CARD, _PGST_CARD = TypeAdapter(Card), TypeAdapter(PgstCard)
 log = logging.getLogger(__name__)
 
 
-@dataclass(frozen=True)
-class _Stored:
-    folder: Path
-
-    @property
-    def is_starter(self) -> bool:
-        return self.folder.parent == STARTERS
-
-    @property
-    def examples(self) -> list[str]:
-        """Sentences to try a starter on."""
-        known = json.loads((STARTERS / "examples.json").read_bytes())
-        return list(known.get(self.folder.name, [])) if self.is_starter else []
-
-    @cached_property
-    def digest(self) -> str:
-        """What changes when the model is trained again."""
-        return files.digest((self.folder / "card.json").read_text("utf-8"))
+@cache
+def kinds() -> dict[str, type[TransferModel]]:
+    return registry.subclasses(__name__, TransferModel, "kind")
 
 
-@dataclass(frozen=True)
-class Gpt2Model(_Stored):
-    card: Card
-
-    @property
-    def base(self) -> str:
-        """What to load: the pretrained model under an adapter, or the model's own weights."""
-        return str(self.folder) if self.card.settings.full else self.card.settings.base
-
-    def needs(self, mode: str) -> tuple[str, ...]:
-        """The pretrained models that it runs on."""
-        return (self.base,)
+def kind(name: str) -> type[TransferModel]:
+    if name not in kinds():
+        raise StyleVisError(f"There is no kind of model {name!r}. Choose from: {listed(kinds())}.")
+    return kinds()[name]
 
 
-@dataclass(frozen=True)
-class PgstModel(_Stored):
-    card: PgstCard
+def settings_for(
+    models: Sequence[TransferModel], given: Mapping[str, Any], evaluating: bool = False
+) -> list[Settings]:
+    """Each model's settings. An option that none of them has is refused."""
 
-    def needs(self, mode: str) -> tuple[str, ...]:
-        return pretrained.careful_for(self.card.language) if mode == "careful" else ()
+    def options(of: TransferModel | type[TransferModel]) -> dict[str, Option]:
+        every = (*of.options, *of.evaluation_options) if evaluating else of.options
+        return {option.name: option for option in every}
 
-
-Model = Gpt2Model | PgstModel
+    for name, value in given.items():
+        if value is None or any(name in options(model) for model in models):
+            continue
+        if owners := [each.title for each in kinds().values() if name in options(each)]:
+            raise StyleVisError(f"{flag(name)} is for {' and '.join(owners)} models only. Leave it out.")
+        known = dict.fromkeys(name for model in models for name in options(model))
+        raise StyleVisError(
+            f"There is no option {name!r}. The chosen models have: {listed(known) or 'none'}."
+        )
+    found = []
+    for model in models:
+        settings = settle(list(options(model).values()), given)
+        for option in model.options:
+            if option.only_with and not option.applies(settings) and given.get(option.name) is not None:
+                other, value = option.only_with
+                log.warning("%s has no effect without %s %s.", option.flag, flag(other), value)
+                settings[option.name] = option.default
+        found.append(settings)
+    return found
 
 
 def _folder(name: str) -> Path:
     return paths.home() / "models" / files.folder_name(name)
 
 
-def _read(folder: Path) -> Model:
+def read(folder: Path) -> TransferModel:
     try:
         document = json.loads((folder / "card.json").read_bytes())
-        if document["format"] > FORMAT:
+        if document["format"] > FORMAT or document["kind"] not in kinds():
             raise StyleVisError(f"The model in {folder} was saved by a newer StyleVis. Upgrade to use it.")
-        if document["kind"] == "pgst":
-            return PgstModel(folder, _PGST_CARD.validate_python(document))
-        return Gpt2Model(folder, _CARD.validate_python(document))
+        model_class = kinds()[document["kind"]]
+        return model_class(folder, adapter(model_class.card_class).validate_python(document))
     except (OSError, ValueError, KeyError, TypeError) as error:
         raise StyleVisError(
             f"{folder / 'card.json'} is missing or damaged. Restore it, or train again."
         ) from error
 
 
-def every(warn: Callable[[str], object] = log.warning) -> dict[str, Model]:
+def every(warn: Callable[[str], object] = log.warning) -> dict[str, TransferModel]:
+    starters = [card.parent for card in sorted(STARTERS.glob("*/card.json"))]
     found = {}
-    for folder in [
-        *(card.parent for card in sorted(STARTERS.glob("*/card.json"))),
-        *files.folders(paths.home() / "models"),
-    ]:
+    for folder in (*starters, *files.folders(paths.home() / "models")):
         try:
-            model = _read(folder)
+            model = read(folder)
             found[model.card.name] = model
         except StyleVisError as error:
             warn(str(error))
     return found
 
 
-def get(name: str) -> Model:
+def get(name: str) -> TransferModel:
     if name not in (known := every()):
         raise StyleVisError(
             f"There is no model {name!r}. Choose from: {listed(known)}; or make one with `stylevis train`."
@@ -125,6 +114,10 @@ def check_free(name: str, overwrite: bool) -> None:
         )
 
 
+def place(name: str, into: Path | None) -> Path:
+    return into / name if into else _folder(name)
+
+
 @contextmanager
 def saving(name: str, into: Path | None, overwrite: bool) -> Iterator[Path]:
     """A folder to write the weights and the card to. It becomes the model only if the block succeeds."""
@@ -132,14 +125,9 @@ def saving(name: str, into: Path | None, overwrite: bool) -> Iterator[Path]:
         check_free(name, overwrite)  # another run may have taken the name meanwhile
     elif (into / name).exists() and not (into / name / "card.json").exists():
         raise StyleVisError(f"{into / name} exists and is not a model. Choose another name or folder.")
-    with files.new_folder(into / name if into else _folder(name)) as scratch:
+    with files.new_folder(place(name, into)) as scratch:
         yield scratch
         damage.write_checksums(scratch)
-
-
-def write_card(card: Card | PgstCard, folder: Path) -> None:
-    (folder / "card.json").write_text(json.dumps({"format": FORMAT, **asdict(card)}), "utf-8")
-    (folder / "README.txt").write_text(card.readme(), "utf-8")
 
 
 def remove(name: str) -> None:

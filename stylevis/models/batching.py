@@ -1,36 +1,45 @@
-"""One thread owns the PGST models. Waiting orders that differ only in their text go through together."""
+"""How a model is served, unless it has a way of its own.
+
+One thread owns all such models. Waiting requests to one model with the same settings go through together.
+"""
 
 import threading
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import groupby
+from typing import TYPE_CHECKING
 
-from stylevis.models import PgstModel
-from stylevis.models.pgst.steps import Ask
-from stylevis.models.pgst.training import engine
+from stylevis.models.options import Settings
+from stylevis.models.requests import Request, Rewrite
 from stylevis.runtime.fair_queue import FairQueue
-from stylevis.runtime.tickets import Answer, Order, failure, foreign
+from stylevis.runtime.tickets import Answer, Ticket, failure
+
+if TYPE_CHECKING:
+    from stylevis.models.base import TransferModel
 
 MOST_TOGETHER = 64
-_queue: FairQueue["Ticket"] = FairQueue()
-_starting = threading.Lock()
 
 
 @dataclass(eq=False)
-class Ticket:
-    order: Order
-    result: Answer | None = None
-    finished: threading.Event = field(default_factory=threading.Event)
+class _Waiting:
+    model: "TransferModel"
+    request: Request
+    settings: Settings
+    ticket: Ticket[Rewrite] = field(init=False)
 
-    def answer(self, wait: float | None = 0) -> Answer:
-        self.finished.wait(wait)
-        return self.result or Answer(place=_queue.place(self), status="The model is at work.")
+    def __post_init__(self) -> None:
+        self.ticket = Ticket(lambda: Answer(place=_queue.place(self), status="The model is at work."))
 
 
-def submit(order: Order, owner: str = "") -> Ticket:
+_queue: FairQueue[_Waiting] = FairQueue()
+_starting = threading.Lock()
+
+
+def submit(model: "TransferModel", request: Request, settings: Settings, owner: str) -> Ticket[Rewrite]:
     if _starting.acquire(blocking=False):  # once, and never released
-        threading.Thread(target=_serve, name="serving PGST", daemon=True).start()
-    _queue.put(ticket := Ticket(order), owner)
-    return ticket
+        threading.Thread(target=_serve, name="serving in batches", daemon=True).start()
+    waiting = _Waiting(model, request, settings)
+    _queue.put(waiting, owner)
+    return waiting.ticket
 
 
 def _serve() -> None:
@@ -38,33 +47,21 @@ def _serve() -> None:
         taken = [first]
         while len(taken) < MOST_TOGETHER and (more := _queue.get(wait=False)):
             taken.append(more)
-        for _, group in groupby(taken, lambda ticket: (ticket.order.model, ticket.order.options)):
-            tickets = list(group)
-            for ticket, answer in zip(tickets, _attempt([ticket.order for ticket in tickets]), strict=True):
-                ticket.result = answer
-                ticket.finished.set()
+        for _, batch in groupby(taken, lambda waiting: (waiting.model, waiting.settings)):
+            _answer(list(batch))
 
 
-def _attempt(orders: list[Order]) -> list[Answer]:
+def _answer(batch: list[_Waiting]) -> None:
     """Whatever goes wrong, the person whose text caused it hears of it, and nobody else."""
+    model = batch[0].model
     try:
-        return _answers(orders)
+        rewrites = model.rewrite([waiting.request for waiting in batch], batch[0].settings)
+        for waiting, rewrite in zip(batch, rewrites, strict=True):
+            warnings = [*model.language_warnings(rewrite.text), *rewrite.warnings]
+            waiting.ticket.update(Answer(done=True, result=replace(rewrite, warnings=warnings)))
     except Exception as error:
-        return [failure(error)] if len(orders) == 1 else [_attempt([order])[0] for order in orders]
-
-
-def _answers(orders: list[Order]) -> list[Answer]:
-    model = orders[0].model
-    assert isinstance(model, PgstModel)
-    loaded = engine(model)
-    transfers = loaded.transfer(
-        [Ask(each.text, each.target, dict(each.picks)) for each in orders], orders[0].options
-    )
-    status = "" if loaded.tagger else "No tagger is installed, so each word has its commonest part of speech."
-    for order, transfer in zip(orders, transfers, strict=True):
-        for slot in transfer.slots if order.neighbours else ():
-            slot.neighbours = loaded.model.neighbourhood(slot.word)
-    return [
-        Answer(True, (transfer.output,), (*foreign(order), *transfer.notes), status=status, transfer=transfer)
-        for order, transfer in zip(orders, transfers, strict=True)
-    ]
+        if len(batch) == 1:
+            batch[0].ticket.update(failure(error))
+        else:
+            for waiting in batch:
+                _answer([waiting])

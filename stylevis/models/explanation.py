@@ -14,7 +14,7 @@ class Candidate:
     closeness: float = 0  # in meaning, out of context, from 0 to 1
     soundness: float = 0
 
-    def document(self, styles: tuple[str, str]) -> dict[str, Any]:
+    def to_dict(self, styles: tuple[str, str]) -> dict[str, Any]:
         label = None if self.side is None else styles[self.side]
         return {
             "word": self.word,
@@ -54,3 +54,13 @@ class Slot:
     @property
     def usable(self) -> list[Candidate]:
         return [candidate for candidate in self.candidates if not candidate.dropped]
+
+    def to_dict(self, text: str, styles: tuple[str, str]) -> dict[str, Any]:
+        return {
+            "word": text[self.start : self.end],
+            "start": self.start,
+            "upos": self.upos,
+            "protected": self.protected or None,
+            "chosen": self.chosen,
+            "candidates": [candidate.to_dict(styles) for candidate in self.candidates],
+        }

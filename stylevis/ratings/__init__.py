@@ -32,6 +32,7 @@ class Item:
     text: str
     is_output: bool
     side: int  # the style that it is in, or was meant to be put into
+    source: str | None = None  # what an output rewrites; studies made by StyleVis 0.1.0 lack it
 
 
 @dataclass(frozen=True)
@@ -58,9 +59,10 @@ def create(study: Study, items: Sequence[Item]) -> None:
         )
         connection.execute("INSERT INTO studies VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)", row)
         rows = [
-            (study.name, at, each.deck, each.text, each.is_output, each.side) for at, each in enumerate(items)
+            (study.name, at, each.deck, each.text, each.is_output, each.side, each.source)
+            for at, each in enumerate(items)
         ]
-        connection.executemany("INSERT INTO study_items VALUES (?, ?, ?, ?, ?, ?)", rows)
+        connection.executemany("INSERT INTO study_items VALUES (?, ?, ?, ?, ?, ?, ?)", rows)
 
 
 def check_free(name: str) -> None:
@@ -100,9 +102,9 @@ def get(name: str) -> Study:
 
 def items(study: Study) -> list[Item]:
     with database.transaction() as connection:
-        query = "SELECT deck, text, is_output, side FROM study_items WHERE study = ? ORDER BY number"
+        query = "SELECT deck, text, is_output, side, source FROM study_items WHERE study = ? ORDER BY number"
         rows = connection.execute(query, (study.name,)).fetchall()
-    return [Item(deck, text, bool(is_output), side) for deck, text, is_output, side in rows]
+    return [Item(deck, text, bool(is_output), side, source) for deck, text, is_output, side, source in rows]
 
 
 def _check_open(connection: sqlite3.Connection, study: Study, consequence: str) -> None:

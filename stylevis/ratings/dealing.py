@@ -27,7 +27,7 @@ def deal(rows: Sequence[Row], size: int, decks: int) -> list[Item]:
         for at, is_output in zip(chosen, rng.permutation(size) % 2 == 1, strict=True):
             original, output, side = usable[at]
             if is_output:
-                items.append(Item(deck, output, is_output=True, side=1 - side))
+                items.append(Item(deck, output, is_output=True, side=1 - side, source=original))
             else:
                 items.append(Item(deck, original, is_output=False, side=side))
     return items

@@ -1,42 +1,62 @@
 """Making a rating study from a model's outputs, or from a table of originals and outputs."""
 
-from stylevis import ratings
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Any
+
+from stylevis import models, ratings
 from stylevis.datasets.dataset import Dataset
+from stylevis.datasets.library import SavedDataset
 from stylevis.errors import StyleVisError
-from stylevis.evaluation.rows import from_model, trial_for
-from stylevis.models import Model
-from stylevis.models.pgst.steps import Options
+from stylevis.evaluation.rows import Rows
+from stylevis.models import systems
 from stylevis.progress import Progress, silent
-from stylevis.ratings import Study
+from stylevis.ratings import DECKS, TEXTS, Study
 from stylevis.ratings.dealing import deal
+from stylevis.runtime.computation import Computation
 
 MOST_WORDS = 30
 
 
-def of_model(
-    name: str,
-    model: Model,
-    dataset: Dataset,
-    options: Options,
-    texts: int,
-    decks: int,
-    progress: Progress = silent,
-) -> Study:
-    """From a fresh sample of the dataset's short test rows."""
-    ratings.check_free(name)
-    every = trial_for(model, dataset, "test", None, MOST_WORDS).eligible
-    some = every.sample(min(len(every), texts * decks + texts))  # a few over, for repeats
-    trial = trial_for(model, Dataset.build(dataset.info, some), "test", None, MOST_WORDS)
-    deal([(text, text, 0) for text in trial.inputs], texts, decks)  # refuse before the model runs
-    system, info = from_model(model, trial, options, progress), dataset.info
-    offensive = info.offensive or model.card.offensive
-    study = Study(
-        name, (info.styles[0], info.styles[1]), f"{system.name} on {info.name}", decks, offensive, info.name
-    )
-    ratings.create(
-        study, deal(list(zip(trial.inputs, system.outputs, trial.sides.tolist(), strict=True)), texts, decks)
-    )
-    return study
+@dataclass(frozen=True)
+class StudyMaking(Computation[Study]):
+    """From a model's outputs for a fresh sample of the dataset's short test rows."""
+
+    name: str
+    model_folder: Path
+    dataset: SavedDataset
+    options: dict[str, Any] = field(default_factory=dict)  # the model's own
+    texts: int = TEXTS
+    decks: int = DECKS
+
+    @property
+    def title(self) -> str:
+        return f"Making the study {self.name}"
+
+    def run(self, progress: Progress = silent) -> Study:
+        ratings.check_free(self.name)
+        model, info = models.read(self.model_folder), self.dataset.info
+        [settings] = models.settings_for([model], self.options)
+        every = systems.rows_for([model], Rows(self.dataset, max_words=MOST_WORDS))
+        some = every.eligible.sample(
+            min(len(every.eligible), self.texts * (self.decks + 1))
+        )  # a few over, for repeats
+        rows = replace(every, dataset=Dataset.build(info, some))
+        deal(
+            [(text, text, 0) for text in rows.inputs], self.texts, self.decks
+        )  # refuse before the model runs
+        system = systems.system(model, rows, settings, progress)
+        study = Study(
+            name=self.name,
+            styles=(info.styles[0], info.styles[1]),
+            origin=f"{system.name} on {info.name}",
+            decks=self.decks,
+            offensive=info.offensive or model.card.offensive,
+            dataset=info.name,
+        )
+        rewritten = list(zip(rows.inputs, system.outputs, rows.sides.tolist(), strict=True))
+        ratings.create(study, deal(rewritten, self.texts, self.decks))
+        return study
 
 
 def of_table(name: str, table: Dataset, styles: tuple[str, str], texts: int, decks: int) -> Study:
@@ -50,10 +70,6 @@ def of_table(name: str, table: Dataset, styles: tuple[str, str], texts: int, dec
             "Raters are asked which style a text is in. Name two different styles, the originals' first."
         )
     study = Study(name, styles, table.name, decks, table.info.offensive)
-    ratings.create(
-        study,
-        deal(
-            [(a, b, 0) for a, b in zip(table.rows["source"], table.rows["target"], strict=True)], texts, decks
-        ),
-    )
+    pairs = zip(table.rows["source"], table.rows["target"], strict=True)
+    ratings.create(study, deal([(original, output, 0) for original, output in pairs], texts, decks))
     return study

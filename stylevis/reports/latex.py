@@ -17,11 +17,15 @@ _COMMANDS = {character: "\\" + character for character in "&%$#_{}"} | {
     "*": "{*}",
     "→": r"$\rightarrow$",
     "↔": r"$\leftrightarrow$",
+    "↑": r"$\uparrow$",
+    "↓": r"$\downarrow$",
+    "≥": r"$\geq$",
+    "†": r"$\dagger$",
 }
 _IN_T1_BEYOND_LATIN_1 = "–—‘’“”…€ČčŁłŒœŘřŠšŽžĞğİıŞş"
 _PREAMBLE = r"""\documentclass{article}
 \usepackage[T1]{fontenc}
-\usepackage{booktabs,iftex}
+\usepackage{booktabs,graphicx,iftex}
 \IfFileExists{lmodern.sty}{\usepackage{lmodern}}{}
 \usepackage[margin=2cm]{geometry}"""
 
@@ -65,8 +69,18 @@ def render(contents: Contents) -> str:
         r"\begin{itemize}\raggedright",
         *(rf"\item{{}} {escape(item)}" for item in contents.notes + contents.citations),
     ]
-    signature = escape(str(contents.measured.signature)).replace(r"\textbar{}", r"\textbar\allowbreak{}")
-    body = "\n".join([*lines, rf"\item Signature: \texttt{{{signature}}}", r"\end{itemize}"])
+    return document(
+        [*lines, rf"\item Signature: {signature(str(contents.measured.signature))}", r"\end{itemize}"]
+    )
+
+
+def signature(text: str) -> str:
+    breakable = escape(text).replace(r"\textbar{}", r"\textbar\allowbreak{}")
+    return rf"\texttt{{{breakable}}}"
+
+
+def document(lines: list[str]) -> str:
+    body = "\n".join(lines)
     # pdfLaTeX stops at a letter that it has no glyph for. It prints such a letter's number instead.
     codes = [f"{ord(letter):04X}" for letter in sorted(set(body)) if not _has_glyph(letter)]
     unknown = [rf"\ifPDFTeX\DeclareUnicodeCharacter{{{code}}}{{[U+{code}]}}\fi" for code in codes]

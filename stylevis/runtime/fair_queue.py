@@ -36,6 +36,10 @@ class FairQueue(Generic[T]):
             self._closed = True
             self._changed.notify_all()
 
+    def clear(self) -> None:
+        with self._changed:
+            self._lines.clear()
+
     def place(self, item: T) -> int:
         """1 for the next to be taken, and 0 for an item that is not waiting."""
         with self._changed:

@@ -3,19 +3,20 @@
 import logging
 import os
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import cache
 
 from stylevis.errors import StyleVisError, listed
 
 VARIABLE = "STYLEVIS_DEVICE"
+ROUNDED = "STYLEVIS_ROUNDED"  # set for a workshop's worker, where speed counts for more than a near tie
 DEVICES = ("auto", "cpu", "cuda", "mps")
 # What torch's allocators say: those of GPUs, the CPU's on Unix, and the CPU's on Windows.
 _MEMORY_WORDS = ("out of memory", "can't allocate memory", "not enough memory")
 log = logging.getLogger(__name__)
 
 
-def _asked() -> str:
+def asked() -> str:
     device = os.environ.get(VARIABLE, "").strip().lower() or "auto"
     if device not in DEVICES:
         raise StyleVisError(
@@ -29,7 +30,7 @@ def best_device() -> str:
     """The one that the user has named, or else a GPU that works, or else the CPU."""
     import torch
 
-    device = _asked()
+    device = asked()
     if device == "auto":
         return _automatic()
     if device == "cuda" and (fault := _cuda_fault()):
@@ -77,7 +78,7 @@ def using(device: str | None) -> Iterator[None]:
     before = os.environ.get(VARIABLE, "")
     os.environ[VARIABLE] = device or before
     try:
-        if _asked() not in ("auto", "cpu"):
+        if asked() not in ("auto", "cpu"):
             best_device()  # refuse before any work is done
         yield
     except (RuntimeError, MemoryError) as error:
@@ -95,6 +96,17 @@ def using(device: str | None) -> Iterator[None]:
         os.environ[VARIABLE] = before
 
 
+def allowed(device: str | None, can_use_gpu: bool) -> str | None:
+    """The device for `using`. A GPU that was asked for and would go unused is refused."""
+    if can_use_gpu:
+        return device
+    if device not in (None, "auto", "cpu"):
+        raise StyleVisError(
+            "This runs on the CPU: only GPT-2 models, and BERT under --classifiers, use a GPU. Leave out --device."
+        )
+    return "cpu"
+
+
 def has_bfloat16(device: str) -> bool:
     """Only where the processor has instructions for it: emulated, it is many times slower."""
     import torch
@@ -103,14 +115,9 @@ def has_bfloat16(device: str) -> bool:
         return bool(torch.cuda.is_bf16_supported(including_emulation=False))
     if device != "cpu":
         return False
-    try:
+    with suppress(AttributeError, KeyError, TypeError):  # not an x86, or a torch that does not say
         return bool(torch.cpu.get_capabilities()["avx512_bf16"])
-    except (
-        AttributeError,
-        KeyError,
-        TypeError,
-    ):  # not an x86, or a torch that does not say; float32 always works
-        return False
+    return False
 
 
 def is_out_of_memory(error: BaseException) -> bool:

@@ -1,7 +1,7 @@
-"""Long work as a `stylevis` command in a subprocess.
+"""A `Computation` in a process of its own.
 
-A job is known by its arguments, and all that is known of it lies in files. So it outlives a page reload,
-and two people who ask for the same work start it once.
+A job is known by its parameters, and all that is known of it lies in files. So it outlives a page reload, and
+two people who ask for the same work start it once.
 """
 
 import json
@@ -9,7 +9,6 @@ import os
 import subprocess
 import sys
 import threading
-import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
@@ -21,6 +20,8 @@ from filelock import FileLock, Timeout
 
 from stylevis import files, paths
 from stylevis.progress import Curves, Progress
+from stylevis.runtime.computation import Computation
+from stylevis.runtime.results import adapter
 
 VARIABLE = "STYLEVIS_JOB"
 State = Literal["idle", "running", "done", "failed", "cancelled"]
@@ -38,16 +39,17 @@ class Status:
 
 @dataclass(frozen=True)
 class Job:
-    arguments: tuple[str, ...]
-    identity: str = ""  # what else makes it another job, such as the data's fingerprint
+    folder: Path
+    title: str
+    kind: str  # the computation's class, as `module:name`
+    parameters: str | None = None  # None for a job that was found on disk, whose folder has them
 
-    @property
-    def folder(self) -> Path:
-        return (
-            paths.cache()
-            / "jobs"
-            / files.digest(json.dumps([self.arguments, self.identity, str(paths.home())]))
-        )
+    @classmethod
+    def of(cls, computation: Computation[Any]) -> "Job":
+        kind = _kind(type(computation))
+        parameters = adapter(type(computation)).dump_json(computation).decode()
+        name = files.digest(json.dumps([kind, parameters, computation.identity]))
+        return cls(_root() / name, computation.title, kind, parameters)
 
     def start(self) -> None:
         folder = self.folder
@@ -56,9 +58,11 @@ class Job:
                 return
             for name in ("progress.json", "outcome.json"):
                 (folder / name).unlink(missing_ok=True)
+            if self.parameters is not None:
+                files.write_text(folder / "parameters.json", self.parameters)
             with (folder / "log.txt").open("wb") as log:
                 child = subprocess.Popen(
-                    [sys.executable, "-P", "-m", "stylevis", *self.arguments],
+                    [sys.executable, "-P", "-m", "stylevis.runtime.job_process", self.kind],
                     stdin=subprocess.DEVNULL,
                     stdout=log,
                     stderr=log,
@@ -67,7 +71,8 @@ class Job:
             process = psutil.Process(child.pid)
             with suppress(psutil.Error):  # pages come first
                 process.nice(getattr(psutil, "BELOW_NORMAL_PRIORITY_CLASS", 5))
-            _write(folder / "process.json", {"pid": child.pid, "born": process.create_time(), **vars(self)})
+            record = {"pid": child.pid, "born": process.create_time(), "title": self.title, "kind": self.kind}
+            _write(folder / "process.json", record)
             threading.Thread(target=child.wait, daemon=True).start()
 
     def status(self) -> Status:
@@ -107,37 +112,22 @@ class Job:
         return None
 
 
-def started(command: str) -> list[Job]:
-    """The jobs of one command that have been started for this data folder, the oldest first."""
-    records = [(_read(file), file.parent) for file in (paths.cache() / "jobs").glob("*/process.json")]
-    records.sort(key=lambda record: record[0].get("born", 0))
-    found = (
-        (Job(tuple(known.get("arguments", ())), known.get("identity", "")), folder)
-        for known, folder in records
-    )
-    return [job for job, folder in found if job.arguments[:1] == (command,) and job.folder == folder]
+def started(*kinds: type) -> list[Job]:
+    """The jobs of those computations that have been started, the oldest first."""
+    records = {file.parent: _read(file) for file in _root().glob("*/process.json")}
+    names = list(map(_kind, kinds))
+    wanted = [folder for folder, record in records.items() if record.get("kind") in names]
+    wanted.sort(key=lambda folder: records[folder]["born"])
+    return [Job(folder, records[folder]["title"], records[folder]["kind"]) for folder in wanted]
 
 
-class Reporter:
-    """The other end: how a command that runs as a job tells the dashboard of its progress and outcome."""
+def _root() -> Path:
+    """Several data folders may share one cache."""
+    return paths.cache() / "jobs" / files.digest(str(paths.home()), 8)
 
-    def __init__(self) -> None:
-        self.folder = Path(os.environ[VARIABLE]) if os.environ.get(VARIABLE) else None
-        self.last = ("", 0.0)
 
-    def __call__(self, stage: str, done: float = 0, total: float = 0, curves: Curves | None = None) -> None:
-        if self.folder and (stage != self.last[0] or time.monotonic() - self.last[1] > 0.3):
-            self.last = (stage, time.monotonic())
-            with suppress(OSError):
-                _write(
-                    self.folder / "progress.json",
-                    {"stage": stage, "done": done, "total": total, "curves": curves or {}},
-                )
-
-    def finish(self, state: State, error: str = "") -> None:
-        if self.folder:
-            with suppress(OSError):
-                _write(self.folder / "outcome.json", {"state": state, "error": error})
+def _kind(computation: type) -> str:
+    return f"{computation.__module__}:{computation.__name__}"
 
 
 @contextmanager

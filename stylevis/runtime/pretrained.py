@@ -16,7 +16,8 @@ _MULTILINGUAL_ENCODER = "sentence-transformers/paraphrase-multilingual-MiniLM-L1
 _CAREFUL = {"en": ("distilbert/distilbert-base-uncased", "sentence-transformers/all-MiniLM-L12-v2")}
 BERT = "google-bert/bert-base-multilingual-cased"
 _MULTILINGUAL_CAREFUL = (BERT, _MULTILINGUAL_ENCODER)
-EVERY = (GPT2, *_ENCODERS.values(), *_CAREFUL["en"], *_MULTILINGUAL_CAREFUL)
+ENTAILMENT = "cross-encoder/nli-MiniLM2-L6-H768"
+EVERY = (GPT2, ENTAILMENT, *_ENCODERS.values(), *_CAREFUL["en"], *_MULTILINGUAL_CAREFUL)
 # Weights as safetensors only, so that nothing is unpickled.
 _FILES = [
     "config.json",
@@ -25,6 +26,7 @@ _FILES = [
     "*token*.json",
     "vocab.*",
     "merges.txt",
+    "*.model",
 ]
 
 
@@ -48,7 +50,8 @@ def on_disk(name: str) -> Path | None:
     if not isinstance(config, str):
         return None
     folder = Path(config).parent
-    if any(folder.glob("*.safetensors")) and any(folder.glob("tokenizer.json")):
+    has_tokenizer = (folder / "tokenizer.json").exists() or (folder / "vocab.txt").exists()
+    if has_tokenizer and any(folder.glob("*.safetensors")):
         return folder
     return None
 
@@ -114,6 +117,16 @@ def load(name: str, kind: str, progress: Progress = silent, **settings: object) 
         raise
     except Exception as error:
         raise _unloadable(name, folder, error) from error
+
+
+_shared: dict[tuple[str, str], tuple[Any, Any]] = {}
+
+
+def shared(name: str, kind: str, progress: Progress = silent) -> tuple[Any, Any]:
+    """As `load`, but once in a process. Nothing may change the model, and only one thread may use it."""
+    if (name, kind) not in _shared:
+        _shared[name, kind] = load(name, kind, progress)
+    return _shared[name, kind]
 
 
 def config(name: str, progress: Progress = silent) -> Any:

@@ -1,4 +1,4 @@
-"""Orders answered by the worker process, which starts at the first of them and again if it dies."""
+"""Work for the worker process, which starts when it is first needed, and again if it dies."""
 
 import itertools
 import os
@@ -6,26 +6,14 @@ import pickle
 import subprocess
 import sys
 import threading
+from collections.abc import Callable
 from contextlib import suppress
+from typing import Any, TypeVar
 
-from stylevis.runtime.tickets import Answer, Order
+from stylevis.runtime.tickets import Answer, Ticket
 
-_STOPPED = Answer(done=True, error="The model's process stopped, perhaps for lack of memory. Try again.")
-
-
-class Ticket:
-    def __init__(self) -> None:
-        self._answer, self._changed = Answer(status="The model is loading."), threading.Condition()
-
-    def update(self, answer: Answer) -> None:
-        with self._changed:
-            self._answer = answer
-            self._changed.notify_all()
-
-    def answer(self, wait: float | None = 0) -> Answer:
-        with self._changed:
-            self._changed.wait_for(lambda: self._answer.done, wait)
-            return self._answer
+T = TypeVar("T")
+_STOPPED = "The model's process stopped, perhaps for lack of memory. Try again."
 
 
 class _Worker:
@@ -34,7 +22,7 @@ class _Worker:
         self.process = subprocess.Popen(
             command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, env=environment
         )
-        self.tickets: dict[int, Ticket] = {}
+        self.tickets: dict[int, Ticket[Any]] = {}
         self.alive = True
         threading.Thread(target=self._listen, name="answers", daemon=True).start()
 
@@ -43,29 +31,34 @@ class _Worker:
         with suppress(EOFError, pickle.UnpicklingError):
             while True:
                 number, answer = pickle.load(self.process.stdout)
-                (self.tickets.pop(number) if answer.done else self.tickets[number]).update(answer)
+                self.tickets[number].update(answer)
+                if answer.done:
+                    del self.tickets[number]
         self.process.kill()
         self.process.wait()
         with _lock:
             self.alive = False
             for ticket in self.tickets.values():
-                ticket.update(_STOPPED)
+                ticket.update(Answer(done=True, error=_STOPPED))
 
 
-_lock, _numbers = threading.Lock(), itertools.count()
+_lock = threading.Lock()
+_numbers = itertools.count()
 _worker: _Worker | None = None
 settings: dict[str, str] = {}  # more variables for the worker's environment
 
 
-def submit(order: Order, owner: str = "") -> Ticket:
+def submit(start: Callable[[], Ticket[T]]) -> Ticket[T]:
+    """`start` is pickled, and called in the worker. The ticket here follows the one that it returns there."""
     global _worker
     with _lock:
         if not (_worker and _worker.alive):
             _worker = _Worker(os.environ | settings)
         number = next(_numbers)
-        ticket = _worker.tickets[number] = Ticket()
+        ticket: Ticket[T] = Ticket(lambda: Answer(status="The model is loading."))
+        _worker.tickets[number] = ticket
         assert _worker.process.stdin
         with suppress(OSError):  # it has just died, and the ticket will say so
-            pickle.dump((number, order, owner), _worker.process.stdin)
+            pickle.dump((number, start), _worker.process.stdin)
             _worker.process.stdin.flush()
     return ticket

@@ -6,21 +6,32 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cache, lru_cache
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, Protocol, TypeVar
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 from pydantic import TypeAdapter, ValidationError
 
 from stylevis import files, paths
-from stylevis.datasets.dataset import Info
-from stylevis.language.taggers import Tagger
 from stylevis.version import SEED, __version__
 
 T = TypeVar("T")
 METHOD = 2  # raise it when any measure would give another figure for the same input
 log = logging.getLogger(__name__)
-_adapter: Callable[[type], TypeAdapter[Any]] = cache(TypeAdapter)
+adapter: Callable[[type], TypeAdapter[Any]] = cache(TypeAdapter)
+
+
+class Data(Protocol):
+    @property
+    def fingerprint(self) -> str: ...
+    @property
+    def size(self) -> int: ...
+
+
+class Tool(Protocol):
+    @property
+    def signature(self) -> str: ...
 
 
 @dataclass(frozen=True)
@@ -32,7 +43,7 @@ class Signature:
     tagger: str | None = None
 
     @classmethod
-    def of(cls, info: Info, sample: int | None = None, tagger: Tagger | None = None) -> "Signature":
+    def of(cls, info: Data, sample: int | None = None, tagger: Tool | None = None) -> "Signature":
         whole = sample is None or sample >= info.size
         return cls(info.fingerprint, None if whole else sample, tagger.signature if tagger else None)
 
@@ -53,20 +64,19 @@ def path_of(name: str, signature: Signature, suffix: str) -> Path:
 
 
 def read(kind: type[T], signature: Signature, variant: str = "") -> T | None:
-    return _read(kind, _json_path(kind, signature, variant))
+    return read_file(kind, _json_path(kind, signature, variant))
 
 
 def every(kind: type[T], signature: Signature) -> list[T]:
     """Every variant of a result that the cache holds, the oldest first."""
     pattern = _json_path(kind, signature, "-*")
     found = sorted(pattern.parent.glob(pattern.name), key=lambda path: path.stat().st_mtime_ns)
-    return [result for path in found if (result := _read(kind, path)) is not None]
+    return [result for path in found if (result := read_file(kind, path)) is not None]
 
 
-def _read(kind: type[T], path: Path) -> T | None:
+def read_file(kind: Any, path: Path) -> Any:
     try:
-        result: T | None = _parse(kind, path.read_bytes())  # type: ignore[arg-type]
-        return result
+        return _parse(kind, path.read_bytes())
     except (OSError, UnicodeError, ValidationError):
         return None
 
@@ -75,13 +85,13 @@ def _read(kind: type[T], path: Path) -> T | None:
 def _parse(kind: type, content: bytes) -> Any:
     """Every visitor to a page gets the same object, so nothing may change a result."""
     checksum, _, body = content.decode().partition("\n")
-    return _adapter(kind).validate_json(body) if checksum.strip() == files.digest(body) else None
+    return adapter(kind).validate_json(body) if checksum.strip() == files.digest(body) else None
 
 
 def cached(kind: type[T], signature: Signature, compute: Callable[[], T], variant: str = "") -> T:
     if (result := read(kind, signature, variant)) is None:
         result = compute()
-        body = _adapter(kind).dump_json(result).decode()
+        body = adapter(kind).dump_json(result).decode()
         with _best_effort():
             files.write_text(_json_path(kind, signature, variant), f"{files.digest(body)}\n{body}")
     return result
@@ -98,6 +108,16 @@ def read_table(path: Path, columns: list[str] | None = None) -> pa.Table | None:
 def write_table(path: Path, table: pa.Table) -> None:
     with _best_effort(), files.new_file(path) as scratch:
         pq.write_table(table, scratch, compression="zstd", write_page_checksum=True)
+
+
+def cached_array(name: str, signature: Signature, compute: Callable[[], np.ndarray]) -> np.ndarray:
+    """For a result that is a table of numbers."""
+    path = path_of(name, signature, ".parquet")
+    if held := read_table(path):
+        return np.column_stack(held.columns)
+    array = np.asarray(compute(), float)
+    write_table(path, pa.table({str(number): column for number, column in enumerate(array.T)}))
+    return array
 
 
 def _json_path(kind: type, signature: Signature, variant: str) -> Path:

@@ -1,4 +1,4 @@
-"""The process that holds the dashboard's models: orders come on standard input, and answers go to standard output.
+"""The process that holds the dashboard's models: work comes on standard input, and answers go to standard output.
 
 In the dashboard's own process, each of a model's thousands of small operations would wait for the interpreter
 lock behind whatever pages were being drawn.
@@ -13,22 +13,25 @@ import sys
 import threading
 import time
 from contextlib import suppress
-from typing import BinaryIO
+from typing import Any
 
-from stylevis.models import local
 from stylevis.runtime.tickets import Answer, Ticket, failure
 
-REPORT_SECONDS, TRIM_SECONDS = 0.06, 3
+REPORT_SECONDS = 0.06
+TRIM_SECONDS = 3
+_arrivals: queue.SimpleQueue[tuple[int, Ticket[Any]]] = queue.SimpleQueue()
 
 
-def _read(orders: BinaryIO, arrivals: "queue.SimpleQueue[tuple[int, Ticket | Answer]]") -> None:
+def _take_work() -> None:
     with suppress(EOFError, pickle.UnpicklingError):
         while True:
-            number, order, owner = pickle.load(orders)
+            number, start = pickle.load(sys.stdin.buffer)
             try:
-                arrivals.put((number, local.submit(order, owner)))
+                ticket = start()
             except Exception as error:
-                arrivals.put((number, failure(error)))
+                ticket = Ticket()
+                ticket.update(failure(error))
+            _arrivals.put((number, ticket))
     os._exit(0)  # the dashboard has gone
 
 
@@ -41,19 +44,16 @@ def _return_freed_memory() -> None:
 def main() -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl+C is the dashboard's to handle
     answers = os.fdopen(os.dup(sys.stdout.fileno()), "wb")
-    os.dup2(
-        sys.stderr.fileno(), sys.stdout.fileno()
-    )  # so that what a library prints is not taken for an answer
-    arrivals: queue.SimpleQueue[tuple[int, Ticket | Answer]] = queue.SimpleQueue()
-    threading.Thread(target=_read, args=(sys.stdin.buffer, arrivals), daemon=True).start()
-    open_tickets: dict[int, Ticket | Answer] = {}
-    told: dict[int, Answer] = {}
+    os.dup2(sys.stderr.fileno(), sys.stdout.fileno())  # or what a library prints would be taken for an answer
+    threading.Thread(target=_take_work, daemon=True).start()
+    open_tickets: dict[int, Ticket[Any]] = {}
+    told: dict[int, Answer[Any]] = {}
     trimmed = time.monotonic()
     while True:
         with suppress(queue.Empty):
-            open_tickets.update([arrivals.get(timeout=REPORT_SECONDS if open_tickets else None)])
+            open_tickets.update([_arrivals.get(timeout=REPORT_SECONDS if open_tickets else None)])
         for number, ticket in list(open_tickets.items()):
-            answer = ticket if isinstance(ticket, Answer) else ticket.answer()
+            answer = ticket.answer()
             if answer != told.get(number):
                 told[number] = answer
                 pickle.dump((number, answer), answers)

@@ -60,6 +60,10 @@ _FROM_MODEL = {
     "positive-frames": _VARIABLE | _CROWD_REWRITES | _tags(content_entanglement="high", domain="tweets"),
     "shekasteh": _VARIABLE
     | _tags(creation_method="manual", annotation_type="rewrite", meaning_entanglement="low"),
+    "turkcorpus": _CROWD_REWRITES
+    | _tags(style_type="descriptive", meaning_entanglement="low", domain="Wikipedia"),
+    "yelp-sentiment": _VARIABLE
+    | _tags(meaning_entanglement="high", creation_method="automatic", domain="business reviews"),
     "eltec": _GENDER | _tags(domain="novels", period="1840 to 1920"),
     "yelp-gender": _GENDER | _tags(creation_method="automatic", domain="restaurant reviews"),
 }

@@ -4,6 +4,7 @@ import streamlit as st
 
 from stylevis import models
 from stylevis.errors import StyleVisError
+from stylevis.models.base import TransferModel
 from stylevis.taxonomy import tags
 from stylevis.ui import text
 from stylevis.workshop import people, room
@@ -37,7 +38,7 @@ def allows(offensive: bool) -> bool:
     return (held := room.current()) is None or held.allows(offensive)
 
 
-def known_models() -> dict[str, models.Model]:
+def known_models() -> dict[str, TransferModel]:
     every = models.every(lambda problem: text.notice(problem, "error") if is_host() else None)
     return {name: model for name, model in every.items() if allows(model.card.offensive)}
 

@@ -1,8 +1,11 @@
 """Fetching the catalogue's corpora, and removing a dataset."""
 
+from pathlib import Path
+
 import streamlit as st
 
 from stylevis import paths
+from stylevis.api.fetching import Fetching
 from stylevis.charts import tables
 from stylevis.datasets import library
 from stylevis.datasets.catalogue import CATALOGUE, Corpus
@@ -29,10 +32,12 @@ def _offer(corpus: Corpus, folder: str) -> None:
     with about, st.container(gap="xxsmall"):
         text.paragraph(f"{info.name}: {tables.styles(info)}")
         text.note(
-            info.credit.citation, f"Licence: {info.credit.licence}.", "Offensive text." * info.offensive
+            info.credit.citation,
+            f"Licence: {info.credit.licence}.",
+            "Offensive text." if info.offensive else "",
         )
     with action, st.container(horizontal_alignment="right"):
-        job = Job(("fetch", info.name, *([f"--from={folder}"] if folder else [])))
+        job = Job.of(Fetching(info.name, Path(folder) if folder else None))
         work.offer(job, f"Fetch {info.name}", "download")
 
 

@@ -1,129 +1,138 @@
-"""Scoring a model or a file of outputs, and the scores that a dataset has so far."""
+"""The form that scores models and files of outputs."""
 
+import tempfile
 from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
 
 import streamlit as st
 
-from stylevis import files, paths
-from stylevis.charts import evaluation_tables as tables
-from stylevis.charts import pgst as charts
-from stylevis.datasets.dataset import Dataset, Info
-from stylevis.evaluation import scoring as evaluation
-from stylevis.evaluation.rows import from_file
-from stylevis.evaluation.scoring import Evaluation
-from stylevis.language.diff import word_diff
-from stylevis.models import Model, PgstModel
+from stylevis import files
+from stylevis.api.evaluating import Evaluating, entanglement_of, read_outputs
+from stylevis.datasets.dataset import Dataset
+from stylevis.errors import counted
+from stylevis.evaluation import history, judging
+from stylevis.evaluation.metrics import METRICS
+from stylevis.evaluation.rows import Rows
+from stylevis.evaluation.scoring import Scored
+from stylevis.models import systems
+from stylevis.models.base import TransferModel
 from stylevis.runtime.jobs import Job
-from stylevis.ui import rows, show, state, text
+from stylevis.ui import access, options, state, text
 
-_COLUMNS = {
-    "trade-off, judge": show.number(
-        "trade-off, judge",
-        "%.1f",
-        "Texts that the judge now gets wrong, less those that it now gets right, in 100.",
-    ),
-    "trade-off, own": show.number(
-        "trade-off, own", "%.1f", "The same by PGST's own classifier, as in the paper."
-    ),
-    "ACC": show.number("ACC", "%.3f", "The share of outputs that the judge puts in the target style."),
-    "BLEU": show.number("BLEU", "%.1f", "Against the references."),
-    "self-BLEU": show.number("self-BLEU", "%.1f", "Against the source."),
-    "meaning": show.number("meaning", "%.3f", "The cosine of the output's embedding and the source's."),
-    "perplexity": show.number("perplexity", "%.0f", "By GPT-2. Lower is more fluent."),
-}
+WHOLE, USUAL_SAMPLE = 1000, 300  # a split with more rows than the first starts with a sample of the second
 
 
-def suitable(known: Sequence[Model], info: Info) -> list[str]:
-    """The models that can be tried on a dataset, those with its styles first."""
-    alike = [model for model in known if model.card.language == info.language]
-    same = [model.card.name for model in alike if set(model.card.styles) == set(info.styles)]
-    return list(
-        dict.fromkeys(
-            [*same, *(m.card.name for m in alike if m.card.kind == "gpt2" and info.kind == "paired")]
-        )
-    )
-
-
-def form(dataset: Dataset, known: dict[str, Model]) -> None:
-    info, splits = dataset.info, [name for name in ("test", "dev", "train") if dataset.info.splits[name]]
+def form(dataset: Dataset, known: Sequence[TransferModel]) -> None:
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        names = [*suitable(list(known.values()), info), None]
-        name = st.selectbox("System", names, format_func=lambda each: each or "A file of outputs", width=260)
-        split = st.selectbox(
-            "Split",
-            splits,
-            width=110,
-            help="Where a dataset has authors, dev has seen ones and test unseen ones.",
+        suitable = {model.card.name: model for model in systems.suitable(known, dataset.info)}
+        chosen = [
+            suitable[name] for name in st.multiselect("Models", list(suitable), placeholder="None", width=260)
+        ]
+        rows = systems.rows_for(chosen, _pick_rows(dataset))
+        with st.popover("Metrics", icon=":material/tune:"):
+            rows, metrics = _pick_metrics(rows)
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        given = options.controls(
+            option for model in chosen for option in (*model.options, *model.evaluation_options)
         )
-        limit = st.number_input("Rows", 1, value=300, step=100, width=140)
-        words = st.number_input("Words at most", 1, value=None, placeholder="Any", width=150)
-    arguments = ["evaluate", info.name, f"--split={split}", f"--limit={limit}", *state.label_arguments(info)]
-    arguments += [f"--max-words={words}"] if words else []
-    identity = known[name].digest if name else ""
-    if name:
-        arguments.append(f"--model={name}")
-    if name and isinstance(known[name], PgstModel):
-        more = {
-            "--sweep": "Paper mode and every strength",
-            "--approaches": "The four approaches",
-            "--classifiers": "Other classifiers (slow)",
-        }
-        arguments += st.pills(
-            "Also", list(more), selection_mode="multi", default="--sweep", format_func=more.__getitem__
-        )
-    upload = (
-        None
-        if name
-        else st.file_uploader(
-            "A file with an output on each line, alone or beside its source, for each row of the split",
-            max_upload_size=50,
-        )
+    uploads = _uploads(rows)
+    has_kept = any(
+        entry.rows_digest == rows.digest and not entry.is_baseline
+        for entry in history.entries(dataset.info, lambda _: None)
     )
-    if st.button("Evaluate", type="primary", icon=":material/play_arrow:", disabled=not (name or upload)):
-        if upload:
-            kept = paths.cache() / "outputs" / files.digest(upload.file_id) / files.bare_name(upload.name)
-            with files.new_file(kept) as scratch:
-                scratch.write_bytes(upload.getvalue())
-            from_file(kept, dataset, split, limit, words)
-            arguments.append(f"--outputs={kept}")
-        Job(tuple(arguments), identity + info.fingerprint).start()
+    if st.button(
+        "Evaluate", type="primary", icon=":material/play_arrow:", disabled=not (chosen or uploads or has_kept)
+    ):
+        _keep(uploads, rows)
+        Job.of(
+            Evaluating(
+                rows,
+                model_folders=[model.folder for model in chosen],
+                options=given,
+                metrics=metrics,
+                with_kept=True,
+            )
+        ).start()
+        st.session_state["evaluated"] = st.session_state.get("evaluated", 0) + 1  # which empties the uploader
         st.rerun()
 
 
-def finding(info: Info, found: Sequence[Evaluation]) -> str:
-    judged = [(each.measures.judge.trade_off.value, each) for each in found if each.measures.judge]
-    if not judged:
-        return f"Score a model, or any system's outputs, on {info.name}: how far the style moves, and what it costs."
-    strength, best = max(judged, key=lambda pair: pair[0])
-    return (
-        f"On {best.rows} of {info.name}, “{best.system}” moves the style furthest (trade-off {strength:.1f}), "
-        f"and keeps a meaning of {best.measures.meaning:.2f}."
+def _pick_rows(dataset: Dataset) -> Rows:
+    sizes = dataset.info.splits
+    split = st.selectbox(
+        "Split",
+        [name for name in ("test", "dev", "train") if sizes[name]],
+        width=110,
+        help="Where a dataset has authors, dev has seen ones and test unseen ones.",
     )
+    start = USUAL_SAMPLE if sizes[split] > WHOLE else None
+    sample = st.number_input("A sample of", 1, value=start, step=100, placeholder="All rows", width=150)
+    words = st.number_input("Words at most", 1, value=None, placeholder="Any", width=150)
+    return Rows(dataset, split, sample=sample, max_words=words, entanglement=entanglement_of(dataset))
 
 
-def chosen_scores(info: Info) -> list[Evaluation]:
-    """Only systems that were tried on the same rows are set side by side."""
-    stored = evaluation.stored(info)
-    if len(stored) > 1:
-        return stored[st.selectbox("Scores on", list(stored), width=420)]
-    return next(iter(stored.values()), [])
-
-
-def scores(info: Info, found: Sequence[Evaluation]) -> None:
-    if found[0].copy.judge:
-        show.chart(charts.strength_and_meaning(found), "strength-and-meaning")
-    text.note(
-        "The judge is a logistic regression on the train split, which no system consults.",
-        "G and H are the geometric and harmonic means of 1/perplexity, word overlap, ACC and self-BLEU.",
-        "GPT-2 gives no perplexity outside English, so there is no G or H." * (info.language != "en"),
+def _pick_metrics(rows: Rows) -> tuple[Rows, list[str] | None]:
+    metrics = st.multiselect(
+        "Measure",
+        [name for name, metric in METRICS.items() if not metric.part_of],
+        format_func=lambda name: METRICS[name].title,
+        placeholder="Those that suit the dataset",
+        width=320,
     )
-    show.table(tables.systems(found), f"{info.name}-evaluation", _COLUMNS)
-    by_name = {each.system: each for each in found}
-    shown = by_name[st.selectbox("The first outputs of", list(by_name), width=320)]
-    if rows.may_show(info):
-        pairs = (word_diff(*pair) for pair in shown.examples[:8])
-        rows.html_table(
-            [("input", "side-0"), ("output", "side-1")],
-            ([rows.marked(a, "del"), rows.marked(b, "ins")] for a, b in pairs),
+    lenders = [
+        info.name
+        for info in state.infos()
+        if info.language == rows.language and info.name != rows.dataset.name
+    ]
+    judge = st.selectbox(
+        "Judge",
+        lenders,
+        None,
+        placeholder="The dataset's own",
+        accept_new_options=access.may_name_paths(),
+        help="Another dataset to learn the style from, or the name of a Hugging Face classifier.",
+    )
+    lowercase = st.toggle("Ignore case in BLEU and chrF")
+    return replace(rows, judge=judge, lowercase=lowercase), metrics or None
+
+
+def _uploads(rows: Rows) -> list[Any]:
+    whole = rows.dataset.info.splits[rows.split]
+    expected = f"A file needs {counted(len(rows.inputs), 'line')}, an output for each of the inputs"
+    if len(rows.inputs) < whole:
+        expected += f", or {whole:,} for the whole split"
+    if len(rows.directions) > 1:
+        expected += ". A zip may hold a folder for each system, with a file for each direction"
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.download_button(
+            "The inputs",
+            lambda: "".join(f"{' '.join(each.splitlines())}\n" for each in rows.inputs),
+            f"{rows.dataset.name}-inputs.txt",
+            on_click="ignore",
+            type="tertiary",
+            icon=":material/download:",
         )
-    text.note(f"Signature: {shown.signature}")
+        text.note(f"{expected}.")
+    return st.file_uploader(
+        "Files of outputs, a system in each",
+        accept_multiple_files=True,
+        max_upload_size=50,
+        key=f"outputs:{st.session_state.get('evaluated', 0)}",
+    )
+
+
+def _keep(uploads: Sequence[Any], rows: Rows) -> None:
+    """All of them, or none if one cannot be read."""
+    judging.judge_of(rows)  # refused here, and not in the job
+    with tempfile.TemporaryDirectory() as folder:
+        paths = [
+            Path(folder, str(number), files.bare_name(upload.name)) for number, upload in enumerate(uploads)
+        ]
+        for path, upload in zip(paths, uploads, strict=True):
+            files.write_bytes(path, upload.getvalue())
+        with text.flashing_warnings():
+            _, found = read_outputs(paths, rows)
+    for system in found:
+        history.keep(rows, Scored(system))

@@ -1,22 +1,19 @@
-"""A GPT-2 model's output, set beside the rewrites in the dataset that it learnt from."""
+"""A model's output, set beside the rewrites in the dataset that it learnt from."""
 
 import streamlit as st
 
 from stylevis.analysis.similarity import MEASURES, compare
 from stylevis.charts import similarity, training
-from stylevis.models.gpt2.card import Card
-from stylevis.models.human_changes import moved
+from stylevis.models.card import Card
+from stylevis.models.human_changes import HumanChanges
 from stylevis.ui import show, text
 
 FEATURES_SHOWN = 6
 
 
-def beside(card: Card, source: str, output: str) -> None:
-    jaccard, counts, measure = (
-        compare(source, output)[0],
-        card.humans.histograms["jaccard"],
-        MEASURES["jaccard"],
-    )
+def beside(card: Card, humans: HumanChanges, source: str, output: str) -> None:
+    jaccard = compare(source, output)[0]
+    counts, measure = humans.histograms["jaccard"], MEASURES["jaccard"]
     more = sum(counts[: int(measure.bin_of(jaccard))]) / sum(counts)
     text.heading(f"{card.name} beside the pairs of {card.dataset}")
     text.note(
@@ -30,7 +27,7 @@ def beside(card: Card, source: str, output: str) -> None:
             f"among-pairs:{card.name}",
         )
     with right:
-        features = moved(card, source, output).head(FEATURES_SHOWN)
+        features = humans.moved(source, output, card.language).head(FEATURES_SHOWN)
         if features.empty:
             text.note("No feature moved.")
         else:

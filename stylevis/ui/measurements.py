@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import streamlit as st
 
 from stylevis.analysis import measuring
-from stylevis.analysis.measuring import Measurements
+from stylevis.analysis.measuring import Measurements, Measuring
 from stylevis.analysis.similarity import Similarity
 from stylevis.datasets.dataset import Info
 from stylevis.errors import counted
@@ -21,8 +21,8 @@ def cached(info: Info) -> Measurements | None:
 
 def job(info: Info) -> Job:
     tagger = state.tagger(info)
-    chosen = ("--tagger", tagger.name) if tagger else ()
-    return Job(("analyze", info.name, "--preview", *chosen, *state.label_arguments(info)), info.fingerprint)
+    dataset = state.load(info.name, info.styles if info.kind == "labelled" else ())
+    return Job.of(Measuring(dataset, tagger=tagger.name if tagger else None, preview=True))
 
 
 def obtain(info: Info) -> Measurements | None:
@@ -34,10 +34,8 @@ def obtain(info: Info) -> Measurements | None:
             work.need(job(info), arrived=lambda: cached(info) is not None)
         elif sample := found.signature.sample:
             coming = not access.person() or job(info).status().state == "running"
-            text.notice(
-                f"This is a seeded sample of {sample:,} of the {counted(info.size, info.unit)}."
-                + " The full result will replace it." * coming
-            )
+            said = f"This is a seeded sample of {sample:,} of the {counted(info.size, info.unit)}."
+            text.notice(f"{said} The full result will replace it." if coming else said)
             if coming:
                 work.need(job(info))
             else:  # unasked, it would slow a whole room

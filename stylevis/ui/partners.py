@@ -5,9 +5,9 @@ from collections.abc import Sequence
 import pandas as pd
 import streamlit as st
 
-from stylevis.analysis.comparison import Neighbour
+from stylevis.analysis.comparison import Neighbour, nearest_published
 from stylevis.charts import comparison as charts
-from stylevis.published import PUBLISHED
+from stylevis.charts import tables
 from stylevis.ui import show, text
 
 _FIGURES = {
@@ -43,18 +43,7 @@ def ranking(name: str, ranked: Sequence[Neighbour]) -> None:
     with right:
         chosen = ranked[names.index(st.selectbox("The reasons for", names, key=key))]
         text.bullets(chosen.reasons)
-    table = pd.DataFrame(
-        {
-            "partner": n.name,
-            "distance": n.distance,
-            "can be trained together": "yes" if n.trainable else "no",
-            "tags shared": len(n.shared),
-            "tags differing": len(n.differing),
-        }
-        | vars(n.figures)
-        for n in ranked
-    )
-    table = table.astype(dict.fromkeys(_FIGURES, float))
+    table = tables.partners(ranked)
     table[["cross_accuracy", "own_accuracy"]] *= 100
     show.table(table, f"{name}-partners", _FIGURES)
 
@@ -64,14 +53,7 @@ def among_published(name: str, table: pd.DataFrame) -> None:
     known = table.reindex(columns=["dataset", "jaccard", "accuracy"]).dropna()
     places = {row.dataset: (row.jaccard, row.accuracy) for row in known.itertuples()}
     if name in places:
-        x, y = places[name]
-        # Accuracy runs from 0.5 to 1, so it counts double to match Jaccard's range.
-        nearest = min(
-            PUBLISHED,
-            key=lambda n: abs(
-                complex(PUBLISHED[n].similarity["jaccard"] - x, 2 * (PUBLISHED[n].ablation["FF"] - y))
-            ),
-        )
+        nearest = nearest_published(*places[name])
         text.note(f"On these two measures, {name} lies nearest to the published figures of {nearest}.")
     else:
         text.note(f"{name} takes a place here once it is analysed, if it has pairs and enough of them.")

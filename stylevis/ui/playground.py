@@ -1,27 +1,44 @@
 """Trying models: outputs that stream in side by side, and whole files."""
 
 from collections.abc import Collection, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
+from functools import partial
 from html import escape
 from pathlib import PurePath
 
 import pandas as pd
 import streamlit as st
 
+from stylevis.api.fetching import Downloading
 from stylevis.datasets.readers.decoding import text_lines
 from stylevis.errors import StyleVisError, counted, listed
 from stylevis.language.diff import word_diff
-from stylevis.models import Model, PgstModel
-from stylevis.models.gpt2.requests import METHODS
+from stylevis.models.base import TransferModel
+from stylevis.models.options import Settings, settle
+from stylevis.models.requests import Request, Rewrite
 from stylevis.runtime import pretrained, remote
 from stylevis.runtime.jobs import Job
-from stylevis.runtime.tickets import Answer, Order
-from stylevis.ui import access, playground_url, rows, show, text, word_choices, work
+from stylevis.runtime.tickets import Answer, Ticket
+from stylevis.ui import access, human_changes, options, playground_url, rows, show, text, word_choices, work
 from stylevis.workshop import limits
 
-ALTERNATIVES = 3
 MAX_CHARACTERS, MAX_LINES, REMEMBERED = 5_000, 2_000, 24
-_examples: dict[object, remote.Ticket] = {}  # shared, since a whole room opens the page on the same sentence
+LINES_AT_ONCE = 16  # of a file, so that other people's sentences get their turn
+_examples: dict[
+    object, Ticket[Rewrite]
+] = {}  # shared, since a whole room opens the page on the same sentence
+
+
+@dataclass(frozen=True)
+class Chosen:
+    """A model as the user has set it."""
+
+    model: TransferModel
+    settings: Settings
+    target: int | None
+
+    def submit(self, request: Request, owner: str = "") -> Ticket[Rewrite]:
+        return remote.submit(partial(self.model.submit, request, self.settings, owner))
 
 
 def missing_models(known: Collection[str]) -> str:
@@ -33,27 +50,33 @@ def missing_models(known: Collection[str]) -> str:
     return f"No model here is called {listed(gone)}: it may have been removed, or hidden by the host."
 
 
-def settings(chosen: Sequence[Model]) -> list[Order]:
-    """The controls that the chosen models have, and an order for each that lacks only its text."""
-    method = METHODS[0]
-    if not all(isinstance(model, PgstModel) for model in chosen):
-        meanings = "Greedy gives the likeliest word each time. Beam and Sample give up to three alternatives."
-        method = st.segmented_control(
-            "Decoding", METHODS, default=method, required=True, format_func=str.capitalize, help=meanings
+def settings(models: Sequence[TransferModel]) -> list[Chosen]:
+    """The controls that these models have."""
+    given = options.controls(option for model in models for option in model.options)
+    styles = list(
+        dict.fromkeys(style for model in models if model.goes_both_ways for style in model.card.styles)
+    )
+    to = None
+    if styles:
+        to = st.selectbox(
+            "Toward", [None, *styles], format_func=lambda style: style or "the other style", width=170
         )
-    pgst = iter(word_choices.settings([model for model in chosen if isinstance(model, PgstModel)]))
     return [
-        next(pgst) if isinstance(model, PgstModel) else Order(model, "", method, ALTERNATIVES)
-        for model in chosen
+        Chosen(
+            model,
+            settle(model.options, given),
+            model.target(to) if model.goes_both_ways and to in model.card.styles else None,
+        )
+        for model in models
     ]
 
 
-def is_ready(orders: Sequence[Order]) -> bool:
+def is_ready(every: Sequence[Chosen]) -> bool:
     """Download the pretrained models that these run on, the first time that one is used."""
-    needed = (name for order in orders for name in order.model.needs(order.options.mode))
+    needed = (name for chosen in every for name in chosen.model.downloads(chosen.settings))
     if absent := next((name for name in needed if not pretrained.on_disk(name)), None):
         text.notice(f"{absent} is downloaded once, on first use.")
-        work.need(Job(("fetch", f"--base={absent}")))
+        work.need(Job.of(Downloading(absent)))
     return not absent
 
 
@@ -88,15 +111,20 @@ def source(examples: Sequence[str]) -> tuple[str, bool]:
     return typed, again
 
 
-def _ticket(order: Order, again: bool) -> remote.Ticket:
-    """An order that is under way or answered is kept, so that other controls do not redo it."""
-    is_shared = order.text in order.model.examples and order.method == METHODS[0] and not order.picks
+def _ticket(chosen: Chosen, source: str, again: bool) -> Ticket[Rewrite]:
+    """A request that is under way or answered is kept, so that other controls do not redo it."""
+    model, picks = chosen.model, word_choices.picks_of(chosen.model.card.name, source)
+    is_random = model.is_random(chosen.settings)
+    is_shared = source in model.examples and not (is_random or picks)
     held = _examples if is_shared else st.session_state.setdefault("tickets", {})
-    key = (order.model.digest, order.text, order.method, order.options, order.target, order.picks)
+    key = repr((model.digest, source, chosen.settings, chosen.target, sorted(picks.items())))
     answer = held[key].answer() if key in held else None
-    if answer is None or (answer.done and (answer.error or (again and order.method == "sample"))):
+    if answer is None or (answer.done and (answer.error or (again and is_random))):
         access.spend(limits.TRANSFERS)
-        held[key] = remote.submit(order, ((who := access.person()) and who.name) or "")
+        who = access.person()
+        held[key] = chosen.submit(
+            Request(source, chosen.target, dict(picks), in_detail=True), who.name if who else ""
+        )
     ticket = held[key]
     if not is_shared and len(held) > REMEMBERED:
         del held[next(iter(held))]
@@ -107,76 +135,84 @@ def _output(html: str) -> str:
     return f'<p class="sv-output sv-text" dir="auto">{html}</p>'
 
 
-def _meanwhile(answer: Answer) -> str:
-    if so_far := answer.outputs[0].strip():
+def _meanwhile(answer: Answer[Rewrite]) -> str:
+    if answer.result and (so_far := answer.result.output.strip()):
         return _output(f"{escape(so_far)} ▍")
     waiting = f"You are number {answer.place} in the queue." if answer.place else answer.status
     return f'<p class="sv-note" role="status">{escape(waiting)}</p>'
 
 
-def side_by_side(orders: Sequence[Order], again: bool) -> list[Answer]:
-    tickets, places = [_ticket(order, again) for order in orders], []
-    for order, column in zip(orders, st.columns(len(orders), border=True), strict=True):
+def side_by_side(every: Sequence[Chosen], source: str, again: bool) -> None:
+    tickets, places = [_ticket(chosen, source, again) for chosen in every], []
+    for chosen, column in zip(every, st.columns(len(every), border=True), strict=True):
         with column:
-            card = order.model.card
-            text.note(f"{card.name}: {(' ↔ ' if card.kind == 'pgst' else ' → ').join(card.styles)}")
+            card = chosen.model.card
+            text.note(f"{card.name}: {(' ↔ ' if chosen.model.goes_both_ways else ' → ').join(card.styles)}")
             places.append(st.empty())
-    shown = [""] * len(orders)
+    shown = [""] * len(every)
     while not all(ticket.answer(0.1).done for ticket in tickets):
         st.session_state.get("tickets")  # a point at which Streamlit can stop this run for a newer one
         for at, ticket in enumerate(tickets):
             if (now := _meanwhile(ticket.answer())) != shown[at]:
                 places[at].html(now)
                 shown[at] = now
-    answers = [ticket.answer() for ticket in tickets]
-    for place, order, answer in zip(places, orders, answers, strict=True):
+    for place, chosen, ticket in zip(places, every, tickets, strict=True):
         with place.container(), text.explaining():
-            _result(order, answer.checked())
-    return answers
+            _result(chosen.model, ticket.answer().checked())
+            text.note(ticket.answer().status)
+    for chosen, ticket in zip(every, tickets, strict=True):
+        _explain(chosen.model, ticket.answer().result)
 
 
-def _result(order: Order, answer: Answer) -> None:
-    before = rows.marked(word_diff(order.text, answer.outputs[0])[0], "del")
+def _result(model: TransferModel, rewrite: Rewrite) -> None:
+    before = rows.marked(word_diff(rewrite.text, rewrite.output)[0], "del")
     st.html(f'<p class="sv-note sv-text" dir="auto">{before}</p>')
-    for output in answer.outputs:
-        st.html(_output(rows.marked(word_diff(order.text, output)[1], "ins")))
-    for warning in answer.warnings:
+    for output in rewrite.outputs:
+        st.html(_output(rows.marked(word_diff(rewrite.text, output)[1], "ins")))
+    for warning in rewrite.warnings:
         text.notice(warning, "warning")
-    if transfer := answer.transfer:
-        style = order.model.card.styles[transfer.target]
+    if rewrite.before is not None:
+        style = model.card.styles[rewrite.target]
         text.paragraph(
-            f"The classifier's score for {style}: {transfer.before:.0%} before, {transfer.after:.0%} after."
+            f"The classifier's score for {style}: {rewrite.before:.0%} before, {rewrite.after:.0%} after."
         )
-    elif not answer.warnings and answer.outputs == (order.text,):
+    elif not rewrite.warnings and rewrite.outputs == [rewrite.text]:
         text.note("The model found nothing to change.")
-    text.note(answer.status)
 
 
-def whole_file(order: Order) -> None:
-    name = order.model.card.name
+def _explain(model: TransferModel, rewrite: Rewrite | None) -> None:
+    if caution := model.caution():
+        text.notice(caution)
+    if rewrite and rewrite.slots:
+        word_choices.explain(model.card, rewrite.text, rewrite.slots)
+    if rewrite and (humans := model.human_changes()):
+        human_changes.beside(model.card, humans, rewrite.text, rewrite.output)
+
+
+def whole_file(chosen: Chosen) -> None:
+    name = chosen.model.card.name
     text.note(f"Each line goes through {name}.")
     upload = st.file_uploader("A text file, with a text on each line", max_upload_size=5)
     if not upload:
         return
-    texts, order = (
-        text_lines(upload.getvalue(), upload.name),
-        replace(order, method=METHODS[0], neighbours=False),
-    )
+    texts = text_lines(upload.getvalue(), upload.name)
     if not any(map(str.strip, texts)) or len(texts) > MAX_LINES:
         raise StyleVisError(
             f"{upload.name} has {counted(sum(bool(each.strip()) for each in texts), 'line')} of text. "
             f"This page takes 1 to {MAX_LINES:,} lines; for more, run `stylevis transfer {name} < FILE`."
         )
-    key = (upload.file_id, order.model.digest, order.options, order.target)
-    if st.session_state.get("file_answers", [None])[0] != key:
-        st.session_state["file_answers"] = key, []
-    answers, bar = st.session_state["file_answers"][1], st.empty()
-    while len(answers) < len(texts):  # a few lines at a time, so that other people's sentences get their turn
-        bar.progress(len(answers) / len(texts), f"Line {len(answers) + 1:,} of {len(texts):,}")
-        batch = [remote.submit(replace(order, text=each)) for each in texts[len(answers) : len(answers) + 16]]
-        answers += [replace(ticket.answer(None).checked(), transfer=None) for ticket in batch]
+    key = (upload.file_id, chosen.model.digest, chosen.settings, chosen.target)
+    if st.session_state.get("file_rewrites", [None])[0] != key:
+        st.session_state["file_rewrites"] = key, []
+    rewrites, bar = st.session_state["file_rewrites"][1], st.empty()
+    while len(rewrites) < len(texts):
+        bar.progress(len(rewrites) / len(texts), f"Line {len(rewrites) + 1:,} of {len(texts):,}")
+        batch = [
+            chosen.submit(Request(each, chosen.target)) for each in texts[len(rewrites) :][:LINES_AT_ONCE]
+        ]
+        rewrites += [replace(ticket.answer(None).checked(), slots=None) for ticket in batch]
     bar.empty()
-    outputs = [answer.outputs[0] for answer in answers]
+    outputs = [rewrite.output for rewrite in rewrites]
     st.download_button(
         "The outputs, line for line",
         "\n".join([*outputs, ""]),
@@ -184,5 +220,5 @@ def whole_file(order: Order) -> None:
         on_click="ignore",
         icon=":material/download:",
     )
-    warnings = [" ".join(answer.warnings) for answer in answers]
+    warnings = [" ".join(rewrite.warnings) for rewrite in rewrites]
     show.table(pd.DataFrame({"input": texts, "output": outputs, "warnings": warnings}), "transfers")

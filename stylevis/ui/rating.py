@@ -98,7 +98,7 @@ def _invitation(study: Study, rater: str) -> None:
         st.rerun()
 
 
-def desk(study: Study, rater: str) -> None:
+def next_text(study: Study, rater: str) -> None:
     """The form stays while the study is closed, so that answers that are not yet saved stay in it."""
     group = ratings.group_of(study, rater)
     if group is None:

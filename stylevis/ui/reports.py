@@ -5,7 +5,7 @@ from functools import partial
 import streamlit as st
 
 from stylevis import reports
-from stylevis.analysis import measuring
+from stylevis.analysis.measuring import Measuring
 from stylevis.datasets.dataset import Dataset
 from stylevis.ui import access, measurements, state, text, work
 
@@ -21,7 +21,7 @@ def downloads(dataset: Dataset) -> None:
         text.note("So far only a sample is analysed, and the report says so." if sample else "")
 
         def document(suffix: str) -> str:
-            measured = measuring.measure(dataset, measuring.PARTS, sample, tagger.name) if tagger else found
+            measured = Measuring(dataset, sample=sample, tagger=tagger.name).run() if tagger else found
             return reports.renderer(suffix)(reports.Contents.of(measured))
 
         for suffix, (title, _) in reports.FORMATS.items():

@@ -1,6 +1,8 @@
 """A dataset's rows, with word-level diffs."""
 
-from collections.abc import Iterable, Sequence
+import math
+from collections.abc import Callable, Iterable, Sequence
+from functools import partial
 from html import escape
 
 import pandas as pd
@@ -53,34 +55,41 @@ def table(dataset: Dataset, rows: pd.DataFrame) -> None:
             places, rows["source"], dataset.references(rows), strict=True
         ):
             before, after = word_diff(source, target)
-            others = "".join(f"<small>{escape(reference)}</small>" for reference in more)
-            body.append([place, marked(before, "del"), marked(after, "ins") + others])
+            body.append([place, marked(before, "del"), marked(after, "ins") + _small(more)])
         first, second = dataset.info.styles
         html_table([("", "aside"), (first, "side-0"), (second, "side-1")], body)
     else:
         columns = {"text": "", "label": "aside"} | ({"group": "aside"} if dataset.has_groups else {})
         cells = rows[list(columns)].fillna("").map(escape).to_numpy()
-        html_table(
-            [("", "aside"), *columns.items()],
-            ([place, *row] for place, row in zip(places, cells, strict=True)),
-        )
+        body = [
+            [place, own_text + _small(references), *others]
+            for place, (own_text, *others), references in zip(
+                places, cells, dataset.references(rows), strict=True
+            )
+        ]
+        html_table([("", "aside"), *columns.items()], body)
+
+
+def _small(references: Sequence[str]) -> str:
+    return "".join(f"<small>{escape(reference)}</small>" for reference in references)
 
 
 def paged(dataset: Dataset, rows: pd.DataFrame, key: str) -> None:
+    in_pages(rows, partial(table, dataset), f"{dataset.name}-rows", key)
+
+
+def in_pages(rows: pd.DataFrame, draw: Callable[[pd.DataFrame], None], name: str, key: str) -> None:
     """A page of the rows, and all of them as CSV. The page starts again when `key` changes."""
     if rows.empty:
         return text.notice("No row matches.")
-    pages = -(-len(rows) // PAGE)
+    pages, page = math.ceil(len(rows) / PAGE), 1
     slot = st.container()
     with st.container(horizontal=True, vertical_alignment="center"):
-        page = (
-            st.number_input(
+        if pages > 1:
+            page = st.number_input(
                 "Page", 1, pages, key=f"page:{key}:{pages}", width=140, label_visibility="collapsed"
             )
-            if pages > 1
-            else 1
-        )
         st.caption(f"Page {page:,} of {pages:,}, {counted(len(rows), 'row')}", width="content")
-        show.download(rows, f"{dataset.name}-rows")
+        show.download(rows, name)
     with slot:
-        table(dataset, rows.iloc[(page - 1) * PAGE : page * PAGE])
+        draw(rows.iloc[(page - 1) * PAGE : page * PAGE])

@@ -8,8 +8,10 @@ from stylevis.runtime.jobs import Status
 from stylevis.ui import access, show, text, work
 
 
-def under_way(*commands: str) -> None:
-    for job in (job for command in commands for job in jobs.started(command) if access.is_host()):
+def under_way(*computations: type) -> None:
+    if not access.is_host():
+        return
+    for job in jobs.started(*computations):
         status, key = job.status(), job.folder.name
         if status.state == "done":
             continue
@@ -19,7 +21,7 @@ def under_way(*commands: str) -> None:
                 show.chart(charts.losses(now.curves), f"losses:{key}")
 
         with st.container(border=True):
-            text.paragraph(f"stylevis {' '.join(job.arguments)}")
+            text.paragraph(job.title)
             if status.state == "running":
                 work.watch(job, extra=curve)
                 continue

@@ -17,7 +17,9 @@ def chart(
     figure: go.Figure, key: str, on_click: Callable[[Point], None] | None = None, lasso: bool = False
 ) -> list[Point]:
     """Draw a chart. Returns the selected points, and hands a newly clicked one to `on_click`."""
-    buttons = ["toImage"] * access.is_host() + ["lasso2d", "pan2d", "zoomIn2d", "resetScale2d"] * lasso
+    buttons = ["toImage"] if access.is_host() else []
+    if lasso:
+        buttons += ["lasso2d", "pan2d", "zoomIn2d", "resetScale2d"]
     image = {
         "format": st.session_state.get("image_format", "PNG").lower(),
         "filename": key.partition(":")[0],
@@ -56,7 +58,9 @@ def wide(name: str) -> Any:
     return st.container(key=f"wide-{name}")
 
 
-def download(table: pd.DataFrame | Callable[[], pd.DataFrame], name: str, label: str = "CSV") -> None:
+def download(
+    table: pd.DataFrame | Callable[[], pd.DataFrame], name: str, label: str = "CSV", key: str = ""
+) -> None:
     """The file is made only when the button is pressed."""
     if not access.is_host():
         return
@@ -65,7 +69,7 @@ def download(table: pd.DataFrame | Callable[[], pd.DataFrame], name: str, label:
         lambda: to_csv(table() if callable(table) else table),
         f"{name}.csv",
         "text/csv",
-        key=f"csv:{name}",
+        key=f"csv:{name}{key}",
         on_click="ignore",
         type="tertiary",
         icon=":material/download:",
@@ -76,7 +80,7 @@ def number(label: str, pattern: str = "%.3f", explanation: str | None = None) ->
     return st.column_config.NumberColumn(label, format=pattern, help=explanation)
 
 
-def table(frame: pd.DataFrame, name: str, columns: dict[str, Any] | None = None) -> None:
+def table(frame: pd.DataFrame, name: str, columns: dict[str, Any] | None = None, key: str = "") -> None:
     frame = frame.reset_index() if frame.index.name else frame
     titles = {str(column): str(column).replace("_", " ") for column in frame}
     figures = {column: number(titles[column]) for column in frame.select_dtypes("float")}
@@ -88,4 +92,4 @@ def table(frame: pd.DataFrame, name: str, columns: dict[str, Any] | None = None)
         placeholder="–",
         column_config=titles | figures | (columns or {}),
     )
-    download(frame, name)
+    download(frame, name, key=key)

@@ -95,10 +95,6 @@ def dataset() -> Dataset:
     return load(name(), labels)
 
 
-def label_arguments(info: Info) -> tuple[str, ...]:
-    return ("--labels", *info.styles) if info.kind == "labelled" else ()
-
-
 def tagger(info: Info) -> Tagger | None:
     ready = {each.name: each for each in taggers.installed(info.language)}
     return ready.get(st.session_state.get(f"tagger:{info.language}", ""), next(iter(ready.values()), None))

@@ -11,29 +11,31 @@ from stylevis import files, ratings
 from stylevis.datasets.dataset import Dataset
 from stylevis.datasets.readers import Options, read_paths
 from stylevis.errors import counted
-from stylevis.models.pgst.steps import MODES
-from stylevis.ratings import FACETS, Study
-from stylevis.ratings import making as studies
+from stylevis.models import systems
+from stylevis.ratings import FACETS, Study, making
+from stylevis.ratings.against_metrics import FEWEST_OUTPUTS, QUESTIONS, StudyCorrelating
 from stylevis.ratings.agreement import Results
 from stylevis.runtime.jobs import Job
-from stylevis.ui import access, evaluating, show, state, text
+from stylevis.ui import access, options, show, text, work
 from stylevis.ui.stored_switch import stored_switch
 
 REFRESH_SECONDS = 5
 
 
 def form(dataset: Dataset) -> None:
-    known = access.known_models()
+    known = {
+        model.card.name: model
+        for model in systems.suitable(list(access.known_models().values()), dataset.info)
+    }
     with st.container(horizontal=True, vertical_alignment="bottom"):
         name = st.text_input("Name of the study", f"study-{len(ratings.studies()) + 1}", width=200).strip()
-        names = [*evaluating.suitable(list(known.values()), dataset.info), None]
         model = st.selectbox(
             "Outputs from",
-            names,
+            [*known, None],
             format_func=lambda each: f"{each} on {dataset.name}" if each else "A file",
             width=300,
         )
-        mode = st.selectbox("Mode", MODES, width=130) if model and known[model].card.kind == "pgst" else None
+        given = options.controls(known[model].options if model else ())
         texts = st.number_input("Texts for each person", 2, 200, ratings.TEXTS, 2, width=170)
         decks = st.number_input(
             "Decks",
@@ -59,16 +61,9 @@ def form(dataset: Dataset) -> None:
             with tempfile.TemporaryDirectory() as folder:
                 path = Path(folder, files.bare_name(upload.name))
                 path.write_bytes(upload.getvalue())
-                studies.of_table(name, read_paths(path.name, [path], Options()), styles, texts, decks)
-        else:
-            arguments = [
-                f"--model={model}",
-                f"--dataset={dataset.name}",
-                f"--texts={texts}",
-                f"--decks={decks}",
-            ]
-            arguments += [f"--mode={mode}"] * bool(mode)
-            Job(("study", name, *arguments, *state.label_arguments(dataset.info))).start()
+                making.of_table(name, read_paths(path.name, [path], Options()), styles, texts, decks)
+        elif model:
+            Job.of(making.StudyMaking(name, known[model].folder, dataset, given, texts, decks)).start()
         st.rerun()
 
 
@@ -109,6 +104,24 @@ def results(study: Study) -> None:
             {facet: show.number(facet, "percent") for facet in FACETS},
         )
         show.download(found.answers, f"{study.name}-ratings", "Every rating as CSV")
+
+
+def against_metrics(study: Study) -> None:
+    text.heading("Which metric agrees with the room?")
+    correlating = StudyCorrelating(study.name)
+    if not correlating.has_enough:
+        return text.note(
+            f"That can be measured once whole groups have rated {FEWEST_OUTPUTS} of the model's outputs."
+        )
+    if not (found := correlating.cached()):
+        return work.offer(Job.of(correlating), "Measure it", "straighten")
+    facet = st.segmented_control(
+        "Rating", list(QUESTIONS), default="meaningful", required=True, format_func=QUESTIONS.__getitem__
+    )
+    correlations = found.by_facet[facet]
+    text.paragraph(correlations.verdict)
+    show.table(correlations.table, f"{study.name}-correlations")
+    text.note(*correlations.notes)
 
 
 def _free_a_place(study: Study, progress: pd.DataFrame) -> None:

@@ -128,11 +128,11 @@ def _hint(name: str, question: str) -> None:
     dataset = state.load(name)
     if question == "content_entanglement":
         text.notice(f"Hint: {hints.length_change(dataset)}")
-    elif meaning := hints.cached_meaning(dataset):
+    elif meaning := hints.MeaningHint(dataset).cached():
         text.notice(f"Hint: {meaning}")
     else:
         work.offer(
-            Job(("hints", name), dataset.info.fingerprint),
+            Job.of(hints.MeaningHint(dataset)),
             "Measure embedding similarity as a hint",
             "straighten",
         )

@@ -1,15 +1,20 @@
 """Words on a page. They go as escaped HTML and never through Markdown, so users' text stays as typed."""
 
+import logging
 import string
+import threading
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from html import escape
+from logging.handlers import BufferingHandler
 from typing import Literal
 
 import streamlit as st
 
 from stylevis.errors import StyleVisError
 from stylevis.workshop import room
+
+Kind = Literal["info", "warning", "error", "success"]
 
 
 def finding(sentence: str) -> None:
@@ -34,7 +39,7 @@ def bullets(items: Iterable[str]) -> None:
     st.html(f'<ul class="sv-list">{"".join(f"<li>{escape(item)}</li>" for item in items)}</ul>')
 
 
-def notice(words: str, kind: Literal["info", "warning", "error", "success"] = "info") -> None:
+def notice(words: str, kind: Kind = "info") -> None:
     role = "alert" if kind == "error" else "status"
     st.html(f'<div class="sv-notice {kind}" role="{role}">{escape(words)}</div>')
 
@@ -44,15 +49,30 @@ def literal(words: str) -> str:
     return "".join(f"\\{each}" if each in string.punctuation else each for each in words)
 
 
-def flash(words: str) -> None:
-    """A message of success for the next run, which shows the result."""
-    st.session_state["flash"] = words
+def flash(words: str, kind: Kind = "success") -> None:
+    """A message for the next run, which shows the result."""
+    st.session_state.setdefault("flash", []).append((words, kind))
 
 
 def show_flash() -> None:
     with st.container():
-        if words := st.session_state.pop("flash", None):
-            notice(words, "success")
+        for words, kind in st.session_state.pop("flash", []):
+            notice(words, kind)
+
+
+@contextmanager
+def flashing_warnings() -> Iterator[None]:
+    """What the block would have told a terminal."""
+    thread, logger = threading.get_ident(), logging.getLogger("stylevis")
+    handler = BufferingHandler(capacity=1000)
+    handler.addFilter(lambda record: record.thread == thread)
+    logger.addHandler(handler)
+    try:
+        yield
+    finally:
+        logger.removeHandler(handler)
+    for record in handler.buffer:
+        flash(record.getMessage(), "warning")
 
 
 def explain(error: Exception) -> bool:

@@ -9,7 +9,7 @@ import pandas as pd
 import streamlit as st
 
 from stylevis import files
-from stylevis.analysis import audits
+from stylevis.analysis import audit
 from stylevis.charts import tables
 from stylevis.datasets import library
 from stylevis.datasets.dataset import Dataset
@@ -75,7 +75,7 @@ def _read(uploads: Sequence[Any], batch: str, options: Options) -> Dataset | Sty
             try:
                 st.session_state["upload"] = (
                     (batch, options),
-                    audits.read_files(paths[0].name, paths, options),
+                    audit.read_files(paths[0].name, paths, options),
                 )
             except StyleVisError as error:
                 st.session_state["upload"] = (batch, options), error

@@ -25,13 +25,12 @@ def banner(held: Room) -> str:
 
 
 def _open(held: Room) -> None:
-    from stylevis.models.gpt2 import server as gpt2
-    from stylevis.runtime import remote
+    from stylevis.runtime import hardware, remote
     from stylevis.workshop import warming
 
     # A core is left for drawing pages. Two threads that share a core are slower than one.
     remote.settings["OMP_NUM_THREADS"] = str(max(1, min((os.cpu_count() or 2) // 2, 8)))
-    remote.settings[gpt2.ROUNDED] = "1"
+    remote.settings[hardware.ROUNDED] = "1"
     for line in warming.loaded_models(held) if os.environ.get(room.WARM) else ():
         print(line, file=sys.stderr, flush=True)
     gc.freeze()  # what is loaded by now stays, and need not be searched for garbage again and again

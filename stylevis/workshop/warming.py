@@ -4,36 +4,42 @@ from collections.abc import Callable, Iterator
 from functools import partial
 
 from stylevis import models
-from stylevis.analysis import audits, hints, measuring
+from stylevis.analysis import measuring
+from stylevis.analysis.audit import Auditing
 from stylevis.analysis.comparison import Subject
+from stylevis.analysis.hints import MeaningHint
 from stylevis.analysis.maps import SPACES, Map
+from stylevis.analysis.measuring import Measuring
 from stylevis.datasets import library
 from stylevis.datasets.dataset import Dataset
 from stylevis.errors import StyleVisError
 from stylevis.language import taggers
-from stylevis.models.human_changes import moved
+from stylevis.models.base import TransferModel
+from stylevis.models.options import settle
+from stylevis.models.requests import Request
 from stylevis.progress import Progress, within
 from stylevis.runtime import pretrained, remote
-from stylevis.runtime.tickets import Order
 from stylevis.workshop.room import Room
 
 ANALYSED_WHOLE = 50_000  # rows; a larger dataset gets the preview's sample, unless the cache has the whole
 
 
-def _shown_models(room: Room) -> list[models.Model]:
+def _shown_models(room: Room) -> list[TransferModel]:
     return [model for model in models.every().values() if room.allows(model.card.offensive)]
 
 
 def _attempt(name: str, steps: dict[str, Callable[[], object]]) -> str:
     """A line that says what is ready."""
-    ready, problems = [], []
+    ready, lines = [], []
     for what, step in steps.items():
         try:
             step()
             ready.append(what)
         except Exception as error:  # one dataset must not keep the room from opening
-            problems.append(f"\nNOT READY  {name}: {what}. {error}")
-    return (f"ready      {name}: {', '.join(ready)}" * bool(ready) + "".join(problems)).strip()
+            lines.append(f"NOT READY  {name}: {what}. {error}")
+    if ready:
+        lines.insert(0, f"ready      {name}: {', '.join(ready)}")
+    return "\n".join(lines)
 
 
 def results(room: Room, progress: Progress) -> Iterator[str]:
@@ -43,7 +49,9 @@ def results(room: Room, progress: Progress) -> Iterator[str]:
             yield _attempt(info.name, _steps(library.load(info.name), within(info.name, progress)))
         except StyleVisError as error:
             yield f"NOT READY  {info.name}: {error}"
-    needed = dict.fromkeys(name for model in _shown_models(room) for name in model.needs("careful"))
+    needed = dict.fromkeys(
+        name for model in _shown_models(room) for name in model.downloads(settle(model.options, {}))
+    )
     yield _attempt("downloads", {name: partial(pretrained.locate, name, progress) for name in needed})
 
 
@@ -53,31 +61,29 @@ def _steps(whole: Dataset, progress: Progress) -> dict[str, Callable[[], object]
     is_sampled = len(dataset) > ANALYSED_WHOLE and not (cached and cached.signature.sample is None)
     sample = measuring.PREVIEW_ROWS if is_sampled else None
     steps: dict[str, Callable[[], object]] = {
-        f"analysis{' of a sample' * is_sampled}": lambda: measuring.measure(
-            dataset, sample=sample, progress=progress
+        "analysis of a sample" if is_sampled else "analysis": partial(
+            Measuring(dataset, sample=sample).run, progress
         ),
-        "audit": lambda: audits.audit(whole, progress),
-        "maps": lambda: [Map([dataset], space).compute(progress) for space in SPACES],
-        "comparison": lambda: Subject(dataset).profile(progress),
+        "audit": partial(Auditing(whole).run, progress),
+        "maps": lambda: [Map([dataset], space).run(progress) for space in SPACES],
+        "comparison": partial(Subject(dataset).run, progress),
     }
     if dataset.paired:
-        steps |= {
-            "similarity": lambda: measuring.similarity(dataset),
-            "hints": lambda: hints.meaning(dataset, progress),
-        }
+        steps["similarity"] = partial(measuring.similarity, dataset)
+        steps["hints"] = partial(MeaningHint(dataset).run, progress)
     return steps
 
 
 def loaded_models(room: Room) -> Iterator[str]:
     """Put a sentence through each model, in the process that will serve it."""
 
-    def load(model: models.Model) -> None:
-        if isinstance(model, models.Gpt2Model):
-            moved(model.card, "It is a fine day.", "A fine day.")  # the page's own dictionaries
-        for target in (0, 1) if model.card.kind == "pgst" else (None,):
-            remote.submit(
-                Order(model, next(iter(model.examples), "It is a fine day."), target=target)
-            ).answer(None).checked()
+    def load(model: TransferModel) -> None:
+        text = next(iter(model.examples), "It is a fine day.")
+        if humans := model.human_changes():
+            humans.moved(text, text, model.card.language)  # which loads the page's own dictionaries
+        for target in (0, 1) if model.goes_both_ways else (None,):
+            start = partial(model.submit, Request(text, target), settle(model.options, {}))
+            remote.submit(start).answer(None).checked()
 
     for model in _shown_models(room):
         yield _attempt(model.card.name, {"loaded": partial(load, model)})

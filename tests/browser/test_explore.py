@@ -24,7 +24,7 @@ SHOWS = {
     "taxonomy": "small has no tags yet",
     "compare": "The likeliest partner for training together with small is",
     "playground": "Running on the",
-    "experiments": "Score a model, or any system's outputs, on small",
+    "experiments": "Score systems on small",
     "rating": "There is no study yet",
 }
 
@@ -35,15 +35,24 @@ def have(name, table):
 
 
 @pytest.mark.parametrize("entry", PAGES, ids=lambda entry: entry.url)
-def test_each_page_opens_by_direct_link_on_a_cold_server(visit, tmp_path, spacy, entry):
+def test_each_page_opens_by_direct_link(visit, spacy, entry):
+    have("small", pd.concat([samples.pairs(12)] * 4).head(40))
+    opens(visit(f"{entry.url}?dataset=small"), entry.url)
+
+
+def test_a_direct_link_is_a_cold_servers_first_request(visit, tmp_path):
+    """Streamlit would then serve the file in `pages/` without `app.py`, whichever page it is."""
     have("small", pd.concat([samples.pairs(12)] * 4).head(40))
     with Server(tmp_path) as cold:
-        page = visit(f"{entry.url}?dataset=small", cold)
-        expect(page.get_by_test_id("stMain")).to_contain_text(SHOWS[entry.url])
-        expect(page.get_by_test_id("stSidebarNav")).to_contain_text("Explore")
-        settle(page)
-        assert not page.locator(".sv-notice.error").count() and f"/{entry.url}?" in page.url
+        opens(visit("browse?dataset=small", cold), "browse")
     assert "Traceback" not in cold.log
+
+
+def opens(page, url):
+    expect(page.get_by_test_id("stMain")).to_contain_text(SHOWS[url])
+    expect(page.get_by_test_id("stSidebarNav")).to_contain_text("Explore")
+    settle(page)
+    assert not page.locator(".sv-notice.error").count() and f"/{url}?" in page.url
 
 
 def test_the_dataset_follows_the_user_and_an_unknown_one_is_explained(visit):

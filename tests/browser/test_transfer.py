@@ -1,8 +1,13 @@
+import re
+
+import pandas as pd
 from playwright.sync_api import expect
 
+import stylevis
 from stylevis import models
 from tests import samples, tiny_gpt2
 from tests.browser.driver import choose, download, settle
+from tests.test_correlate import rated_study
 
 
 def transfer(page, text):
@@ -69,18 +74,81 @@ def test_persian_reads_right_to_left(visit):
     assert page.locator(".sv-output").evaluate("output => getComputedStyle(output).direction") == "rtl"
 
 
-def test_a_file_of_outputs_is_scored_from_the_form(visit, tmp_path):
-    targets = samples.saved(samples.pairs(60), "requests").select("test")["target"].tolist()
+def upload(page, *files):
+    page.locator("input[type=file]").set_input_files(files)
+    expect(page.get_by_role("button", name="Evaluate")).to_be_enabled()
+    page.wait_for_timeout(500)
+    settle(page)
+    page.get_by_role("button", name="Evaluate").click()
+
+
+def test_three_systems_from_upload_to_verdict_to_worst_rows_to_table(visit, tmp_path):
+    table = samples.pairs(200)
+    table["polite"] = table["casual"].str.replace("hey gimme", "please send") + " soon"
+    test = samples.saved(table, "requests").select("test")
+    targets = test["target"].tolist()
+    made = {
+        "good.txt": [*targets[:-1], "<b>nonsense</b>"],
+        "fair.txt": [text.removesuffix(" soon") for text in targets],
+        "one sentence.txt": targets[:1] * 20,
+        "short.txt": targets[:2],
+    }
+    for name, lines in made.items():
+        (tmp_path / name).write_text("\n".join(lines))
     page = visit("experiments?dataset=requests")
-    choose(page, "System", "A file of outputs")
-    for lines, said in [
-        (targets[:2], "has 2 lines"),
-        (targets, "“mine-6.txt” moves the style furthest (trade-off 100.0)"),
-    ]:
-        (file := tmp_path / f"mine-{len(lines)}.txt").write_text("\n".join(lines))
-        page.locator("input[type=file]").set_input_files(file)
-        page.wait_for_timeout(500)
-        settle(page)
-        page.get_by_role("button", name="Evaluate").click()
-        expect(page.get_by_test_id("stMain")).to_contain_text(said)
-    expect(page.get_by_test_id("stPlotlyChart")).to_contain_text("Meaning kept")
+    expect(page.get_by_text("A file needs 20 lines")).to_be_visible()
+    assert (
+        download(page, page.get_by_role("button", name="The inputs")).decode().splitlines()
+        == test["source"].tolist()
+    )
+    upload(page, tmp_path / "short.txt")
+    expect(page.get_by_role("alert")).to_contain_text("has 2 lines")
+
+    page.reload()
+    upload(page, *(tmp_path / name for name in list(made)[:3]))
+    expect(page.locator(".sv-finding")).to_contain_text(
+        re.compile(r"good is best by SARI .* beats the runner-up, fair .* beats copying")
+    )
+    settle(page)
+    assert page.locator(".sv-scores tr + tr th").all_inner_texts() == ["copy", "good", "fair", "one sentence"]
+    assert rb"good & \textbf{" in download(page, page.get_by_role("button", name="LaTeX"))
+    page.get_by_text("Worst rows").click()
+    expect(page.locator(".sv-rows tr").nth(1)).to_contain_text("<b>nonsense</b>")
+    page.get_by_text("Side by side").click()
+    expect(page.get_by_text("They differ in 20 of 20 rows")).to_be_visible()
+    page.get_by_text("By kind of row").click()
+    expect(page.get_by_test_id("stPlotlyChart")).to_contain_text("Words in the source")
+
+    page.get_by_text("Kept systems").click()
+    page.get_by_label("New name").fill("final")
+    page.keyboard.press("Enter")
+    page.get_by_role("button", name="Rename").click()
+    expect(page.locator(".sv-finding")).to_contain_text("final is best")
+    settle(page)
+    page.get_by_role("button", name="Remove").click()
+    page.get_by_role("button", name="Remove this system").click()
+    expect(page.locator(".sv-finding")).to_contain_text("fair is best")
+
+
+def test_style_against_meaning_has_labelled_points(visit):
+    targets = samples.saved(samples.pairs(60), "plotted").select("test")["target"]
+    stylevis.evaluate("plotted", outputs={"mine": targets}, metrics="accuracy,meaning")
+    chart = visit("experiments?dataset=plotted").get_by_test_id("stPlotlyChart")
+    expect(chart).to_contain_text("Meaning kept")
+    expect(chart.locator(".textpoint")).to_have_text(["copy", "mine"])
+
+
+def test_a_finished_study_says_which_metric_agrees_with_the_room(visit):
+    sources = samples.pairs(12)["polite"]
+    rated_study(
+        pd.DataFrame(
+            {
+                "Source": sources,
+                "rewrite": [" ".join(text.split()[: 2 + at]) for at, text in enumerate(sources)],
+            }
+        )
+    )
+    page = visit("rating?study=room")
+    page.get_by_text("Results", exact=True).click()
+    page.get_by_role("button", name="Measure it").click()
+    expect(page.get_by_text("follows the ratings best")).to_contain_text("agree with one another at 1.00")

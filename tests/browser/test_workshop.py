@@ -11,6 +11,10 @@ from playwright.sync_api import expect
 from websockets.exceptions import InvalidStatus
 
 from stylevis import ratings
+from stylevis.analysis.audit import Auditing
+from stylevis.analysis.comparison import Comparing
+from stylevis.analysis.maps import Map
+from stylevis.analysis.measuring import Measuring
 from stylevis.datasets import library
 from stylevis.datasets.dataset import Dataset
 from stylevis.runtime import jobs
@@ -109,7 +113,7 @@ def test_a_participant_reaches_no_action_of_the_host(enter, server):
             not list(filter(HOSTS_WORDS.search, controls)) and not page.locator("input[type=file]").count()
         ), entry
         assert not page.locator(".sv-notice.error").count(), entry
-    assert not [job for command in ("analyze", "audit", "map", "compare") for job in jobs.started(command)]
+    assert not jobs.started(Measuring, Auditing, Map, Comparing)
     page.goto(f"{server.url}/workshop")
     settle(page)
     assert not page.locator(".sv-code").count()

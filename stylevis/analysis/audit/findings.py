@@ -6,16 +6,6 @@ import numpy as np
 import pandas as pd
 
 EXAMPLES = 20
-KINDS = {
-    "misaligned": "Sides out of line",
-    "junk": "Junk",
-    "leak": "Leaks from train",
-    "group_confound": "Group confound",
-    "artifact": "Artifacts",
-    "duplicate": "Duplicates",
-    "identical": "Identical sides",
-    "length_outlier": "Odd lengths",
-}
 
 
 @dataclass(frozen=True)

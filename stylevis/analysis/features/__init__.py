@@ -1,12 +1,11 @@
-"""The feature groups of the datasets paper's Table 4. A new group is one function, registered here."""
+"""The feature groups of the datasets paper's Table 4, which lie in `groups/`."""
 
+from stylevis import registry
 from stylevis.analysis.features.base import MISSING, FeatureGroup, Need, Text, Values, shortfalls
-from stylevis.analysis.features.lexical import BOW, LEXC, LEXD, SENL
-from stylevis.analysis.features.parts_of_speech import TAG_NAMES, UPOS, XPOS
-from stylevis.analysis.features.phrases import PHR
-from stylevis.analysis.features.readability import READ
-from stylevis.analysis.features.subjectivity import SUB
+from stylevis.analysis.features.groups.lexical import BOW
+from stylevis.analysis.features.groups.parts_of_speech import TAG_NAMES
 from stylevis.language.taggers import Parse
+from stylevis.runtime import results
 
 __all__ = [
     "FULL",
@@ -15,6 +14,7 @@ __all__ = [
     "NO_PARSE",
     "SUMMARIES",
     "TITLES",
+    "VARIANT",
     "features_of",
     "label",
     "missing",
@@ -22,8 +22,9 @@ __all__ = [
     "shortfalls",
 ]
 
-GROUPS: dict[str, FeatureGroup] = {g.name: g for g in (LEXC, READ, LEXD, UPOS, XPOS, SENL, PHR, SUB, BOW)}
+GROUPS = registry.instances(f"{__name__}.groups", FeatureGroup, "name")
 FULL = "FF"
+VARIANT = results.variant(list(GROUPS))  # a result from before a group was added is not used
 NAMES = (FULL, *GROUPS)
 TITLES = {FULL: "All features"} | {name: group.title for name, group in GROUPS.items()}
 SUMMARIES = {FULL: "Every group together."} | {name: group.summary for name, group in GROUPS.items()}
@@ -33,11 +34,11 @@ NO_PARSE = Parse([], [], [], [], [])
 def features_of(typed: str, language: str, parse: Parse, lacking: dict[Need, str]) -> dict[str, Values]:
     """Every feature of one text, by group. What cannot be computed is NaN."""
     text = Text(typed, language, parse, lacking)
-    return {
-        name: dict.fromkeys(group.features, MISSING)
-        | (group.compute(text) if all(map(text.has, group.needs)) else {})
-        for name, group in GROUPS.items()
-    }
+    values = {name: dict.fromkeys(group.features, MISSING) for name, group in GROUPS.items()}
+    for name, group in GROUPS.items():
+        if all(map(text.has, group.needs)):
+            values[name] |= group.compute(text)
+    return values
 
 
 def label(group: str, name: str) -> str:

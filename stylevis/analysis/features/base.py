@@ -59,17 +59,19 @@ class FeatureGroup:
     features: dict[str, tuple[Need, ...]]
     counts: bool = False
     needs: tuple[Need, ...] = ()
+    rank: int = 100  # its place among the groups
 
     def missing(self, lacking: dict[Need, str]) -> dict[str, str]:
         """Why features cannot be computed, by feature; by the group's name if none can."""
-        if reasons := [lacking[need] for need in self.needs if need in lacking]:
-            return {self.name: reasons[0]}
-        why = {name: lacking[n] for name, needs in self.features.items() for n in needs if n in lacking}
-        return (
-            {self.name: " ".join(dict.fromkeys(why.values()))}
-            if why and len(why) == len(self.features)
-            else why
-        )
+        for need in self.needs:
+            if need in lacking:
+                return {self.name: lacking[need]}
+        reasons = {
+            name: lacking[need] for name, needs in self.features.items() for need in needs if need in lacking
+        }
+        if reasons and len(reasons) == len(self.features):
+            return {self.name: " ".join(dict.fromkeys(reasons.values()))}
+        return reasons
 
 
 def ratio(count: float, total: float) -> float:

@@ -117,3 +117,25 @@ def yelp_gender(files: Files) -> pd.DataFrame:
             rows = pd.DataFrame({"text": _lines(member(files, name))})
             parts.append(rows.assign(label=label, split=split, file=name, line=rows.index + 1))
     return pd.concat(parts)
+
+
+def turkcorpus(files: Files) -> pd.DataFrame:
+    parts = []
+    for split, stem in (("dev", "tune.truecase.detok"), ("test", "test.truecase.detok")):
+        names = [f"{stem}.orig", *(f"{stem}.simp.{number}" for number in range(8))]
+        parts.append(_aligned(files, names).assign(split=split))
+    return pd.concat(parts)
+
+
+def yelp_sentiment(files: Files) -> pd.DataFrame:
+    parts = []
+    for number, label in enumerate(("negative", "positive")):
+        for split, name in _present(files, f"{{}}.{number}"):
+            rows = pd.DataFrame({"text": _lines(member(files, name))})
+            if split == "test":
+                for reference in range(4):
+                    rows[f"reference_{reference + 1}"] = _lines(
+                        member(files, f"reference{reference}.{number}")
+                    )
+            parts.append(rows.assign(label=label, split=split, file=name, line=rows.index + 1))
+    return pd.concat(parts).sort_values("split", key=lambda splits: splits.map(SPLITS.index), kind="stable")

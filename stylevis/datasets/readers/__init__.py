@@ -24,7 +24,7 @@ from stylevis.datasets.splits import SPLIT_NAMES
 from stylevis.errors import StyleVisError, listed
 from stylevis.language.identify import check_language
 
-__all__ = ["Options", "read_memory", "read_paths"]
+__all__ = ["Options", "gather", "read_memory", "read_paths"]
 
 _NOT_DATA = re.compile(
     r"(^|/)((readme|licen[cs]e|copying|changelog)(\.txt)?|(dataset_infos?|dataset_dict|state)\.json"
@@ -37,7 +37,7 @@ def read_paths(name: str, paths: Sequence[Path], options: Options) -> Dataset:
     """Any mix of files, folders and archives that makes one dataset."""
     options.check()
     ordered = not any(path.is_dir() or is_archive(path.name) for path in paths)
-    contents, not_data = _gather(paths)
+    contents, not_data = gather(paths)
     formats_read = "Give CSV, TSV, JSON, Parquet, xlsx or plain text files."
     if not contents:
         raise StyleVisError(f"{listed(paths)} holds no data file. {formats_read}")
@@ -50,7 +50,7 @@ def read_paths(name: str, paths: Sequence[Path], options: Options) -> Dataset:
     if all(table.width == 1 for table in found):
         if ordered:  # a further reference may be named by its path alone
             more = [Path(each) for each in options.references or () if Path(each).is_file()]
-            references, _ = _gather([path for path in more if path not in paths])
+            references, _ = gather([path for path in more if path not in paths])
             found += _tables(references, options)
         reading = text_files.read(found, options, ordered)
     else:
@@ -76,7 +76,7 @@ def read_memory(name: str, data: Any, options: Options) -> Dataset:
     return _dataset(name, tables.read(found, options), found, options)
 
 
-def _gather(paths: Sequence[Path]) -> tuple[Files, list[str]]:
+def gather(paths: Sequence[Path]) -> tuple[Files, list[str]]:
     """The data files' contents, and the names of the others."""
     contents: Files = {}
     not_data = set()

@@ -179,9 +179,13 @@ def _paired(survey: _Survey, options: Options) -> dict[str, str]:
 
 def with_references(table: Table, found: dict[str, str], options: Options) -> dict[str, str]:
     """Another split's roles, with this table's own references: test often has more than train."""
+    sides = {role: column for role, column in found.items() if not role.startswith("reference_")}
+    if "text" in found:
+        return sides | _numbered(
+            [each for each in _own_references(table, options) if each not in sides.values()], 1
+        )
     if "target" not in found or options.references is not None:
         return found
-    sides = {role: column for role, column in found.items() if not role.startswith("reference_")}
     free = [column for column in table.cells if column not in sides.values()]
     return sides | _references(free, found["source"], found["target"])
 
@@ -190,8 +194,8 @@ def _references(free: list[str], source: str, target: str) -> dict[str, str]:
     return _numbered([column for column in _family(free, target) if names.stem(column) != names.stem(source)])
 
 
-def _numbered(references: list[str]) -> dict[str, str]:
-    return {f"reference_{number}": column for number, column in enumerate(references, 2)}
+def _numbered(references: list[str], first: int = 2) -> dict[str, str]:
+    return {f"reference_{number}": column for number, column in enumerate(references, first)}
 
 
 def _family(columns: list[str], target: str) -> list[str]:
@@ -209,7 +213,8 @@ def _labelled(survey: _Survey, options: Options) -> dict[str, str]:
     label = survey.find(options.label, "label")
     group = survey.find(options.group or None, "group")
     if not text:
-        free = [column for column in survey.texts if column not in (label, group)]
+        taken = (label, group, *_own_references(survey.table, options))
+        free = [column for column in survey.texts if column not in taken]
         text = names.only(_named_only_as_text(free) or free)
     if not text:
         raise survey.unclear("it is not clear which column is the text")
@@ -224,4 +229,17 @@ def _labelled(survey: _Survey, options: Options) -> dict[str, str]:
     found = {"text": text, "label": label}
     if group:
         found["group"] = group
-    return found
+    return with_references(survey.table, found, options)
+
+
+def _own_references(table: Table, options: Options) -> list[str]:
+    """Of a labelled table. A train split often has none."""
+    if options.references is None:
+        return [
+            column
+            for column in _named_as(list(table.cells), names.REFERENCE)
+            if "id" not in names.words(column)
+        ]
+    by_name = {column.casefold(): column for column in table.cells}
+    by_name |= {str(number): column for number, column in enumerate(table.cells, 1) if not table.named}
+    return [by_name[name.casefold()] for name in options.references if name.casefold() in by_name]

@@ -45,7 +45,7 @@ class Options:
 
     def check(self) -> None:
         """Refuse options that contradict each other."""
-        if for_pairs := self.given("source", "target", "references", "realign"):
+        if for_pairs := self.given("source", "target", "realign"):
             self.refuse(["text", "label", "group", "labelled"], f"with {for_pairs[0]}, which is for pairs")
         if self.resplit:
             self.refuse(["split"], "with --resplit, which draws new splits")

@@ -9,7 +9,7 @@ from stylevis.datasets.readers import columns, names
 from stylevis.datasets.readers.options import Options
 from stylevis.datasets.readers.table import Reading, Table, lacking
 from stylevis.datasets.splits import SPLIT_NAMES
-from stylevis.errors import StyleVisError, listed
+from stylevis.errors import StyleVisError, UnclearColumns, listed
 
 # A user's column of one of these names is kept under another.
 _OURS = {"source", "target", "references", "text", "label", "group", "split", "file", "line"}
@@ -49,10 +49,23 @@ def read(tables: list[Table], options: Options) -> Reading:
         rows = pd.DataFrame({name: table.cells[column] for name, column in (own | others).items()})
         rows["split"] = _splits(rows["split"], table.file) if "split" in own else table.split
         parts.append(rows.assign(file=table.file, line=rows.index))
+    if "text" in roles:
+        _check_references(parts, tables, options)
     if kept:
         choices["kept"] = listed(kept.values())
     styles = _styles(roles["source"], roles["target"]) if "source" in roles and main.named else ()
     return Reading(pd.concat(parts), styles, choices, tuple(main.cells), skipped, kept)
+
+
+def _check_references(parts: list[pd.DataFrame], tables: list[Table], options: Options) -> None:
+    """Any one of the labelled tables may hold them."""
+    wanted = len(options.references or ())
+    if wanted and not any(f"reference_{wanted}" in rows for rows in parts):
+        known = dict.fromkeys(column for table in tables for column in table.cells)
+        raise UnclearColumns(
+            f"No table has {listed(options.references or ())}. Give --reference some of: {listed(known)}.",
+            known,
+        )
 
 
 def _kept_name(column: str) -> str:

@@ -6,7 +6,7 @@ from pathlib import PurePosixPath
 import pandas as pd
 
 from stylevis.datasets.dataset import paired_columns
-from stylevis.datasets.readers import file_roles, names
+from stylevis.datasets.readers import file_roles, labelled_references, names
 from stylevis.datasets.readers.file_roles import File
 from stylevis.datasets.readers.options import Options
 from stylevis.datasets.readers.table import Reading, Table, lacking
@@ -18,6 +18,13 @@ def read(tables: list[Table], options: Options, ordered: bool) -> Reading:
     options.refuse(["group", "split"], "to files with one text a line")
     if not ordered:
         tables = sorted(tables, key=lambda table: names.in_natural_order(table.file))
+    if options.labelled and (references := labelled_references.among(tables, options)):
+        others = [table for table in tables if not any(table is each for each in references)]
+        return labelled_references.attach(
+            read(others, replace(options, references=None), ordered), references
+        )
+    if options.text or options.label:
+        options.refuse(["references"], "to these files. For a file with each label, pass --labelled")
     files = file_roles.assign(tables, options)
     if len(file_roles.distinct(files)) < 2:
         raise StyleVisError(

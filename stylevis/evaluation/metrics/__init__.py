@@ -1,0 +1,20 @@
+"""The metrics. A new one is a subclass of `Metric` in a file of this folder."""
+
+from collections.abc import Iterable
+
+from stylevis import registry
+from stylevis.errors import StyleVisError, listed
+from stylevis.evaluation.metric import Metric
+
+METRICS: dict[str, Metric] = {
+    name: metric() for name, metric in registry.subclasses(__name__, Metric, "name").items()
+}
+
+
+def named(names: Iterable[str]) -> list[Metric]:
+    """Each with its parts."""
+    wanted = list(dict.fromkeys(names))
+    if unknown := [name for name in wanted if name not in METRICS]:
+        raise StyleVisError(f"There is no metric {listed(unknown)}. Choose from: {listed(METRICS, 40)}.")
+    parts = [part for name in wanted for part, metric in METRICS.items() if name in (part, metric.part_of)]
+    return [METRICS[name] for name in dict.fromkeys(parts)]

@@ -1,59 +1,85 @@
-"""BLEU by sacreBLEU, over all references, with paired-bootstrap intervals for systems and their differences."""
+"""BLEU against all the references, and against the source. Tests hold it equal to sacreBLEU's."""
 
-from collections.abc import Mapping, Sequence
-from itertools import zip_longest
+from importlib.metadata import version
+from typing import ClassVar
 
 import numpy as np
 
-from stylevis.version import SEED
+from stylevis.evaluation import ngrams
+from stylevis.evaluation.metric import Metric, Need
+from stylevis.evaluation.rows import Rows
+from stylevis.evaluation.systems import System
+from stylevis.progress import Progress
 
-RESAMPLES = 1000
-# `13a` splits only at spaces and at ASCII punctuation.
-_TOKENIZERS = {
-    "zh": ("zh", "yue", "wuu", "cmn", "lzh"),
-    "char": ("ja", "th", "lo", "km", "my", "bo", "dz"),
-    "intl": (
-        *(
-            "fa",
-            "ar",
-            "arz",
-            "ary",
-            "ur",
-            "ps",
-            "ckb",
-            "sd",
-            "ug",
-            "dv",
-        ),  # the Arabic comma and question mark
-        *("hi", "mr", "ne", "sa", "bn", "as", "pa", "or"),  # the danda
-        *("am", "ti", "hy"),
-    ),
-}
+ORDERS = 4
 
 
-def tokenizer_for(language: str) -> str:
-    return next((name for name, languages in _TOKENIZERS.items() if language in languages), "13a")
+class Bleu(Metric):
+    name = "bleu"
+    title = "BLEU"
+    summary = "BLEU is the overlap of word n-grams with the references, out of 100."
+    decimals = 1
+    needs: ClassVar[tuple[Need, ...]] = (Need.REFERENCES,)
+    rank = 30
 
+    def references(self, rows: Rows) -> list[list[str]]:
+        assert rows.references
+        return rows.references
 
-def resampled(
-    systems: Mapping[str, Sequence[str]],
-    references: Sequence[Sequence[str]],
-    lowercase: bool = False,
-    language: str = "en",
-) -> tuple[dict[str, np.ndarray], str]:
-    """Each system's BLEU on the whole set and then on the same resamples of it; and sacreBLEU's signature."""
-    from sacrebleu.metrics import BLEU
+    def statistics(self, rows: Rows, system: System, progress: Progress) -> np.ndarray:
+        return statistics(system.outputs, self.references(rows), ngrams.into_words(rows, rows.lowercase))
 
-    size, tokenizer = len(references), tokenizer_for(language)
-    weights = np.vstack(
-        [np.ones(size, int), np.random.default_rng(SEED).multinomial(size, [1 / size] * size, RESAMPLES)]
-    )
-    by_sentence, draws = BLEU(lowercase, force=True, tokenize=tokenizer, effective_order=True), {}
-    for name, outputs in systems.items():
-        scores = (
-            by_sentence.sentence_score(o, list(own)) for o, own in zip(outputs, references, strict=True)
+    def aggregate(self, sums: np.ndarray) -> np.ndarray:
+        return _score(sums, effective_order=False)
+
+    def by_row(self, statistics: np.ndarray) -> np.ndarray:
+        return _score(statistics, effective_order=True)
+
+    def signature(self, rows: Rows) -> str:
+        return (
+            f"nrefs:{ngrams.reference_count(self.references(rows))}|case:{'lc' if rows.lowercase else 'mixed'}"
+            f"|eff:no|tok:{ngrams.tokenizer(rows)}|smooth:exp|version:{version('sacrebleu')}"
         )
-        sums = (weights @ np.array([[*s.counts, *s.totals, s.sys_len, s.ref_len] for s in scores])).tolist()
-        draws[name] = np.array([BLEU.compute_bleu(s[:4], s[4:8], s[8], s[9], "exp").score for s in sums])
-    whole = BLEU(lowercase, force=True, tokenize=tokenizer, references=list(zip_longest(*references)))
-    return draws, str(whole.get_signature())
+
+
+class SelfBleu(Bleu):
+    name = "self_bleu"
+    title = "self-BLEU"
+    summary = "Self-BLEU is the overlap of word n-grams with the source, out of 100."
+    needs = ()
+    rank = 40
+
+    def references(self, rows: Rows) -> list[list[str]]:
+        return [[source] for source in rows.inputs]
+
+    def signature(self, rows: Rows) -> str:
+        return super().signature(rows).removeprefix("nrefs:1|")
+
+
+def statistics(outputs: list[str], references: list[list[str]], split: ngrams.Split) -> np.ndarray:
+    """For each output: its matched and its total n-grams, its length, and the nearest reference's length."""
+    texts = [[output, *own] for output, own in zip(outputs, references, strict=True)]
+    return np.vstack([_block_statistics(block) for block in ngrams.blocks(texts, split, ORDERS)])
+
+
+def _block_statistics(block: ngrams.Block) -> np.ndarray:
+    matched = [
+        each.by_row(np.minimum(each.counts[:, 0], each.counts[:, 1:].max(axis=1))) for each in block.orders
+    ]
+    total = [each.by_row(each.counts[:, 0]) for each in block.orders]
+    length, others = block.lengths[:, :1], block.lengths[:, 1:]
+    gaps = np.where(others < 0, np.inf, np.abs(others - length + 0.25))  # of two as near, the shorter counts
+    nearest = np.take_along_axis(others, gaps.argmin(axis=1, keepdims=True), axis=1)
+    return np.column_stack([*matched, *total, length, nearest])
+
+
+def _score(sums: np.ndarray, effective_order: bool) -> np.ndarray:
+    """With `effective_order`, orders that an output is too short for are left out, and do not make it 0."""
+    matched, total = sums[:, :ORDERS], sums[:, ORDERS : 2 * ORDERS]
+    length, reference_length = sums[:, -2], sums[:, -1]
+    smoothed = np.where(matched > 0, matched, 0.5 ** (matched == 0).cumsum(axis=1))
+    orders = (total > 0).sum(axis=1)
+    logs = np.log(np.where(total > 0, ngrams.ratio(smoothed, total), 1))
+    brevity = np.minimum(0, 1 - ngrams.ratio(reference_length, length))
+    score = 100 * np.exp(brevity + ngrams.ratio(logs.sum(axis=1), orders))
+    return np.where(matched.any(axis=1) & (effective_order | (orders == ORDERS)), score, 0)

@@ -3,17 +3,42 @@
 from collections.abc import Sequence
 
 import numpy as np
-import torch
 
+from stylevis.evaluation.metric import Metric, Need
+from stylevis.evaluation.rows import Rows
+from stylevis.evaluation.systems import System
 from stylevis.progress import Progress, silent
 from stylevis.runtime import pretrained
 
 _BATCH_TOKENS = 512
+_PADDING = -100  # which the loss ignores
 
 
-def surprisals(texts: Sequence[str], name: str = pretrained.GPT2, progress: Progress = silent) -> np.ndarray:
+class Perplexity(Metric):
+    name = "perplexity"
+    title = "perplexity"
+    summary = "Perplexity is GPT-2's, for each token over all the outputs."
+    higher_is_better = False
+    decimals = 0
+    needs = (Need.ENGLISH,)
+    rank = 44
+
+    def statistics(self, rows: Rows, system: System, progress: Progress) -> np.ndarray:
+        return surprisals(system.outputs, progress)
+
+    def aggregate(self, sums: np.ndarray) -> np.ndarray:
+        nats, tokens = sums.T
+        return np.asarray(np.exp(nats / np.where(tokens, tokens, np.nan)))
+
+    def signature(self, rows: Rows) -> str:
+        return f"perplexity:{pretrained.GPT2}"
+
+
+def surprisals(texts: Sequence[str], progress: Progress = silent) -> np.ndarray:
     """A row for each text: its nats and its tokens. Each follows an end token; a long one goes in windows."""
-    tokenizer, model = pretrained.load(name, "AutoModelForCausalLM", progress)
+    import torch
+
+    tokenizer, model = pretrained.shared(pretrained.GPT2, "AutoModelForCausalLM", progress)
     window, start_token = model.config.max_position_embeddings - 1, tokenizer.eos_token_id
     encoded = tokenizer(list(texts), add_special_tokens=False, split_special_tokens=True, verbose=False)[
         "input_ids"
@@ -29,7 +54,7 @@ def surprisals(texts: Sequence[str], name: str = pretrained.GPT2, progress: Prog
         progress("Measuring perplexity", done, len(rows))
         width = len(rows[done][1])
         batch = rows[done : done + max(1, _BATCH_TOKENS // width)]
-        targets = torch.tensor([ids + [-100] * (width - len(ids)) for _, ids in batch])
+        targets = torch.tensor([ids + [_PADDING] * (width - len(ids)) for _, ids in batch])
         inputs = torch.nn.functional.pad(targets[:, :-1].clamp(min=0), (1, 0), value=start_token)
         with torch.inference_mode():
             logits = model(inputs, use_cache=False).logits
@@ -40,8 +65,3 @@ def surprisals(texts: Sequence[str], name: str = pretrained.GPT2, progress: Prog
             found[number] += (nats, len(ids))
         done += len(batch)
     return found
-
-
-def perplexity(rows: np.ndarray) -> float | None:
-    nats, tokens = rows.sum(axis=0)
-    return float(np.exp(nats / tokens)) if tokens else None

@@ -1,1 +1,105 @@
-"""Style transfer by a fine-tuned causal language model, as in section 2.1 of the datasets paper."""
+"""GPT-2, or another causal model, fine-tuned on pairs as in the datasets paper."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Self
+
+from stylevis.datasets.dataset import Info
+from stylevis.models.base import TransferModel
+from stylevis.models.gpt2 import server
+from stylevis.models.gpt2.card import Gpt2Card
+from stylevis.models.gpt2.overview import overview
+from stylevis.models.gpt2.passages import METHODS, Passage
+from stylevis.models.gpt2.training import Gpt2Training
+from stylevis.models.human_changes import HumanChanges
+from stylevis.models.options import Option, Settings
+from stylevis.models.overview import Overview
+from stylevis.models.requests import Request, Rewrite
+from stylevis.progress import Curves, Progress, silent
+from stylevis.runtime.hardware import best_device
+from stylevis.runtime.tickets import Ticket
+
+
+@dataclass(frozen=True)
+class Gpt2Model(TransferModel):
+    card: Gpt2Card
+
+    kind = "gpt2"
+    title = "GPT-2"
+    training = Gpt2Training
+    card_class = Gpt2Card
+    rank = 1
+    options = (
+        Option(
+            "method",
+            "Decoding",
+            "Greedy gives the likeliest word each time. Beam and Sample give up to three alternatives.",
+            default=METHODS[0],
+            choices=METHODS,
+        ),
+        Option(
+            "alternatives",
+            "Alternatives",
+            "How many beams or samples to give.",
+            default=1,
+            holds=int,
+            least=1,
+            most=8,
+            on_page=False,
+            page_default=3,
+        ),
+    )
+
+    @property
+    def base(self) -> str:
+        """What to load: the pretrained model under an adapter, or the model's own weights."""
+        return str(self.folder) if self.card.settings.full else self.card.settings.base
+
+    def rewrite(
+        self, requests: Sequence[Request], settings: Settings, progress: Progress = silent
+    ) -> list[Rewrite]:
+        from stylevis.models.gpt2.engine import Engine
+
+        passages = [self._passage(request, settings) for request in requests]
+        sentences = [sentence for passage in passages for sentence in passage.sentences]
+        Engine(self.base, best_device(), progress).run(sentences, progress)
+        return [Rewrite(passage.text, passage.outputs(), passage.warnings()) for passage in passages]
+
+    def submit(self, request: Request, settings: Settings, owner: str = "") -> Ticket[Rewrite]:
+        """Its text streams in, and all models on one base share each pass."""
+        # A fully fine-tuned model is its own base, and is loaded again when it is replaced.
+        version = self.digest if self.card.settings.full else ""
+        passage = self._passage(request, settings)
+        return server.submit(self.base, version, passage, self.language_warnings(request.text), owner)
+
+    def _passage(self, request: Request, settings: Settings) -> Passage:
+        return Passage(self.folder, request.text, settings["method"], settings["alternatives"])
+
+    def downloads(self, settings: Settings) -> tuple[str, ...]:
+        return (self.base,)
+
+    def uses_gpu(self, settings: Settings) -> bool:
+        return True
+
+    def is_random(self, settings: Settings) -> bool:
+        return bool(settings["method"] == "sample")
+
+    def human_changes(self) -> HumanChanges:
+        return self.card.humans
+
+    def curves(self) -> Curves:
+        return self.card.curves
+
+    def partner_result(self) -> str:
+        card = self.card
+        if not card.scores.percent_og:
+            return ""
+        return (
+            f"Measured: pre-training with {', '.join(card.settings.multitask)} gave {card.dataset} a %og of "
+            f"{card.scores.percent_og:.3f}, on {card.settings.pairs:,} pairs ({card.name})."
+        )
+
+    @classmethod
+    def overview(cls, models: Sequence[Self], info: Info) -> Overview:
+        own = [model.card for model in models if not model.is_starter]
+        return overview(own, [model.card for model in models if model.is_starter])

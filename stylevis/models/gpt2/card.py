@@ -1,14 +1,16 @@
 """A model's card: what it was trained on and how, how it scored, and what its dataset's own rewrites are like."""
 
-from dataclasses import dataclass, field
+from dataclasses import asdict, dataclass, field
+from typing import Any
 
-from stylevis.datasets.dataset import Credit
 from stylevis.evaluation.bootstrap import Estimate
+from stylevis.models.card import Card
+from stylevis.models.human_changes import HumanChanges
 from stylevis.progress import Curves
 
 
 @dataclass(frozen=True)
-class Settings:
+class Recipe:
     base: str
     pairs: int  # the rows of the dataset that it was trained on
     epochs: int
@@ -34,51 +36,51 @@ class Scores:
 
 
 @dataclass(frozen=True)
-class HumanChanges:
-    """How the dataset's targets differ from its sources, so that a model can be set against them without it."""
-
-    histograms: dict[str, list[int]]
-    features: dict[str, tuple[float, float, float]]  # the source mean, the target mean, and the spread
-
-
-@dataclass(frozen=True)
-class Origin:
-    """What every kind of card begins with."""
-
-    name: str
-    kind: str
-    styles: tuple[str, str]
-    language: str
-    dataset: str
-    fingerprint: str
-    credit: Credit
-    offensive: bool
-
-    @property
-    def data_line(self) -> str:
-        return f"Data: {self.credit.citation or self.dataset} Licence: {self.credit.licence or 'not stated'}."
-
-
-@dataclass(frozen=True)
-class Card(Origin):
-    settings: Settings
+class Gpt2Card(Card):
+    settings: Recipe
     scores: Scores
     humans: HumanChanges
     curves: Curves = field(default_factory=dict)
     seconds: float = 0
 
     def readme(self) -> str:
-        settings, scores = self.settings, self.scores
-        jointly = f", after pre-training together with {', '.join(settings.multitask)}" * bool(
-            settings.multitask
-        )
-        extra = f" and {settings.extra_pairs} extra pairs" * bool(settings.extra_pairs)
+        recipe, scores = self.settings, self.scores
+        weights = "All weights of" if recipe.full else "A LoRA adapter for"
+        data = f"{recipe.pairs:,} pairs of {self.dataset}"
+        if recipe.extra_pairs:
+            data += f" and {recipe.extra_pairs} extra pairs"
+        if recipe.multitask:
+            data += f", after pre-training together with {', '.join(recipe.multitask)}"
         return (
             f"{self.name}: {self.styles[0]} to {self.styles[1]}\n\n"
-            f"{'All weights of' if settings.full else 'A LoRA adapter for'} {settings.base}, trained "
-            f"for {settings.epochs} "
-            f"epoch(s) on {settings.pairs:,} pairs of {self.dataset}{extra}{jointly}.\n"
+            f"{weights} {recipe.base}, trained for {recipe.epochs} epoch(s) on {data}.\n"
             f"{self.data_line}\n"
             f"BLEU on {scores.test_pairs:,} test pairs: {scores.bleu:.1f}. Copying the input: {scores.copy_bleu:.1f}.\n"
             f"Signature: {scores.signature}\n"
         )
+
+    def summary(self) -> str:
+        scores = self.scores
+        summary = f"{self.readme()}Gain over copying: {scores.gain:+.1f}."
+        if scores.bleu_og and scores.percent_og:
+            summary += (
+                f"\nBLEU-og {scores.bleu_og:.1f}, BLEU-mt {scores.bleu:.1f}, %og {scores.percent_og:.3f}."
+            )
+        return summary
+
+    def to_dict(self) -> dict[str, Any]:
+        scores = self.scores
+        figures: dict[str, Estimate | None] = {
+            "bleu": scores.bleu,
+            "copy_bleu": scores.copy_bleu,
+            "gain": scores.gain,
+        }
+        if self.settings.multitask:
+            figures |= {"bleu_og": scores.bleu_og, "bleu_mt": scores.bleu, "percent_og": scores.percent_og}
+        return {
+            "model": self.name,
+            **{key: each.value if each else None for key, each in figures.items()},
+            "intervals": {key: [each.low, each.high] if each else None for key, each in figures.items()},
+            "settings": asdict(self.settings),
+            "signature": scores.signature,
+        }

@@ -1,6 +1,6 @@
-"""Decoding many requests on one loaded model. An engine belongs to one thread.
+"""Decoding many sentences on one loaded model. An engine belongs to one thread.
 
-Greedy requests to GPT-2 share each pass: their new tokens are laid end to end with no padding, and each
+Greedy sentences to GPT-2 share each pass: their new tokens are laid end to end with no padding, and each
 attends only to its own cache. Beams, samples and other architectures take the plain path, `generate`.
 """
 
@@ -17,7 +17,7 @@ from stylevis.models import damage
 from stylevis.models.gpt2 import sequences
 from stylevis.models.gpt2.adapters import AdaptedLinear, Adapter, Routing, adapt, can_pack, read_adapter
 from stylevis.models.gpt2.drafting import Drafter, is_looping
-from stylevis.models.gpt2.requests import Request
+from stylevis.models.gpt2.passages import Sentence
 from stylevis.progress import Progress, silent
 from stylevis.runtime import pretrained
 from stylevis.runtime.hardware import has_bfloat16
@@ -30,7 +30,7 @@ log = logging.getLogger(__name__)
 
 @dataclass(eq=False)
 class _Decoding:
-    request: Request
+    sentence: Sentence
     adapter: Adapter
     source: list[int]
     waiting: list[int]  # tokens that the cache does not hold yet
@@ -117,26 +117,26 @@ class Engine:
         return MOST_ACTIVE - len(self.active)
 
     def run(
-        self, requests: Sequence[Request], progress: Progress = silent, stage: str = "Transferring"
+        self, sentences: Sequence[Sentence], progress: Progress = silent, stage: str = "Transferring"
     ) -> None:
-        waiting = list(reversed(requests))
+        waiting = list(reversed(sentences))
         while waiting or self.active:
             while waiting and self.room > 0:
                 self.admit(waiting.pop())
             self.step()
-            progress(stage, len(requests) - len(waiting) - len(self.active), len(requests))
+            progress(stage, len(sentences) - len(waiting) - len(self.active), len(sentences))
 
     @torch.inference_mode()
-    def admit(self, request: Request) -> None:
-        """Take a request into the coming passes, or answer it at once on the plain path."""
-        source = sequences.encode(self.tokenizer, request.source)
+    def admit(self, sentence: Sentence) -> None:
+        """Take a sentence into the coming passes, or answer it at once on the plain path."""
+        source = sequences.encode(self.tokenizer, sentence.source)
         prompt, settings = sequences.prompt(self.tokenizer, source), self.model.config
         limit = min(2 * len(source) + 24, getattr(settings, "max_position_embeddings", 1024) - len(prompt))
         if len(source) > sequences.MAX_SIDE_TOKENS or limit < len(source):
-            return request.give_up("is too long for the model")
-        adapter = self._adapter(request.folder)
-        if request.method != "greedy" or not self.shares_passes:
-            return self._generate(request, adapter, prompt, source, limit)
+            return sentence.give_up("is too long for the model")
+        adapter = self._adapter(sentence.folder)
+        if sentence.method != "greedy" or not self.shares_passes:
+            return self._generate(sentence, adapter, prompt, source, limit)
         shape = (
             settings.n_layer,
             2,
@@ -147,7 +147,7 @@ class Engine:
         )
         cache = torch.empty(shape, dtype=self.dtype, device=self.device)
         drafter = Drafter(source, self.tokenizer.eos_token_id)
-        self.active.append(_Decoding(request, adapter, source, prompt, drafter, limit, cache))
+        self.active.append(_Decoding(sentence, adapter, source, prompt, drafter, limit, cache))
         self.active.sort(key=lambda decoding: id(decoding.adapter))
 
     def _adapter(self, folder: Path) -> Adapter:
@@ -174,7 +174,7 @@ class Engine:
 
     @torch.inference_mode()
     def step(self) -> None:
-        """One pass, which gives each active request at least one more token."""
+        """One pass, which gives each active sentence at least one more token."""
         if not self.active:
             return
         most = DRAFT_BUDGET // len(self.active) - 1
@@ -189,10 +189,10 @@ class Engine:
             decoding.cached += len(decoding.waiting) + agreed
             decoding.waiting = [chosen[agreed]]
             self._extend(decoding, chosen[: agreed + 1])
-        self.active = [decoding for decoding in self.active if not decoding.request.done.is_set()]
+        self.active = [decoding for decoding in self.active if not decoding.sentence.done.is_set()]
 
     def _pass(self, drafts: list[list[int]]) -> list[int]:
-        """The likeliest token after each request's last real token, and after each token of its draft."""
+        """The likeliest token after each sentence's last real token, and after each token of its draft."""
         tokens: list[int] = []
         positions: list[int] = []
         scored: list[int] = []
@@ -220,39 +220,39 @@ class Engine:
             self.segments.clear()
 
     def _extend(self, decoding: _Decoding, tokens: Iterable[int]) -> None:
-        request = decoding.request
+        sentence = decoding.sentence
         for token in tokens:
             if token == self.tokenizer.eos_token_id:
-                return request.finish([self._text(decoding.output)])
+                return sentence.finish([self._text(decoding.output)])
             decoding.output.append(token)
             if len(decoding.output) >= decoding.limit or is_looping(decoding.output, decoding.source):
-                return request.give_up("set the model repeating itself")
-        request.so_far = self._text(decoding.output)
+                return sentence.give_up("set the model repeating itself")
+        sentence.so_far = self._text(decoding.output)
 
     def _generate(
-        self, request: Request, adapter: Adapter, prompt: list[int], source: list[int], limit: int
+        self, sentence: Sentence, adapter: Adapter, prompt: list[int], source: list[int], limit: int
     ) -> None:
         self.routing.stretches = [(adapter, slice(None))]
-        end, count = self.tokenizer.eos_token_id, request.alternatives
+        end, count = self.tokenizer.eos_token_id, sentence.alternatives
         how = (
             _SAMPLING
-            if request.method == "sample"
-            else {"do_sample": False, "num_beams": max(4, count) if request.method == "beam" else 1}
+            if sentence.method == "sample"
+            else {"do_sample": False, "num_beams": max(4, count) if sentence.method == "beam" else 1}
         )
         ids = torch.tensor([prompt], device=self.device)
         generated = self.model.generate(
             ids,
             attention_mask=torch.ones_like(ids),
             max_new_tokens=limit,
-            num_return_sequences=1 if request.method == "greedy" else count,
+            num_return_sequences=1 if sentence.method == "greedy" else count,
             eos_token_id=end,
             pad_token_id=end,
             **how,
         )
         outputs = [row[: row.index(end)] for row in generated[:, len(prompt) :].tolist() if end in row]
         if sound := [self._text(output) for output in outputs if not is_looping(output, source)]:
-            return request.finish(sound)
-        request.give_up("set the model repeating itself")
+            return sentence.finish(sound)
+        sentence.give_up("set the model repeating itself")
 
     def _text(self, tokens: list[int]) -> str:
         return " ".join(self.tokenizer.decode(tokens, clean_up_tokenization_spaces=False).split())

@@ -1,25 +1,27 @@
-"""`stylevis train gpt2`: run a plan, score the result beside copying, and save it with its card."""
+"""What is done with a training run: pre-training before it, scoring it beside copying, and writing its weights."""
 
 import json
 import tempfile
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
 from safetensors.torch import save_file
 
-from stylevis import models
+from stylevis.evaluation import bootstrap
 from stylevis.evaluation.bootstrap import Estimate
-from stylevis.evaluation.metrics.bleu import resampled
+from stylevis.evaluation.metrics.bleu import Bleu
+from stylevis.evaluation.systems import COPY, System
 from stylevis.models import damage
-from stylevis.models.gpt2 import bases, estimate, training
-from stylevis.models.gpt2.card import Card, Scores, Settings
+from stylevis.models.gpt2 import trainer
+from stylevis.models.gpt2.card import Scores
 from stylevis.models.gpt2.engine import Engine
-from stylevis.models.gpt2.plan import Plan
-from stylevis.models.gpt2.requests import Rewrite
+from stylevis.models.gpt2.passages import Passage
 from stylevis.models.gpt2.runs import History, Run
-from stylevis.models.human_changes import human_changes
-from stylevis.progress import Curves, Progress, silent
+from stylevis.models.gpt2.sequences import oversample
+from stylevis.models.gpt2.task import DEV_PAIRS, Task
+from stylevis.progress import Curves, Progress
 from stylevis.runtime import pretrained, results
 from stylevis.runtime.hardware import best_device
 from stylevis.runtime.results import Signature
@@ -33,55 +35,34 @@ class Outputs:
     texts: list[str]
 
 
-def train(
-    plan: Plan, name: str, test_pairs: int, into: Path | None, overwrite: bool, progress: Progress = silent
-) -> Card:
-    bases.check(plan.base, progress)
-    task, info = plan.task, plan.task.dataset.info
-    single, multi = plan.single(), plan.multi()
-    inputs, references = task.test(test_pairs)
-    systems = {"copy": inputs, "og": _outputs(single, inputs, "Training", progress)}
-    if multi:
-        systems["mt"] = _outputs(multi, inputs, "Fine-tuning the pre-trained model", progress)
-    draws, signature = resampled(systems, references, lowercase=task.level, language=info.language)
-    best = draws["mt" if multi else "og"]
-    ratio = Estimate.of(best / draws["og"]) if multi and np.all(draws["og"] > 0) else None
-    copy, gain, og = (Estimate.of(each) for each in (draws["copy"], best - draws["copy"], draws["og"]))
-    scores = Scores(
-        len(inputs),
-        f"{signature}|data:{info.fingerprint}|seed:{SEED}",
-        Estimate.of(best),
-        copy,
-        gain,
-        og if multi else None,
-        ratio,
+def after_pre_training(run: Run, tasks: Sequence[Task]) -> Run:
+    """Tasks are taken in a fixed order, so that every target of one mixture shares its pre-training."""
+    tasks = sorted(tasks, key=lambda task: task.dataset.info.fingerprint)
+    dev = [pair for task in tasks for pair in task.dev()[: max(1, DEV_PAIRS // len(tasks))]]
+    joint = replace(run, train=oversample([task.train() for task in tasks]), dev=dev)
+    return replace(run, after=joint)
+
+
+def score(alone: Run, together: Run | None, task: Task, test_pairs: int, progress: Progress) -> Scores:
+    """Finish the runs, and score them by the BLEU of `stylevis evaluate`."""
+    rows, bleu = task.test(test_pairs), Bleu()
+    systems = [System(COPY, rows.inputs), System("og", _outputs(alone, rows.inputs, "Training", progress))]
+    if together:
+        systems.append(
+            System("mt", _outputs(together, rows.inputs, "Fine-tuning the pre-trained model", progress))
+        )
+    sums = bootstrap.resampled_sums([bleu.measure(rows, system) for system in systems], rows.inputs)
+    draws = [bleu.aggregate(own) for own in sums]
+    copy, og, best = draws[0], draws[1], draws[-1]
+    return Scores(
+        test_pairs=len(rows.inputs),
+        signature=f"{bleu.signature(rows)}|data:{task.dataset.info.fingerprint}|seed:{SEED}",
+        bleu=Estimate.of(best),
+        copy_bleu=Estimate.of(copy),
+        gain=Estimate.of(best - copy),
+        bleu_og=Estimate.of(og) if together else None,
+        percent_og=Estimate.of(best / og) if together and np.all(og > 0) else None,
     )
-    kept = multi or single
-    history, others = kept.finish()[1], [other.dataset.name for other in plan.others]
-    estimate.record(
-        plan.base, plan.full, plan.epochs * sum(len(a) + len(b) for a, b in kept.train), history.seconds
-    )
-    pairs = task.size - history.too_long
-    settings = Settings(
-        plan.base,
-        pairs,
-        plan.epochs,
-        plan.full,
-        task.reverse,
-        task.level,
-        len(task.extra or ()),
-        others,
-        SEED,
-    )
-    progress("Writing the card")
-    card = Card(
-        name, "gpt2", task.styles, info.language, info.name, info.fingerprint, info.credit, info.offensive,
-        settings, scores, human_changes(task), _curves(history), round(history.seconds),
-    )  # fmt: skip
-    with models.saving(name, into, overwrite) as folder:
-        _write_weights(kept, folder)
-        models.write_card(card, folder)
-    return card
 
 
 def _outputs(run: Run, inputs: list[str], stage: str, progress: Progress) -> list[str]:
@@ -90,17 +71,19 @@ def _outputs(run: Run, inputs: list[str], stage: str, progress: Progress) -> lis
 
     def compute() -> Outputs:
         with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
-            _write_weights(run, Path(folder))
+            write_weights(run, Path(folder))
             damage.write_checksums(Path(folder))
-            rewrites = [Rewrite(Path(folder), text) for text in inputs]
+            passages = [Passage(Path(folder), text) for text in inputs]
             engine = Engine(folder if run.full else run.base, best_device(), progress)
-            engine.run([request for rewrite in rewrites for request in rewrite.requests], progress, "Scoring")
-        return Outputs([rewrite.output() for rewrite in rewrites])
+            engine.run(
+                [sentence for passage in passages for sentence in passage.sentences], progress, "Scoring"
+            )
+        return Outputs([passage.output() for passage in passages])
 
     return results.cached(Outputs, Signature(run.folder.name), compute, results.variant(inputs)).texts
 
 
-def _write_weights(run: Run, folder: Path) -> None:
+def write_weights(run: Run, folder: Path) -> None:
     weights = run.finish()[0]
     if run.full:
         tokenizer, model = pretrained.load(run.base, "AutoModelForCausalLM")
@@ -116,12 +99,14 @@ def _write_weights(run: Run, folder: Path) -> None:
         "task_type": "CAUSAL_LM",
         "base_model_name_or_path": run.base,
         "target_modules": layers,
+        "r": trainer.RANK,
+        "lora_alpha": trainer.ALPHA,
+        "fan_in_fan_out": "c_attn" in layers,
     }
-    settings |= {"r": training.RANK, "lora_alpha": training.ALPHA, "fan_in_fan_out": "c_attn" in layers}  # type: ignore[dict-item]
     (folder / "adapter_config.json").write_text(json.dumps(settings, indent=1), "utf-8")
 
 
-def _curves(history: History) -> Curves:
+def curves(history: History) -> Curves:
     parts = np.array_split(np.array(history.train), min(CURVE_POINTS, len(history.train)))
     train = [(int(part[-1, 0]), round(float(part[:, 1].mean()), 4)) for part in parts]
     return {"train": train, "dev": [(step, round(loss, 4)) for step, loss in history.dev]}

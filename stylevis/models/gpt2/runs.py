@@ -18,9 +18,9 @@ from safetensors.torch import load_file, save_file
 
 from stylevis import files, paths
 from stylevis.errors import StyleVisError
-from stylevis.models.gpt2 import sequences, training
+from stylevis.models.gpt2 import sequences
 from stylevis.models.gpt2.sequences import Example, Pair
-from stylevis.models.gpt2.training import Trainer, Weights
+from stylevis.models.gpt2.trainer import BATCH_TOKENS, Trainer, Weights
 from stylevis.progress import Progress, silent
 from stylevis.runtime import pretrained
 from stylevis.runtime.hardware import best_device
@@ -91,8 +91,8 @@ class Run:
         )
         train = _examples(tokenizer, self.train, "training")
         dev = _examples(tokenizer, self.dev, "dev")
-        batches = sequences.batches(train, training.BATCH_TOKENS, epochs=self.epochs, seed=SEED)
-        dev_batches = sequences.batches(dev, training.BATCH_TOKENS, epochs=1, seed=SEED)
+        batches = sequences.batches(train, BATCH_TOKENS, epochs=self.epochs, seed=SEED)
+        dev_batches = sequences.batches(dev, BATCH_TOKENS, epochs=1, seed=SEED)
         trainer = Trainer(model, best_device(), full=self.full, seed=SEED)
         history = _resume(trainer, folder)
         if history is None:

@@ -8,6 +8,7 @@ import pandas as pd
 from stylevis.datasets.dataset import Dataset
 from stylevis.datasets.trainable import obstacle
 from stylevis.errors import StyleVisError
+from stylevis.evaluation.rows import Rows
 from stylevis.language.levelling import detokenize, level_pair
 from stylevis.models.gpt2.sequences import Pair
 from stylevis.version import SEED
@@ -50,9 +51,6 @@ class Task:
         available = self.dataset.info.splits["train"]
         return min(self.pairs or available, available)
 
-    def model_name(self, multitask: bool) -> str:
-        return self.dataset.name[:55] + "-gpt2" + "-reverse" * self.reverse + "-multitask" * multitask
-
     def rows(self, split: str, most: int | None) -> pd.DataFrame:
         """A seeded sample. A larger budget holds the rows of a smaller one."""
         rows = self.dataset.select(split)
@@ -74,12 +72,10 @@ class Task:
     def dev(self) -> list[Pair]:
         return self._pairs("dev", DEV_PAIRS)
 
-    def test(self, most: int) -> tuple[list[str], list[list[str]]]:
-        """Inputs, and all the references of each. Nothing of a reference reaches its input."""
-        rows = self.rows("test", most)
-        inputs, references = rows["source"].tolist(), self.dataset.references(rows)
-        if self.reverse:
-            inputs, references = rows["target"].tolist(), [[source] for source in inputs]
+    def test(self, most: int) -> Rows:
+        """Nothing of a reference reaches its input."""
+        rows = self.rows("test", most).sort_index()
         if self.level:
-            return list(map(detokenize, inputs)), [list(map(detokenize, each)) for each in references]
-        return inputs, references
+            columns = self.dataset.all_text_columns
+            rows[columns] = rows[columns].map(detokenize, na_action="ignore")
+        return Rows(Dataset.build(self.dataset.info, rows), reverse=self.reverse, lowercase=self.level)

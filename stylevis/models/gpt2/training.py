@@ -1,159 +1,156 @@
-"""Fine-tuning a causal model on pairs, with the loss on the target alone.
+"""`stylevis train gpt2`: fine-tuning alone, or after the paper's multi-task pre-training."""
 
-The paper fine-tunes every weight. The default here is LoRA, with the second matrix of each pair learning
-faster than the first (LoRA+), and no dropout, since a run seldom sees a pair twice.
-"""
-
+import logging
 from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import Any
+from dataclasses import replace
+from functools import cached_property
+from pathlib import Path
 
-import torch
-from torch.nn import functional
+from stylevis.datasets import library
+from stylevis.datasets.dataset import Dataset, Info
+from stylevis.datasets.readers import Options, read_paths
+from stylevis.datasets.trainable import obstacles_together
+from stylevis.errors import StyleVisError
+from stylevis.models.gpt2 import bases, estimate
+from stylevis.models.gpt2.card import Gpt2Card, Recipe
+from stylevis.models.gpt2.task import Task
+from stylevis.models.human_changes import SAMPLE, HumanChanges
+from stylevis.models.options import Option
+from stylevis.models.training import DEVICE, Training
+from stylevis.progress import Progress
+from stylevis.runtime.pretrained import GPT2
+from stylevis.version import SEED
 
-from stylevis.models.gpt2.sequences import Example
-from stylevis.runtime.hardware import has_bfloat16
-
-RANK = 8
-ALPHA = 16
-LORA_RATE = 3e-4
-LORA_B_FACTOR = 12  # how much faster the second matrix of each pair learns
-FULL_RATE = 5e-5
-WARM_UP = 0.04  # of the steps
-ADAM_BETAS = (0.9, 0.98)
-LARGEST_GRADIENT_NORM = 1.0
-BATCH_TOKENS = 320
-
-Weights = dict[str, torch.Tensor]
+PAGE_PAIRS = 2000
+log = logging.getLogger(__name__)
 
 
-@dataclass(frozen=True)
-class Batch:
-    tokens: torch.Tensor
-    scored: torch.Tensor  # the positions whose next token is the target's
-    answers: torch.Tensor
+class Gpt2Training(Training):
+    kind = "gpt2"
+    help = "Fine-tune GPT-2 on a paired dataset. Run it again to resume."
+    example = "shakespeare --pairs 2000 --multitask flickr fluency"
+    options = (
+        Option("pairs", "Pairs", "At most this many training pairs of each dataset.", holds=int, least=1),
+        Option("epochs", "Epochs", "Passes over the pairs.", default=1, holds=int, least=1),
+        Option("multitask", "Pre-train together with", "Datasets to pre-train with.", holds=list),
+        Option("base", "Base model", "A causal model's name or folder.", default=GPT2, may_be_path=True),
+        Option("reverse", "Reverse", "Go from the target style to the source.", default=False, holds=bool),
+        Option(
+            "full", "All weights", "Fine-tune every weight, as the paper does.", default=False, holds=bool
+        ),
+        Option(
+            "level",
+            "Level case and spacing",
+            "Level the sides' case and spacing, and ignore case in BLEU.",
+            default=False,
+            holds=bool,
+        ),
+        Option(
+            "extra", "More pairs", "A table of more training pairs, input first.", holds=Path, on_page=False
+        ),
+        Option(
+            "test_pairs",
+            "Test pairs",
+            "Score on at most this many test pairs.",
+            default=500,
+            holds=int,
+            least=1,
+            on_page=False,
+        ),
+        DEVICE,
+    )
 
     @classmethod
-    def of(cls, examples: Sequence[Example], device: str) -> "Batch":
-        """Padded on the right, where causal attention never looks, so no mask is needed."""
-        width = max(len(example.tokens) for example in examples)
-        tokens = torch.zeros(len(examples), width, dtype=torch.long)
-        is_target = torch.zeros(len(examples), width, dtype=torch.bool)
-        for row, example in enumerate(examples):
-            tokens[row, : len(example.tokens)] = torch.tensor(example.tokens)
-            is_target[row, example.prompt : len(example.tokens)] = True
-        scored = is_target[:, 1:]
-        answers = tokens[:, 1:][scored]
-        return cls(tokens[:, :-1].to(device), scored.to(device), answers.to(device))
+    def page_options(cls, dataset: Dataset, others: Sequence[Info]) -> list[Option]:
+        available = Task(dataset).size
+        source, target = dataset.info.styles
+        partners = tuple(info.name for info in others if not obstacles_together(dataset.info, info))
+        options = {option.name: option for option in cls.options}
+        options["pairs"] = replace(options["pairs"], most=available, page_default=min(PAGE_PAIRS, available))
+        options["multitask"] = replace(options["multitask"], choices=partners)
+        options["reverse"] = replace(options["reverse"], help=f"Go from {target} to {source}.")
+        return list(options.values())
 
+    @cached_property
+    def task(self) -> Task:
+        settings = self.settings
+        extra = read_paths("extra", [Path(settings["extra"])], Options()) if settings["extra"] else None
+        return Task(self.dataset, settings["reverse"], settings["pairs"], settings["level"], extra)
 
-class Trainer:
-    def __init__(self, model: Any, device: str, full: bool, seed: int) -> None:
-        torch.manual_seed(seed)
-        self.device = device
-        self.half = has_bfloat16(device)
-        self.base = model.to(device).eval()  # `eval` turns dropout off
-        self.model = self.base if full else _with_lora(self.base)
-        self.parameters = {
-            name: parameter for name, parameter in self.model.named_parameters() if parameter.requires_grad
-        }
-        self.frozen_head = None
-        if model.config.model_type == "gpt2" and not full:
-            self.frozen_head = self._centred_head().to(torch.bfloat16 if self.half else torch.float32)
-        if self.half:
-            self._round_frozen_blocks()
-        self.rates = [_learning_rate(name, full) for name in self.parameters]
-        groups = [{"params": [parameter]} for parameter in self.parameters.values()]
-        self.optimizer = torch.optim.AdamW(groups, betas=ADAM_BETAS, weight_decay=0, fused=device != "mps")
+    @cached_property
+    def partners(self) -> list[Task]:
+        asked = self.settings["multitask"] or []
+        names = [name for name in dict.fromkeys(asked) if name != self.dataset.name]
+        if asked and not names:
+            raise StyleVisError(f"--multitask needs a dataset other than {self.dataset.name}.")
+        return [Task(library.load(name), pairs=self.task.pairs, level=self.task.level) for name in names]
 
-    def _round_frozen_blocks(self) -> None:
-        """Store the frozen matrices of GPT-2's blocks in bfloat16, or autocast would convert them at every step."""
-        for name, parameter in self.model.named_parameters():
-            if not parameter.requires_grad and parameter.ndim == 2 and ".h." in name:
-                parameter.data = parameter.data.bfloat16()
+    @property
+    def base(self) -> str:
+        base: str = self.settings["base"]
+        if Path(base).is_dir():
+            return str(Path(base).resolve())
+        return GPT2 if base == "gpt2" else base
 
-    def _centred_head(self) -> torch.Tensor:
-        """GPT-2's logits lie near -100, where bfloat16 steps by 0.5. Centring them changes no probability."""
-        weight = self.base.lm_head.weight
-        return weight - weight.mean(dim=0)
+    def default_name(self) -> str:
+        name = f"{self.dataset.name[:55]}-gpt2"
+        if self.task.reverse:
+            name += "-reverse"
+        if self.partners:
+            name += "-multitask"
+        return name
 
-    def _loss(self, batch: Batch) -> torch.Tensor:
-        """Summed over the target's tokens."""
-        with torch.autocast("cuda" if self.device == "cuda" else "cpu", torch.bfloat16, enabled=self.half):
-            if self.base.config.model_type == "gpt2":
-                hidden = self.base.transformer(batch.tokens, use_cache=False).last_hidden_state[batch.scored]
-                head = self._centred_head() if self.frozen_head is None else self.frozen_head
-                logits = functional.linear(hidden, head)
-            else:
-                logits = self.base(batch.tokens, use_cache=False).logits[batch.scored]
-        return functional.cross_entropy(logits, batch.answers, reduction="none").float().sum()
+    def estimate(self) -> str:
+        settings = self.settings
+        return estimate.describe(
+            self.task, self.partners, self.base, settings["epochs"], settings["full"], settings["test_pairs"]
+        )
 
-    def step(self, examples: Sequence[Example], step: int, steps: int) -> float:
-        """One update, at a rate that warms up and then falls to zero. Returns the loss for each token."""
-        rising = (step + 1) / (WARM_UP * steps + 1)
-        falling = (steps - step) / (steps * (1 - WARM_UP))
-        share = min(rising, falling, 1)
-        for group, rate in zip(self.optimizer.param_groups, self.rates, strict=True):
-            group["lr"] = rate * share
-        batch = Batch.of(examples, self.device)
-        loss = self._loss(batch) / len(batch.answers)
-        loss.backward()
-        torch.nn.utils.clip_grad_norm_(self.parameters.values(), LARGEST_GRADIENT_NORM)
-        self.optimizer.step()
-        self.optimizer.zero_grad()
-        return float(loss.detach())
+    def train(self, progress: Progress) -> None:
+        from stylevis.models.gpt2 import finetuning
+        from stylevis.models.gpt2.runs import Run
 
-    @torch.no_grad()
-    def loss(self, batches: Sequence[Sequence[Example]]) -> float:
-        ready = [Batch.of(examples, self.device) for examples in batches]
-        return sum(float(self._loss(batch)) for batch in ready) / sum(len(batch.answers) for batch in ready)
+        task, base, epochs, full = self.task, self.base, self.settings["epochs"], self.settings["full"]
+        for partner in self.partners:
+            for reason in obstacles_together(task.dataset.info, partner.dataset.info):
+                log.warning("%s is unlikely to help %s: %s.", partner.dataset.name, task.dataset.name, reason)
+        bases.check(base, progress)
+        alone = Run(base, task.train(), task.dev(), epochs, full)
+        together = finetuning.after_pre_training(alone, [task, *self.partners]) if self.partners else None
+        scores = finetuning.score(alone, together, task, self.settings["test_pairs"], progress)
+        kept = together or alone
+        _, history = kept.finish()
+        characters = epochs * sum(len(source) + len(target) for source, target in kept.train)
+        estimate.record(base, full, characters, history.seconds)
+        if history.too_long:
+            log.warning(
+                "%s training pairs were too long for the model, and were left out.", f"{history.too_long:,}"
+            )
 
-    def weights(self) -> Weights:
-        return {name: parameter.detach().cpu().clone() for name, parameter in self.parameters.items()}
-
-    def set_weights(self, weights: Weights) -> None:
-        for name, parameter in self.parameters.items():
-            parameter.data.copy_(weights[name])
-
-    def state(self) -> Weights:
-        """The weights and the optimiser's moments: all that a run needs to carry on."""
-        state = self.weights()
-        for index, moments in self.optimizer.state_dict()["state"].items():
-            for key, value in moments.items():
-                state[f"optimizer/{index}/{key}"] = value.cpu()
-        return state
-
-    def set_state(self, state: Weights) -> None:
-        self.set_weights(state)
-        moments: dict[int, Weights] = {}
-        for name, value in state.items():
-            if name.startswith("optimizer/"):
-                _, index, key = name.split("/")
-                moments.setdefault(int(index), {})[key] = value
-        self.optimizer.load_state_dict({**self.optimizer.state_dict(), "state": moments})
-
-
-def _learning_rate(parameter_name: str, full: bool) -> float:
-    if full:
-        return FULL_RATE
-    if "lora_B" in parameter_name:
-        return LORA_RATE * LORA_B_FACTOR
-    return LORA_RATE
-
-
-def _with_lora(model: Any) -> Any:
-    from peft import LoraConfig, get_peft_model
-
-    transposed = model.config.model_type == "gpt2"
-    settings = LoraConfig(
-        r=RANK,
-        lora_alpha=ALPHA,
-        target_modules="all-linear",
-        fan_in_fan_out=transposed,
-        task_type="CAUSAL_LM",
-    )
-    adapted = get_peft_model(model, settings)
-    for module in adapted.modules():
-        if hasattr(module, "cast_input_dtype_enabled"):
-            module.cast_input_dtype_enabled = False  # autocast would only cast it back
-    return adapted
+        progress("Writing the card")
+        recipe = Recipe(
+            base=base,
+            pairs=task.size - history.too_long,
+            epochs=epochs,
+            full=full,
+            reverse=task.reverse,
+            level=task.level,
+            extra_pairs=len(task.extra or ()),
+            multitask=[partner.dataset.name for partner in self.partners],
+            seed=SEED,
+        )
+        sample = task.rows("train", SAMPLE)
+        sides = ("target", "source") if task.reverse else ("source", "target")
+        fields = self.card_fields()
+        fields["styles"] = task.styles
+        card = Gpt2Card(
+            **fields,
+            settings=recipe,
+            scores=scores,
+            humans=HumanChanges.of(task.dataset, *(sample[side].tolist() for side in sides)),
+            curves=finetuning.curves(history),
+            seconds=round(history.seconds),
+        )
+        with self.saving() as folder:
+            finetuning.write_weights(kept, folder)
+            card.write(folder)

@@ -99,7 +99,7 @@ class Ngrams:
 
 
 class _Step(NamedTuple):
-    """The options at one position."""
+    """The approach at one position."""
 
     ids: list[int]
     similarities: list[float]
@@ -143,9 +143,9 @@ def search(
 ) -> tuple[list[int], float]:
     """The option that the best path takes at each position, and that path's score."""
     steps = []
-    for options in lattice:
-        tokens = [token for token, _ in options]
-        steps.append(_Step(_ids(tokens, index), [similarity for _, similarity in options]))
+    for approach in lattice:
+        tokens = [token for token, _ in approach]
+        steps.append(_Step(_ids(tokens, index), [similarity for _, similarity in approach]))
     steps.append(_Step([_END], [NOT_SUGGESTED]))
 
     beam = _Beam(ngrams, width)

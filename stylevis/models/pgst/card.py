@@ -1,14 +1,15 @@
 """A PGST model's card."""
 
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
+from typing import Any
 
 from stylevis.evaluation.accuracy import Accuracies
-from stylevis.models.gpt2.card import Origin
+from stylevis.models.card import Card
 from stylevis.models.pgst.recipe import Recipe
 
 
 @dataclass(frozen=True)
-class PgstCard(Origin):
+class PgstCard(Card):
     recipe: Recipe
     rows: int  # that it was trained on
     groups: int  # such as authors, among those rows
@@ -40,3 +41,11 @@ class PgstCard(Origin):
             f"{self.data_line}\n"
             f"{self.accuracy()}\n{self.caution()}\n"
         )
+
+    def to_dict(self) -> dict[str, Any]:
+        unseen = self.classifier.unseen_groups
+        scores = {
+            "accuracy": self.classifier.usual.value,
+            "accuracy_unseen_groups": unseen.value if unseen else None,
+        }
+        return {"model": self.name, "classifier": scores, "settings": asdict(self.recipe), "rows": self.rows}

@@ -2,17 +2,22 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import lru_cache
 from itertools import accumulate
+from pathlib import Path
+
+import numpy as np
 
 from stylevis.language.sentences import pieces
 from stylevis.language.taggers import Tagger
 from stylevis.language.tokens import normalise
 from stylevis.models.explanation import Slot
-from stylevis.models.pgst import slots
+from stylevis.models.pgst import parts, slots
 from stylevis.models.pgst.careful import Careful
-from stylevis.models.pgst.model import Pgst
 from stylevis.models.pgst.paper import Paper
-from stylevis.models.pgst.steps import Ask, Options, Sentence, Transfer
+from stylevis.models.pgst.parts import Pgst
+from stylevis.models.pgst.steps import Approach, Sentence
+from stylevis.models.requests import Request, Rewrite
 from stylevis.progress import Progress, silent
 
 CHUNK = 200
@@ -24,65 +29,94 @@ class Engine:
         self.paper = Paper(model)
         self.careful = Careful(self.paper)
 
-    def transfer(self, asks: Sequence[Ask], options: Options, progress: Progress = silent) -> list[Transfer]:
-        done: list[Transfer] = []
-        for start in range(0, len(asks), CHUNK):
-            progress("Transferring", start, len(asks))
-            done += self._transfer(asks[start : start + CHUNK], options)
+    def transfer(
+        self, requests: Sequence[Request], approach: Approach, progress: Progress = silent
+    ) -> list[Rewrite]:
+        done: list[Rewrite] = []
+        for start in range(0, len(requests), CHUNK):
+            progress("Transferring", start, len(requests))
+            done += self._transfer(requests[start : start + CHUNK], approach)
         return done
 
-    def _transfer(self, asks: Sequence[Ask], options: Options) -> list[Transfer]:
-        before = self.model.classifier.probabilities([ask.text for ask in asks])
+    def _transfer(self, requests: Sequence[Request], approach: Approach) -> list[Rewrite]:
+        before = self.model.classifier.probabilities([request.text for request in requests])
         targets = [
-            int(p <= 0.5) if ask.target is None else int(ask.target)
-            for ask, p in zip(asks, before, strict=True)
+            int(p <= 0.5) if request.target is None else int(request.target)
+            for request, p in zip(requests, before, strict=True)
         ]
-        cut = [pieces(ask.text) for ask in asks]
+        cut = [pieces(request.text) for request in requests]
         texts = [piece for own in cut for piece in own]
         parses = iter(self.tagger.parse(texts) if self.tagger else [None] * len(texts))
         sentences = [
-            [Sentence(text, target, slots.find(text, next(parses), self.model, options.tags)) for text in own]
+            [
+                Sentence(text, target, slots.find(text, next(parses), self.model, approach.tags))
+                for text in own
+            ]
             for own, target in zip(cut, targets, strict=True)
         ]
-        for ask, own in zip(asks, sentences, strict=True):
+        for request, own in zip(requests, sentences, strict=True):
             for slot, offset in _placed(own):
-                if pick := ask.picks.get(slot.start + offset):
+                if pick := request.picks.get(slot.start + offset):
                     slot.chosen, slot.picked = normalise(pick), True
         every = [sentence for own in sentences for sentence in own]
         self.paper.look_up(slot.word for sentence in every for slot in sentence.slots if not slot.protected)
-        if options.mode == "careful":
-            self.careful.choose(every, options.strength)
+        if approach.mode == "careful":
+            self.careful.choose(every, approach.strength)
         else:
             for sentence in every:
-                self.paper.choose(sentence, options)
+                self.paper.choose(sentence, approach)
         placed = [
-            [replace(s, start=s.start + at, end=s.end + at) for s, at in _placed(own)] for own in sentences
+            [replace(slot, start=slot.start + at, end=slot.end + at) for slot, at in _placed(own)]
+            for own in sentences
         ]
-        articles = options.mode == "careful" and self.model.language == "en"
+        articles = approach.mode == "careful" and self.model.language == "en"
         outputs = [
-            slots.write(ask.text, {slot: slot.chosen for slot in own if slot.chosen}, articles)
-            for ask, own in zip(asks, placed, strict=True)
+            slots.write(request.text, {slot: slot.chosen for slot in own if slot.chosen}, articles)
+            for request, own in zip(requests, placed, strict=True)
         ]
-        after, found = self.model.classifier.probabilities(outputs), []
-        for ask, output, target, own, *second in zip(
-            asks, outputs, targets, placed, before, after, strict=True
-        ):
-            was, now = (float(p if target else 1 - p) for p in second)
-            notes = [self._why_unchanged(own, target, was, options)] if output == ask.text else []
-            found.append(Transfer(ask.text, output, target, was, now, own, notes))
-        return found
+        after = self.model.classifier.probabilities(outputs)
+        # From the probability of the second label to that of the target.
+        before, after = (np.where(targets, second, 1 - second).tolist() for second in (before, after))
+        rewrites = []
+        for at, request in enumerate(requests):
+            warnings = []
+            if outputs[at] == request.text:
+                warnings.append(self._why_unchanged(placed[at], targets[at], before[at], approach))
+            if request.in_detail:
+                for slot in placed[at]:
+                    slot.neighbours = self.model.neighbourhood(slot.word)
+                if not self.tagger:
+                    warnings.append("No tagger is installed, so each word has its commonest part of speech.")
+            rewrites.append(
+                Rewrite(
+                    request.text,
+                    [outputs[at]],
+                    warnings,
+                    targets[at],
+                    before=before[at],
+                    after=after[at],
+                    slots=placed[at],
+                )
+            )
+        return rewrites
 
-    def _why_unchanged(self, own: list[Slot], target: int, before: float, options: Options) -> str:
+    def _why_unchanged(self, own: list[Slot], target: int, before: float, approach: Approach) -> str:
         style = self.model.styles[target]
         if not own:
             return "The text is unchanged: it has no adjective, adverb, verb or noun to replace."
         if any(slot.picked for slot in own):
             return "The text is unchanged: you have locked the words that would change."
-        if options.mode == "careful" and not options.strength:
+        if approach.mode == "careful" and not approach.strength:
             return "The text is unchanged: the strength is 0."
-        if options.mode == "careful" and before > 0.5:
+        if approach.mode == "careful" and before > 0.5:
             return f"The text is unchanged: the classifier already reads it as {style}."
         return f"The text is unchanged: none of its words has a usable replacement that leans {style}."
+
+
+@lru_cache(maxsize=4)
+def load(folder: Path, version: str, language: str, styles: tuple[str, str], tagger: Tagger | None) -> Engine:
+    """It is loaded again when its `version` changes, or when a tagger has been installed."""
+    return Engine(parts.load(folder, language, styles), tagger)
 
 
 def _placed(sentences: Sequence[Sentence]) -> list[tuple[Slot, int]]:

@@ -10,8 +10,8 @@ from typing import NamedTuple
 from stylevis.language.tokens import normalise, spans
 from stylevis.models.explanation import Candidate, Slot
 from stylevis.models.pgst import beam
-from stylevis.models.pgst.model import Pgst
-from stylevis.models.pgst.steps import Options, Sentence
+from stylevis.models.pgst.parts import Pgst
+from stylevis.models.pgst.steps import Approach, Sentence
 
 NEIGHBOURS = 10
 _CACHE_SIZE = 50_000
@@ -55,11 +55,11 @@ class Paper:
                 found.append(Near(form, cosine))
         return found
 
-    def choose(self, sentence: Sentence, options: Options) -> None:
+    def choose(self, sentence: Sentence, approach: Approach) -> None:
         """Fill in each slot's candidates, the one chosen, and why the others were dropped."""
         for slot in sentence.slots:
             if not slot.protected:
-                slot.candidates = self._candidates(slot, sentence.target, options)
+                slot.candidates = self._candidates(slot, sentence.target, approach)
         open_slots = {slot.start: slot for slot in sentence.slots if slot.usable and not slot.picked}
         picks = {slot.start: slot.chosen for slot in sentence.slots if slot.chosen}
 
@@ -80,10 +80,10 @@ class Paper:
                 if candidate.word != slot.chosen:
                     candidate.dropped = "a lower BeamScore"
 
-    def _candidates(self, slot: Slot, target: int, options: Options) -> list[Candidate]:
+    def _candidates(self, slot: Slot, target: int, approach: Approach) -> list[Candidate]:
         found = []
         for form, cosine, fault in self.neighbours(slot.word, slot.upos, slot.xpos):
-            side = self.model.side_of(form, options.word_classifier)
+            side = self.model.side_of(form, approach.word_classifier)
             if not fault and side != target:
                 fault = "not of the target label"
             found.append(Candidate(form, similarity=cosine, side=side, dropped=fault))

@@ -7,7 +7,7 @@ from functools import cache
 from stylevis.language.taggers import Parse
 from stylevis.language.tokens import is_word, normalise, spans
 from stylevis.models.explanation import Slot
-from stylevis.models.pgst.model import Pgst
+from stylevis.models.pgst.parts import Pgst
 from stylevis.models.pgst.vocabulary import continues_sentence
 
 # Addresses, handles, paths, markup and code: the letters in them are no words of the sentence.

@@ -1,77 +1,120 @@
-"""A PGST model on disk: training one on a dataset's train split and scoring its classifier, and loading one."""
+"""`stylevis train pgst`: train every part on a dataset's train split, and score the classifier."""
 
 import time
+from collections.abc import Sequence
 from dataclasses import replace
-from functools import lru_cache
 from pathlib import Path
-from typing import TYPE_CHECKING
 
-from stylevis import models
-from stylevis.datasets.dataset import SPLITS, Credit, Dataset
+from stylevis.datasets.dataset import SPLITS, Dataset, Info
 from stylevis.errors import StyleVisError
 from stylevis.evaluation.accuracy import SCORED_ROWS, Accuracies, Labelled
 from stylevis.language import taggers
+from stylevis.models.options import Option
 from stylevis.models.pgst.card import PgstCard
-from stylevis.models.pgst.recipe import Recipe
-from stylevis.progress import Progress, silent
-
-if TYPE_CHECKING:
-    from stylevis.models.pgst.engine import Engine
+from stylevis.models.pgst.recipe import PAPER, ROWS, Recipe
+from stylevis.models.training import Training
+from stylevis.progress import Progress
 
 
-def engine(model: models.PgstModel) -> "Engine":
-    """The loaded model. It is loaded again when it is replaced, or when a tagger has been installed."""
-    card = model.card
-    return _engine(model.folder, model.digest, card.language, card.styles, taggers.default(card.language))
+class PgstTraining(Training):
+    kind = "pgst"
+    help = "Train PGST on a dataset with two styles."
+    example = "eltec --as novels --rows 100000"
+    options = (
+        Option("rows", "Rows", f"At most this many training rows. By default {ROWS:,}.", holds=int, least=1),
+        Option(
+            "epochs",
+            "Epochs",
+            f"Of the sentence classifier. By default {Recipe.epochs}.",
+            holds=int,
+            least=1,
+            page_default=Recipe.epochs,
+        ),
+        Option(
+            "vectors",
+            "A fastText file",
+            "A fastText .bin or .vec. By default, trained on the corpus.",
+            holds=Path,
+            may_be_path=True,
+        ),
+        Option(
+            "subwords",
+            "Subwords",
+            "Train the vectors with fastText's character n-grams.",
+            default=False,
+            holds=bool,
+            on_page=False,
+        ),
+        Option(
+            "paper_settings",
+            "The paper's settings",
+            "Every row, 10 epochs, and the paper's vectors and embeddings.",
+            default=False,
+            holds=bool,
+            on_page=False,
+        ),
+        Option("citation", "Citation", "The data's source, for the card.", on_page=False),
+        Option("licence", "Licence", "The data's licence, for the card.", on_page=False),
+    )
 
+    @classmethod
+    def page_options(cls, dataset: Dataset, others: Sequence[Info]) -> list[Option]:
+        available = max(1, dataset.info.splits["train"])
+        rows, *rest = cls.options
+        return [replace(rows, most=available, page_default=min(ROWS, available)), *rest]
 
-@lru_cache(maxsize=4)
-def _engine(
-    folder: Path, digest: str, language: str, styles: tuple[str, str], tagger: taggers.Tagger | None
-) -> "Engine":
-    from stylevis.models.pgst import model
-    from stylevis.models.pgst.engine import Engine
+    @property
+    def recipe(self) -> Recipe:
+        settings = self.settings
+        usual = PAPER if settings["paper_settings"] else Recipe()
+        return replace(
+            usual,
+            rows=settings["rows"] or usual.rows,
+            epochs=settings["epochs"] or usual.epochs,
+            subwords=settings["subwords"] or usual.subwords,
+            vectors_file=settings["vectors"] or "",
+        )
 
-    return Engine(model.load(folder, language, styles), tagger)
+    def check(self) -> None:
+        vectors = self.settings["vectors"]
+        if vectors and not Path(vectors).is_file():
+            raise StyleVisError(f"There is no file {vectors}. Give --vectors a fastText .bin or .vec file.")
+        for split in SPLITS:
+            if len(set(Labelled.of(self.dataset, split).sides)) < 2:
+                raise StyleVisError(
+                    f"The {split} split of {self.dataset.name} lacks one of the two styles, and all three splits need "
+                    "both. Add its files again with `stylevis add --resplit`, with more rows if there are few."
+                )
 
+    def train(self, progress: Progress) -> None:
+        from stylevis.models.pgst import parts
 
-def check(dataset: Dataset) -> None:
-    """Refuse a dataset that a classifier cannot be trained and scored on."""
-    for split in SPLITS:
-        if len(set(Labelled.of(dataset, split).sides)) < 2:
-            raise StyleVisError(
-                f"The {split} split of {dataset.name} lacks one of the two styles, and all three splits need "
-                "both. Add its files again with `stylevis add --resplit`, with more rows if there are few."
+        began = time.monotonic()
+        dataset, recipe, fields = self.dataset, self.recipe, self.card_fields()
+        language, credit = dataset.info.language, dataset.info.credit
+        if not (tagger := taggers.obtain(language, progress=progress)):
+            raise StyleVisError(f"PGST needs parts of speech. {taggers.how_to_get(language)}")
+        rows = Labelled.of(dataset, "train", recipe.rows)
+        dev = Labelled.of(dataset, "dev", SCORED_ROWS)
+        trained = parts.train(rows, dev, fields["styles"], tagger, recipe, progress)
+
+        progress("Saving and scoring")
+        fields["credit"] = replace(
+            credit,
+            citation=self.settings["citation"] or credit.citation,
+            licence=self.settings["licence"] or credit.licence,
+        )
+        with self.saving() as folder:
+            parts.save(trained, folder)
+            saved = parts.load(
+                folder, language, fields["styles"]
+            )  # the scores are of the weights as users get them
+            card = PgstCard(
+                **fields,
+                recipe=replace(recipe, vectors_file=Path(recipe.vectors_file).name),
+                rows=len(rows.texts),
+                groups=dataset.select("train")["group"].nunique() if dataset.has_groups else 0,
+                classifier=Accuracies.measure(saved.classifier.probabilities, dataset),
+                seconds=round(time.monotonic() - began),
             )
-
-
-def train(
-    dataset: Dataset,
-    recipe: Recipe,
-    name: str,
-    credit: Credit,
-    into: Path | None,
-    overwrite: bool,
-    progress: Progress = silent,
-) -> PgstCard:
-    from stylevis.models.pgst import model
-
-    began, info = time.monotonic(), dataset.info
-    check(dataset)
-    if not (tagger := taggers.obtain(info.language, progress=progress)):
-        raise StyleVisError(f"PGST needs parts of speech. {taggers.how_to_get(info.language)}")
-    styles = (info.styles[0], info.styles[1])
-    rows = Labelled.of(dataset, "train", recipe.rows)
-    trained = model.train(rows, Labelled.of(dataset, "dev", SCORED_ROWS), styles, tagger, recipe, progress)
-    progress("Saving and scoring")
-    with models.saving(name, into, overwrite) as folder:
-        model.save(trained, folder)
-        saved = model.load(folder, info.language, styles)  # the scores are of the weights as users get them
-        card = PgstCard(
-            name, "pgst", styles, info.language, info.name, info.fingerprint, credit, info.offensive,
-            replace(recipe, vectors_file=Path(recipe.vectors_file).name), len(rows.texts),
-            dataset.select("train")["group"].nunique() if dataset.has_groups else 0,
-            Accuracies.measure(saved.classifier.probabilities, dataset), round(time.monotonic() - began),
-        )  # fmt: skip
-        models.write_card(card, folder)
-    return card
+            card.write(folder)

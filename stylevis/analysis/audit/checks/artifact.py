@@ -1,0 +1,90 @@
+"""Styles that a classifier tells apart by how they were typed: case, spacing, tokenisation and quotation marks."""
+
+import re
+
+import numpy as np
+
+from stylevis.analysis.audit import shortcuts
+from stylevis.analysis.audit.check import Audited, Check, Outcome
+from stylevis.analysis.audit.findings import Finding
+from stylevis.analysis.audit.shortcuts import Contrast
+from stylevis.datasets.dataset import Dataset
+from stylevis.errors import counted
+from stylevis.language.levelling import level
+from stylevis.language.tokens import tokenize
+
+ROWS = 5_000
+LEAST_DROP = 0.03  # in accuracy
+LEAST_GAP = 0.05  # between the sides' rates of a give-away
+GIVE_AWAYS = {
+    "all in capitals": re.compile(r"^(?=.*[A-ZÀ-ÞА-Я]{2})[^a-zß-ÿа-я]*$"),
+    "a capital at the start": re.compile(r"^\W*[A-ZÀ-ÞА-Я]"),
+    "a capital further on": re.compile(r"^\W*\w.*[A-ZÀ-ÞА-Я]"),
+    "a space before punctuation": re.compile(r"\s[,.!?;:،؟]"),
+    "no space after a comma": re.compile(r"[,،][^\s\d\"'”’]"),
+    "a split contraction": re.compile(r"\s(?:n't|'(?:s|m|d|re|ve|ll|t))\b|\w\s'\s\w"),
+    "curly quotation marks or apostrophes": re.compile(r"[“”‘’]"),
+    "straight quotation marks or apostrophes": re.compile(r"[\"']"),
+    "treebank quotation marks": re.compile(r"``|''"),
+    "doubled spaces": re.compile(r"\s\s"),
+    "Arabic yeh or kaf": re.compile("[يك]"),
+}
+
+
+class Artifact(Check):
+    kind = "artifact"
+    title = "Artifacts"
+    remedy = "Level case, spacing and quotes"
+    rank = 5
+
+    def find(self, audited: Audited) -> Outcome:
+        return shortcuts.for_every_label(audited.dataset, ROWS, self._find)
+
+    def _find(self, dataset: Dataset, contrast: Contrast) -> Outcome:
+        examples = contrast.examples
+        levelled = [tokenize(level(text)) for text in examples.texts]
+        typed = list(map(_as_typed, examples.texts, levelled))
+        folds = examples.row_folds()
+        right_before, before = shortcuts.classify(typed, examples, folds)
+        right_after, after = shortcuts.classify(levelled, examples, folds)
+        measured = (
+            f"A classifier scores {before.accuracy:.1%} on the texts as typed, and {after.accuracy:.1%} once case, "
+            f"spacing, tokenisation and quotation marks are levelled ({len(contrast.positions):,} rows, five-fold)."
+        )
+        if not shortcuts.has_dropped(before, after, LEAST_DROP):
+            return Outcome([], measured)
+        message = f"{measured} Give-aways: {_give_aways(contrast)}."
+        advice = "Unless these are part of the style, prepare both sides alike, or save a levelled copy."
+        where = contrast.positions[np.unique(examples.row[right_before & ~right_after])]
+        return Outcome([Finding.at(self.kind, dataset.rows, where, message, advice)], measured)
+
+    def repair(self, audited: Audited) -> tuple[Audited, str]:
+        dataset = audited.dataset
+        typed = dataset.rows[dataset.all_text_columns]
+        levelled = typed.map(level, na_action="ignore")
+        count = int((levelled.fillna("") != typed.fillna("")).any(axis="columns").sum())
+        if not count:
+            return audited, ""
+        return Audited(
+            Dataset(dataset.info, dataset.rows.assign(**levelled))
+        ), f"levelled {counted(count, 'row')}"
+
+
+def _as_typed(text: str, levelled: list[str]) -> list[str]:
+    """The levelled tokens, and with them all that levelling takes away."""
+    habits = [f"<{name}>" for name, cue in GIVE_AWAYS.items() if cue.search(text)]
+    return levelled + habits + [f" {word}" for word in text.split() if word not in levelled]
+
+
+def _give_aways(contrast: Contrast) -> str:
+    """The three habits whose rates differ most between the sides."""
+    examples = contrast.examples
+    gaps = {}
+    for name, pattern in GIVE_AWAYS.items():
+        shows = np.array([bool(pattern.search(text)) for text in examples.texts])
+        first, second = shows[examples.side == 0].mean(), shows[examples.side == 1].mean()
+        if abs(first - second) >= LEAST_GAP:
+            worded = f"{name} ({first:.0%} of {contrast.styles[0]}, {second:.0%} of {contrast.styles[1]})"
+            gaps[worded] = abs(first - second)
+    widest = sorted(gaps, key=gaps.__getitem__, reverse=True)[:3]
+    return "; ".join(widest) or "the case and spacing of single words"

@@ -1,0 +1,79 @@
+"""Finding a dataset's faults, and repairing them."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from typing import Any
+
+import pandas as pd
+
+from stylevis.analysis import audit as checks
+from stylevis.analysis.audit.findings import Audit, Finding
+from stylevis.api.datasets import Data, load
+from stylevis.api.result import Part, Result
+from stylevis.charts import tables
+from stylevis.datasets import library
+from stylevis.datasets.dataset import Dataset
+from stylevis.errors import StyleVisError, counted
+from stylevis.progress import showing_progress, tell
+
+EXAMPLES_SHOWN = 6  # at a seam, three on each side
+
+
+@dataclass(repr=False)
+class AuditResult(Result):
+    dataset: Dataset
+    _audit: Audit
+
+    @property
+    def findings(self) -> pd.DataFrame:
+        return tables.findings(self._audit)
+
+    def repaired(self, fix: str | Iterable[str] = checks.USUAL_REPAIRS, name: str | None = None) -> Dataset:
+        """A copy without those kinds of fault. It is not saved."""
+        kinds = [kind.strip() for kind in fix.split(",")] if isinstance(fix, str) else list(fix)
+        return checks.repair(self.dataset, name or f"{self.dataset.name[:70]}-clean", kinds)
+
+    def _examples(self, finding: Finding) -> pd.DataFrame:
+        return self.dataset.rows[["line", *self.dataset.all_text_columns]].iloc[
+            finding.examples[:EXAMPLES_SHOWN]
+        ]
+
+    def document(self) -> dict[str, Any]:
+        findings = [
+            vars(each) | {"examples": self._examples(each).to_dict("records")}
+            for each in self._audit.findings
+        ]
+        return {"dataset": self.dataset.name, "findings": findings, "checks": self._audit.checks}
+
+    def parts(self) -> Iterator[Part]:
+        dataset, findings = self.dataset, self._audit.findings
+        yield f"{dataset.name}: {counted(len(findings), 'finding')}\n"
+        for finding in findings:
+            yield f"{finding.kind} ({finding.file}, line {finding.line:,}): {finding.message}\n  {finding.remedy}"
+            if not dataset.info.offensive:
+                columns = dict.fromkeys(["line", *dataset.text_columns, finding.column or "line"])
+                yield self._examples(finding)[list(columns)]
+        for kind, measured in self._audit.checks.items():
+            if all(finding.kind != kind for finding in findings):
+                yield f"No {kind} found. {measured}"
+
+
+def audit(
+    data: Data, *, save_as: str | None = None, fix: str | Iterable[str] | None = None, overwrite: bool = False
+) -> AuditResult:
+    """Find misalignment, leaks, junk and other faults. With `save_as`, save a copy with the kinds in `fix` repaired."""
+    dataset = load(data)
+    if save_as == dataset.name:
+        raise StyleVisError("The original always stays. Give --save-as another name.")
+    if save_as:
+        library.check_free(save_as, overwrite)
+    elif fix:
+        tell("--fix has no effect without --save-as, which names the repaired copy.")
+    with showing_progress() as progress:
+        result = AuditResult(dataset, checks.Auditing(dataset).run(progress))
+        if save_as:
+            progress("Repairing")
+            copy = result.repaired(checks.USUAL_REPAIRS if fix is None else fix, save_as)
+            library.save(copy, overwrite)
+            tell(f"Saved {save_as}. {copy.info.notes[-1]}")
+    return result

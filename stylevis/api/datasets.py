@@ -1,0 +1,205 @@
+"""Opening, adding, listing and removing datasets."""
+
+import logging
+import os
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from stylevis.api.result import Part, Plain, Result
+from stylevis.charts import tables
+from stylevis.datasets import library
+from stylevis.datasets.catalogue import CATALOGUE
+from stylevis.datasets.dataset import Dataset, Info
+from stylevis.datasets.readers import Options, read_memory
+from stylevis.errors import StyleVisError, counted, listed
+from stylevis.progress import showing_progress
+
+SKIPS_SHOWN = 10
+Data = Any  # a `Dataset`, or whatever `load` takes
+log = logging.getLogger(__name__)
+
+
+def load(
+    data: Data, second: str | os.PathLike[str] | None = None, *, name: str | None = None, **options: Any
+) -> Dataset:
+    """A dataset by name, from files, or from a table in memory. Nothing is saved.
+
+    `data` is a name, a path, a DataFrame, a Hugging Face `Dataset`, or a mapping of splits to tables.
+    Two paths are line-aligned source and target files. `options` are those of `stylevis add`, such as
+    `source=`, `target=`, `text=`, `label=`, `group=` and `language=`. What the reader chose is in the
+    result's `info.choices`, and the lines that it left out are in `info.skipped`.
+    """
+    chosen = _options(options)
+    if isinstance(data, Added):
+        data = data.dataset
+    if isinstance(data, str) and second is None and _is_name(data):
+        data = library.load(data)
+    if isinstance(data, Dataset):
+        if options:
+            raise StyleVisError(
+                f"{data.name} is read already, and {listed(options)} only applies when reading files."
+            )
+        return data
+    dataset = _read(name, [data] if second is None else [data, second], chosen)
+    if skipped := dataset.info.skipped:
+        first = skipped[0]
+        log.warning(
+            "Skipped %s, first line %d (%s). See `info.skipped`.",
+            counted(len(skipped), "line"),
+            first.line,
+            first.reason,
+        )
+    return dataset
+
+
+def two_styles(data: Data, labels: Sequence[str] | None) -> Dataset:
+    return load(data).with_labels(labels)
+
+
+def _options(given: dict[str, Any]) -> Options:
+    if "reference" in given:  # as the command has it
+        given = {"references" if key == "reference" else key: value for key, value in given.items()}
+    if unknown := given.keys() - vars(Options()).keys():
+        raise StyleVisError(
+            f"There is no option {listed(sorted(unknown))}. Choose from: {listed(vars(Options()))}."
+        )
+    if isinstance(given.get("references"), str):
+        given = given | {"references": [given["references"]]}
+    return Options(**given)
+
+
+def _is_name(text: str) -> bool:
+    path = Path(text)
+    return library.exists(text) or not (path.suffix or len(path.parts) > 1 or path.exists())
+
+
+def _read(name: str | None, inputs: Sequence[Data], options: Options) -> Dataset:
+    if inputs and all(isinstance(each, str | os.PathLike) for each in inputs):
+        from stylevis.analysis.audit import read_files
+
+        paths = [Path(path).expanduser() for path in inputs]
+        return read_files(name or paths[0].name.partition(".")[0] or "dataset", paths, options)
+    if len(inputs) == 1 and (isinstance(inputs[0], Iterable) or hasattr(inputs[0], "features")):
+        return read_memory(name or "dataset", inputs[0], options)
+    given = listed(type(each).__name__ for each in inputs) or "nothing"
+    raise StyleVisError(f"StyleVis cannot read a dataset from {given}. Give a name, paths or one DataFrame.")
+
+
+@dataclass(repr=False)
+class Added(Result):
+    dataset: Dataset
+    is_saved: bool
+
+    def document(self) -> dict[str, Any]:
+        info = self.dataset.info
+        skipped = [skip.place() for skip in info.skipped]
+        return summary(info) | {"splits": info.splits, "skipped": skipped, "choices": info.choices}
+
+    def parts(self) -> Iterator[Part]:
+        info = self.dataset.info
+        sizes = ", ".join(f"{size:,} {split}" for split, size in info.splits.items())
+        verb = "Added" if self.is_saved else "Would add"
+        yield f"{verb} {info.name}: {counted(info.size, info.unit)} ({sizes}), {tables.styles(info)}"
+        yield "\n".join(
+            f"  {what}: {chosen}" for what, chosen in (info.choices | {"language": info.language}).items()
+        )
+        yield tables.readable(self.dataset.rows.head(3))
+        yield "If that is wrong, `stylevis add --help` has an option for each choice. Next: `stylevis audit`."
+
+
+def add(
+    name: str,
+    *data: Data,
+    offensive: bool = False,
+    dry_run: bool = False,
+    overwrite: bool = False,
+    **options: Any,
+) -> Added:
+    """Save files, a table in memory or a `Dataset` under a name. `options` are those of `load`."""
+    library.check_free(name, overwrite or dry_run)
+    with showing_progress() as progress:
+        progress("Reading")
+        if len(data) == 1 and isinstance(data[0], Dataset):
+            dataset = load(data[0], **options).renamed(name)
+        else:
+            dataset = _read(name, data, _options(options))
+        dataset = dataset.marked_offensive(offensive or dataset.info.offensive)
+        if not dry_run:
+            library.save(dataset, overwrite)
+    skipped = dataset.info.skipped
+    for skip in skipped[:SKIPS_SHOWN]:
+        log.warning("Skipped %s, line %s: %s", skip.file, skip.line, skip.reason)
+    if len(skipped) > SKIPS_SHOWN:
+        log.warning("Skipped %s more. --json lists them all.", f"{len(skipped) - SKIPS_SHOWN:,}")
+    return Added(dataset, is_saved=not dry_run)
+
+
+@dataclass(repr=False)
+class Shown(Result):
+    """Without a limit, 20 rows are read, and all are in the JSON."""
+
+    dataset: Dataset
+    split: str | None
+    limit: int | None
+
+    def document(self) -> dict[str, Any]:
+        return {"rows": self.dataset.records(self.split, self.limit)}
+
+    def parts(self) -> Iterator[Part]:
+        rows = self.dataset.select(self.split)
+        shown = rows.iloc[: 20 if self.limit is None else self.limit]
+        yield f"{self.dataset.name}: {len(shown):,} of {counted(len(rows), 'row')}"
+        yield tables.readable(shown)
+
+
+def rows_of(name: str, split: str | None, limit: int | None) -> Shown:
+    """For `stylevis show`. In Python, a dataset's `rows` are a DataFrame."""
+    dataset = library.load(name)
+    if dataset.info.offensive:
+        log.warning("Warning: %s holds offensive text.", name)
+    return Shown(dataset, split, limit)
+
+
+def summary(info: Info) -> dict[str, Any]:
+    return {
+        "name": info.name,
+        "kind": info.kind,
+        "language": info.language,
+        "rows": info.size,
+        "styles": info.styles,
+    }
+
+
+def available() -> Result:
+    """Your datasets and models, as `stylevis list` gives them."""
+    from stylevis import models
+
+    infos = library.infos()
+    cards = [model.card for model in models.every().values()]
+    parts: list[Part] = [
+        "Datasets",
+        pd.DataFrame(summary(info) | {"styles": tables.styles(info)} for info in infos),
+        "Models",
+        pd.DataFrame(
+            {"name": card.name, "kind": card.kind, "styles": " → ".join(card.styles)} for card in cards
+        ),
+    ]
+    if more := [name for name in CATALOGUE if not library.exists(name)]:
+        parts.append(f"`stylevis fetch` can bring in: {', '.join(more)}")
+    listed_models = [{"name": card.name, "kind": card.kind, "styles": card.styles} for card in cards]
+    return Plain({"datasets": list(map(summary, infos)), "models": listed_models}, parts)
+
+
+def remove(name: str, *, model: bool = False) -> Result:
+    """Remove a dataset's text, or a model of yours. A dataset's tags and systems stay."""
+    if model:
+        from stylevis import models
+
+        models.remove(name)
+    else:
+        library.remove(name)
+    return Plain({"removed": name}, [f"Removed {name}."])

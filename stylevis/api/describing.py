@@ -1,0 +1,90 @@
+"""Hints for the taxonomy, partners for training, and reports."""
+
+import os
+from collections.abc import Iterator, Sequence
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+import plotly.graph_objects as go
+
+from stylevis import files, reports
+from stylevis.analysis import comparison
+from stylevis.analysis.comparison import Comparing, Neighbour, Subject
+from stylevis.analysis.hints import MeaningHint, length_change
+from stylevis.analysis.measuring import Measuring
+from stylevis.api.datasets import Data, load, two_styles
+from stylevis.api.result import Plain, Result
+from stylevis.charts import comparison as charts
+from stylevis.charts import tables
+from stylevis.datasets import library
+from stylevis.errors import StyleVisError
+from stylevis.progress import showing_progress
+
+
+def hints(data: Data) -> Result:
+    """Measure what bears on the taxonomy's two entanglement questions."""
+    dataset = load(data)
+    if not dataset.paired:
+        raise StyleVisError(
+            f"The hints compare the sides of pairs, and {dataset.name} is unpaired. Choose a paired dataset."
+        )
+    with showing_progress() as progress:
+        meaning = MeaningHint(dataset).run(progress)
+    found = {"content_entanglement": length_change(dataset), "meaning_entanglement": str(meaning)}
+    return Plain({"hints": found}, [f"{question}: {hint}" for question, hint in found.items()])
+
+
+@dataclass(repr=False)
+class Partners(Result):
+    name: str
+    _ranked: list[Neighbour]
+
+    @property
+    def table(self) -> pd.DataFrame:
+        """The likeliest partner first."""
+        return tables.partners(self._ranked)
+
+    def figure(self) -> go.Figure:
+        return charts.distances({each.name: each.distance for each in self._ranked})
+
+    def document(self) -> dict[str, Any]:
+        return {"dataset": self.name, "neighbours": list(map(asdict, self._ranked))}
+
+    def parts(self) -> Iterator[str]:
+        yield f"{comparison.advice(self.name, self._ranked[0])} {comparison.TRACK_RECORD}"
+        for each in self._ranked:
+            yield "\n  ".join([f"\n{each.name}, distance {each.distance:.2f}", *each.reasons])
+
+
+def compare(data: Data, *others: Data, labels: Sequence[str] | None = None) -> Partners:
+    """Rank other datasets, by default all that you have, as partners for multi-task training."""
+    dataset = two_styles(data, labels) if labels else load(data).two_sided()
+    every = [load(other) for other in others or [info.name for info in library.infos()]]
+    distinct = {(other.name, other.info.fingerprint): other for other in every}
+    distinct.pop((dataset.name, load(data).info.fingerprint), None)
+    if not distinct:
+        raise StyleVisError(
+            f"There is nothing to compare {dataset.name} with. Run `stylevis fetch` or `stylevis add` first."
+        )
+    comparing = Comparing(Subject(dataset), [Subject(other.two_sided()) for other in distinct.values()])
+    with showing_progress() as progress:
+        return Partners(dataset.name, comparing.run(progress))
+
+
+def report(
+    data: Data,
+    output: str | os.PathLike[str],
+    *,
+    sample: int | None = None,
+    tagger: str | None = None,
+    labels: Sequence[str] | None = None,
+) -> Result:
+    """Write an HTML page, a dataset card, LaTeX tables or JSON, by the ending of `output`."""
+    file = Path(output)
+    render = reports.renderer(file.suffix)
+    with showing_progress() as progress:
+        measured = Measuring(two_styles(data, labels), sample=sample, tagger=tagger).run(progress)
+    files.write_text(file, render(reports.Contents.of(measured)))
+    return Plain({"file": str(file), "signature": str(measured.signature)}, [f"Wrote {file}."])

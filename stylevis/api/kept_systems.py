@@ -1,0 +1,44 @@
+"""The systems that have been scored on a dataset."""
+
+from collections.abc import Sequence
+
+import pandas as pd
+
+from stylevis.api.datasets import Data, two_styles
+from stylevis.api.result import Part, Plain, Result
+from stylevis.errors import counted
+from stylevis.evaluation import earlier, history
+
+
+def systems(
+    data: Data,
+    *,
+    rename: tuple[str, str] | None = None,
+    remove: str | None = None,
+    labels: Sequence[str] | None = None,
+) -> Result:
+    """List a dataset's kept systems, after renaming or removing one on every set of rows."""
+    info = two_styles(data, labels).info
+    if rename:
+        for entry in history.find(info, rename[0]):
+            history.rename(info, entry, rename[1])
+    if remove is not None:
+        for entry in history.find(info, remove):
+            history.remove(info, entry)
+    kept = [
+        {"name": entry.name, "rows": entry.rows, "added": entry.added, "metrics": list(entry.settings)}
+        for entry in history.entries(info)
+        if not entry.is_baseline
+    ]
+    parts: list[Part] = [
+        f"{info.name} has {counted(len(kept), 'kept system')}. `stylevis evaluate --kept` sets them side by side."
+    ]
+    if kept:
+        parts.append(
+            pd.DataFrame(
+                {"name": each["name"], "rows": each["rows"], "added": each["added"][:10]} for each in kept
+            )
+        )
+    if old := earlier.stored(info):
+        parts += ["Scored by StyleVis 0.1.0:", earlier.table(old)]
+    return Plain({"systems": kept, "earlier": list(map(vars, old))}, parts)

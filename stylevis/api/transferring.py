@@ -1,0 +1,122 @@
+"""Training a model of any kind, and rewriting text with one."""
+
+import logging
+import os
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from stylevis import models
+from stylevis.api.datasets import Data, two_styles
+from stylevis.api.result import Part, Result
+from stylevis.errors import StyleVisError, listed
+from stylevis.models.base import TransferModel
+from stylevis.models.options import settle
+from stylevis.models.requests import Request, Rewrite
+from stylevis.progress import showing_progress, tell
+from stylevis.runtime import hardware
+
+FEW_TEXTS = 20  # which need no progress
+log = logging.getLogger(__name__)
+
+
+@dataclass(repr=False)
+class Trained(Result):
+    model: TransferModel
+
+    @property
+    def name(self) -> str:
+        return self.model.card.name
+
+    def document(self) -> dict[str, Any]:
+        return self.model.card.to_dict()
+
+    def parts(self) -> list[str]:
+        return [self.model.card.summary()]
+
+
+def as_model(model: str | Trained) -> TransferModel:
+    return model.model if isinstance(model, Trained) else models.get(model)
+
+
+def train(
+    kind: str,
+    data: Data,
+    *,
+    save_as: str | None = None,
+    labels: Sequence[str] | None = None,
+    into: str | os.PathLike[str] | None = None,
+    overwrite: bool = False,
+    **options: Any,
+) -> Trained:
+    """Train a model of that kind, and save it among your models. `stylevis train KIND --help` lists the options."""
+    training_class = models.kind(kind).training
+    known = [option.name for option in training_class.options]
+    if unknown := options.keys() - set(known):
+        raise StyleVisError(
+            f"Training {kind} has no option {listed(sorted(unknown))}. Choose from: {listed(known)}."
+        )
+    settings = settle(training_class.options, options)
+    training = training_class(
+        two_styles(data, labels), settings, save_as, Path(into) if into else None, overwrite
+    )
+    training.refuse_early()
+    if estimate := training.estimate():
+        tell(estimate)
+    with showing_progress() as progress:
+        return Trained(training.run(progress))
+
+
+@dataclass(repr=False)
+class Transfers(Result):
+    _styles: tuple[str, str]
+    _rewrites: list[Rewrite]
+
+    @property
+    def outputs(self) -> list[str]:
+        return [rewrite.output for rewrite in self._rewrites]
+
+    @property
+    def table(self) -> pd.DataFrame:
+        return pd.DataFrame(self.document()["outputs"]).drop(columns="words", errors="ignore")
+
+    def document(self) -> dict[str, Any]:
+        return {"outputs": [rewrite.to_dict(self._styles) for rewrite in self._rewrites]}
+
+    def parts(self) -> Iterator[Part]:
+        yield self.table[["input", "output"]]
+
+
+def transfer(
+    model: str | Trained,
+    texts: str | Iterable[str],
+    *,
+    to: str | None = None,
+    device: str | None = None,
+    **options: Any,
+) -> Transfers:
+    """Rewrite each text. The options are the model's own, such as `method=` for GPT-2 and `mode=` for PGST."""
+    chosen, every = as_model(model), [texts] if isinstance(texts, str) else list(texts)
+    [settings] = models.settings_for([chosen], options)
+    target = chosen.target(to)
+    for number, text in enumerate(every, 1):
+        if not isinstance(text, str):
+            raise StyleVisError(f"Text {number} is {text!r}. Give a string for each.")
+    if not any(text.strip() for text in every):
+        raise StyleVisError(
+            "There is no text to transfer. Give one in quotes, or send lines to standard input."
+        )
+    rewrites = []
+    with hardware.using(hardware.allowed(device, chosen.uses_gpu(settings))), showing_progress() as progress:
+        chosen.prepare(settings, progress)
+        tickets = [chosen.submit(Request(text, target), settings) for text in every]
+        for number, ticket in enumerate(tickets, 1):
+            if len(every) > FEW_TEXTS:
+                progress("Transferring", number, len(every))
+            rewrites.append(ticket.answer(None).checked())
+            for warning in rewrites[-1].warnings:
+                log.warning(warning if isinstance(texts, str) else f"Line {number}: {warning}")
+    return Transfers(chosen.card.styles, rewrites)

@@ -1,0 +1,83 @@
+"""A scoreboard as tables: of figures to compute with, and of cells to read."""
+
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass
+
+import pandas as pd
+
+from stylevis.evaluation import verdict
+from stylevis.evaluation.bootstrap import Estimate
+from stylevis.evaluation.scoreboard import Scoreboard
+
+
+@dataclass(frozen=True)
+class Cell:
+    value: str = "–"
+    margin: str = ""  # half of its interval
+    is_best: bool = False
+    is_near_best: bool = False
+
+    def __str__(self) -> str:
+        mark = "*" if self.is_best else "†" if self.is_near_best else ""
+        return f"{self.value}{mark} {self.margin}".rstrip()
+
+
+def names(board: Scoreboard) -> list[str]:
+    """The baselines, and then the systems from the best down."""
+    ranking = board.headline.ranking if board.headline else []
+    return list(
+        dict.fromkeys(
+            [*(each.name for each in board.baselines), *ranking, *(each.name for each in board.systems)]
+        )
+    )
+
+
+def values(board: Scoreboard) -> pd.DataFrame:
+    """A row for each system, in the order given, and then for each baseline."""
+    index = pd.Index([each.name for each in (*board.systems, *board.baselines)], name="system")
+    figures = {
+        key: {name: score.value for name, score in each.scores.items()} for key, each in board.columns.items()
+    }
+    return pd.DataFrame(figures, index=index, dtype=float)
+
+
+def details(board: Scoreboard) -> pd.DataFrame:
+    """A row for each system and direction, with intervals, p-values and the signature."""
+    every: dict[str, Mapping[str, Mapping[str, Estimate]]] = {}
+    every["all"] = {key: column.scores for key, column in board.columns.items()}
+    if len(board.directions) > 1:
+        every |= board.directions
+    rows = []
+    for direction, by_metric in every.items():
+        for scored in (*board.systems, *board.baselines):
+            row: dict[str, object] = {"system": scored.name, "direction": direction}
+            for metric, estimates in by_metric.items():
+                own = asdict(estimates[scored.name]) if scored.name in estimates else {}
+                row |= {f"{metric}_{key}".removesuffix("_value"): own[key] for key in own if "raw" not in key}
+            if board.judge:
+                row["judge_accuracy"] = board.judge.accuracy
+            rows.append(row | {"signature": scored.signature(board.rows)})
+    return pd.DataFrame(rows).dropna(axis="columns", how="all")
+
+
+def cells(board: Scoreboard, direction: str | None = None) -> pd.DataFrame:
+    """Of `Cell`s, under the metrics' headings. Only the table of all the rows is marked."""
+    table = {}
+    for key, column in board.columns.items():
+        metric, own = column.metric, {}
+        for name, estimate in (board.directions[direction][key] if direction else column.scores).items():
+            marks = (
+                (False, False)
+                if direction or len(column.ranking) < 2
+                else (column.is_best(name), column.is_near_best(name))
+            )
+            own[name] = Cell(
+                metric.format(estimate.value), f"±{metric.format((estimate.high - estimate.low) / 2)}", *marks
+            )
+        table[verdict.heading(board, metric)] = [own.get(name, Cell()) for name in names(board)]
+    return pd.DataFrame(table, index=pd.Index(names(board), name="system"))
+
+
+def by_direction(board: Scoreboard) -> dict[str, pd.DataFrame]:
+    """Empty where all the rows go one way."""
+    return {direction: cells(board, direction) for direction in board.directions if len(board.directions) > 1}

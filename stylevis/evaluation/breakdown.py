@@ -1,0 +1,68 @@
+"""Where systems fail: their scores for each row, and for rows of each length and each degree of change."""
+
+import numpy as np
+import pandas as pd
+
+from stylevis.analysis.similarity import compare
+from stylevis.evaluation.scoreboard import Scoreboard
+from stylevis.language.tokens import words
+
+PARTS = 4
+TRAITS = {"length": "Words in the source", "change": "Share of words that the references change"}
+
+
+def by_row(board: Scoreboard) -> pd.DataFrame:
+    """A line for each system and row."""
+    rows, parts = board.rows, []
+    common = {"file": rows.chosen["file"].to_numpy(), "line": rows.chosen["line"].to_numpy()}
+    if len(rows.directions) > 1:
+        common["direction"] = np.array(list(rows.directions))[rows.sides]
+    for scored in (*board.systems, *board.baselines):
+        texts = {"source": rows.inputs, "output": scored.system.outputs}
+        if rows.references:
+            texts["reference"] = [own[0] for own in rows.references]
+        figures = {
+            name: column.metric.by_row(scored.statistics[name])
+            for name, column in board.columns.items()
+            if name in scored.statistics
+        }
+        parts.append(
+            pd.DataFrame(
+                {"system": scored.name, "row": range(1, len(rows.inputs) + 1), **common, **texts, **figures}
+            )
+        )
+    return pd.concat(parts, ignore_index=True)
+
+
+def traits(board: Scoreboard) -> list[str]:
+    return list(TRAITS) if board.rows.references else ["length"]
+
+
+def by_trait(board: Scoreboard, metric: str, trait: str) -> pd.DataFrame:
+    """A column for each system, and a line for each quarter of the rows, with its number of rows."""
+    rows, column = board.rows, board.columns[metric]
+    if trait == "length":
+        values, pattern = np.array([len(words(text)) for text in rows.inputs]), ".0f"
+    else:
+        pairs = zip(rows.inputs, rows.references or (), strict=True)
+        values = np.array([1 - np.mean([compare(source, each)[0] for each in own]) for source, own in pairs])
+        pattern = ".0%"
+    parts = np.digitize(values, np.quantile(values, np.arange(1, PARTS) / PARTS), right=True)
+    table = {}
+    for part in np.unique(parts):
+        mask = parts == part
+        label = f"{values[mask].min():{pattern}} to {values[mask].max():{pattern}} ({mask.sum():,} rows)"
+        table[label] = {
+            scored.name: column.metric.aggregate(scored.statistics[metric][mask].sum(axis=0, keepdims=True))[
+                0
+            ]
+            for scored in board.every
+            if scored.name in column.scores
+        }
+    return pd.DataFrame.from_dict(table, "index").rename_axis(TRAITS[trait])
+
+
+def most_different(first: list[str], second: list[str]) -> list[int]:
+    """The rows where two systems differ, by their edit distance in words, the largest first."""
+    differing = [at for at, output in enumerate(first) if output != second[at]]
+    return sorted(differing, key=lambda at: -compare(first[at], second[at])[1])

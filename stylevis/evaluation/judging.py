@@ -1,0 +1,153 @@
+"""Which judge a set of rows has, how far it can be trusted, and what it says of outputs."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+from pathlib import Path
+
+import numpy as np
+
+from stylevis.datasets import library
+from stylevis.datasets.catalogue import CATALOGUE
+from stylevis.datasets.dataset import Dataset
+from stylevis.errors import StyleVisError, listed
+from stylevis.evaluation.accuracy import Labelled
+from stylevis.evaluation.contingency import Contingency
+from stylevis.evaluation.judge import Judge, LearntJudge, PretrainedJudge
+from stylevis.evaluation.rows import Rows
+from stylevis.progress import Progress, silent
+from stylevis.runtime import results
+from stylevis.runtime.results import Signature
+
+CHECKED_ROWS = 1000
+WEAK = 0.75
+
+
+@dataclass(frozen=True)
+class Trust:
+    """How a judge does on the texts that people wrote in the split that is scored."""
+
+    name: str
+    accuracy: float  # the mean of its recalls of the styles
+    texts: int
+    labels: tuple[int, int]  # which of its labels stands for each of the two styles
+    matching: str = ""  # said where the names did not settle that
+
+    @property
+    def is_weak(self) -> bool:
+        return self.accuracy < WEAK
+
+    def __str__(self) -> str:
+        said = (
+            f"The judge is {self.name}. It is right on {self.accuracy:.1%} of {self.texts:,} texts by people."
+        )
+        return f"{said} {self.matching}".rstrip()
+
+    def warning(self) -> str:
+        return (
+            f"The judge is weak: it is right on only {self.accuracy:.0%} of people's own texts, and chance is 50%. "
+            "Do not rest a claim on its scores. Borrow a better one with --judge. If the pairs run in both "
+            "directions, add the texts as labelled, with --reference."
+        )
+
+
+def _learnt(dataset: Dataset, splits: Sequence[str]) -> LearntJudge | None:
+    for split in splits:
+        rows = dataset.select(split)
+        if not rows.empty and (dataset.paired or rows["label"].nunique() == 2):
+            return LearntJudge(dataset, split)
+    return None
+
+
+@lru_cache(maxsize=4)
+def judge_of(rows: Rows) -> Judge | None:
+    """It never learns from the split that is scored."""
+    name, info = rows.judge, rows.dataset.info
+    if name is None or name == info.name:
+        return _learnt(rows.dataset, [split for split in ("train", "dev") if split != rows.split])
+    if not (library.exists(name) or name in CATALOGUE):
+        if "/" not in name and not Path(name).is_dir():
+            raise StyleVisError(
+                f"There is no judge {name!r}. Give --judge a Hugging Face classifier, as OWNER/NAME or a folder, "
+                f"or one of your datasets: {listed(each.name for each in library.infos())}."
+            )
+        return PretrainedJudge(name)
+    lender = library.load(name)
+    if lender.info.language != info.language:
+        raise StyleVisError(
+            f"{name} is in {lender.info.language!r}, and {info.name} in {info.language!r}. Give --judge a dataset "
+            "of the same language."
+        )
+    if len(lender.info.styles) > 2:
+        lender = lender.with_labels(info.styles)
+    if found := _learnt(lender, ("train", "dev")):
+        return found
+    raise StyleVisError(
+        f"{name} has no train or dev rows of both styles to learn from. Give --judge another."
+    )
+
+
+def missing(rows: Rows) -> bool:
+    return judge_of(rows) is None
+
+
+def signature(rows: Rows) -> str:
+    judge = judge_of(rows)
+    return f"judge:{judge.signature}" if judge else ""
+
+
+def trust(rows: Rows, progress: Progress = silent) -> Trust:
+    judge = judge_of(rows)
+    assert judge
+    variant = results.variant(judge.signature, str(judge), rows.split, rows.dataset.info.styles)
+    return results.cached(
+        Trust, Signature.of(rows.dataset.info), lambda: _check(judge, rows, progress), variant
+    )
+
+
+def _check(judge: Judge, rows: Rows, progress: Progress) -> Trust:
+    styles, labels = rows.dataset.info.styles, list(judge.labels)
+    named = _by_name(styles, labels)
+    if named is None and len(labels) != 2:
+        raise StyleVisError(
+            f"The labels of {judge} are {listed(labels)}, and the styles are {' and '.join(styles)}. Give --judge "
+            "one with two labels, or with those names."
+        )
+    checked = Labelled.of(rows.dataset, rows.split, CHECKED_ROWS)
+    first, second = named or (0, 1)
+    found = judge.probabilities(checked.texts, progress)
+    is_right = (found[:, second] > found[:, first]) == checked.sides
+    accuracy = float(np.mean([is_right[checked.sides == side].mean() for side in np.unique(checked.sides)]))
+    if named:
+        return Trust(str(judge), accuracy, len(checked.texts), named)
+    if accuracy < 0.5:
+        first, second, accuracy = second, first, 1 - accuracy
+    matching = f"Going by those, its {labels[first]} stands for {styles[0]}, and its {labels[second]} for {styles[1]}."
+    return Trust(str(judge), accuracy, len(checked.texts), (first, second), matching)
+
+
+def _by_name(styles: Sequence[str], labels: list[str]) -> tuple[int, int] | None:
+    for spelling in (str, str.casefold):
+        known = list(map(spelling, labels))
+        first, second = map(spelling, styles)
+        if first in known and second in known:
+            return known.index(first), known.index(second)
+    return None
+
+
+def source_probabilities(rows: Rows, texts: Sequence[str], progress: Progress = silent) -> np.ndarray:
+    """For a text in place of each row's input: how likely it is to be still in that input's style."""
+    judge = judge_of(rows)
+    assert judge
+    name = "judged" + results.variant(judge.signature, list(texts))
+    found = results.cached_array(
+        name, Signature.of(rows.dataset.info), lambda: judge.probabilities(texts, progress)
+    )
+    first, second = found[:, trust(rows, progress).labels].T
+    return np.asarray(np.where(rows.sides, second, first) / (first + second))
+
+
+def contingency(rows: Rows, outputs: Sequence[str], progress: Progress = silent) -> Contingency:
+    return Contingency.of(
+        source_probabilities(rows, rows.inputs, progress), source_probabilities(rows, outputs, progress)
+    )

@@ -1,0 +1,92 @@
+"""What a metric is: statistics for each row, and a function of their sum. Intervals and tests then come free."""
+
+from abc import ABC, abstractmethod
+from enum import Enum
+from typing import ClassVar
+
+import numpy as np
+
+from stylevis.evaluation import judging
+from stylevis.evaluation.rows import Rows
+from stylevis.evaluation.systems import System
+from stylevis.progress import Progress, silent
+from stylevis.runtime import results
+from stylevis.runtime.results import Signature
+
+
+class Need(Enum):
+    """With what is said where it is not met."""
+
+    REFERENCES = "it needs a reference for every row, which `stylevis add --reference` gives"
+    JUDGE = "it needs a judge, and no other split has both styles to learn one from; borrow one with --judge"
+    ENGLISH = "its model knows only English"
+    OWN_CLASSIFIER = "it needs a system with a classifier of its own"
+
+    def is_met(self, rows: Rows, system: System) -> bool:
+        if self is Need.REFERENCES:
+            return rows.references is not None
+        if self is Need.JUDGE:
+            return not judging.missing(rows)
+        if self is Need.ENGLISH:
+            return rows.language == "en"
+        return system.own is not None
+
+
+class Metric(ABC):
+    name: ClassVar[str]  # its key in JSON
+    title: ClassVar[str]
+    summary: ClassVar[str]  # for a caption, which must stand alone
+    higher_is_better: ClassVar[bool | None] = True  # None where it only describes
+    decimals: ClassVar[int] = 3
+    needs: ClassVar[tuple[Need, ...]] = ()
+    part_of: ClassVar[str] = ""  # the metric that it comes with
+    rank: ClassVar[int] = 100  # its place in tables
+
+    @abstractmethod
+    def statistics(self, rows: Rows, system: System, progress: Progress) -> np.ndarray:
+        """A row of numbers for each output."""
+
+    @abstractmethod
+    def aggregate(self, sums: np.ndarray) -> np.ndarray:
+        """A figure for each row of `sums`, which are the statistics summed over a set of outputs."""
+
+    def by_row(self, statistics: np.ndarray) -> np.ndarray:
+        """A figure for each output alone."""
+        return self.aggregate(statistics)
+
+    def signature(self, rows: Rows) -> str:
+        """The models and settings that its figure depends on, as `key:value` with `|` between."""
+        return ""
+
+    def missing(self, rows: Rows, system: System) -> str | None:
+        """Why it cannot be measured, if it cannot."""
+        return next((need.value for need in self.needs if not need.is_met(rows, system)), None)
+
+    def measure(self, rows: Rows, system: System, progress: Progress = silent) -> np.ndarray:
+        """The statistics, from the cache where it has them."""
+        variant = results.variant(rows.digest, system.outputs, system.own, self.signature(rows))
+        name = f"metric-{self.part_of or self.name}{variant}"
+        return results.cached_array(
+            name, Signature.of(rows.dataset.info), lambda: self.statistics(rows, system, progress)
+        )
+
+    def format(self, value: float) -> str:
+        return f"{value:.{self.decimals}f}"
+
+
+class MeanMetric(Metric):
+    """One whose figure is the mean of a value for each row."""
+
+    @abstractmethod
+    def values(self, rows: Rows, system: System, progress: Progress) -> np.ndarray | list[float]: ...
+
+    def statistics(self, rows: Rows, system: System, progress: Progress) -> np.ndarray:
+        return np.column_stack([self.values(rows, system, progress), np.ones(len(rows.inputs))])
+
+    def aggregate(self, sums: np.ndarray) -> np.ndarray:
+        return np.asarray(sums[:, 0] / sums[:, 1])
+
+
+def changed(rows: Rows, system: System) -> list[int]:
+    """The rows whose output is not the input. A model need not be asked about the others."""
+    return [at for at, output in enumerate(system.outputs) if output != rows.inputs[at]]

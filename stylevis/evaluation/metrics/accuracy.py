@@ -1,0 +1,31 @@
+"""The share of outputs in the target style."""
+
+import numpy as np
+
+from stylevis.evaluation import judging
+from stylevis.evaluation.metric import Metric, Need
+from stylevis.evaluation.rows import Rows
+from stylevis.evaluation.systems import System
+from stylevis.progress import Progress
+
+
+class Accuracy(Metric):
+    name = "accuracy"
+    title = "ACC"
+    summary = "ACC is the share of outputs that the judge puts in the target style."
+    needs = (Need.JUDGE,)
+    rank = 20
+
+    def statistics(self, rows: Rows, system: System, progress: Progress) -> np.ndarray:
+        in_target = 1 - judging.source_probabilities(rows, system.outputs, progress)
+        return np.column_stack([in_target >= 0.5, in_target, np.ones(len(in_target))])
+
+    def aggregate(self, sums: np.ndarray) -> np.ndarray:
+        return np.asarray(sums[:, 0] / sums[:, 2])
+
+    def by_row(self, statistics: np.ndarray) -> np.ndarray:
+        """The judge's probability, which says more than its verdict."""
+        return statistics[:, 1]
+
+    def signature(self, rows: Rows) -> str:
+        return judging.signature(rows)

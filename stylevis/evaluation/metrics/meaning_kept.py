@@ -1,0 +1,48 @@
+"""The measure of meaning that StyleVis recommends. `benchmarks.ratings` holds it against people's ratings."""
+
+import numpy as np
+
+from stylevis.evaluation.metric import MeanMetric
+from stylevis.evaluation.metrics.entailment import Entailment
+from stylevis.evaluation.metrics.meaning import Meaning
+from stylevis.evaluation.rows import Rows
+from stylevis.evaluation.systems import System
+from stylevis.progress import Progress
+
+# Chosen on half of the sources of Pauli et al.'s ratings. `benchmarks.ratings --choosing` shows the others tried.
+ROOT = 4
+
+
+class MeaningKept(MeanMetric):
+    name = "meaning_kept"
+    title = "meaning"
+    summary = (
+        "Meaning runs from 0 to 1, by entailment and embeddings together; or by embeddings alone where the style "
+        "is part of the meaning, or the language is not English."
+    )
+    rank = 21
+
+    def values(self, rows: Rows, system: System, progress: Progress) -> np.ndarray:
+        cosine = Meaning().measure(rows, system, progress)[:, 0].clip(0, 1)
+        cosine[system.blank] = 0
+        if not _uses_entailment(rows):
+            return cosine
+        return combined(cosine, Entailment().measure(rows, system, progress), ROOT)
+
+    def signature(self, rows: Rows) -> str:
+        if _uses_entailment(rows):
+            return (
+                f"meaning_kept:entailment+cosine|{Meaning().signature(rows)}|{Entailment().signature(rows)}"
+            )
+        return f"meaning_kept:cosine|{Meaning().signature(rows)}"
+
+
+def _uses_entailment(rows: Rows) -> bool:
+    """Entailment would punish a sentiment transfer for doing its job."""
+    return rows.language == "en" and rows.entanglement != "high"
+
+
+def combined(cosine: np.ndarray, entailment: np.ndarray, root: float) -> np.ndarray:
+    """A contradiction counts in full. The root spares a rewrite that only adds or drops a flourish."""
+    follows, contradicts = entailment[:, :2].mean(axis=1), entailment[:, 2:4].mean(axis=1)
+    return np.asarray((1 - contradicts) * (follows * cosine) ** (1 / root))

@@ -1,0 +1,185 @@
+"""What a kind of model is. A subclass in this folder, or in a folder of its own here, is all that one needs."""
+
+import json
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, ClassVar, Self
+
+import pandas as pd
+
+from stylevis import files, paths
+from stylevis.datasets.dataset import Info
+from stylevis.errors import StyleVisError, counted
+from stylevis.language.identify import identify
+from stylevis.models import batching
+from stylevis.models.card import Card
+from stylevis.models.options import Option, Settings
+from stylevis.models.overview import Overview, Table
+from stylevis.models.requests import Request, Rewrite
+from stylevis.progress import Curves, Progress, silent
+from stylevis.runtime import pretrained
+from stylevis.runtime.tickets import Ticket
+
+if TYPE_CHECKING:
+    from stylevis.evaluation.rows import Rows
+    from stylevis.models.human_changes import HumanChanges
+    from stylevis.models.training import Training
+
+STARTERS = paths.PACKAGE / "starters"
+_ARABIC_SCRIPT = {"fa", "ar", "ur", "ps"}
+
+
+@dataclass(frozen=True)
+class TransferModel(ABC):
+    """A saved model. Making one loads nothing, and it can be sent to the worker process."""
+
+    folder: Path
+    card: Card
+
+    kind: ClassVar[str]  # in cards and commands
+    title: ClassVar[str]
+    training: ClassVar[type["Training"]]
+    card_class: ClassVar[type[Card]] = Card
+    options: ClassVar[tuple[Option, ...]] = ()  # of a rewrite
+    evaluation_options: ClassVar[tuple[Option, ...]] = ()
+    metrics: ClassVar[tuple[str, ...]] = ()  # that an evaluation shows for it, beside the usual ones
+    goes_both_ways: ClassVar[bool] = False
+    rank: ClassVar[int] = 100  # its place in lists
+
+    @abstractmethod
+    def rewrite(
+        self, requests: Sequence[Request], settings: Settings, progress: Progress = silent
+    ) -> list[Rewrite]:
+        """Load the model if need be, and answer each request."""
+
+    def submit(self, request: Request, settings: Settings, owner: str = "") -> Ticket[Rewrite]:
+        """Start a rewrite in another thread. Those of different owners take turns."""
+        return batching.submit(self, request, settings, owner)
+
+    # What it needs.
+
+    def downloads(self, settings: Settings) -> tuple[str, ...]:
+        """The pretrained models that it runs on."""
+        return ()
+
+    def prepare(self, settings: Settings, progress: Progress = silent) -> None:
+        """Download all that it needs."""
+        for name in self.downloads(settings):
+            pretrained.locate(name, progress)
+
+    def uses_gpu(self, settings: Settings) -> bool:
+        return False
+
+    def is_random(self, settings: Settings) -> bool:
+        """Whether asking again may give another rewrite."""
+        return False
+
+    def identity(self) -> str:
+        """What its outputs depend on, beside the settings."""
+        return self.digest
+
+    # What it suits.
+
+    def unsuitable(self, info: Info) -> str:
+        """Why it cannot be tried on that dataset, if it cannot."""
+        name, styles = self.card.name, self.card.styles
+        if self.card.language != info.language:
+            return (
+                f"{name} knows {self.card.language!r}, and {info.name} is in {info.language!r}. Choose a model "
+                "and a dataset of one language."
+            )
+        if self.goes_both_ways and set(styles) != set(info.styles):
+            return (
+                f"{name} goes between {' and '.join(styles)}, and the styles of {info.name} are "
+                f"{' and '.join(info.styles)}. Choose a model with the same two labels."
+            )
+        if not self.goes_both_ways and info.kind != "paired":
+            return (
+                f"{name} writes in one direction, and the rows of {info.name} must each go to the other label. "
+                "Choose a paired dataset, or a model that goes both ways."
+            )
+        return ""
+
+    def target(self, style: str | None) -> int | None:
+        """The number of the style that the user asked for."""
+        if style is None:
+            return None
+        name, styles = self.card.name, self.card.styles
+        alike = [side for side, own in enumerate(styles) if own.casefold() == style.casefold()]
+        if not self.goes_both_ways and 1 not in alike:
+            raise StyleVisError(
+                f"{name} goes only from {styles[0]} to {styles[1]}. Leave out --to, or choose another model."
+            )
+        if not alike:
+            raise StyleVisError(f"{name} has no style {style!r}. Give --to {styles[0]} or --to {styles[1]}.")
+        return styles.index(style) if style in styles else alike[0]
+
+    def language_warnings(self, text: str) -> list[str]:
+        language, own = identify([text], enough_letters=20), self.card.language
+        # A line of Persian verse is too short to tell from its neighbours in the same script.
+        if language == own or {language, own} <= _ARABIC_SCRIPT:
+            return []
+        return [
+            f"This text looks like {language!r}, and {self.card.name} knows only {own!r}. Expect nonsense."
+        ]
+
+    # What it adds to an evaluation.
+
+    def system_name(self, settings: Settings) -> str:
+        changed = [
+            f"{each.name} {settings[each.name]}"
+            for each in self.options
+            if settings[each.name] != each.default
+        ]
+        return ", ".join([self.card.name, *changed])
+
+    def variants(self, settings: Settings) -> list[Settings]:
+        """The settings to score it with. Those given hold its evaluation options too."""
+        return [settings]
+
+    def further_tables(self, rows: "Rows", settings: Settings, progress: Progress) -> list[Table]:
+        return []
+
+    # What it adds to a page.
+
+    def caution(self) -> str:
+        """What to bear in mind beside each of its rewrites."""
+        return ""
+
+    def human_changes(self) -> "HumanChanges | None":
+        return None
+
+    def curves(self) -> Curves:
+        return {}
+
+    def partner_result(self) -> str:
+        """What training together with other datasets did for its own, if that was measured."""
+        return ""
+
+    @classmethod
+    def overview(cls, models: Sequence[Self], info: Info) -> Overview:
+        """Of the models of this kind, with `info` as the chosen dataset."""
+        frame = pd.DataFrame({"model": model.card.name, "dataset": model.card.dataset} for model in models)
+        return Overview(
+            f"You have {counted(len(models), f'{cls.title} model')}.", [Table(cls.kind, frame=frame)]
+        )
+
+    # The same for every kind.
+
+    @property
+    def is_starter(self) -> bool:
+        return self.folder.parent == STARTERS
+
+    @property
+    def examples(self) -> list[str]:
+        """Sentences to try a starter on."""
+        known = json.loads((STARTERS / "examples.json").read_bytes())
+        return list(known.get(self.folder.name, [])) if self.is_starter else []
+
+    @cached_property
+    def digest(self) -> str:
+        """What changes when the model is trained again."""
+        return files.digest((self.folder / "card.json").read_text("utf-8"))

@@ -1,0 +1,90 @@
+"""A text goes through the model sentence by sentence, and is put together again."""
+
+import textwrap
+import threading
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from stylevis.language.sentences import pieces
+
+METHODS = ("greedy", "beam", "sample")
+
+
+@dataclass(eq=False)
+class Sentence:
+    folder: Path  # the model's
+    source: str
+    method: str = "greedy"
+    alternatives: int = 1
+    so_far: str = ""
+    outputs: list[str] = field(default_factory=list)
+    problem: str = ""
+    error: Exception | None = None
+    done: threading.Event = field(default_factory=threading.Event)
+
+    def finish(self, outputs: list[str]) -> None:
+        if not any(outputs):
+            return self.give_up("gave no output")
+        self.outputs = [output for output in outputs if output]
+        self.done.set()
+
+    def give_up(self, problem: str) -> None:
+        """The sentence stays as it was, and the user is told why."""
+        self.problem = problem
+        self.finish([self.source])
+
+    def fail(self, error: Exception) -> None:
+        self.error = error
+        self.done.set()
+
+
+class Passage:
+    """One text on its way through a model. The white space between its sentences is kept."""
+
+    def __init__(self, folder: Path, text: str, method: str = "greedy", alternatives: int = 1) -> None:
+        self.text = text
+        self._parts: list[tuple[str, Sentence | None]] = []
+        for piece in pieces(text):
+            has_words = any(map(str.isalnum, piece))
+            self._parts.append(
+                (piece, Sentence(folder, piece.strip(), method, alternatives) if has_words else None)
+            )
+        self.sentences = [sentence for _, sentence in self._parts if sentence]
+
+    def wait(self, seconds: float | None = None) -> bool:
+        """Whether it is done, after waiting up to that long for the next sentence."""
+        for sentence in self.sentences:
+            if not sentence.done.wait(seconds):
+                return False
+            if sentence.error:
+                raise sentence.error
+        return True
+
+    def output(self, alternative: int = 0) -> str:
+        """The text as far as it has come."""
+        written = ""
+        for piece, sentence in self._parts:
+            if sentence is None:
+                written += piece
+            elif sentence.outputs:
+                output = sentence.outputs[min(alternative, len(sentence.outputs) - 1)]
+                written += piece.replace(sentence.source, output, 1)
+            else:
+                indent = piece.removesuffix(piece.lstrip())
+                return written + indent + sentence.so_far
+        return written
+
+    def outputs(self) -> list[str]:
+        most = max((len(sentence.outputs) for sentence in self.sentences), default=1)
+        return list(dict.fromkeys(map(self.output, range(most))))
+
+    def warnings(self) -> list[str]:
+        found = []
+        for sentence in self.sentences:
+            quoted = f"“{textwrap.shorten(sentence.source[:200], 50, placeholder='…')}”"
+            words = len(sentence.source.split())
+            if sentence.problem:
+                found.append(f"{quoted} {sentence.problem}, so it is left as it was.")
+            elif words >= 12 and len(sentence.outputs[0].split()) < 0.4 * words:
+                found.append(f"The model dropped most of {quoted}. Check that nothing you need is lost.")
+        return found

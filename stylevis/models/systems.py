@@ -1,0 +1,54 @@
+"""A model as a system: its outputs for a dataset's rows."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from stylevis.datasets.dataset import Info
+from stylevis.errors import StyleVisError
+from stylevis.evaluation.rows import Rows
+from stylevis.evaluation.systems import System
+from stylevis.models.base import TransferModel
+from stylevis.models.options import Settings
+from stylevis.models.requests import Request
+from stylevis.progress import Progress, silent
+from stylevis.runtime import results
+from stylevis.runtime.results import Signature
+
+
+def suitable(known: Sequence[TransferModel], info: Info) -> list[TransferModel]:
+    """The models that can be tried on a dataset, those with its styles first."""
+    able = [model for model in known if not model.unsuitable(info)]
+    return sorted(able, key=lambda model: set(model.card.styles) != set(info.styles))
+
+
+def rows_for(models: Sequence[TransferModel], rows: Rows) -> Rows:
+    """A model that was trained from a dataset's targets to its sources is tried that way round."""
+    info = rows.dataset.info
+    for model in models:
+        if reason := model.unsuitable(info):
+            raise StyleVisError(reason)
+    one_way = [model for model in models if not model.goes_both_ways]
+    backwards = [model for model in one_way if model.card.styles == info.styles[::-1]]
+    forwards = [model for model in one_way if model.card.styles == info.styles]
+    if forwards and (backwards or rows.reverse):
+        other = backwards[0].card.name if backwards else "--reverse"
+        raise StyleVisError(f"{forwards[0].card.name} and {other} go opposite ways. Evaluate one at a time.")
+    return replace(rows, reverse=True) if backwards else rows
+
+
+def system(model: TransferModel, rows: Rows, settings: Settings, progress: Progress = silent) -> System:
+    settings = {option.name: settings[option.name] for option in model.options}
+
+    def compute() -> System:
+        targets: list[int | None] = [None] * len(rows.inputs)
+        if model.goes_both_ways:
+            targets = [model.card.styles.index(rows.dataset.info.styles[1 - side]) for side in rows.sides]
+        rewrites = model.rewrite(list(map(Request, rows.inputs, targets)), settings, progress)
+        before = [1 - each.before for each in rewrites if each.before is not None]
+        after = [1 - each.after for each in rewrites if each.after is not None]
+        outputs = [rewrite.output for rewrite in rewrites]
+        return System(model.system_name(settings), outputs, (before, after) if before else None)
+
+    model.prepare(settings, progress)
+    variant = results.variant(model.identity(), settings, rows.inputs, rows.sides.tolist())
+    return results.cached(System, Signature.of(rows.dataset.info), compute, variant)

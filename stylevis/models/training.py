@@ -1,0 +1,94 @@
+"""Training a model of any kind. Each kind states its options and its work in a subclass."""
+
+from abc import abstractmethod
+from collections.abc import Sequence
+from contextlib import AbstractContextManager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, ClassVar
+
+from stylevis import files, models
+from stylevis.datasets.dataset import Dataset, Info
+from stylevis.datasets.library import SavedDataset
+from stylevis.models.base import TransferModel
+from stylevis.models.options import Option, Settings
+from stylevis.progress import Progress, silent
+from stylevis.runtime import hardware, jobs
+from stylevis.runtime.computation import Computation
+
+DEVICE = Option(
+    "device",
+    "Device",
+    "auto, cpu, cuda or mps. By default STYLEVIS_DEVICE, or a GPU if one works.",
+    on_page=False,
+)
+
+
+@dataclass(frozen=True)
+class Training(Computation[TransferModel]):
+    dataset: SavedDataset
+    settings: Settings
+    save_as: str | None = None
+    into: Path | None = None  # a folder, in place of the user's models
+    overwrite: bool = False
+
+    kind: ClassVar[str]
+    help: ClassVar[str]
+    example: ClassVar[str] = "bible"  # what follows `stylevis train KIND`
+    options: ClassVar[tuple[Option, ...]] = ()  # with DEVICE, it may use a GPU
+
+    @abstractmethod
+    def train(self, progress: Progress) -> None:
+        """Write the weights and the card to the folder that `saving` gives."""
+
+    def check(self) -> None:
+        """Refuse, before any long work, what cannot be trained."""
+
+    def estimate(self) -> str:
+        """How long it will take."""
+        return ""
+
+    def default_name(self) -> str:
+        return f"{self.dataset.name[:70]}-{self.kind}"
+
+    @classmethod
+    def page_options(cls, dataset: Dataset, others: Sequence[Info]) -> list[Option]:
+        """The options, with the choices and limits that this dataset leaves."""
+        return list(cls.options)
+
+    @property
+    def name(self) -> str:
+        return self.default_name() if self.save_as is None else self.save_as
+
+    @property
+    def title(self) -> str:
+        return f"Training {self.name} on {self.dataset.name}"
+
+    def refuse_early(self) -> None:
+        files.check_name(self.name)
+        if not self.into:
+            models.check_free(self.name, self.overwrite)
+        self.check()
+
+    def run(self, progress: Progress = silent) -> TransferModel:
+        self.refuse_early()
+        with hardware.using(self.settings.get(DEVICE.name, "cpu")), jobs.turn(progress):
+            self.train(progress)
+        return models.read(models.place(self.name, self.into))
+
+    def saving(self) -> AbstractContextManager[Path]:
+        return models.saving(self.name, self.into, self.overwrite)
+
+    def card_fields(self) -> dict[str, Any]:
+        """Those that every card has."""
+        info = self.dataset.info
+        return {
+            "name": self.name,
+            "kind": self.kind,
+            "styles": (info.styles[0], info.styles[1]),
+            "language": info.language,
+            "dataset": info.name,
+            "fingerprint": info.fingerprint,
+            "credit": info.credit,
+            "offensive": info.offensive,
+        }

@@ -1,0 +1,91 @@
+"""A scoreboard as a paper's table: LaTeX, Markdown, CSV or JSON, each with its signature."""
+
+from collections.abc import Callable
+
+import pandas as pd
+
+from stylevis.charts import score_tables
+from stylevis.charts.score_tables import Cell
+from stylevis.datasets.formulas import to_csv
+from stylevis.errors import printable_json
+from stylevis.evaluation import verdict
+from stylevis.evaluation.scoreboard import Scoreboard
+from stylevis.reports import card, latex
+
+
+def _tables(board: Scoreboard) -> list[tuple[pd.DataFrame, str]]:
+    """Each with its caption."""
+    found = [(score_tables.cells(board), verdict.caption(board))]
+    for direction, table in score_tables.by_direction(board).items():
+        found.append((table, f"The same scores for one direction of {board.rows.dataset.name}: {direction}."))
+    return found
+
+
+def _notes(board: Scoreboard) -> list[str]:
+    return [verdict.sentence(board), *board.warnings, *verdict.missing_notes(board.missing)]
+
+
+def _latex_cell(cell: Cell) -> str:
+    value = rf"\textbf{{{cell.value}}}" if cell.is_best else cell.value
+    if cell.is_near_best:
+        value += r"$^\dagger$"
+    return rf"{value}\,{{\scriptsize {cell.margin}}}" if cell.margin else value
+
+
+def _latex(board: Scoreboard) -> bytes:
+    lines = []
+    for number, (table, caption) in enumerate(_tables(board), 1):
+        header = " & ".join(map(latex.escape, ["system", *table]))
+        rows = [
+            " & ".join([latex.escape(name), *map(_latex_cell, cells)]) + r" \\"
+            for name, *cells in table.itertuples()
+        ]
+        rows.insert(len(board.baselines), r"\midrule")
+        lines += [
+            r"\begin{table}[!htbp]",
+            r"\centering\small",
+            r"\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{%",
+            rf"\begin{{tabular}}{{l{'r' * len(table.columns)}}}",
+            r"\toprule",
+            rf"{header} \\",
+            r"\midrule",
+            *rows,
+            r"\bottomrule",
+            r"\end{tabular}}",
+            rf"\caption{{{latex.escape(caption)}}}\label{{tab:scores-{number}}}",
+            r"\end{table}",
+            "",
+        ]
+    lines += [r"\begin{itemize}\raggedright", *(rf"\item{{}} {latex.escape(note)}" for note in _notes(board))]
+    return latex.document(
+        [*lines, rf"\item Signature: {latex.signature(board.signature)}", r"\end{itemize}"]
+    ).encode()
+
+
+def _markdown_cell(cell: Cell) -> str:
+    return f"**{cell.value}** {cell.margin}" if cell.is_best else str(cell)
+
+
+def _markdown(board: Scoreboard) -> bytes:
+    lines = []
+    for table, caption in _tables(board):
+        rows = [
+            list(map(card.escape, ["system", *table])),
+            ["---", *["---:"] * len(table.columns)],
+            *([card.escape(name), *map(_markdown_cell, cells)] for name, *cells in table.itertuples()),
+        ]
+        lines += [*(f"| {' | '.join(row)} |" for row in rows), "", card.escape(caption), ""]
+    lines += [f"- {card.escape(note)}" for note in [*_notes(board), f"Signature: {board.signature}"]]
+    return "\n".join([*lines, ""]).encode()
+
+
+def document(board: Scoreboard) -> dict[str, object]:
+    return {"verdict": verdict.sentence(board), "caption": verdict.caption(board), **board.to_dict()}
+
+
+FORMATS: dict[str, tuple[str, Callable[[Scoreboard], bytes]]] = {
+    ".tex": ("LaTeX", _latex),
+    ".md": ("Markdown", _markdown),
+    ".csv": ("CSV", lambda board: to_csv(score_tables.details(board))),
+    ".json": ("JSON", lambda board: f"{printable_json({'format': 1, **document(board)})}\n".encode()),
+}

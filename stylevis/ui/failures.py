@@ -1,0 +1,122 @@
+"""Where systems fail: their worst rows, two side by side, and scores by kind of row."""
+
+from html import escape
+
+import pandas as pd
+import streamlit as st
+
+from stylevis.charts import score_tables
+from stylevis.charts import scores as charts
+from stylevis.errors import counted
+from stylevis.evaluation import breakdown
+from stylevis.evaluation.scoreboard import Column, Scoreboard
+from stylevis.language.diff import word_diff
+from stylevis.ui import rows, show, text
+
+
+def _pick_metric(board: Scoreboard, label: str) -> Column:
+    names = list(board.columns)
+    start = names.index(board.headline.metric.name) if board.headline else 0
+    return board.columns[
+        st.selectbox(
+            label, names, start, format_func=lambda name: board.columns[name].metric.title, width=180
+        )
+    ]
+
+
+def _best_first(board: Scoreboard) -> list[str]:
+    names = score_tables.names(board)
+    return names[len(board.baselines) :] + names[: len(board.baselines)]
+
+
+def plot(board: Scoreboard) -> None:
+    if charts.has_style_and_meaning(board):
+        text.note("The best systems lie toward the top right. The bars are 95% intervals.")
+        show.chart(charts.style_and_meaning(board), "style-and-meaning")
+    else:
+        show.chart(charts.intervals(board, _pick_metric(board, "Score")), "scores")
+
+
+def worst_rows(board: Scoreboard) -> None:
+    if not rows.may_show(board.rows.dataset.info):
+        return
+    every = breakdown.by_row(board)
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        system = st.selectbox("Outputs of", _best_first(board), width=240)
+        metric = _pick_metric(board, "Sorted by").metric
+        order = st.segmented_control(
+            "Order", ["Worst first", "Best first"], default="Worst first", required=True
+        )
+        words = st.text_input("With these words", width=220).strip()
+    own = every[every["system"] == system]
+    if words:
+        own = own[(own["source"] + "\n" + own["output"]).str.contains(words, case=False, regex=False)]
+    ascending = (order == "Worst first") == (metric.higher_is_better is not False)
+    own = own.sort_values(metric.name, ascending=ascending, kind="stable")
+
+    def draw(page: pd.DataFrame) -> None:
+        body = []
+        for row in page.to_dict("records"):
+            before, after = word_diff(row["source"], row["output"])
+            reference = f"<small>Reference: {escape(row['reference'])}</small>" if "reference" in row else ""
+            figure = "–" if pd.isna(row[metric.name]) else metric.format(row[metric.name])
+            body.append(
+                [
+                    f"line {row['line']:,}",
+                    rows.marked(before, "del"),
+                    rows.marked(after, "ins") + reference,
+                    figure,
+                ]
+            )
+        rows.html_table(
+            [("", "aside"), ("source", "side-0"), ("output", "side-1"), (metric.title, "figure")], body
+        )
+
+    rows.in_pages(
+        own, draw, f"{board.rows.dataset.name}-row-scores", f"{system}:{metric.name}:{order}:{words}"
+    )
+
+
+def side_by_side(board: Scoreboard) -> None:
+    if not rows.may_show(board.rows.dataset.info):
+        return
+    names, outputs = _best_first(board), {each.name: each.system.outputs for each in board.every}
+    with st.container(horizontal=True):
+        first = st.selectbox("One system", names, width=240)
+        second = st.selectbox("Another", names, 1, width=240)
+    order = breakdown.most_different(outputs[first], outputs[second])
+    text.note(
+        f"They differ in {len(order):,} of {counted(len(board.rows.inputs), 'row')}. The most different come first."
+    )
+    differing = pd.DataFrame(
+        {"source": board.rows.inputs, "first": outputs[first], "second": outputs[second]}
+    ).iloc[order]
+
+    def draw(page: pd.DataFrame) -> None:
+        body = []
+        for source, one, other in page.itertuples(index=False):
+            only_one, only_other = word_diff(one, other)
+            body.append([escape(source), rows.marked(only_one, "del"), rows.marked(only_other, "ins")])
+        rows.html_table([("source", ""), (first, "side-0"), (second, "side-1")], body)
+
+    rows.in_pages(differing, draw, f"{board.rows.dataset.name}-side-by-side", f"{first}:{second}")
+
+
+def by_kind_of_row(board: Scoreboard) -> None:
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        column = _pick_metric(board, "Score")
+        trait = st.selectbox(
+            "By", breakdown.traits(board), format_func=breakdown.TRAITS.__getitem__, width=340
+        )
+    show.chart(charts.by_trait(board, column, trait), f"scores-by-{trait}")
+    show.download(
+        lambda: breakdown.by_trait(board, column.metric.name, trait).reset_index(), f"scores-by-{trait}"
+    )
+
+
+VIEWS = {
+    "Plot": plot,
+    "Worst rows": worst_rows,
+    "Side by side": side_by_side,
+    "By kind of row": by_kind_of_row,
+}

@@ -1,0 +1,101 @@
+"""A kind of model, a metric, a check and a feature group, each from one file put into a copy of the product."""
+
+import json
+import os
+import shutil
+import subprocess
+import sys
+
+import pytest
+from playwright.sync_api import expect
+
+from stylevis.datasets import library
+from tests import samples
+from tests.browser.driver import Server, choose, settle
+from tests.conftest import ROOT
+
+PLACES = {
+    "kind.py": "models",
+    "metric.py": "evaluation/metrics",
+    "check.py": "analysis/audit/checks",
+    "group.py": "analysis/features/groups",
+}
+
+
+@pytest.fixture(scope="module")
+def server(browser, tmp_path_factory, spacy):
+    folder = tmp_path_factory.mktemp("extended")
+    for name in ("stylevis", "pages", ".streamlit"):
+        shutil.copytree(ROOT / name, folder / name, ignore=shutil.ignore_patterns("starters"))
+    for name in ("app.py", "pyproject.toml"):
+        shutil.copy(ROOT / name, folder)
+    for file, place in PLACES.items():
+        shutil.copy(ROOT / "tests" / "toys" / file, folder / "stylevis" / place / "toy.py")
+    with Server(folder, STYLEVIS_HOME=str(folder / "home"), PYTHONPATH=str(folder)) as running:
+        yield running
+    assert "Traceback" not in running.log, running.log
+
+
+@pytest.fixture
+def command(server, home):
+    if not library.exists("small"):
+        samples.saved(samples.pairs(60), "small")
+
+    def run(*arguments):
+        words = [sys.executable, "-m", "stylevis", *arguments, "--json"]
+        return json.loads(
+            subprocess.check_output(words, cwd=os.fspath(server.folder), env=server.environment)
+        )
+
+    return run
+
+
+def test_a_kind_of_model_and_a_metric(command, visit):
+    assert command("train", "shout", "small", "--ending", "?") == {"model": "small-shout"}
+    assert command("transfer", "small-shout", "hi", "--option", "times=2")["outputs"][0]["output"] == "HI??"
+    scored = command("evaluate", "small", "--model", "small-shout", "--metrics", "loudness")
+    assert scored["systems"][0]["scores"]["loudness"]["low"] == 1 and "by loudness" in scored["verdict"]
+
+    page = visit("experiments?dataset=small&view=Shouting")
+    page.get_by_label("Save as").fill("second")
+    page.keyboard.press("Enter")
+    settle(page)
+    page.get_by_role("button", name="Train", exact=True).click()
+    expect(page.locator(".sv-finding")).to_have_text("You have 2 Shouting models.")
+
+    page = visit("experiments?dataset=small")
+    page.get_by_text("Add systems").click()
+    choose(page, "Models", "second")
+    page.keyboard.press("Escape")
+    page.get_by_role("button", name="Metrics").click()
+    choose(page, "Measure", "loudness")
+    page.locator(".sv-finding").click()
+    page.get_by_role("button", name="Evaluate").click()
+    expect(page.locator(".sv-finding")).to_contain_text(
+        "by loudness (1.000): it cannot be told from the runner-up, second"
+    )
+
+    page = visit("playground?model=second&text=hello")
+    expect(page.locator(".sv-output")).to_have_text("HELLO!")
+    page.get_by_label("Times", exact=True).fill("3")
+    page.keyboard.press("Enter")
+    expect(page.locator(".sv-output")).to_have_text("HELLO!!!")
+
+
+def test_a_check(command, visit):
+    count = int(library.load("small").rows["source"].str.contains("barna").sum())
+    [finding] = command("audit", "small", "--save-as", "clean", "--fix", "barna")["findings"]
+    assert (finding["kind"], finding["count"], len(library.load("clean"))) == ("barna", count, 60 - count)
+    page = visit("audit?dataset=small")
+    expect(page.locator(".sv-finding")).to_have_text("small has 1 finding: barnas.")
+    expect(page.get_by_text("Drop the barnas")).to_be_visible()
+
+
+def test_a_feature_group(command, visit):
+    assert command("features", "Very vivid.")["Let"] == {"vees": 2}
+    result = command("analyze", "small")
+    assert result["ablation"]["Let"]["accuracy"] == 1 and result["divergence"]["Let"]["value"] > 0.9
+    expect(
+        visit("features?dataset=small&group=Let").get_by_text("Letters: How often a text has a v.")
+    ).to_be_visible()
+    expect(visit("divergence?dataset=small").get_by_test_id("stPlotlyChart").first).to_contain_text("Let")

@@ -1,0 +1,87 @@
+"""Systems' outputs and scores are the user's."""
+
+import shutil
+
+import pytest
+
+import stylevis
+from stylevis.datasets import library
+from stylevis.evaluation import history
+from tests import samples
+from tests.test_stored_formats import HOMES
+
+
+@pytest.fixture
+def targets():
+    return samples.saved(samples.pairs(60)).select("test")["target"].tolist()
+
+
+def names():
+    return [each["name"] for each in stylevis.systems("sample").to_dict()["systems"]]
+
+
+def board():
+    [entries] = history.by_rows(history.entries(library.info("sample"))).values()
+    return history.scoreboard(library.load("sample"), entries)
+
+
+def test_they_outlast_the_cache(targets, cache):
+    result = stylevis.evaluate(
+        "sample", outputs={"mine": targets, "other": targets[::-1]}, metrics="bleu,accuracy"
+    )
+    shutil.rmtree(cache)
+    assert board().to_dict()["systems"][1]["scores"] == result.to_dict()["systems"][1]["scores"]
+    assert board().systems[0].system.outputs == targets and board().judge.accuracy == 1
+
+
+def test_a_later_namesake_is_numbered_and_the_same_outputs_are_one_system(run, targets):
+    for outputs, metric in ((targets, "bleu"), (targets[::-1], "bleu"), (targets, "chrf")):
+        stylevis.evaluate("sample", outputs={"mine": outputs}, metrics=metric)
+    assert names() == ["mine", "mine (2)"] and list(board().systems[0].statistics) == ["bleu", "chrf"]
+    assert "already a system" in run("systems", "sample", "--rename", "mine", "mine (2)", status=2).err
+    run("systems", "sample", "--rename", "mine", "final")
+    stylevis.evaluate("sample", outputs={"mine": targets}, metrics="bleu")
+    together = run("evaluate", "sample", "--kept", "--metrics", "bleu", "--json").json
+    assert [each["name"] for each in together["systems"]] == [
+        "final",
+        "mine (2)",
+    ] and "final is best" in together["verdict"]
+    run("systems", "sample", "--remove", "final")
+    assert (
+        names() == ["mine (2)"]
+        and "It has: mine (2)" in run("systems", "sample", "--remove", "final", status=2).err
+    )
+
+
+def test_scores_by_other_settings_never_stand_side_by_side(targets):
+    stylevis.evaluate("sample", outputs={"cased": targets}, metrics="bleu")
+    stylevis.evaluate("sample", outputs={"lower": targets[::-1]}, metrics="bleu", lowercase=True)
+    assert set(board().columns["bleu"].scores) == {"copy", "lower"} and "case:mixed" not in board().signature
+
+
+def test_an_unsaved_dataset_keeps_nothing(home):
+    dataset = samples.load(samples.pairs(60))
+    stylevis.evaluate(dataset, outputs={"mine": dataset.select("test")["target"]}, metrics="bleu")
+    assert not list(home.rglob("*.parquet"))
+
+
+def test_a_damaged_system_hides_no_other(run, targets, home):
+    stylevis.evaluate("sample", outputs={"mine": targets, "other": targets[::-1]}, metrics="bleu")
+    [entry] = history.find(library.info("sample"), "mine")
+    next(home.rglob(f"{entry.id}.parquet")).write_bytes(b"")
+    result = run("systems", "sample", "--json")
+    assert [each["name"] for each in result.json["systems"]] == ["other"] and "is damaged" in result.err
+
+
+def test_what_the_first_release_left_in_the_cache_is_taken_over(run, targets, home, cache):
+    shutil.copytree(HOMES / "cache-0.1.0", cache, dirs_exist_ok=True)
+    [taken] = run("systems", "sample", "--json").json["earlier"]
+    shutil.rmtree(cache)
+    assert run("systems", "sample", "--json").json["earlier"] == [taken]
+    assert (taken["name"], taken["outputs"], taken["scores"]["bleu"]) == (
+        "mine.txt",
+        targets,
+        pytest.approx(100),
+    )
+    assert taken["scores"]["g_score"] == pytest.approx(0.11137, abs=1e-5)
+    assert next(home.glob("systems/uploads/*/mine.txt")).read_text().splitlines() == targets
