@@ -27,7 +27,9 @@ with st.container(border=True):
     info = library.info(state.name())
     text.heading(f"{info.name}: {counted(info.size, info.unit)}")
     credit = info.credit
-    text.note(credit.citation, credit.licence and f"Licence: {credit.licence}.", credit.url, *info.notes)
+    text.note(
+        credit.citation, f"Licence: {credit.licence}." if credit.licence else "", credit.url, *info.notes
+    )
     with st.container(horizontal=True):
         with text.explaining():
             reports.downloads(state.load_two_sided(info))

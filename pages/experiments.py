@@ -3,7 +3,7 @@ import streamlit as st
 from stylevis import models
 from stylevis.api.evaluating import Evaluating
 from stylevis.evaluation import verdict
-from stylevis.ui import access, evaluating, failures, running, scoreboard, state, text, training
+from stylevis.ui import access, evaluating, running, score_views, scoreboard, state, text, training
 
 known, dataset = list(access.known_models().values()), state.dataset()
 kinds = {kind.title: kind for kind in models.kinds().values()}
@@ -37,14 +37,14 @@ else:
         scoreboard.table(board)
         look = st.segmented_control(
             "Look closer",
-            [*failures.VIEWS, "Kept systems"],
+            [*score_views.VIEWS, "Kept systems"],
             default="Plot",
             required=True,
             key="look",
             bind="query-params",
         )
-        if look in failures.VIEWS:
-            failures.VIEWS[look](board)
+        if look in score_views.VIEWS:
+            score_views.VIEWS[look](board)
         else:
             scoreboard.manage(dataset.info, entries)
         text.note(f"Signature: {board.signature}")
@@ -52,6 +52,8 @@ else:
         finding = f"Score systems on {dataset.name}: which is best, and is the difference real?"
     else:
         finding = f"The host has not scored a system on {dataset.name} yet."
+    if entries and not board:
+        scoreboard.unscored(dataset.info, entries)
     scoreboard.from_earlier_release(dataset.info)
 with headline:
     text.finding(finding)

@@ -27,7 +27,9 @@ text.note(
 with show.wide("tree"):
     show.chart(show.shared(f"tree:{agreed}", lambda: charts.tree(agreed)), "taxonomy")
 
-titles = ["Your tags", "Agreement", "All datasets", "History", *["Export and import"] * access.is_host()]
+titles = ["Your tags", "Agreement", "All datasets", "History"]
+if access.is_host():
+    titles.append("Export and import")
 mine, agreement, grid, history, *sharing = st.tabs(titles, key="taxonomy_tab", on_change="rerun")
 if mine.open:
     with mine:

@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from stylevis.api.describing import compare, hints, report
     from stylevis.api.evaluating import evaluate
     from stylevis.api.fetching import fetch
-    from stylevis.api.kept_systems import systems
+    from stylevis.api.keeping import systems
     from stylevis.api.studies import study
     from stylevis.api.tagging import tag
     from stylevis.api.transferring import train, transfer
@@ -55,7 +55,7 @@ _MODULES = {
     "api.describing": ("compare", "hints", "report"),
     "api.evaluating": ("evaluate",),
     "api.fetching": ("fetch",),
-    "api.kept_systems": ("systems",),
+    "api.keeping": ("systems",),
     "api.studies": ("study",),
     "api.tagging": ("tag",),
     "api.transferring": ("train", "transfer"),

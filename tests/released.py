@@ -19,7 +19,7 @@ from tests import samples, tiny_gpt2
 TOUR = [
     "add pairs {folder}/pairs.csv",
     "add other {folder}/other.csv",
-    "add texts {folder}/texts.csv --group author",
+    "add texts {folder}/texts.csv",
     "list",
     "show pairs",
     "show texts",
@@ -69,7 +69,7 @@ def tour(folder):
     table = samples.pairs(40)
     table.iloc[[*range(40), 0]].to_csv(folder / "pairs.csv", index=False)
     samples.pairs(4, seed=1).to_csv(folder / "other.csv", index=False)
-    samples.authored(each=20, marker=True).to_csv(folder / "texts.csv", index=False)
+    samples.two_styles().to_csv(folder / "texts.csv", index=False)
     samples.saved(samples.pairs(20, seed=2), "pairs-2")
     (folder / "outputs.txt").write_text("please send it\nplease do\n")
     tiny_gpt2.save(folder / "base")

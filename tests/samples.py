@@ -43,3 +43,21 @@ def load(table, name="sample", **options):
 def saved(table, name="sample", **options):
     library.save(dataset := load(table, name, **options))
     return dataset
+
+
+STYLES = {
+    "plain": ("big small quick happy", "house road car child", "saw liked bought wanted"),
+    "grand": (
+        "enormous tiny rapid joyful",
+        "mansion avenue vehicle infant",
+        "observed admired purchased desired",
+    ),
+}
+
+
+def two_styles():
+    chance, rows = random.Random(0), []
+    for label, parts in [*STYLES.items()] * 300:
+        adjective, noun, verb = (chance.choice(words.split()) for words in parts)
+        rows.append((f"They {verb} the {adjective} {noun} in {chance.randrange(1800, 2000)}.", label))
+    return pd.DataFrame(rows, columns=["text", "label"])

@@ -82,7 +82,8 @@ def test_a_tiny_dataset(run, spacy, count):
 
 
 def test_sides_that_are_all_the_same_are_at_chance(spacy):
-    analysis = stylevis.analyze(samples.load(pd.DataFrame({"source": ["..."] * 30, "target": "..."})))
+    dots = ["." * count for count in range(1, 31)]
+    analysis = stylevis.analyze(samples.load(pd.DataFrame({"source": dots, "target": dots})))
     assert analysis.ceiling == 0.5 and set(analysis.ablation["accuracy"]) == {0.5}
     assert set(analysis.divergence["value"]) == {0}
 
@@ -112,10 +113,10 @@ def test_without_a_tagger_the_other_groups_still_run(run, no_tagger):
     assert "not installed" in run("analyze", "sample", "--tagger", "stanza", status=2).err
 
 
-def test_a_damaged_tagger_says_what_to_delete(run, no_tagger, tmp_path):
+def test_a_damaged_tagger_says_what_to_do(run, no_tagger, tmp_path):
     (folder := tmp_path / "no-taggers" / "en_core_web_md-3.8.0").mkdir(parents=True)
     (folder / "meta.json").write_text('{"version": "3.8.0"}')
-    assert "Delete that folder" in run("features", "Hello there", status=2).err
+    assert "Rename that folder" in run("features", "Hello there", status=2).err
 
 
 @pytest.mark.parametrize(

@@ -161,6 +161,7 @@ def test_the_real_faults_of_shakespeare_and_disfl_qa(corpus):
     ]
 
 
+@pytest.mark.slow
 def test_both_gender_corpora_are_confounded_by_author(corpus, mirror):
     for dataset in (corpus("eltec"), stylevis.load(mirror / "ganjoor-couplets.tsv.xz")):
         assert CHECKS["group_confound"].find(Audited(dataset)).findings, dataset

@@ -17,6 +17,7 @@ class Stop(BaseException):
     pass
 
 
+@pytest.mark.slow
 def test_two_workers_give_the_local_result_through_a_stop_and_a_killed_worker(spacy, tmp_path, monkeypatch):
     bible = library.load("bible").sample(500)
     dataset = Dataset.build(bible.info, bible.rows)

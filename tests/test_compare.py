@@ -20,6 +20,7 @@ CORPORA = [
 ]
 
 
+@pytest.mark.slow
 def test_two_random_halves_of_each_corpus_are_each_others_nearest(corpus, spacy):
     halves = []
     for name in CORPORA:

@@ -12,13 +12,15 @@ from tests.conftest import ROOT
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 
 
-def test_the_notebook_runs(spacy):
+def test_the_notebook_runs(spacy, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
     names = {}
     for cell in re.findall(
         r"```python\n(.*?)```", (ROOT / "docs" / "notebook.md").read_text("utf-8"), re.DOTALL
     ):
         exec(cell, names)
     assert names["strongest"] == "BoW" and len(names["above_noise"]) > 0 and names["figure"].data
+    assert "one rule is best" in names["scores"].verdict and len(names["worst"]) == 5
     assert len(names["most_changed"]) == 5 and "casual" in names["remedy"]
     assert names["similarity"].loc["all", "jaccard"] == pytest.approx((1 / 5 + 1 / 4) / 2)
 

@@ -6,8 +6,8 @@ import sacrebleu
 import torch
 
 from stylevis.datasets import library
-from stylevis.evaluation import history
-from stylevis.evaluation.accuracy import Labelled, balanced
+from stylevis.evaluation import kept_systems
+from stylevis.evaluation.classifier_accuracy import Labelled, balanced
 from stylevis.evaluation.contingency import Contingency, trade_off
 from stylevis.evaluation.metrics import METRICS
 from stylevis.evaluation.metrics.perplexity import surprisals
@@ -84,7 +84,7 @@ def test_a_file_of_outputs_beside_copying(run, tmp_path):
     said = run("evaluate", "sample", "--outputs", file, status=2).err
     assert "outputs.txt has 4 lines" in said and f"has {len(rows)} rows" in said
     assert "copy" in run("evaluate", "sample", "--outputs", file, "--limit", 4).out
-    assert list(history.by_rows(history.entries(library.info("sample"))))[::2] == [
+    assert list(kept_systems.by_rows(kept_systems.entries(library.info("sample"))))[::2] == [
         "the first 4 test rows",
         f"all {len(rows)} test rows",
     ]

@@ -6,7 +6,7 @@ import pytest
 
 import stylevis
 from stylevis.datasets import library
-from stylevis.evaluation import history
+from stylevis.evaluation import kept_systems
 from tests import samples
 from tests.test_stored_formats import HOMES
 
@@ -21,8 +21,8 @@ def names():
 
 
 def board():
-    [entries] = history.by_rows(history.entries(library.info("sample"))).values()
-    return history.scoreboard(library.load("sample"), entries)
+    [entries] = kept_systems.by_rows(kept_systems.entries(library.info("sample"))).values()
+    return kept_systems.scoreboard(library.load("sample"), entries)
 
 
 def test_they_outlast_the_cache(targets, cache):
@@ -67,7 +67,7 @@ def test_an_unsaved_dataset_keeps_nothing(home):
 
 def test_a_damaged_system_hides_no_other(run, targets, home):
     stylevis.evaluate("sample", outputs={"mine": targets, "other": targets[::-1]}, metrics="bleu")
-    [entry] = history.find(library.info("sample"), "mine")
+    [entry] = kept_systems.find(library.info("sample"), "mine")
     next(home.rglob(f"{entry.id}.parquet")).write_bytes(b"")
     result = run("systems", "sample", "--json")
     assert [each["name"] for each in result.json["systems"]] == ["other"] and "is damaged" in result.err
@@ -85,3 +85,21 @@ def test_what_the_first_release_left_in_the_cache_is_taken_over(run, targets, ho
     )
     assert taken["scores"]["g_score"] == pytest.approx(0.11137, abs=1e-5)
     assert next(home.glob("systems/uploads/*/mine.txt")).read_text().splitlines() == targets
+
+
+def test_a_score_is_never_credited_to_another_judge(targets):
+    samples.saved(samples.pairs(60, seed=1), "lender")
+    stylevis.evaluate("sample", outputs={"mine": targets}, metrics="accuracy,bleu")
+    stylevis.evaluate("sample", outputs={"mine": targets}, metrics="judge_trade_off", judge="lender")
+    assert list(board().columns) == ["bleu", "judge_trade_off"] and "lender" in board().judge.name
+
+
+def test_scoring_by_another_metric_brings_back_no_old_setting_and_loses_no_warning(targets):
+    shouted = [text.upper() for text in targets]
+    stylevis.evaluate("sample", outputs={"mine": targets}, metrics="chrf")
+    stylevis.evaluate("sample", outputs={"mine": shouted}, metrics="bleu")
+    stylevis.evaluate("sample", outputs={"other": targets[::-1]}, metrics="chrf", lowercase=True)
+    for outputs in (targets, shouted):
+        stylevis.evaluate("sample", outputs={"mine": outputs}, metrics="copy_rate")
+    assert set(board().columns["chrf"].scores) == {"copy", "other"}
+    assert [warning.partition(" differs")[0] for warning in board().warnings] == ["mine (2)"]

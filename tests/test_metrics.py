@@ -29,7 +29,9 @@ ROWS = st.lists(
 
 
 def dataset_of(sources, references, language="en"):
-    table = pd.DataFrame([source, *own] for source, own in zip(sources, references, strict=True))
+    table = pd.DataFrame(
+        dict(enumerate([source, *own])) for source, own in zip(sources, references, strict=True)
+    )
     table = table.set_axis(paired_columns(table.shape[1]), axis=1).assign(split="test", file="f", line=1)
     return Dataset.build(Info("sample", "paired", language, ("a", "b")), table)
 

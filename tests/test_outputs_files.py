@@ -161,6 +161,10 @@ def test_a_limit_on_a_short_file_takes_the_first_rows_and_a_sample_is_seeded(rev
     paths = [written(tmp_path, files) / name for name in files]
     first = stylevis.evaluate(reviews.dataset, outputs=paths[::-1], limit=6, metrics="copy_rate")
     assert first.to_dict()["rows"] == "the first 6 test rows" and set(first.table["copy_rate"]) == {1}
+    listed = stylevis.evaluate(
+        reviews.dataset, outputs={"a": files["short.txt"]}, limit=6, metrics="copy_rate"
+    )
+    assert set(listed.table["copy_rate"]) == {1}
     sampled = stylevis.evaluate(reviews.dataset, outputs=paths[1], sample=6, metrics="copy_rate")
     assert sampled.to_dict()["rows"] == "a seeded 6 test rows" and set(sampled.table["copy_rate"]) == {1}
     assert sampled.rows["source"].tolist()[:6] != reviews.inputs[:6]

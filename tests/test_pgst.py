@@ -7,14 +7,13 @@ import random
 from collections import Counter
 
 import numpy as np
-import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from stylevis import models
 from stylevis.datasets import library
-from stylevis.evaluation.accuracy import Accuracies
+from stylevis.evaluation.classifier_accuracy import Accuracies
 from stylevis.language import thesaurus
 from stylevis.language.tokens import tokenize
 from stylevis.models.explanation import Slot
@@ -166,6 +165,7 @@ def test_the_starters_are_small_and_hold_no_sentence():
         assert scores.usual.low > 0.7 and scores.unseen_groups.value < 0.6
 
 
+@pytest.mark.slow
 def test_the_english_starters_card_tells_the_truth_about_its_weights(english, corpus):
     card = models.get("gender-en").card.classifier
     measured = Accuracies.measure(english.model.classifier.probabilities, corpus("eltec"), 3000)
@@ -276,29 +276,11 @@ def test_bad_input_names_the_remedy(run, arguments, said):
     assert said in run(*arguments, status=2).err
 
 
-STYLES = {
-    "plain": ("big small quick happy", "house road car child", "saw liked bought wanted"),
-    "grand": (
-        "enormous tiny rapid joyful",
-        "mansion avenue vehicle infant",
-        "observed admired purchased desired",
-    ),
-}
-
-
-def two_styles():
-    chance, rows = random.Random(0), []
-    for label, parts in [*STYLES.items()] * 300:
-        adjective, noun, verb = (chance.choice(words.split()) for words in parts)
-        rows.append((f"They {verb} the {adjective} {noun} in {chance.randrange(1800, 2000)}.", label))
-    return pd.DataFrame(rows, columns=["text", "label"])
-
-
 def test_training_on_any_two_labels_then_every_table(run, spacy, tmp_path):
-    samples.saved(two_styles(), "toy")
+    samples.saved(samples.two_styles(), "toy")
     lines = [
         f"{word} " + " ".join(str(int(axis == 4 * part + at) + side / 10) for axis in range(12))
-        for side, parts in enumerate(STYLES.values())
+        for side, parts in enumerate(samples.STYLES.values())
         for part, words in enumerate(parts)
         for at, word in enumerate(words.split())
     ]

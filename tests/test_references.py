@@ -72,10 +72,12 @@ def far_from_reference(dataset):
     return {group for group, gap in gaps.items() if gap > (3 if group in ("FF", "BoW") else 4)}
 
 
+@pytest.mark.slow
 def test_ablation_of_shakespeare(corpus, spacy):
     assert far_from_reference(corpus("shakespeare")) == set()
 
 
+@pytest.mark.slow
 def test_flickr_misses_its_reference_because_of_the_rows_held_out(corpus, spacy):
     dataset = corpus("flickr")
     texts, side = [*dataset.rows["source"], *dataset.rows["target"]], np.repeat([0, 1], 7000)
@@ -108,6 +110,7 @@ def test_flickr_misses_its_reference_because_of_the_rows_held_out(corpus, spacy)
     ("name", "length", "floor", "words"),
     [("flickr", 0.134, 0.090, 0.025), ("shakespeare", 0.061, 0.045, 0.015), ("bias", 0.011, 0.013, 0.002)],
 )
+@pytest.mark.slow
 def test_divergence(corpus, spacy, name, length, floor, words):
     table = stylevis.analyze(corpus(name), only="divergence").divergence
     assert [*table.loc["SenL"], table.loc["BoW", "value"]] == pytest.approx(

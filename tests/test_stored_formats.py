@@ -9,7 +9,7 @@ import pytest
 from stylevis import ratings
 from stylevis.datasets import library
 from stylevis.errors import StyleVisError
-from stylevis.evaluation import history
+from stylevis.evaluation import kept_systems
 from stylevis.workshop import people, room
 from tests import released
 
@@ -129,8 +129,8 @@ def test_kept_systems_and_a_study_with_its_sources(run, home):
     shutil.copytree(HOMES / "format-4", home, dirs_exist_ok=True)
     dataset = library.load("reviews")
     assert dataset.records("test", 1)[0]["references"] == ["The soup was hot."]
-    [entries] = history.by_rows(history.entries(dataset.info)).values()
-    board = history.scoreboard(dataset, entries)
+    [entries] = kept_systems.by_rows(kept_systems.entries(dataset.info)).values()
+    board = kept_systems.scoreboard(dataset, entries)
     assert board.systems[0].system.outputs == ["The soup was hot.", "The staff were rude."]
     assert board.columns["chrf"].scores["mine"].value == 100
     assert {item.source for item in ratings.items(ratings.get("made up"))} == {None, "old 1"}

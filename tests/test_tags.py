@@ -14,8 +14,7 @@ from tests import samples
 
 WRITER = """
 import sys
-from stylevis import tags
-from stylevis.taxonomy import Answer
+from stylevis.taxonomy import Answer, tags
 print("ready", flush=True)
 sys.stdin.readline()
 for number in range(int(sys.argv[2])):

@@ -92,8 +92,8 @@ def _cues(table: FeatureTable, examples: Examples, classifiers: list[Classifier]
     is_word = np.array([group == WORDS for group, _ in columns])
     cues = []
     # Words and other features are ranked apart, or the words would crowd the others out.
-    for kind, (side, sign) in product((~is_word, is_word), enumerate((-1, 1))):
-        leaning = sign * strengths * kind
+    for is_ranked, (side, sign) in product((~is_word, is_word), enumerate((-1, 1))):
+        leaning = sign * np.where(is_ranked, strengths, 0)
         for position in np.argsort(-leaning, kind="stable")[: min(CUES_PER_SIDE, (leaning > 0).sum())]:
             group, index = columns[position]
             shown = _illustrate(table[group].column(index), examples, side)

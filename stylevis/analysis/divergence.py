@@ -167,7 +167,9 @@ def _bin_members(block: Block, words: bool) -> tuple[list[str], list[list[str]],
                 continue
             if words:
                 rows = columns.indices[span]
-                column = np.append(columns.data[span], [0] * (len(rows) < size))
+                column = columns.data[span]
+                if len(rows) < size:  # one 0 stands for all the texts that lack the word
+                    column = np.append(column, 0)
             else:
                 column = columns[:, [index]].toarray().ravel()
         bins, bin_labels = binned(column)

@@ -69,7 +69,7 @@ class Examples:
     def folds(self) -> tuple[list[Fold], str]:
         """Train against test where both are ample, and cross-validation where not; and which, in words."""
         if self.is_ample("train") and self.is_ample("test"):
-            unseen = ", whose groups are unseen" * self.tests_unseen_groups()
+            unseen = ", whose groups are unseen" if self.tests_unseen_groups() else ""
             return [(self.where("train"), self.where("test"))], f"Fitted on train and scored on test{unseen}."
         why = f"since train or test has under {SMALL_SPLIT} rows or only one label."
         if folds := self.group_folds():

@@ -95,7 +95,7 @@ def _table(data: str | os.PathLike[str] | pd.DataFrame, options: Options) -> Tab
         return structured.from_memory(data, "the table")
     tables = [
         table
-        for name, content in read_files(Path(data)).items()
+        for name, content in read_files(Path(data).expanduser()).items()
         for table in formats.read(content, name, options)
     ]
     if len(tables) != 1:

@@ -82,7 +82,7 @@ def report(
     labels: Sequence[str] | None = None,
 ) -> Result:
     """Write an HTML page, a dataset card, LaTeX tables or JSON, by the ending of `output`."""
-    file = Path(output)
+    file = Path(output).expanduser()
     render = reports.renderer(file.suffix)
     with showing_progress() as progress:
         measured = Measuring(two_styles(data, labels), sample=sample, tagger=tagger).run(progress)

@@ -11,12 +11,21 @@ from typing import Any
 
 from stylevis import models
 from stylevis.api.datasets import Data, two_styles
-from stylevis.api.evaluation import Evaluation
+from stylevis.api.evaluation_result import Evaluation
 from stylevis.api.transferring import Trained, as_model
 from stylevis.datasets import library
 from stylevis.datasets.dataset import Dataset
 from stylevis.errors import StyleVisError, listed
-from stylevis.evaluation import choosing, earlier, history, judging, mismatch, scoring, system_files, systems
+from stylevis.evaluation import (
+    default_metrics,
+    judging,
+    kept_by_0_1,
+    kept_systems,
+    mismatch,
+    scoring,
+    system_files,
+    systems,
+)
 from stylevis.evaluation.metric import Metric, Need
 from stylevis.evaluation.metrics import named
 from stylevis.evaluation.rows import Rows
@@ -59,15 +68,15 @@ class Evaluating(Computation[Evaluation]):
     def _models(self) -> list[TransferModel]:
         return list(map(models.read, self.model_folders))
 
-    def _kept(self) -> list[history.Entry]:
-        every = history.entries(self.rows.dataset.info)
+    def _kept(self) -> list[kept_systems.Entry]:
+        every = kept_systems.entries(self.rows.dataset.info)
         return [entry for entry in every if entry.rows_digest == self.rows.digest and not entry.is_baseline]
 
     def _metrics(self) -> list[Metric]:
         if self.metrics is not None:
             return named(self.metrics)
         own = [name for model in self._models for name in model.metrics]
-        return named([*(metric.name for metric in choosing.usual(self.rows)), *own])
+        return named([*(metric.name for metric in default_metrics.usual(self.rows)), *own])
 
     def run(self, progress: Progress = silent) -> Evaluation:
         rows, metrics = self.rows, self._metrics()
@@ -95,12 +104,12 @@ class Evaluating(Computation[Evaluation]):
 
     def _beside_kept(self, new: list[System]) -> list[System]:
         for system in new:
-            history.keep(self.rows, scoring.Scored(system))
+            kept_systems.keep(self.rows, scoring.Scored(system))
         if not (kept := self._kept()):
             raise StyleVisError(
                 f"No system is kept on {self.rows} of {self.rows.dataset.name}. `stylevis systems` lists the others."
             )
-        return [history.load(self.rows.dataset.info, entry).system for entry in kept]
+        return [kept_systems.load(self.rows.dataset.info, entry).system for entry in kept]
 
 
 def _check_names(every: Sequence[System]) -> None:
@@ -127,11 +136,13 @@ def _scoreboard(
     for system in (*baselines, *every):
         scored.append(scoring.score(rows, system, metrics, within(system.name, progress)))
         is_baseline = len(scored) <= len(baselines)
-        warning = mismatch.warning(rows, system) if uses_references and not is_baseline else None
-        if warning:
-            warnings.append(warning)
+        details: dict[str, Any] = {"missing": missing}
+        if uses_references and not is_baseline:
+            details["mismatch"] = mismatch.describe(rows, system)
+        if details.get("mismatch"):
+            warnings.append(f"{system.name} {details['mismatch']}")
         if is_saved:
-            history.keep(rows, scored[-1], is_baseline, judge=judge, missing=missing, warning=warning)
+            kept_systems.keep(rows, scored[-1], is_baseline, judge, **details)
     if judge and judge.is_weak:
         warnings.append(judge.warning())
     own = scored[len(baselines) :]
@@ -176,9 +187,15 @@ def evaluate(
     several, and `options` are theirs. With `kept`, the systems scored on these rows before join the table.
     """
     chosen = list(map(as_model, [model] if isinstance(model, str | Trained) else model or ()))
-    if outputs is None and not (chosen or kept):
+    if not isinstance(outputs, str | os.PathLike | Mapping | None):
+        outputs = list(outputs)  # which may be a glob's generator
+    if not (outputs or chosen or kept):
         raise StyleVisError("Give either --model MODEL or --outputs PATH, or several of each.")
     dataset, names = two_styles(data, labels), metric_names(metrics)
+    if kept and not library.holds(dataset):
+        raise StyleVisError(
+            f"{dataset.name} is not saved, so it has no kept systems. Add it, or leave out --kept."
+        )
     if reverse and not dataset.paired:
         raise StyleVisError(f"{dataset.name} is unpaired, and goes both ways. Leave out --reverse.")
     rows = Rows(
@@ -195,7 +212,7 @@ def evaluate(
     )
     models.settings_for(chosen, options, evaluating=True)  # refused before any file is read
     rows, given = read_outputs(outputs, model_systems.rows_for(chosen, rows))
-    earlier.take_over()
+    kept_by_0_1.take_over()
     with showing_progress() as progress:
         evaluation = Evaluating(
             rows, given, [each.folder for each in chosen], options, names, kept, device
@@ -214,7 +231,7 @@ def read_outputs(outputs: Outputs | None, rows: Rows) -> tuple[Rows, list[System
         named_outputs = list(map(_name_and_path, [] if outputs is None else outputs))
     try:
         return rows, [system for name, each in named_outputs for system in _systems(name, each, rows)]
-    except system_files.OnlyTheFirst:
+    except systems.OnlyTheFirst:
         return read_outputs(outputs, replace(rows, leading=True))
 
 

@@ -91,7 +91,7 @@ def fetch(
         for name in names:
             try:
                 fetched.datasets.append(
-                    Fetching(name, Path(origin) if origin else None, overwrite).run(progress)
+                    Fetching(name, Path(origin).expanduser() if origin else None, overwrite).run(progress)
                 )
             except StyleVisError as error:  # one failure should not cost the others
                 failures.append(str(error))

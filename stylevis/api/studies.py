@@ -1,5 +1,6 @@
 """Rating studies: making one, and its results."""
 
+import logging
 import os
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -11,11 +12,14 @@ from stylevis.api.datasets import Data, two_styles
 from stylevis.api.result import Part, Result
 from stylevis.api.transferring import Trained, as_model
 from stylevis.datasets.readers import Options, read_paths
-from stylevis.errors import StyleVisError
+from stylevis.errors import StyleVisError, listed
+from stylevis.models.options import flag
 from stylevis.progress import showing_progress
 from stylevis.ratings import Study, making
 from stylevis.ratings.against_metrics import QUESTIONS, RoomAndMetrics, StudyCorrelating
 from stylevis.ratings.agreement import Results
+
+log = logging.getLogger(__name__)
 
 
 @dataclass(repr=False)
@@ -65,6 +69,11 @@ def study(
     """A study's results. With a `model` and its `options`, or a `file` of originals and outputs, it is made first."""
     if model and file:
         raise StyleVisError("Give either --model or --file.")
+    for_a_model = {"dataset": dataset, "labels": labels, **options}
+    for_a_file = {"styles": styles, "offensive": offensive or None}
+    for origin, is_given, its_options in (("--model", model, for_a_model), ("--file", file, for_a_file)):
+        if not is_given and (idle := [flag(key) for key, value in its_options.items() if value is not None]):
+            log.warning("Without %s, this has no effect: %s.", origin, listed(idle))
     metrics = None
     with showing_progress() as progress:
         if model:
@@ -76,7 +85,9 @@ def study(
                 raise StyleVisError(
                     "Raters are asked which style a text is in. Name the two with --styles OLD NEW."
                 )
-            table = read_paths(Path(file).name, [Path(file)], Options()).marked_offensive(offensive)
+            table = read_paths(Path(file).name, [Path(file).expanduser()], Options()).marked_offensive(
+                offensive
+            )
             making.of_table(name, table, styles, texts, decks)
         if correlate:
             metrics = StudyCorrelating(name).run(progress)

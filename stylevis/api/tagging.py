@@ -85,7 +85,7 @@ def tag(
     answers, notes = {**(values or {}), **properties}, dict(note or {})
     if overwrite and not import_from:
         raise StyleVisError("--overwrite is for an import. Add --import FILE, or leave it out.")
-    imported = _import(Path(import_from), name, overwrite) if import_from else None
+    imported = _import(Path(import_from).expanduser(), name, overwrite) if import_from else None
     if undo or answers or notes:
         author = tags.check_author(getpass.getuser() if by is None else by)
         if undo and not tags.undo(name, author):
@@ -97,7 +97,9 @@ def tag(
             {key: Answer(answers.get(key, was.value), notes.get(key, was.note)) for key, was in held.items()},
         )
     if export:
-        files.write_text(Path(export), exchange.export([name], as_json=Path(export).suffix == ".json"))
+        files.write_text(
+            Path(export).expanduser(), exchange.export([name], as_json=Path(export).suffix == ".json")
+        )
     return Tagged(name, tags.tags(name), tags.history(name) if history else None, imported)
 
 

@@ -61,7 +61,7 @@ def train(
         )
     settings = settle(training_class.options, options)
     training = training_class(
-        two_styles(data, labels), settings, save_as, Path(into) if into else None, overwrite
+        two_styles(data, labels), settings, save_as, Path(into).expanduser() if into else None, overwrite
     )
     training.refuse_early()
     if estimate := training.estimate():

@@ -59,7 +59,7 @@ def heatmap(measured: Mapping[str, Divergence], published: Mapping[str, Mapping[
         customdata=[[name, group] for _, name, group, _, _ in cells],
         hovertext=[
             f"{plain(labels[row])}<br>{TITLES[group]}: {value:.3f}"
-            + f"<br>noise floor {floor:.3f}" * (floor >= 0)
+            + (f"<br>noise floor {floor:.3f}" if floor >= 0 else "")
             for row, _, group, value, floor in cells
         ],
         hoverinfo="text",

@@ -57,6 +57,9 @@ class _Warnings(logging.Handler):
         tell(record.getMessage())
 
 
+_WARNINGS = _Warnings()
+
+
 def _check_encoding(arguments: list[str]) -> None:
     """Python keeps a byte that it cannot decode as a lone surrogate. Only an existing file's name may have one."""
     for argument in arguments:
@@ -70,7 +73,7 @@ def main(arguments: list[str] | None = None) -> None:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")
-    logging.basicConfig(handlers=[_Warnings()])
+    logging.getLogger().addHandler(_WARNINGS)
     try:
         _check_encoding(sys.argv[1:] if arguments is None else arguments)
         app(arguments, prog_name="stylevis")

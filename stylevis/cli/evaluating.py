@@ -110,7 +110,7 @@ def evaluate(
     as_json: Json = False,
 ) -> None:
     """Score systems side by side, and say whether the differences are real."""
-    from stylevis.api.evaluation import ROW_SUFFIXES, SUFFIXES, checked_file
+    from stylevis.api.evaluation_result import ROW_SUFFIXES, SUFFIXES, checked_file
     from stylevis.charts import images
 
     suffixes = [checked_file(file, SUFFIXES).suffix.lower() for file in files or ()]

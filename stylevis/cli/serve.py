@@ -52,7 +52,7 @@ def serve(
     browser: Annotated[bool, typer.Option(help="Open the dashboard in a browser.")] = True,
 ) -> None:
     """Start the dashboard."""
-    from stylevis.evaluation import earlier
+    from stylevis.evaluation import kept_by_0_1
     from stylevis.language import taggers
     from stylevis.workshop import room
     from stylevis.workshop.gate import is_loopback
@@ -64,7 +64,7 @@ def serve(
             "--dataset, --allow-offensive, --hide-offensive and --new-code are for a workshop. Add --workshop."
         )
     port = _free_port(host, port)
-    earlier.take_over()
+    kept_by_0_1.take_over()
     with showing_progress() as progress:
         taggers.obtain("en", progress=progress)
     shown = _own_address() if host in EVERY_ADDRESS else f"[{host}]" if ":" in host else host

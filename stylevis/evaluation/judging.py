@@ -11,9 +11,9 @@ from stylevis.datasets import library
 from stylevis.datasets.catalogue import CATALOGUE
 from stylevis.datasets.dataset import Dataset
 from stylevis.errors import StyleVisError, listed
-from stylevis.evaluation.accuracy import Labelled
+from stylevis.evaluation.classifier_accuracy import Labelled
 from stylevis.evaluation.contingency import Contingency
-from stylevis.evaluation.judge import Judge, LearntJudge, PretrainedJudge
+from stylevis.evaluation.judge_kinds import Judge, LearntJudge, PretrainedJudge
 from stylevis.evaluation.rows import Rows
 from stylevis.progress import Progress, silent
 from stylevis.runtime import results
@@ -99,7 +99,9 @@ def signature(rows: Rows) -> str:
 def trust(rows: Rows, progress: Progress = silent) -> Trust:
     judge = judge_of(rows)
     assert judge
-    variant = results.variant(judge.signature, str(judge), rows.split, rows.dataset.info.styles)
+    variant = results.variant(
+        judge.signature, str(judge), list(judge.labels), rows.split, rows.dataset.info.styles
+    )
     return results.cached(
         Trust, Signature.of(rows.dataset.info), lambda: _check(judge, rows, progress), variant
     )

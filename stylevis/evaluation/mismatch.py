@@ -15,9 +15,10 @@ _TRIED_ROWS = 200
 _POINTS, _SHARE, _LEAST = 2, 0.1, 0.5
 
 
-def warning(rows: Rows, system: System) -> str | None:
+def describe(rows: Rows, system: System) -> str:
+    """What follows the system's name in a warning, or nothing."""
     if not rows.references:
-        return None
+        return ""
     pairs = list(zip(system.outputs, rows.references, strict=True))
 
     def score(prepare: Callable[[str], str], step: int) -> float:
@@ -29,7 +30,7 @@ def warning(rows: Rows, system: System) -> str | None:
     for step in (max(1, len(pairs) // _TRIED_ROWS), 1):  # some rows first, since most systems are in order
         plain, levelled = score(str, step), score(level, step)
         if levelled - plain < min(_POINTS, max(_SHARE * plain, _LEAST)):
-            return None
+            return ""
     lower, noticeable = score(str.lower, 1), (levelled - plain) / 10
     gains = {"case": lower - plain, "tokenisation": levelled - lower}
     differences = [what for what, gain in gains.items() if gain > noticeable]
@@ -37,6 +38,6 @@ def warning(rows: Rows, system: System) -> str | None:
     if "case" in differences:
         remedy += ", or pass --lowercase to ignore case"
     return (
-        f"{system.name} differs from the references in {' and '.join(differences)}. Its BLEU is {plain:.1f}, and "
+        f"differs from the references in {' and '.join(differences)}. Its BLEU is {plain:.1f}, and "
         f"{levelled:.1f} once case and spacing are levelled. {remedy}."
     )

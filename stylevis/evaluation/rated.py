@@ -61,11 +61,11 @@ def from_table(
     ratings = pd.concat(
         [_ratings(table, str(_column(table, rater, "human"))) for rater in raters], axis="columns"
     )
-    is_usable = ratings.notna().any(axis="columns") & (cells[found["source"]].str.strip() != "")
+    needed = [column for role, column in found.items() if column and role != "output"]
+    is_usable = ratings.notna().any(axis="columns") & (cells[needed].map(str.strip) != "").all(axis="columns")
     if not is_usable.all():
-        notes.append(
-            f"Left out for want of a rating or a source: lines {listed(cells.index[~is_usable], 10)}."
-        )
+        lines = listed(cells.index[~is_usable], 10)
+        notes.append(f"Left out, for a blank rating or a blank in {listed(needed)}: lines {lines}.")
     if is_usable.sum() < FEWEST:
         raise StyleVisError(
             f"{table.file} has {is_usable.sum()} rated rows, and a correlation needs {FEWEST}. Add more."

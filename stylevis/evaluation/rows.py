@@ -56,7 +56,7 @@ class Rows:
         return "target" if self.reverse else self.dataset.text_columns[0]
 
     @property
-    def _takes_the_first(self) -> bool:
+    def takes_the_first(self) -> bool:
         """Labelled rows are sampled instead, since their files run label by label or author by author."""
         return self.sample is None and (self.dataset.paired or self.leading)
 
@@ -75,7 +75,7 @@ class Rows:
     @cached_property
     def chosen(self) -> pd.DataFrame:
         count = self.limit or self.sample
-        if count is None or self._takes_the_first:
+        if count is None or self.takes_the_first:
             return self.eligible.iloc[:count]
         return self.eligible.iloc[Dataset.sample_positions(len(self.eligible), count)]
 
@@ -112,7 +112,7 @@ class Rows:
         if len(self.chosen) == len(self.eligible):
             which = "all"
         else:
-            which = "the first" if self._takes_the_first else "a seeded"
+            which = "the first" if self.takes_the_first else "a seeded"
         described = f"{which} {counted(len(self.chosen), f'{self.split} row')}"
         if self.max_words:
             described += f" of up to {self.max_words} words"

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from stylevis.evaluation import bootstrap, choosing, scoring
+from stylevis.evaluation import bootstrap, default_metrics, scoring
 from stylevis.evaluation.bootstrap import Estimate
 from stylevis.evaluation.judging import Trust
 from stylevis.evaluation.metric import Metric, Need
@@ -75,7 +75,7 @@ class Scoreboard:
 
     @cached_property
     def headline(self) -> Column | None:
-        metric = choosing.headline(
+        metric = default_metrics.headline(
             self.rows, [column.metric for column in self.columns.values() if column.ranking]
         )
         return self.columns[metric.name] if metric else None

@@ -21,10 +21,6 @@ _CLEARLY_NEARER = 0.05  # in mean Jaccard similarity
 log = logging.getLogger(__name__)
 
 
-class OnlyTheFirst(Exception):
-    """A labelled dataset's file has lines for just its first `limit` rows. Read it again with `Rows.leading`."""
-
-
 def read(path: Path, rows: Rows, name: str = "") -> list[System]:
     contents, not_data = gather([path])
     if not_data:
@@ -34,7 +30,7 @@ def read(path: Path, rows: Rows, name: str = "") -> list[System]:
     groups = _by_system(contents)
     holds_files = path.is_dir() or is_archive(path.name)
     if holds_files and len(groups) == len(contents) and _are_directions(contents, rows):
-        groups = {path.resolve().name: contents}
+        groups = {PurePosixPath(next(iter(contents))).parent.name or path.resolve().name: contents}
     if name and len(groups) > 1:
         raise StyleVisError(
             f"{path} holds {len(groups)} systems, so {name!r} cannot name it. Leave the name out."
@@ -88,7 +84,7 @@ def _whole(name: str, content: bytes, rows: Rows) -> list[str]:
         )
     [outputs] = readings
     if None in outputs:
-        raise OnlyTheFirst
+        raise systems.OnlyTheFirst
     return list(map(str, outputs))
 
 

@@ -32,6 +32,10 @@ class System:
         return np.array([not output.strip() for output in self.outputs])
 
 
+class OnlyTheFirst(Exception):
+    """A labelled dataset's outputs are for just its first `limit` rows. Read them again with `Rows.leading`."""
+
+
 def from_texts(name: str, texts: Iterable[object], rows: Rows) -> System:
     """From a text for each row of the split, or for each of the rows that are scored."""
     outputs, whole = [], rows.dataset.select(rows.split).index
@@ -48,6 +52,8 @@ def from_texts(name: str, texts: Iterable[object], rows: Rows) -> System:
             f"{name} has {counted(len(outputs), 'output')}, and the {rows.split} split of {rows.dataset.name} has "
             f"{counted(len(whole), 'row')}. Give one for each row, in order, or change the split or the limit."
         )
+    if rows.limit and not rows.takes_the_first:
+        raise OnlyTheFirst
     return checked(name, outputs)
 
 

@@ -41,7 +41,9 @@ def _against(column: Column, best: str, other: str, called: str, p: float | None
 
 def heading(board: Scoreboard, metric: Metric) -> str:
     """Of a metric's column, with which way is better, and its judge's accuracy."""
-    arrow = {True: " ↑", False: " ↓", None: ""}[metric.higher_is_better]
+    arrow = ""
+    if metric.higher_is_better is not None:
+        arrow = " ↑" if metric.higher_is_better else " ↓"
     judge = board.judge_of(metric)
     return f"{metric.title}{arrow} (judge {judge.accuracy:.0%})" if judge else f"{metric.title}{arrow}"
 

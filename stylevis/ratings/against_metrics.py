@@ -13,8 +13,9 @@ from stylevis.evaluation.correlation import Correlations
 from stylevis.evaluation.metrics import named
 from stylevis.evaluation.rows import Rows
 from stylevis.progress import Progress
-from stylevis.ratings import GROUP_SIZE
+from stylevis.ratings import GROUP_SIZE, Item
 from stylevis.ratings.agreement import Results
+from stylevis.runtime import results
 from stylevis.runtime.computation import CachedComputation
 from stylevis.runtime.results import Signature
 from stylevis.taxonomy import tags
@@ -66,11 +67,8 @@ class StudyCorrelating(CachedComputation[RoomAndMetrics]):
     def signature(self) -> Signature:
         return Signature(files.digest(self.answers.to_csv()))
 
-    def compute(self, progress: Progress) -> RoomAndMetrics:
-        if not self.has_enough:
-            raise StyleVisError(
-                f"A correlation needs {FEWEST_OUTPUTS} outputs that a whole group has rated. Wait for more."
-            )
+    @cached_property
+    def _rows_and_items(self) -> tuple[Rows, list[Item]]:
         study = ratings.get(self.name)
         every = ratings.items(study)
         items = [every[number] for number in self.answers["item"].unique()]
@@ -85,7 +83,23 @@ class StudyCorrelating(CachedComputation[RoomAndMetrics]):
         dataset = rated.as_dataset(
             f"the study {study.name}", sources, sources, targets, study.styles, language
         )
-        rows = Rows(dataset, judge=judge, entanglement=entanglement)
+        return Rows(dataset, judge=judge, entanglement=entanglement), items
+
+    @property
+    def variant(self) -> str:
+        if not self.has_enough:
+            return ""
+        rows, _ = self._rows_and_items
+        return results.variant(
+            rows.entanglement, library.info(rows.judge).fingerprint if rows.judge else None
+        )
+
+    def compute(self, progress: Progress) -> RoomAndMetrics:
+        if not self.has_enough:
+            raise StyleVisError(
+                f"A correlation needs {FEWEST_OUTPUTS} outputs that a whole group has rated. Wait for more."
+            )
+        rows, items = self._rows_and_items
         metrics = named(correlation.USUAL if all(item.source for item in items) else _WITHOUT_SOURCES)
         outputs, by_facet = [item.text for item in items], {}
         for facet in QUESTIONS:

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 from stylevis.errors import StyleVisError, listed, printable_json
-from stylevis.reports import card, latex, page
+from stylevis.reports import card, dataset_tables, page
 from stylevis.reports.contents import Contents
 
 __all__ = ["FORMATS", "Contents", "renderer"]
@@ -28,7 +28,7 @@ def _json(contents: Contents) -> str:
 FORMATS: dict[str, tuple[str, Callable[[Contents], str]]] = {
     ".html": ("HTML page", page.render),
     ".md": ("Dataset card", card.render),
-    ".tex": ("LaTeX tables", latex.render),
+    ".tex": ("LaTeX tables", dataset_tables.render),
     ".json": ("JSON", _json),
 }
 

@@ -1,9 +1,8 @@
-"""The tables in booktabs LaTeX, in a document that compiles as it stands."""
+"""A user's text in LaTeX, and a document around it that compiles as it stands."""
 
 import re
 
 from stylevis.errors import printable
-from stylevis.reports.contents import Contents, Section
 
 _COMMANDS = {character: "\\" + character for character in "&%$#_{}"} | {
     "\\": r"\textbackslash{}",
@@ -38,40 +37,6 @@ def escape(text: str) -> str:
 
 def _has_glyph(character: str) -> bool:
     return ord(character) <= 0xFF or character in _IN_T1_BEYOND_LATIN_1
-
-
-def _table(section: Section) -> list[str]:
-    columns = "l" * section.words + "r" * (len(section.header) - section.words)
-    if section.key == "tags":
-        columns = "l" + r"p{.22\linewidth}" * 3
-    header, *rows = (" & ".join(map(escape, row)) + r" \\" for row in (section.header, *section.rows))
-    body = [
-        rf"\begin{{tabular}}{{{columns}}}",
-        r"\toprule",
-        header,
-        r"\midrule",
-        *rows,
-        r"\bottomrule",
-        r"\end{tabular}",
-    ]
-    caption = rf"\caption{{{escape(section.caption)}}}\label{{tab:{section.key}}}"
-    return [r"\begin{table}[!htbp]", r"\centering\small", *body, caption, r"\end{table}", ""]
-
-
-def render(contents: Contents) -> str:
-    lines = [rf"\section*{{{escape(contents.measured.info.name)}}}", ""]
-    for section in contents.sections():
-        if section.rows:
-            lines += _table(section)
-        else:
-            lines += [escape(section.caption), ""]
-    lines += [
-        r"\begin{itemize}\raggedright",
-        *(rf"\item{{}} {escape(item)}" for item in contents.notes + contents.citations),
-    ]
-    return document(
-        [*lines, rf"\item Signature: {signature(str(contents.measured.signature))}", r"\end{itemize}"]
-    )
 
 
 def signature(text: str) -> str:

@@ -124,6 +124,8 @@ _shared: dict[tuple[str, str], tuple[Any, Any]] = {}
 
 def shared(name: str, kind: str, progress: Progress = silent) -> tuple[Any, Any]:
     """As `load`, but once in a process. Nothing may change the model, and only one thread may use it."""
+    if Path(name).is_dir():  # whose weights may change meanwhile
+        return load(name, kind, progress)
     if (name, kind) not in _shared:
         _shared[name, kind] = load(name, kind, progress)
     return _shared[name, kind]

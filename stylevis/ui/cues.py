@@ -21,10 +21,9 @@ ILLUSTRATED = 4
 def strongest(ablation: Ablation, group: str, info: Info) -> None:
     features = [cue for cue in ablation.groups[FULL if group == WORDS else group].cues if cue.group != WORDS]
     words = ablation.groups[WORDS].cues
-    titles = (
-        "Strongest features" + f": {TITLES[group].lower()}" * (group not in (FULL, WORDS)),
-        "Strongest words",
-    )
+    titles = ["Strongest features", "Strongest words"]
+    if group not in (FULL, WORDS):
+        titles[0] += f": {TITLES[group].lower()}"
     for place, title, cues in zip(st.columns(2), titles, (features, words), strict=True):
         with place:
             text.heading(title)

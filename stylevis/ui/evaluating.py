@@ -12,7 +12,7 @@ from stylevis import files
 from stylevis.api.evaluating import Evaluating, entanglement_of, read_outputs
 from stylevis.datasets.dataset import Dataset
 from stylevis.errors import counted
-from stylevis.evaluation import history, judging
+from stylevis.evaluation import judging, kept_systems
 from stylevis.evaluation.metrics import METRICS
 from stylevis.evaluation.rows import Rows
 from stylevis.evaluation.scoring import Scored
@@ -21,7 +21,8 @@ from stylevis.models.base import TransferModel
 from stylevis.runtime.jobs import Job
 from stylevis.ui import access, options, state, text
 
-WHOLE, USUAL_SAMPLE = 1000, 300  # a split with more rows than the first starts with a sample of the second
+MOST_ROWS_UNSAMPLED = 1000
+USUAL_SAMPLE = 300
 
 
 def form(dataset: Dataset, known: Sequence[TransferModel]) -> None:
@@ -40,7 +41,7 @@ def form(dataset: Dataset, known: Sequence[TransferModel]) -> None:
     uploads = _uploads(rows)
     has_kept = any(
         entry.rows_digest == rows.digest and not entry.is_baseline
-        for entry in history.entries(dataset.info, lambda _: None)
+        for entry in kept_systems.entries(dataset.info, lambda _: None)
     )
     if st.button(
         "Evaluate", type="primary", icon=":material/play_arrow:", disabled=not (chosen or uploads or has_kept)
@@ -67,7 +68,7 @@ def _pick_rows(dataset: Dataset) -> Rows:
         width=110,
         help="Where a dataset has authors, dev has seen ones and test unseen ones.",
     )
-    start = USUAL_SAMPLE if sizes[split] > WHOLE else None
+    start = USUAL_SAMPLE if sizes[split] > MOST_ROWS_UNSAMPLED else None
     sample = st.number_input("A sample of", 1, value=start, step=100, placeholder="All rows", width=150)
     words = st.number_input("Words at most", 1, value=None, placeholder="Any", width=150)
     return Rows(dataset, split, sample=sample, max_words=words, entanglement=entanglement_of(dataset))
@@ -135,4 +136,4 @@ def _keep(uploads: Sequence[Any], rows: Rows) -> None:
         with text.flashing_warnings():
             _, found = read_outputs(paths, rows)
     for system in found:
-        history.keep(rows, Scored(system))
+        kept_systems.keep(rows, Scored(system))

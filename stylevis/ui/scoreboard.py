@@ -11,23 +11,25 @@ from stylevis.charts import score_tables
 from stylevis.charts.score_tables import Cell
 from stylevis.datasets.dataset import Dataset, Info
 from stylevis.errors import counted, listed
-from stylevis.evaluation import earlier, history, verdict
-from stylevis.evaluation.history import Entry
+from stylevis.evaluation import kept_by_0_1, kept_systems, verdict
+from stylevis.evaluation.kept_systems import Entry
 from stylevis.evaluation.scoreboard import Scoreboard
-from stylevis.reports import scores as documents
+from stylevis.reports import results_table
 from stylevis.ui import access, show, text
 
 
 @st.cache_resource(max_entries=8, show_spinner="Resampling…")
 def _board(_dataset: Dataset, _entries: Sequence[Entry], key: str) -> Scoreboard:
-    board = history.scoreboard(_dataset, _entries)
+    board = kept_systems.scoreboard(_dataset, _entries)
     board.to_dict()  # so that all is worked out before it is shared
     return board
 
 
 def chosen_entries(info: Info) -> list[Entry]:
-    groups = history.by_rows(
-        history.entries(info, lambda problem: text.notice(problem, "error") if access.is_host() else None)
+    groups = kept_systems.by_rows(
+        kept_systems.entries(
+            info, lambda problem: text.notice(problem, "error") if access.is_host() else None
+        )
     )
     if len(groups) > 1:
         return groups[st.selectbox("Scores on", list(groups), width=420)]
@@ -47,6 +49,12 @@ def board_of(dataset: Dataset, entries: Sequence[Entry]) -> Scoreboard | None:
     )
 
 
+def unscored(info: Info, entries: Sequence[Entry]) -> None:
+    """Systems that are kept and have no score, because their job is under way, or failed, or no metric applied."""
+    text.note(*verdict.missing_notes(kept_systems.missing(entries)))
+    manage(info, entries)
+
+
 def table(board: Scoreboard) -> None:
     for warning in board.warnings:
         text.notice(warning, "warning")
@@ -62,17 +70,17 @@ def table(board: Scoreboard) -> None:
             label_visibility="collapsed",
         )
     _cells(tables[shown], len(board.baselines))
-    unscored = [
+    left_out = [
         each.name for each in board.systems if board.headline and each.name not in board.headline.scores
     ]
-    if unscored:
+    if left_out:
         text.notice(
-            f"Not scored in this way yet, and so left out of the verdict: {listed(unscored)}.", "warning"
+            f"Not scored in this way yet, and so left out of the verdict: {listed(left_out)}.", "warning"
         )
     text.note(verdict.caption(board), *verdict.missing_notes(board.missing))
     if access.is_host():
         with st.container(horizontal=True):
-            for suffix, (title, render) in documents.FORMATS.items():
+            for suffix, (title, render) in results_table.FORMATS.items():
                 name = f"{board.rows.dataset.name}-scores{suffix}"
                 st.download_button(
                     title,
@@ -85,15 +93,15 @@ def table(board: Scoreboard) -> None:
 
 
 def _cells(cells: pd.DataFrame, baselines: int) -> None:
-    def cell(own: Cell) -> str:
-        value = f"<b>{own.value}</b>" if own.is_best else own.value
-        return f"<td>{value}<sup>{'†' if own.is_near_best else ''}</sup> <small>{own.margin}</small></td>"
+    def html(cell: Cell) -> str:
+        value = f"<b>{cell.value}</b>" if cell.is_best else cell.value
+        return f"<td>{value}<sup>{'†' if cell.is_near_best else ''}</sup> <small>{cell.margin}</small></td>"
 
     head = "".join(f"<th>{escape(title)}</th>" for title in ("system", *cells))
     body = []
-    for number, (name, *own) in enumerate(cells.itertuples()):
+    for number, (name, *row) in enumerate(cells.itertuples()):
         kind = "baseline" if number < baselines else "system"
-        body.append(f'<tr class="{kind}"><th dir="auto">{escape(name)}</th>{"".join(map(cell, own))}</tr>')
+        body.append(f'<tr class="{kind}"><th dir="auto">{escape(name)}</th>{"".join(map(html, row))}</tr>')
     st.html(f'<div class="sv-scores"><table><tr>{head}</tr>{"".join(body)}</table></div>')
 
 
@@ -114,21 +122,21 @@ def manage(info: Info, entries: Sequence[Entry]) -> None:
             removes = st.button("Remove this system", type="primary", key=f"remove:{entry.id}")
     with text.explaining():
         if renames:
-            history.rename(info, entry, name)
+            kept_systems.rename(info, entry, name)
             text.flash(f"Renamed {entry.name} to {name}.")
             st.rerun()
         if removes:
-            history.remove(info, entry)
+            kept_systems.remove(info, entry)
             text.flash(f"Removed {entry.name}.")
             st.rerun()
 
 
 def from_earlier_release(info: Info) -> None:
-    if not (old := earlier.stored(info)):
+    if not (old := kept_by_0_1.stored(info)):
         return
     with st.expander(f"{counted(len(old), 'system')} scored by StyleVis 0.1.0"):
         text.note("Another judge gave these scores. To set a system beside the others, upload its outputs.")
-        show.table(earlier.table(old), f"{info.name}-earlier")
+        show.table(kept_by_0_1.table(old), f"{info.name}-earlier")
         if access.is_host():
             chosen = st.selectbox(
                 "Earlier system", old, format_func=lambda each: f"{each.name}, on {each.rows}"

@@ -38,10 +38,6 @@ PAGES = (
     Entry("Transfer", "Rating", "how_to_vote", "What do people think of the outputs, and do they agree?"),
 )
 HOSTS_PAGE = Entry("Host", "Workshop", "qr_code_2", "How do people join, and who has?")
-_WITHOUT_DATASET = {
-    True: ("Playground", "Workshop"),
-    False: ("Playground", "Rating"),
-}  # for the host, and for others
 
 
 def run(folder: Path) -> None:
@@ -76,7 +72,7 @@ def _page(folder: Path) -> None:
         )
     if person:
         with st.sidebar:
-            text.note(f"You are here as {person.name}{', the host' * person.is_host}.")
+            text.note(f"You are here as {person.name}{', the host' if person.is_host else ''}.")
     _header(entry)
     current.run()
 
@@ -89,12 +85,17 @@ def _header(entry: Entry) -> None:
         )
     with st.container(horizontal=True, vertical_alignment="center", horizontal_alignment="distribute"):
         st.title(entry.title, anchor=False, help=entry.question, width="content")
-        unknown = state.pick_dataset(names, visible=entry.title not in _WITHOUT_DATASET[access.is_host()])
+        unknown = state.pick_dataset(names, visible=_uses_a_dataset(entry))
     with st.container():
         if unknown is not None:
+            remedy = " Add or fetch it on the Datasets page." if access.is_host() else ""
             text.notice(
-                f"There is no dataset “{unknown}” here, so this is {state.name()}."
-                + " Add or fetch it on the Datasets page." * access.is_host(),
-                "warning",
+                f"There is no dataset “{unknown}” here, so this is {state.name()}.{remedy}", "warning"
             )
         text.show_flash()
+
+
+def _uses_a_dataset(entry: Entry) -> bool:
+    if entry.title == "Rating":
+        return access.is_host()  # who makes studies from one
+    return entry.title not in ("Playground", "Workshop")

@@ -153,8 +153,8 @@ def _buttons(dataset: str, who: str, edits: Tags) -> None:
         own = _draft(dataset, who)
         waiting = [_title(each, who) for each in _drafts().values() if each.parts and each is not own]
         text.note(
-            f"{counted(len(edits), 'unsaved edit')}." * bool(edits),
-            f"Also unsaved: {', '.join(waiting)}." * bool(waiting),
+            f"{counted(len(edits), 'unsaved edit')}." if edits else "",
+            f"Also unsaved: {', '.join(waiting)}." if waiting else "",
         )
     with text.explaining():
         if save or undo:

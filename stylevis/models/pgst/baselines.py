@@ -8,7 +8,7 @@ from collections.abc import Sequence
 import numpy as np
 from scipy.special import expit
 
-from stylevis.evaluation.accuracy import Labelled, Predictor
+from stylevis.evaluation.classifier_accuracy import Labelled, Predictor
 from stylevis.progress import Progress, silent
 from stylevis.runtime import pretrained
 from stylevis.runtime.hardware import best_device, has_bfloat16

@@ -3,7 +3,7 @@
 from dataclasses import asdict, dataclass
 from typing import Any
 
-from stylevis.evaluation.accuracy import Accuracies
+from stylevis.evaluation.classifier_accuracy import Accuracies
 from stylevis.models.card import Card
 from stylevis.models.pgst.recipe import Recipe
 

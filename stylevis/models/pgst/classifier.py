@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 import torch
 
-from stylevis.evaluation.accuracy import Labelled, balanced
+from stylevis.evaluation.classifier_accuracy import Labelled, balanced
 from stylevis.language.lexicon import stop_words
 from stylevis.language.tokens import is_word, tokenize
 from stylevis.models.pgst import networks

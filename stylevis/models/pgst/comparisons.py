@@ -10,7 +10,7 @@ import numpy as np
 from stylevis.datasets.dataset import Dataset, Info
 from stylevis.errors import StyleVisError
 from stylevis.evaluation import judging
-from stylevis.evaluation.accuracy import SCORED_ROWS, Accuracies, Labelled, Predictor
+from stylevis.evaluation.classifier_accuracy import SCORED_ROWS, Accuracies, Labelled, Predictor
 from stylevis.evaluation.contingency import Contingency
 from stylevis.evaluation.rows import Rows
 from stylevis.models.pgst import baselines

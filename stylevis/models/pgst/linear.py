@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from scipy.special import expit
 
-from stylevis.evaluation.accuracy import Labelled, Predictor
+from stylevis.evaluation.classifier_accuracy import Labelled, Predictor
 from stylevis.language.tokens import tokenize
 from stylevis.version import SEED
 

@@ -12,7 +12,7 @@ import safetensors.numpy
 import torch
 
 from stylevis.errors import StyleVisError
-from stylevis.evaluation.accuracy import Labelled
+from stylevis.evaluation.classifier_accuracy import Labelled
 from stylevis.language.lexicon import SLURS, known_names
 from stylevis.language.taggers import Tagger
 from stylevis.language.tokens import tokenize

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from stylevis.datasets.dataset import SPLITS, Dataset, Info
 from stylevis.errors import StyleVisError
-from stylevis.evaluation.accuracy import SCORED_ROWS, Accuracies, Labelled
+from stylevis.evaluation.classifier_accuracy import SCORED_ROWS, Accuracies, Labelled
 from stylevis.language import taggers
 from stylevis.models.options import Option
 from stylevis.models.pgst.card import PgstCard

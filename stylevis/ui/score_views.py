@@ -48,11 +48,11 @@ def worst_rows(board: Scoreboard) -> None:
             "Order", ["Worst first", "Best first"], default="Worst first", required=True
         )
         words = st.text_input("With these words", width=220).strip()
-    own = every[every["system"] == system]
+    shown = every[every["system"] == system]
     if words:
-        own = own[(own["source"] + "\n" + own["output"]).str.contains(words, case=False, regex=False)]
+        shown = shown[(shown["source"] + "\n" + shown["output"]).str.contains(words, case=False, regex=False)]
     ascending = (order == "Worst first") == (metric.higher_is_better is not False)
-    own = own.sort_values(metric.name, ascending=ascending, kind="stable")
+    shown = shown.sort_values(metric.name, ascending=ascending, kind="stable")
 
     def draw(page: pd.DataFrame) -> None:
         body = []
@@ -73,7 +73,7 @@ def worst_rows(board: Scoreboard) -> None:
         )
 
     rows.in_pages(
-        own, draw, f"{board.rows.dataset.name}-row-scores", f"{system}:{metric.name}:{order}:{words}"
+        shown, draw, f"{board.rows.dataset.name}-row-scores", f"{system}:{metric.name}:{order}:{words}"
     )
 
 

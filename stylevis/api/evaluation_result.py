@@ -16,19 +16,19 @@ from stylevis.errors import StyleVisError, listed
 from stylevis.evaluation import breakdown, metrics, one_system, scoring, verdict
 from stylevis.evaluation.scoreboard import Scoreboard
 from stylevis.progress import showing_progress
-from stylevis.reports import scores as documents
+from stylevis.reports import results_table
 
 if TYPE_CHECKING:
     import plotly.graph_objects as go
 
     from stylevis.models.overview import Table
 
-SUFFIXES = (*documents.FORMATS, *images.SUFFIXES)
+SUFFIXES = (*results_table.FORMATS, *images.SUFFIXES)
 ROW_SUFFIXES = (".csv", ".jsonl", ".parquet")
 
 
 def checked_file(path: str | os.PathLike[str], suffixes: tuple[str, ...]) -> Path:
-    file = Path(path)
+    file = Path(path).expanduser()
     if file.suffix.lower() not in suffixes:
         raise StyleVisError(f"{file.name} cannot be written. End the file's name in: {listed(suffixes)}.")
     return file
@@ -76,7 +76,7 @@ class Evaluation(Result):
         if file.suffix.lower() in images.SUFFIXES:
             images.write(self.figure(figure), file)
         else:
-            _, render = documents.FORMATS[file.suffix.lower()]
+            _, render = results_table.FORMATS[file.suffix.lower()]
             files.write_bytes(file, render(self._board))
 
     def save_rows(self, path: str | os.PathLike[str]) -> None:
@@ -89,7 +89,7 @@ class Evaluation(Result):
             files.write_bytes(file, self.rows.to_parquet())
 
     def document(self) -> dict[str, Any]:
-        document = documents.document(self._board)
+        document = results_table.document(self._board)
         if self._is_single:
             first, *others = self._one_by_one()
             document |= first | {

@@ -22,8 +22,9 @@ from filelock import FileLock
 from stylevis import files, paths
 from stylevis.datasets.dataset import Dataset, Info
 from stylevis.errors import StyleVisError, listed
+from stylevis.evaluation import judging
 from stylevis.evaluation.judging import Trust
-from stylevis.evaluation.metric import Metric
+from stylevis.evaluation.metric import Need
 from stylevis.evaluation.metrics import METRICS
 from stylevis.evaluation.rows import Rows
 from stylevis.evaluation.scoreboard import Scoreboard, told_apart
@@ -48,9 +49,10 @@ class Entry:
     rows_digest: str
     parameters: dict[str, Any]  # of `Rows`
     settings: dict[str, str] = field(default_factory=dict)  # by metric
-    judge: Trust | None = None
+    taken: dict[str, str] = field(default_factory=dict)  # when, by metric
+    judges: dict[str, Trust] = field(default_factory=dict)  # by their setting
     missing: dict[str, str] = field(default_factory=dict)
-    warning: str | None = None
+    mismatch: str = ""  # what follows its name in a warning
 
 
 def root() -> Path:
@@ -112,9 +114,12 @@ def _write(info: Info, entry: Entry, inputs: list[str], scored: Scored) -> None:
         pq.write_table(table, scratch, compression="zstd", write_page_checksum=True)
 
 
-def keep(rows: Rows, scored: Scored, is_baseline: bool = False, **details: Any) -> Entry:
+def keep(
+    rows: Rows, scored: Scored, is_baseline: bool = False, judge: Trust | None = None, **details: Any
+) -> Entry:
     """The same outputs keep their name and their other scores. Other outputs of that name gain a number."""
     info, system, now = rows.dataset.info, scored.system, datetime.now(UTC).isoformat()
+    taken = dict.fromkeys(scored.settings, now)
     parameters = {each.name: getattr(rows, each.name) for each in fields(rows) if each.name != "dataset"}
     with FileLock(root() / ".lock"):
         every = entries(info, lambda _: None)
@@ -140,8 +145,16 @@ def keep(rows: Rows, scored: Scored, is_baseline: bool = False, **details: Any) 
                 rows_digest=rows.digest,
                 parameters=parameters,
             )
-        details["judge"] = details.get("judge") or entry.judge
-        entry = replace(entry, scored=now, parameters=parameters, settings=scored.settings, **details)
+        if judge:
+            details["judges"] = entry.judges | {judging.signature(rows): judge}
+        entry = replace(
+            entry,
+            scored=now,
+            parameters=parameters,
+            settings=scored.settings,
+            taken=entry.taken | taken,
+            **details,
+        )
         _write(info, entry, rows.inputs, scored)
     return entry
 
@@ -182,29 +195,47 @@ def rows_of(dataset: Dataset, beside: Sequence[Entry]) -> Rows:
     return Rows(dataset, **max(beside, key=lambda entry: entry.scored).parameters)
 
 
+def _latest_settings(beside: Sequence[Entry]) -> tuple[dict[str, str], Trust | None]:
+    """Each metric's, as it was last taken. Of the metrics that need a judge, only those by the last one count."""
+    taken = sorted((entry.taken[name], name, own) for entry in beside for name, own in entry.settings.items())
+    judges = {setting: judge for entry in beside for setting, judge in entry.judges.items()}
+    settings = {name: own for _, name, own in taken if name in METRICS}
+    used = [setting for _, _, own in taken for setting in own.split("|") if setting in judges]
+    if not used:
+        return settings, None
+    by_others = [
+        name
+        for name, own in settings.items()
+        if Need.JUDGE in METRICS[name].needs and used[-1] not in own.split("|")
+    ]
+    return {name: own for name, own in settings.items() if name not in by_others}, judges[used[-1]]
+
+
+def missing(beside: Sequence[Entry]) -> dict[str, str]:
+    """Why the last evaluation lacks some metrics."""
+    last = max(beside, key=lambda entry: entry.scored)
+    return {name: reason for name, reason in last.missing.items() if name in METRICS}
+
+
 def scoreboard(dataset: Dataset, beside: Sequence[Entry]) -> Scoreboard:
     """From what is kept, with no model. A score counts only if it was taken with the latest settings."""
-    latest = sorted(beside, key=lambda entry: entry.scored)
-    settings = {name: own for entry in latest for name, own in entry.settings.items()}
-    metrics: list[Metric] = [metric for name, metric in METRICS.items() if name in settings]
+    settings, judge = _latest_settings(beside)
     systems: list[Scored] = []
     baselines: list[Scored] = []
     for entry in beside:
-        scored = load(dataset.info, entry)
-        current = {
-            name: own for name, own in entry.settings.items() if own == settings[name] and name in METRICS
-        }
-        own = Scored(scored.system, {name: scored.statistics[name] for name in current}, current)
-        (baselines if entry.is_baseline else systems).append(own)
-    judge = next((entry.judge for entry in reversed(latest) if entry.judge), None)
-    warnings = [entry.warning for entry in beside if entry.warning]
+        stored = load(dataset.info, entry)
+        current = {name: own for name, own in entry.settings.items() if own == settings.get(name)}
+        scored = Scored(stored.system, {name: stored.statistics[name] for name in current}, current)
+        (baselines if entry.is_baseline else systems).append(scored)
+    warnings = [f"{entry.name} {entry.mismatch}" for entry in beside if entry.mismatch]
     if judge and judge.is_weak:
         warnings.append(judge.warning())
-    missing = {
-        name: reason
-        for name, reason in latest[-1].missing.items()
-        if name in METRICS and name not in settings
-    }
     return Scoreboard(
-        rows_of(dataset, beside), systems, told_apart(baselines, systems), metrics, judge, missing, warnings
+        rows=rows_of(dataset, beside),
+        systems=systems,
+        baselines=told_apart(baselines, systems),
+        metrics=[metric for name, metric in METRICS.items() if name in settings],
+        judge=judge,
+        missing={name: reason for name, reason in missing(beside).items() if name not in settings},
+        warnings=warnings,
     )

@@ -7,7 +7,7 @@ import pandas as pd
 from stylevis.api.datasets import Data, two_styles
 from stylevis.api.result import Part, Plain, Result
 from stylevis.errors import counted
-from stylevis.evaluation import earlier, history
+from stylevis.evaluation import kept_by_0_1, kept_systems
 
 
 def systems(
@@ -20,14 +20,14 @@ def systems(
     """List a dataset's kept systems, after renaming or removing one on every set of rows."""
     info = two_styles(data, labels).info
     if rename:
-        for entry in history.find(info, rename[0]):
-            history.rename(info, entry, rename[1])
+        for entry in kept_systems.find(info, rename[0]):
+            kept_systems.rename(info, entry, rename[1])
     if remove is not None:
-        for entry in history.find(info, remove):
-            history.remove(info, entry)
+        for entry in kept_systems.find(info, remove):
+            kept_systems.remove(info, entry)
     kept = [
         {"name": entry.name, "rows": entry.rows, "added": entry.added, "metrics": list(entry.settings)}
-        for entry in history.entries(info)
+        for entry in kept_systems.entries(info)
         if not entry.is_baseline
     ]
     parts: list[Part] = [
@@ -39,6 +39,6 @@ def systems(
                 {"name": each["name"], "rows": each["rows"], "added": each["added"][:10]} for each in kept
             )
         )
-    if old := earlier.stored(info):
-        parts += ["Scored by StyleVis 0.1.0:", earlier.table(old)]
+    if old := kept_by_0_1.stored(info):
+        parts += ["Scored by StyleVis 0.1.0:", kept_by_0_1.table(old)]
     return Plain({"systems": kept, "earlier": list(map(vars, old))}, parts)

@@ -17,7 +17,7 @@ from stylevis import files, paths
 from stylevis.datasets.dataset import Info
 from stylevis.datasets.readers.decoding import text_lines
 from stylevis.errors import StyleVisError
-from stylevis.evaluation import history
+from stylevis.evaluation import kept_systems
 from stylevis.evaluation.bootstrap import Estimate
 from stylevis.evaluation.contingency import Contingency
 from stylevis.evaluation.metrics.g_and_h import GScore, HScore
@@ -70,7 +70,7 @@ class _System:
 def stored(info: Info) -> list[Earlier]:
     take_over()
     found = []
-    for file in (history.root() / info.fingerprint).glob("earlier-*.json"):
+    for file in (kept_systems.root() / info.fingerprint).glob("earlier-*.json"):
         try:
             found.append(results.adapter(Earlier).validate_json(file.read_bytes()))
         except ValueError:
@@ -89,17 +89,17 @@ def take_over() -> None:
     uploads = sorted(paths.cache().glob("outputs/*/*"))
     try:
         for upload in uploads:
-            if not (kept := history.root() / "uploads" / upload.parent.name / upload.name).exists():
+            if not (kept := kept_systems.root() / "uploads" / upload.parent.name / upload.name).exists():
                 files.write_bytes(kept, upload.read_bytes())
         for file in paths.cache().glob("results/*/evaluation-*.result"):
-            kept = history.root() / file.parent.name / f"earlier-{files.digest(file.name)}.json"
+            kept = kept_systems.root() / file.parent.name / f"earlier-{files.digest(file.name)}.json"
             if not kept.exists() and (old := results.read_file(_Evaluation, file)):
                 files.write_text(kept, json.dumps({"format": FORMAT, **asdict(_earlier(old, file, uploads))}))
     except OSError as error:
         log.warning(
             "The scores in %s could not be copied to %s (%s). Keep the cache.",
             paths.cache(),
-            history.root(),
+            kept_systems.root(),
             error,
         )
 
