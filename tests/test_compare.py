@@ -52,7 +52,6 @@ def test_every_reason_is_true_of_the_figures(run, no_tagger):
     assert (
         "in opposite ways" in said["reverse"] and "trained on reverse scores 0.0% on mine" in said["reverse"]
     )
-    assert said["twin"].count("our extrapolation") == 2 and "extrapolation" not in said["reverse"]
     for name, each in found.items():
         assert float(re.search(r"cosine (\S+)\)", said[name])[1]) == pytest.approx(
             each["figures"]["shift_cosine"], abs=0.005
@@ -65,7 +64,8 @@ def test_every_reason_is_true_of_the_figures(run, no_tagger):
         figures["jaccard_gap"],
         figures["vocabulary_distance"],
     ]
-    assert found["twin"]["distance"] == pytest.approx(np.mean(parts) * 1.15 * 0.9)
+    assert found["twin"]["distance"] == pytest.approx(np.mean(parts))
+    assert list(found["twin"]["parts"].values()) == pytest.approx(parts)
 
 
 def test_an_unpaired_dataset_is_never_advised_for_training(run):

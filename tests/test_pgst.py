@@ -185,6 +185,11 @@ def test_only_the_chosen_words_change(english, mode, middle):
         assert done.output != text and done.after > done.before and done.output.split()[3].isupper()
 
 
+def test_a_capital_that_opens_a_text_marks_no_name(english):
+    [done] = english.transfer([Request("Strange things, said Rose.")], Approach("paper"))
+    assert [slot.protected for slot in done.slots] == ["", "", "", "a name"]
+
+
 def test_paper_mode_gives_a_similarity_to_suggested_words_only(english, monkeypatch):
     lattices, search = [], beam.search
     monkeypatch.setattr(

@@ -44,7 +44,7 @@ def test_describing_a_dataset_that_is_saved_nowhere(spacy, home, tmp_path, capsy
     partners = readable(stylevis.compare(data, samples.load(samples.pairs(40, seed=1), "twin")), "twin")
     assert partners.table["partner"].tolist() == ["twin"] and partners.figure().data
     readable(stylevis.report(data, tmp_path / "card.md"), "Wrote")
-    assert "52" in (tmp_path / "card.md").read_text("utf-8")
+    assert "| 42 | 5 | 5 |" in (tmp_path / "card.md").read_text("utf-8")
     assert readable(stylevis.features("The dog ran."), "SenL").to_dict()["SenL"]["words"] == 3
     assert not (home / "datasets").exists()
 

@@ -116,7 +116,7 @@ def test_levelling_a_pair():
 @pytest.mark.parametrize("how", [[], ["--reverse"]])
 def test_trainings_bleu_is_that_of_evaluate(run, tiny, how):
     samples.saved(tiny_gpt2.toy_pairs(500), "toy")
-    trained = run("train", "gpt2", "toy", "--as", "mine", "--base", tiny, "--epochs", 12, *how, "--json").json
+    trained = run("train", "gpt2", "toy", "--as", "mine", "--base", tiny, "--epochs", 3, *how, "--json").json
     scored = run("evaluate", "toy", "--model", "mine", "--metrics", "bleu", "--json").json
     bleu = scored["systems"][0]["scores"]["bleu"]
     assert 1 < trained["bleu"] == bleu["value"] < 99 and trained["intervals"]["bleu"] == [

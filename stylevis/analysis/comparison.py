@@ -1,4 +1,4 @@
-"""Ranking datasets as partners for multi-task training. The ranking is a heuristic; see docs/taxonomy.md."""
+"""Ranking datasets as partners for multi-task training. docs/taxonomy.md has the method, and how well it does."""
 
 import math
 from dataclasses import dataclass
@@ -24,12 +24,13 @@ from stylevis.runtime.results import Signature
 from stylevis.taxonomy import PROPERTIES, tags
 from stylevis.taxonomy.consensus import consensus
 
-# Factors on the distance. They are guesses at the size of two of the paper's findings.
-OTHER_PERIOD = 1.15
-EVALUATIVE = 0.9
 ALIKE_COSINE = 0.5
 ALIKE_JACCARD_GAP = 0.1
-TRACK_RECORD = "The ranking is a heuristic."
+# From `benchmarks.partners`.
+TRACK_RECORD = (
+    "On six English corpora, this ranking followed what pre-training on each partner really gained at a Spearman of "
+    "0.58: better than chance, and far from sure. Only training can confirm it."
+)
 
 
 @dataclass(frozen=True)
@@ -93,6 +94,7 @@ class Figures:
 class Neighbour:
     name: str
     distance: float
+    parts: dict[str, float]  # whose mean is the distance
     reasons: list[str]
     figures: Figures
     shared: list[str]  # the properties with a fixed set of values on which both agree
@@ -172,11 +174,8 @@ def _neighbour(chosen: Subject, other: Subject) -> Neighbour:
         said = [f"{PROPERTIES[name].title.lower()} ({chosen.tags[name]})" for name in shared]
         reason = f"They agree on {len(shared)} of {len(both)} tagged properties"
         reason += f": {', '.join(said)}." if said else "."
-        parts.insert(0, (len(differing) / len(both), reason))
-    distance, reasons = mean(part for part, _ in parts), [reason for _, reason in parts]
-    for factor, reason in _findings(chosen, other):
-        distance *= factor
-        reasons.append(reason)
+        parts = {"tags": (len(differing) / len(both), reason), **parts}
+    reasons = [reason for _, reason in parts.values()]
     for info in (chosen.info, other.info):
         if info.left_out:
             reasons.append(
@@ -184,12 +183,15 @@ def _neighbour(chosen: Subject, other: Subject) -> Neighbour:
             )
     if obstacles := obstacles_together(chosen.info, other.info):
         reasons.append(f"They cannot be trained together: {'; '.join(obstacles)}.")
-    return Neighbour(other.name, distance, reasons, figures, shared, differing, not obstacles)
+    values = {name: value for name, (value, _) in parts.items()}
+    return Neighbour(
+        other.name, mean(values.values()), values, reasons, figures, shared, differing, not obstacles
+    )
 
 
-def _measured_parts(figures: Figures, chosen: Subject, other: Subject) -> list[tuple[float, str]]:
+def _measured_parts(figures: Figures, chosen: Subject, other: Subject) -> dict[str, tuple[float, str]]:
     """Each measured part of the distance, in 0..1, with the sentence that reports it."""
-    parts = []
+    parts = {}
     if (cosine := figures.shift_cosine) is not None:
         if cosine >= ALIKE_COSINE:
             how = "alike"
@@ -197,37 +199,18 @@ def _measured_parts(figures: Figures, chosen: Subject, other: Subject) -> list[t
             how = "in opposite ways"
         else:
             how = "in largely different ways"
-        parts.append(
-            ((1 - cosine) / 2, f"Their features shift {how} from source to target (cosine {cosine:.2f}).")
-        )
+        reason = f"Their features shift {how} from source to target (cosine {cosine:.2f})."
+        parts["feature shift"] = ((1 - cosine) / 2, reason)
     if (own := figures.own_accuracy) is not None and (cross := figures.cross_accuracy) is not None:
         reason = (
             f"A word classifier trained on {other.name} scores {cross:.1%} on {chosen.name}, whose own scores "
             f"{own:.1%} on the same rows."
         )
-        parts.append((min(max(2 * (own - cross), 0), 1), reason))
+        parts["classifier"] = (min(max(2 * (own - cross), 0), 1), reason)
     if (gap := figures.jaccard_gap) is not None and chosen.similarity and other.similarity:
         how = "about as much" if gap < ALIKE_JACCARD_GAP else "to different degrees"
         both = f"{chosen.similarity.jaccard:.3f} and {other.similarity.jaccard:.3f}"
-        parts.append((gap, f"They rewrite {how} (mean Jaccard {both}, {gap:.3f} apart)."))
+        parts["rewriting"] = (gap, f"They rewrite {how} (mean Jaccard {both}, {gap:.3f} apart).")
     words = figures.vocabulary_distance
-    return [*parts, (words, f"Their vocabularies lie {words:.2f} apart, on a scale of 0 to 1.")]
-
-
-def _findings(chosen: Subject, other: Subject) -> list[tuple[float, str]]:
-    """The paper's two findings are about targets of joint training. Reading them for partners is our step."""
-    found = []
-    crossing = [subject.name for subject in (chosen, other) if subject.tags.get("crosses_context") == "yes"]
-    if len(crossing) == 1:
-        reason = (
-            f"Only {crossing[0]} is tagged as crossing contexts. In the paper, Shakespeare, from another period, "
-            "lost from joint training; counting that against a partner is our extrapolation."
-        )
-        found.append((OTHER_PERIOD, reason))
-    if other.tags.get("style_type") == "evaluative":
-        reason = (
-            f"{other.name} is tagged as evaluative. In the paper, Fluency, an evaluative style, did not lose "
-            "from joint training; counting that for a partner is our extrapolation."
-        )
-        found.append((EVALUATIVE, reason))
-    return found
+    parts["vocabulary"] = (words, f"Their vocabularies lie {words:.2f} apart, on a scale of 0 to 1.")
+    return parts

@@ -69,7 +69,7 @@ def compare(
     labels: Labels = None,
     as_json: Json = False,
 ) -> None:
-    """Rank other datasets as partners for multi-task training, by a heuristic."""
+    """Rank other datasets as partners for multi-task training."""
     show(stylevis.compare(name, *others or (), labels=labels), as_json)
 
 

@@ -176,8 +176,9 @@ class TransferModel(ABC):
     @property
     def examples(self) -> list[str]:
         """Sentences to try a starter on."""
-        known = json.loads((STARTERS / "examples.json").read_bytes())
-        return list(known.get(self.folder.name, [])) if self.is_starter else []
+        if not self.is_starter:
+            return []
+        return list(json.loads((STARTERS / "examples.json").read_bytes()).get(self.folder.name, []))
 
     @cached_property
     def digest(self) -> str:

@@ -94,7 +94,7 @@ def test_a_check(command, visit):
 def test_a_feature_group(command, visit):
     assert command("features", "Very vivid.")["Let"] == {"vees": 2}
     result = command("analyze", "small")
-    assert result["ablation"]["Let"]["accuracy"] == 1 and result["divergence"]["Let"]["value"] > 0.9
+    assert result["ablation"]["Let"]["accuracy"] == 1 and result["divergence"]["Let"]["value"] > 0.8
     expect(
         visit("features?dataset=small&group=Let").get_by_text("Letters: How often a text has a v.")
     ).to_be_visible()

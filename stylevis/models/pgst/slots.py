@@ -23,7 +23,7 @@ def find(text: str, parse: Parse | None, model: Pgst, tags: Sequence[str]) -> li
     verbatim = [match.span() for match in _VERBATIM.finditer(text)]
     is_shouted = text.isupper()
     slots = []
-    before = ""
+    before = "."
     for start, end in spans(text):
         typed = text[start:end]
         word = normalise(typed)

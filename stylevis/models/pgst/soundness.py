@@ -2,7 +2,7 @@
 
 The weights are a logistic regression's, fitted to 220 model-labelled swaps in English novels. Those swaps were
 not kept, so the fit cannot be repeated. `benchmarks/soundness.py` tests the weights on 300 other swaps, which
-are model-written and model-labelled: AUCTEXT
+are model-written and model-labelled. They rank those as well as a new fit does: see docs/pgst.md.
 Nothing tests them in another language.
 """
 
