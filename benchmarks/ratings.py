@@ -3,7 +3,7 @@
 Usage: python -m benchmarks.ratings [--choosing]. STYLEVIS_MIRROR must hold both tables and `yelp-sentiment`.
 
 The sources of each table are cut in two by a checksum. The formulas of `meaning_kept`, `fluency` and the judge were
-chosen on one half, which --choosing shows with the alternatives for `meaning_kept`. All else is on the other half.
+chosen on one half, which --choosing shows with the alternatives for `meaning_kept`. The targets are on the other half.
 """
 
 import os
@@ -38,6 +38,14 @@ def meaning_on_pauli(mirror: Path) -> pd.DataFrame:
 
 def meaning_on_yelp(mirror: Path) -> pd.DataFrame:
     return on_yelp(mirror, "meaning", "meaning_kept,chrf")
+
+
+def meaning_on_all_of_yelp(mirror: Path) -> float:
+    """With entanglement high it is the plain cosine, in which nothing was fitted."""
+    table = stylevis.correlate(
+        mirror / "ratings-yelp.csv.xz", human="meaning", metrics="meaning_kept", entanglement="high"
+    ).table
+    return float(table.loc["meaning_kept", "spearman"])
 
 
 def on_yelp(mirror: Path, human: str, metrics: str) -> pd.DataFrame:
@@ -93,6 +101,7 @@ def main() -> int:
             on_yelp(mirror, "fluency", "fluency").round(3),
             sep="\n",
         )
+        verdicts.figure("meaning_kept on both halves of ratings-yelp", meaning_on_all_of_yelp(mirror), "")
         spearman, ranking = joint_on_yelp(mirror)
         verdicts.target("The joint score's ranking of eight systems", spearman, "", least=0.88)
         verdicts.target("The place of people's rewrites in it", ranking.index("Human") + 1, "", most=1)

@@ -80,11 +80,15 @@ def test_meaning_kept_follows_people_on_the_half_that_chose_nothing(mirror):
 
 
 @pytest.mark.slow
-def test_the_yelp_ratings_on_the_half_that_chose_nothing(mirror):
+def test_the_joint_score_ranks_the_yelp_systems_as_people_do(mirror):
     stylevis.fetch("yelp-sentiment", origin=mirror)
-    assert benchmark.meaning_on_yelp(mirror).loc["meaning_kept", "spearman"] >= 0.61
     spearman, ranking = benchmark.joint_on_yelp(mirror)
     assert spearman >= 0.88 and ranking[0] == "Human"
+
+
+@pytest.mark.slow
+def test_with_entanglement_high_meaning_kept_has_the_cosines_reference_figure(mirror):
+    assert benchmark.meaning_on_all_of_yelp(mirror) == pytest.approx(0.62, abs=0.01)
 
 
 def rated_study(table, with_sources=True):

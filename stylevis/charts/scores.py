@@ -1,5 +1,7 @@
 """Figures of a scoreboard."""
 
+from typing import NamedTuple
+
 import plotly.graph_objects as go
 
 from stylevis.charts.theme import (
@@ -19,6 +21,29 @@ from stylevis.evaluation.scoreboard import Column, Score, Scoreboard
 KINDS = ("scores", "style-meaning", "length", "change")
 _STYLE, _MEANING = ("accuracy", "judge_trade_off"), ("meaning_kept", "meaning")
 _DASHES = ("solid", "dash", "dashdot")
+_PLOT_WIDTH, _PLOT_HEIGHT, _LETTER, _LINE = 560, 340, 7, 16  # in pixels, about
+_PLACES = {
+    "top center": (0, 1),
+    "bottom center": (0, -1),
+    "top right": (1, 1),
+    "bottom right": (1, -1),
+    "top left": (-1, 1),
+    "bottom left": (-1, -1),
+    "middle right": (1, 0),
+    "middle left": (-1, 0),
+}
+
+
+class _Box(NamedTuple):
+    x: float  # of its middle
+    y: float
+    width: float
+    height: float
+
+    def overlap(self, other: "_Box") -> float:
+        across = (self.width + other.width) / 2 - abs(self.x - other.x)
+        up = (self.height + other.height) / 2 - abs(self.y - other.y)
+        return max(across, 0) * max(up, 0)
 
 
 def draw(board: Scoreboard, kind: str | None = None, metric: str | None = None) -> go.Figure:
@@ -85,7 +110,7 @@ def style_and_meaning(board: Scoreboard) -> go.Figure:
     across, up = [meaning.scores[name] for name in names], [style.scores[name] for name in names]
     chart = figure(
         480,
-        xaxis_title=f"Meaning kept: {verdict.heading(board, meaning.metric)}",
+        xaxis_title=verdict.heading(board, meaning.metric),
         yaxis_title=f"Style: {verdict.heading(board, style.metric)}",
         margin={"r": 60},
     )
@@ -95,7 +120,7 @@ def style_and_meaning(board: Scoreboard) -> go.Figure:
         error_x=_bars(across),
         error_y=_bars(up),
         text=list(map(plain, names)),
-        textposition=_label_places(across, up),
+        textposition=_label_places(names, across, up),
         mode="markers+text",
         cliponaxis=False,
         marker={"size": 10, "color": _colours(board, names)},
@@ -104,17 +129,27 @@ def style_and_meaning(board: Scoreboard) -> go.Figure:
     return chart
 
 
-def _label_places(across: list[Score], up: list[Score]) -> list[str]:
-    """Each label leans away from the nearest other point. A label is about five times as wide as it is high."""
-    width, height = (
-        max(each.value for each in own) - min(each.value for each in own) or 1 for own in (across, up)
-    )
-    points = [complex(x.value / width / 5, y.value / height) for x, y in zip(across, up, strict=True)]
+def _label_places(names: list[str], across: list[Score], up: list[Score]) -> list[str]:
+    """Each label in turn takes the place in which it covers least of the points and of the labels before it."""
+    xs, ys = _pixels(across, _PLOT_WIDTH), _pixels(up, _PLOT_HEIGHT)
+    taken = [_Box(x, y, _LINE, _LINE) for x, y in zip(xs, ys, strict=True)]
     places = []
-    for at, point in enumerate(points):
-        away = min((point - other for other in points[:at] + points[at + 1 :]), key=abs, default=1j)
-        places.append(f"{'top' if away.imag >= 0 else 'bottom'} {'right' if away.real >= 0 else 'left'}")
+    for name, x, y in zip(names, xs, ys, strict=True):
+        width = _LETTER * len(name)
+        boxes = {
+            place: _Box(x + right * (width + _LINE) / 2, y + above * _LINE, width, _LINE)
+            for place, (right, above) in _PLACES.items()
+        }
+        inside = [place for place, box in boxes.items() if box.x >= width / 2] or list(boxes)
+        best = min(inside, key=lambda place: sum(map(boxes[place].overlap, taken)))
+        places.append(best)
+        taken.append(boxes[best])
     return places
+
+
+def _pixels(scores: list[Score], extent: int) -> list[float]:
+    least, most = min(each.value for each in scores), max(each.value for each in scores)
+    return [extent * (each.value - least) / (most - least or 1) for each in scores]
 
 
 def by_trait(board: Scoreboard, column: Column, trait: str) -> go.Figure:

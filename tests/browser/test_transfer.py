@@ -134,7 +134,7 @@ def test_style_against_meaning_has_labelled_points(visit):
     targets = samples.saved(samples.pairs(60), "plotted").select("test")["target"]
     stylevis.evaluate("plotted", outputs={"mine": targets}, metrics="accuracy,meaning")
     chart = visit("experiments?dataset=plotted").get_by_test_id("stPlotlyChart")
-    expect(chart).to_contain_text("Meaning kept")
+    expect(chart).to_contain_text("cosine ↑")
     expect(chart.locator(".textpoint")).to_have_text(["copy", "mine"])
 
 
