@@ -1,11 +1,10 @@
 import streamlit as st
 
-from stylevis.analysis.audit import CHECKS, USUAL_REPAIRS, Auditing, repair, repairable
+from stylevis.analysis.audit import CHECKS, Auditing
 from stylevis.charts import tables
-from stylevis.datasets import library
 from stylevis.errors import counted
 from stylevis.runtime.jobs import Job
-from stylevis.ui import access, rows, show, state, text, upload, work
+from stylevis.ui import repairing, rows, show, state, text, upload, work
 
 dataset = state.load(state.name())
 audit = Auditing(dataset).cached()
@@ -22,38 +21,19 @@ if kinds:
     )
 else:
     text.finding(f"No check found anything wrong with {dataset.name}.")
-if access.is_host() and (repairs := repairable(dataset, audit)):
-    with st.container(border=True):
-        usual = [kind for kind in repairs if kind in USUAL_REPAIRS]
-        chosen = st.pills(
-            "Repairs",
-            repairs,
-            selection_mode="multi",
-            default=usual,
-            format_func=lambda kind: CHECKS[kind].remedy,
-            key=f"repairs:{dataset.name}",
-        )
-        with st.container(horizontal=True, vertical_alignment="bottom"):
-            name = st.text_input("Name of the copy", f"{dataset.name[:70]}-clean", width=280).strip()
-            pressed = st.button(
-                "Save a repaired copy", type="primary", icon=":material/healing:", disabled=not chosen
-            )
-        if pressed:
-            with text.explaining(), st.spinner("Repairing…"):
-                library.check_free(name, overwrite=False)
-                library.save(copy := repair(dataset, name, chosen))
-                text.flash(f"Saved {name}. {copy.info.notes[-1]} The original is unchanged.")
-                st.rerun()
+choices = repairing.form(dataset, audit)
 
 readable = not kinds or rows.may_show(dataset.info)
 for number, finding in enumerate(audit.findings):
     with st.expander(
-        f"**{CHECKS[finding.kind].title}**: {counted(finding.count, 'row')}", expanded=number < 2
+        f"**{CHECKS[finding.kind].title}**: {counted(finding.count, 'row')}",
+        expanded=number < 2,
+        key=f"finding:{dataset.name}:{number}",
     ):
         text.paragraph(finding.message)
         text.note(f"First at {finding.file}, line {finding.line:,}.", finding.remedy)
         if readable:
-            rows.table(dataset, dataset.rows.iloc[finding.examples[:6]])
+            repairing.flagged(dataset, finding, number, choices)
 upload.skipped_lines(dataset, dataset.name)
 for kind, measured in audit.checks.items():
     if kind not in kinds:

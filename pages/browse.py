@@ -43,4 +43,4 @@ with headline:
     share = "" if len(found) == len(dataset) else f"{len(found):,} of "
     text.finding(f"{share}{counted(len(dataset), info.unit)}, {tables.styles(info)}.")
 if rows.may_show(info):
-    rows.paged(dataset, found, f"{info.name}:{found.index[:1].tolist()}")
+    rows.paged(dataset, found)

@@ -3,7 +3,7 @@ import streamlit as st
 from stylevis.datasets import library
 from stylevis.errors import counted
 from stylevis.published import F1_NOTE, PAPER, PUBLISHED
-from stylevis.ui import access, catalogue, overview, reports, show, state, text, upload
+from stylevis.ui import access, catalogue, details, exporting, overview, reports, show, state, text, upload
 
 infos = state.infos(lambda problem: text.notice(problem, "error") if access.is_host() else None)
 table = overview.measured(infos)
@@ -28,11 +28,17 @@ with st.container(border=True):
     text.heading(f"{info.name}: {counted(info.size, info.unit)}")
     credit = info.credit
     text.note(
-        credit.citation, f"Licence: {credit.licence}." if credit.licence else "", credit.url, *info.notes
+        info.description,
+        credit.citation,
+        f"Licence: {credit.licence}." if credit.licence else "",
+        credit.url,
+        *info.notes,
     )
     with st.container(horizontal=True):
         with text.explaining():
             reports.downloads(state.load_two_sided(info))
+            exporting.button(state.load(info.name))
+        details.editing(info)
         catalogue.removing(info.name)
 
 titles = ["The published six"]

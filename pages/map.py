@@ -59,6 +59,6 @@ if rows.may_show(*(each.info for each in datasets)):
     for each in datasets:
         if positions := sorted(set(chosen.loc[chosen["dataset"] == each.name, "row"])):
             text.heading(f"Selected in {each.name}")
-            rows.paged(each, each.rows.iloc[positions], f"{each.name}:{positions[0]}")
+            rows.paged(each, each.rows.iloc[positions], key=f"page of {each.name}")
     show.download(points.drop(columns="paired"), "map", "All points as CSV")
 text.note(f"Signature: {chart.signature}")

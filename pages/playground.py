@@ -2,7 +2,7 @@ import streamlit as st
 
 from stylevis.ui import access, playground, text
 
-known = access.known_models()
+known = playground.on_offer()
 text.finding("Type a sentence, and see it in another style.")
 missing = playground.missing_models(known)
 with st.container(horizontal=True, vertical_alignment="bottom"):
@@ -14,7 +14,7 @@ with st.container(horizontal=True, vertical_alignment="bottom"):
         key="model",
         bind="query-params",
     )
-    chosen = playground.settings([known[name] for name in names]) if names else []
+    chosen = playground.settings([known[name]() for name in names]) if names else []
 with st.container():
     if missing:
         text.notice(missing, "warning")

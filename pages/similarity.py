@@ -63,7 +63,7 @@ series, bar = st.session_state.get(f"bar:{view}", (0, commonest))
 dataset = state.load(list(counts)[series])
 text.heading(f"Pairs of {dataset.name} with {measure.title} {measure.bin_label(bar)}")
 if rows.may_show(dataset.info):
-    rows.paged(dataset, browsing.in_bin(dataset, split, measure, bar), f"{view}:{series}:{bar}")
+    rows.paged(dataset, browsing.in_bin(dataset, split, measure, bar))
 
 text.heading("Means by split")
 published = measuring.published_for(info)

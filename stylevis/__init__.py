@@ -9,10 +9,13 @@ from stylevis.version import __version__
 if TYPE_CHECKING:
     from stylevis.api.analysing import Analysis, analyze, features, map
     from stylevis.api.auditing import audit
+    from stylevis.api.changing import changes
     from stylevis.api.correlating import correlate
     from stylevis.api.datasets import add, available, load, remove
     from stylevis.api.describing import compare, hints, report
+    from stylevis.api.editing import edit
     from stylevis.api.evaluating import evaluate
+    from stylevis.api.exporting import export
     from stylevis.api.fetching import fetch
     from stylevis.api.keeping import systems
     from stylevis.api.studies import study
@@ -29,9 +32,12 @@ __all__ = [
     "analyze",
     "audit",
     "available",
+    "changes",
     "compare",
     "correlate",
+    "edit",
     "evaluate",
+    "export",
     "features",
     "fetch",
     "hints",
@@ -50,6 +56,9 @@ __all__ = [
 _MODULES = {
     "api.analysing": ("Analysis", "analyze", "features", "map"),
     "api.auditing": ("audit",),
+    "api.changing": ("changes",),
+    "api.editing": ("edit",),
+    "api.exporting": ("export",),
     "api.correlating": ("correlate",),
     "api.datasets": ("add", "available", "load", "remove"),
     "api.describing": ("compare", "hints", "report"),

@@ -1,4 +1,4 @@
-"""The user's SQLite file. Rows are only ever appended, and a write is on disk before it is acknowledged."""
+"""The user's SQLite file. Answers are only ever appended, and a write is on disk before it is acknowledged."""
 
 import sqlite3
 from collections.abc import Iterator

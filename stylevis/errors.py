@@ -6,7 +6,14 @@ from collections.abc import Iterable
 
 
 class StyleVisError(Exception):
-    """A problem that the user can put right. Its message names the cause and the remedy."""
+    """A problem that the user can put right. Its message names the cause and the remedy.
+
+    A remedy that names a command or an option stands apart from the cause, and `on_page` words it for a browser.
+    """
+
+    def __init__(self, cause: str, remedy: str = "", on_page: str = "") -> None:
+        super().__init__(f"{cause} {remedy}".rstrip())
+        self.for_page = f"{cause} {on_page}".rstrip()
 
 
 class UnclearColumns(StyleVisError):

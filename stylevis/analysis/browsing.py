@@ -1,13 +1,14 @@
 """Finding rows. A query is plain text, never a pattern."""
 
 from collections.abc import Sequence
+from itertools import islice
 
 import pandas as pd
 
 from stylevis.analysis import measuring
 from stylevis.analysis.similarity import Measure
 from stylevis.datasets.dataset import Dataset
-from stylevis.language.tokens import spelling_pattern
+from stylevis.language.tokens import spelling_pattern, tokenize
 
 ORDERS = {"As in the file": None, "Most changed first": True, "Least changed first": False}
 
@@ -54,3 +55,16 @@ def in_bin(dataset: Dataset, split: str, measure: Measure, index: int) -> pd.Dat
     if split != "all":
         chosen &= (dataset.rows["split"] == split).to_numpy()
     return dataset.rows[chosen].join(scores)
+
+
+def with_phrase(dataset: Dataset, phrase: str, side: int, split: str | None, most: int) -> pd.DataFrame:
+    """The first rows whose text in that style has these very tokens in a row."""
+    rows = dataset.select(split)
+    column = dataset.text_columns[side] if dataset.paired else "text"
+    if not dataset.paired:
+        rows = rows[rows["label"] == dataset.info.styles[side]]
+    # Folding can change a word's letters, and then no pattern finds it.
+    likely = _containing(rows, [column], max(phrase.split(), key=len))
+    texts = (rows if likely.empty else likely)[column]
+    having = (at for at, text in texts.items() if f" {phrase} " in f" {' '.join(tokenize(text))} ")
+    return rows.loc[list(islice(having, most))]

@@ -4,6 +4,9 @@ The paper does not give its recipe. This is the closest reading found: the Jense
 e, of each column on the test split, averaged over a group's columns. A column with at most 10 values is
 counted by value, any other in 10 equal bins. The noise floor is not in the paper: it is the 95th
 percentile of the same figure when the sides are swapped at random.
+
+An average over thousands of words is small even where a few of them give the style away. So each group also has the
+mean of its three strongest columns, by which groups of any size can be compared, with a noise floor of its own.
 """
 
 from dataclasses import dataclass, field
@@ -22,6 +25,7 @@ from stylevis.version import SEED
 BINS = 10
 SHUFFLES = 200
 FEATURES_KEPT = 60
+STRONGEST = 3
 
 
 @dataclass(frozen=True)
@@ -44,6 +48,8 @@ class GroupDivergence:
     value: float
     noise_floor: float
     features: list[FeatureDivergence]  # the most divergent first
+    strongest: float
+    strongest_floor: float
 
     @property
     def above_noise(self) -> bool:
@@ -54,6 +60,13 @@ class GroupDivergence:
 class Divergence:
     method: str
     groups: dict[str, GroupDivergence] = field(default_factory=dict)
+
+    def leading(self) -> list[str]:
+        """The groups whose strongest features differ by more than chance would, by how much more."""
+        excess = {
+            name: each.strongest - each.strongest_floor for name, each in self.groups.items() if name != FULL
+        }
+        return sorted((name for name in excess if excess[name] > 0), key=lambda name: -excess[name])
 
 
 def binned(column: np.ndarray) -> tuple[np.ndarray, list[str]]:
@@ -116,7 +129,14 @@ def _shuffled_sides(side: np.ndarray, unit: np.ndarray, paired: bool) -> np.ndar
 def _summary(values: np.ndarray, features: list[FeatureDivergence]) -> GroupDivergence:
     means = np.nan_to_num(values).mean(axis=1)
     ranked = sorted(features, key=lambda feature: -feature.value)[:FEATURES_KEPT]
-    return GroupDivergence(float(means[0]), float(np.percentile(means[1:], 95)), ranked)
+    strongest = np.sort(np.nan_to_num(values), axis=1)[:, -STRONGEST:].mean(axis=1)
+    return GroupDivergence(
+        float(means[0]),
+        float(np.percentile(means[1:], 95)),
+        ranked,
+        float(strongest[0]),
+        float(np.percentile(strongest[1:], 95)),
+    )
 
 
 def _measure(group: str, block: Block, sides: np.ndarray) -> tuple[np.ndarray, list[FeatureDivergence]]:

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from stylevis.analysis import changes
 from stylevis.datasets.dataset import Dataset
 from stylevis.datasets.library import SavedDataset
 from stylevis.language.embeddings import embed
@@ -31,8 +32,13 @@ class Meaning:
         )
 
 
-def length_change(dataset: Dataset) -> str:
-    return results.cached(str, Signature.of(dataset.info, PAIRS), lambda: _length_change(dataset), "-length")
+def content_change(dataset: Dataset) -> str:
+    lengths = results.cached(
+        str, Signature.of(dataset.info, PAIRS), lambda: _length_change(dataset), "-length"
+    )
+    found = changes.at_once(dataset)
+    sample = f"That is in a seeded sample of {found.rows:,} pairs." if found.rows < len(dataset) else ""
+    return " ".join(filter(None, [lengths, found.coverage_sentence(), sample]))
 
 
 def _length_change(dataset: Dataset) -> str:

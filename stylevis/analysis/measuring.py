@@ -13,7 +13,7 @@ from stylevis.analysis.divergence import Divergence, diverge
 from stylevis.analysis.examples import Examples
 from stylevis.analysis.extraction import feature_table
 from stylevis.analysis.similarity import MEASURES, Similarity, pair_scores, summarise
-from stylevis.datasets.catalogue import is_original
+from stylevis.datasets.catalogue import corpus_of
 from stylevis.datasets.dataset import Dataset, Info
 from stylevis.datasets.library import SavedDataset
 from stylevis.errors import StyleVisError, listed
@@ -69,7 +69,7 @@ class Measurements:
         if self.divergence:
             document["methods"]["divergence"] = self.divergence.method
             document["divergence"] = dict.fromkeys(features.NAMES) | {
-                name: {"value": group.value, "noise_floor": group.noise_floor}
+                name: {key: value for key, value in vars(group).items() if key != "features"}
                 for name, group in self.divergence.groups.items()
             }
         return document
@@ -77,7 +77,7 @@ class Measurements:
 
 def published_for(info: Info) -> Published | None:
     """The paper's figures, if this is the paper's corpus and not a dataset that only shares its name."""
-    return PUBLISHED.get(info.name) if is_original(info) else None
+    return PUBLISHED.get(corpus_of(info) or "")
 
 
 def scores(dataset: Dataset) -> pd.DataFrame:

@@ -13,10 +13,11 @@ from stylevis.api.result import Part, Result
 from stylevis.charts import tables
 from stylevis.datasets import library
 from stylevis.datasets.dataset import Dataset
-from stylevis.errors import StyleVisError, counted
+from stylevis.errors import StyleVisError, counted, listed
 from stylevis.progress import showing_progress, tell
 
 EXAMPLES_SHOWN = 6  # at a seam, three on each side
+Line = int | str
 
 
 @dataclass(repr=False)
@@ -28,19 +29,44 @@ class AuditResult(Result):
     def findings(self) -> pd.DataFrame:
         return tables.findings(self._audit)
 
-    def repaired(self, fix: str | Iterable[str] = checks.USUAL_REPAIRS, name: str | None = None) -> Dataset:
-        """A copy without those kinds of fault. It is not saved."""
+    def flagged(self, kind: str) -> pd.DataFrame:
+        """The rows of one kind of finding."""
+        if kind not in checks.CHECKS:
+            raise StyleVisError(f"There is no check called {kind}. Choose from: {listed(checks.CHECKS)}.")
+        positions = {at for each in self._audit.findings if each.kind == kind for at in each.positions}
+        return self.dataset.rows.iloc[sorted(positions)]
+
+    def repaired(
+        self,
+        fix: str | Iterable[str] = checks.USUAL_REPAIRS,
+        name: str | None = None,
+        keep: Iterable[Line] = (),
+    ) -> Dataset:
+        """A copy without those kinds of fault, which is not saved. `keep` spares rows, by LINE or by FILE:LINE."""
         kinds = [kind.strip() for kind in fix.split(",")] if isinstance(fix, str) else list(fix)
-        return checks.repair(self.dataset, name or f"{self.dataset.name[:70]}-clean", kinds)
+        places = [self._place(str(each)) for each in keep]
+        return checks.repair(self.dataset, name or f"{self.dataset.name[:70]}-clean", kinds, places)
+
+    def _place(self, given: str) -> tuple[str, int]:
+        file, _, line = given.strip().rpartition(":")
+        rows = self.dataset.rows
+        files = list(rows["file"][rows["line"] == int(line)].unique()) if line.isdecimal() else []
+        if file in files or (not file and len(files) == 1):
+            return file or files[0], int(line)
+        if files and not file:
+            raise StyleVisError(f"Line {line} is in {listed(files)}. Say which, as in {files[0]}:{line}.")
+        raise StyleVisError(
+            f"{self.dataset.name} has no row at {given!r}. Give a LINE or a FILE:LINE of a finding."
+        )
 
     def _examples(self, finding: Finding) -> pd.DataFrame:
-        return self.dataset.rows[["line", *self.dataset.all_text_columns]].iloc[
-            finding.examples[:EXAMPLES_SHOWN]
-        ]
+        columns = ["line", *self.dataset.all_text_columns]
+        return self.dataset.rows[columns].iloc[finding.positions[:EXAMPLES_SHOWN]]
 
     def document(self) -> dict[str, Any]:
         findings = [
-            vars(each) | {"examples": self._examples(each).to_dict("records")}
+            {key: value for key, value in vars(each).items() if key not in ("positions", "twins")}
+            | {"examples": self._examples(each).to_dict("records")}
             for each in self._audit.findings
         ]
         return {"dataset": self.dataset.name, "findings": findings, "checks": self._audit.checks}
@@ -59,7 +85,12 @@ class AuditResult(Result):
 
 
 def audit(
-    data: Data, *, save_as: str | None = None, fix: str | Iterable[str] | None = None, overwrite: bool = False
+    data: Data,
+    *,
+    save_as: str | None = None,
+    fix: str | Iterable[str] | None = None,
+    keep: Iterable[Line] = (),
+    overwrite: bool = False,
 ) -> AuditResult:
     """Find misalignment, leaks, junk and other faults. With `save_as`, save a copy with the kinds in `fix` repaired."""
     dataset = load(data)
@@ -67,13 +98,15 @@ def audit(
         raise StyleVisError("The original always stays. Give --save-as another name.")
     if save_as:
         library.check_free(save_as, overwrite)
-    elif fix:
-        tell("--fix has no effect without --save-as, which names the repaired copy.")
+    elif fix or keep:
+        tell(
+            f"{'--fix' if fix else '--keep'} has no effect without --save-as, which names the repaired copy."
+        )
     with showing_progress() as progress:
         result = AuditResult(dataset, checks.Auditing(dataset).run(progress))
         if save_as:
             progress("Repairing")
-            copy = result.repaired(checks.USUAL_REPAIRS if fix is None else fix, save_as)
+            copy = result.repaired(checks.USUAL_REPAIRS if fix is None else fix, save_as, keep)
             library.save(copy, overwrite)
             tell(f"Saved {save_as}. {copy.info.notes[-1]}")
     return result

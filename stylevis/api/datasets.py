@@ -171,6 +171,9 @@ def summary(info: Info) -> dict[str, Any]:
         "language": info.language,
         "rows": info.size,
         "styles": info.styles,
+        "licence": info.credit.licence or None,
+        "citation": info.credit.citation or None,
+        "description": info.description or None,
     }
 
 
@@ -182,7 +185,7 @@ def available() -> Result:
     cards = [model.card for model in models.every().values()]
     parts: list[Part] = [
         "Datasets",
-        pd.DataFrame(summary(info) | {"styles": tables.styles(info)} for info in infos),
+        pd.DataFrame(summary(info) | {"styles": tables.styles(info)} for info in infos).loc[:, :"styles"],
         "Models",
         pd.DataFrame(
             {"name": card.name, "kind": card.kind, "styles": " → ".join(card.styles)} for card in cards

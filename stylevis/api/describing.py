@@ -12,7 +12,7 @@ import plotly.graph_objects as go
 from stylevis import files, reports
 from stylevis.analysis import comparison
 from stylevis.analysis.comparison import Comparing, Neighbour, Subject
-from stylevis.analysis.hints import MeaningHint, length_change
+from stylevis.analysis.hints import MeaningHint, content_change
 from stylevis.analysis.measuring import Measuring
 from stylevis.api.datasets import Data, load, two_styles
 from stylevis.api.result import Plain, Result
@@ -32,7 +32,7 @@ def hints(data: Data) -> Result:
         )
     with showing_progress() as progress:
         meaning = MeaningHint(dataset).run(progress)
-    found = {"content_entanglement": length_change(dataset), "meaning_entanglement": str(meaning)}
+    found = {"content_entanglement": content_change(dataset), "meaning_entanglement": str(meaning)}
     return Plain({"hints": found}, [f"{question}: {hint}" for question, hint in found.items()])
 
 
@@ -84,7 +84,8 @@ def report(
     """Write an HTML page, a dataset card, LaTeX tables or JSON, by the ending of `output`."""
     file = Path(output).expanduser()
     render = reports.renderer(file.suffix)
+    dataset = two_styles(data, labels)
     with showing_progress() as progress:
-        measured = Measuring(two_styles(data, labels), sample=sample, tagger=tagger).run(progress)
-    files.write_text(file, render(reports.Contents.of(measured)))
+        measured = Measuring(dataset, sample=sample, tagger=tagger).run(progress)
+    files.write_text(file, render(reports.Contents.of(dataset, measured)))
     return Plain({"file": str(file), "signature": str(measured.signature)}, [f"Wrote {file}."])

@@ -30,7 +30,7 @@ from stylevis.evaluation.metric import Metric, Need
 from stylevis.evaluation.metrics import named
 from stylevis.evaluation.rows import Rows
 from stylevis.evaluation.scoreboard import Scoreboard, told_apart
-from stylevis.evaluation.systems import COPY, System
+from stylevis.evaluation.systems import System
 from stylevis.models import systems as model_systems
 from stylevis.models.base import TransferModel
 from stylevis.progress import Progress, showing_progress, silent, within
@@ -94,7 +94,7 @@ class Evaluating(Computation[Evaluation]):
                     model_systems.system(model, rows, each, progress) for each in model.variants(settings)
                 ]
             is_single = len(self.given) + len(chosen) == 1 and not self.with_kept
-            baselines = [System(COPY, rows.inputs)]
+            baselines = model_systems.baselines(rows)
             _check_names(every)
             if self.with_kept:
                 every = self._beside_kept(every)
@@ -181,7 +181,7 @@ def evaluate(
     device: str | None = None,
     **options: Any,
 ) -> Evaluation:
-    """Score systems beside copying the input.
+    """Score systems beside copying the input, and beside word-for-word rules where there is a train split.
 
     `outputs` is a path, several, or a mapping from names to paths or to lists of texts. `model` is a model or
     several, and `options` are theirs. With `kept`, the systems scored on these rows before join the table.

@@ -81,7 +81,7 @@ class Transfers(Result):
 
     @property
     def table(self) -> pd.DataFrame:
-        return pd.DataFrame(self.document()["outputs"]).drop(columns="words", errors="ignore")
+        return pd.DataFrame(self.document()["outputs"]).drop(columns=["words", "rules"], errors="ignore")
 
     def document(self) -> dict[str, Any]:
         return {"outputs": [rewrite.to_dict(self._styles) for rewrite in self._rewrites]}

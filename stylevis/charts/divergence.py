@@ -1,16 +1,26 @@
-"""The groups × datasets heatmap, a group's features, and one feature's two distributions."""
+"""The groups side by side and across datasets, a group's features, and one feature's two distributions."""
 
 from collections.abc import Mapping, Sequence
+from typing import NamedTuple
 
 import plotly.graph_objects as go
-from plotly.colors import sample_colorscale
 
 from stylevis.analysis.divergence import Divergence, FeatureDivergence
-from stylevis.analysis.features import NAMES, TITLES
-from stylevis.charts.theme import ACCENT, PUBLISHED, RULE, SIDES, category_axis, figure, plain
+from stylevis.analysis.features import FULL, NAMED, NAMES, TITLES
+from stylevis.charts.theme import (
+    ACCENT,
+    PUBLISHED,
+    RULE,
+    SIDES,
+    TARGET,
+    category_axis,
+    figure,
+    group_axis,
+    plain,
+)
 from stylevis.published import DIVERGENCE_MARK
 
-_SCALE, _DARKEST = ["#EEEBFB", "#9C8EE6", "#3F2C9E"], 0.2
+_DARKEST = 0.2
 _HATCH = {
     "shape": "/",
     "fgcolor": RULE,
@@ -21,7 +31,43 @@ _HATCH = {
 }
 
 
-def heatmap(measured: Mapping[str, Divergence], published: Mapping[str, Mapping[str, float]]) -> go.Figure:
+class _Cell(NamedTuple):
+    row: int
+    dataset: str
+    group: str
+    value: float | None = None  # None where the group cannot be measured
+    floor: float | None = None  # the paper gives none
+
+    @property
+    def is_noise(self) -> bool:
+        return self.value is not None and self.floor is not None and self.value <= self.floor
+
+    @property
+    def colour(self) -> str:
+        """Translucent, so that the weakest cells are nearest the page's own colour in either theme."""
+        strength = 0 if self.is_noise else min((self.value or 0) / _DARKEST, 1)
+        return f"rgba(122, 104, 216, {0.05 + 0.6 * strength:.2f})"
+
+    @property
+    def text(self) -> str:
+        if self.value is None:
+            return "n/a"
+        is_notable = self.value >= DIVERGENCE_MARK and not self.is_noise
+        return f"<b>{self.value:.3f} ●</b>" if is_notable else f"{self.value:.3f}"
+
+    @property
+    def hover(self) -> str:
+        if self.value is None:
+            return f"{TITLES[self.group]} cannot be measured for {plain(self.dataset)}"
+        chance = "as published" if self.floor is None else f"chance gives up to {self.floor:.3f}"
+        return f"{plain(self.dataset)}<br>{TITLES[self.group]}: {self.value:.3f}<br>{chance}"
+
+
+def heatmap(
+    measured: Mapping[str, Divergence],
+    published: Mapping[str, Mapping[str, float]],
+    chosen: tuple[str, str] | None = None,
+) -> go.Figure:
     """A row for each dataset, and under it the published row if there is one.
 
     Cells are drawn as bars, since Plotly's own heatmap can be neither hatched nor selected.
@@ -30,61 +76,72 @@ def heatmap(measured: Mapping[str, Divergence], published: Mapping[str, Mapping[
     cells = []
     for name in dict.fromkeys([*measured, *published]):
         if name in measured:
-            cells += [
-                (len(labels), name, g, cell.value, cell.noise_floor)
-                for g, cell in measured[name].groups.items()
-            ]
+            known = {group: (each.value, each.noise_floor) for group, each in measured[name].groups.items()}
+            cells += [_Cell(len(labels), name, group, *known.get(group, ())) for group in NAMES]
             labels.append(name)
         if name in published:
-            cells += [(len(labels), "", group, value, -1.0) for group, value in published[name].items()]
+            cells += [_Cell(len(labels), name, group, value) for group, value in published[name].items()]
             labels.append(f"{name}, published")
-    chart = figure(64 + 36 * len(labels), barmode="overlay", showlegend=False)
-    shades = [min(value / _DARKEST, 1) if value > floor else 0 for *_, value, floor in cells]
+    places = [NAMES.index(cell.group) for cell in cells]
+    numbers = [
+        {"x": x, "y": cell.row, "text": cell.text, "showarrow": False}
+        for x, cell in zip(places, cells, strict=True)
+    ]
+    chart = figure(100 + 36 * len(labels), barmode="overlay", showlegend=False, annotations=numbers)
+    outlined = [2 * ((cell.dataset, cell.group) == chosen and cell.floor is not None) for cell in cells]
     chart.add_bar(
-        x=[NAMES.index(group) for _, _, group, _, _ in cells],
-        y=[0.92] * len(cells),
-        base=[row - 0.46 for row, *_ in cells],
+        x=places,
+        y=[0.9] * len(cells),
+        base=[cell.row - 0.45 for cell in cells],
         width=0.96,
         marker={
-            "color": sample_colorscale(_SCALE, shades),
-            "pattern": _HATCH | {"shape": ["/" if value <= floor else "" for *_, value, floor in cells]},
+            "color": [cell.colour for cell in cells],
+            "pattern": _HATCH | {"shape": ["/" if cell.is_noise else "" for cell in cells]},
+            "line": {"color": TARGET, "width": outlined},
         },
-        text=[
-            f"<b>{value:.3f} ●</b>" if value >= DIVERGENCE_MARK else f"{value:.3f}" for *_, value, _ in cells
-        ],
-        textfont_color=["#FFFFFF" if shade > 0.55 else "#1F2330" for shade in shades],
-        textposition="inside",
-        insidetextanchor="middle",
-        textangle=0,
-        customdata=[[name, group] for _, name, group, _, _ in cells],
-        hovertext=[
-            f"{plain(labels[row])}<br>{TITLES[group]}: {value:.3f}"
-            + (f"<br>noise floor {floor:.3f}" if floor >= 0 else "")
-            for row, _, group, value, floor in cells
-        ],
+        customdata=[[cell.dataset, cell.group] for cell in cells],
+        hovertext=[cell.hover for cell in cells],
         hoverinfo="text",
-        unselected_marker_opacity=0.75,
+        unselected_marker_opacity=1,
     )
-    chart.update_xaxes(category_axis(list(NAMES)), side="top", showgrid=False, range=[-0.5, len(NAMES) - 0.5])
+    chart.update_xaxes(group_axis(NAMES), side="top", showgrid=False, range=[-0.5, len(NAMES) - 0.5])
     return chart.update_yaxes(category_axis(labels), showgrid=False, range=[len(labels) - 0.5, -0.5])
 
 
-def features(found: Sequence[FeatureDivergence]) -> go.Figure:
-    chart = figure(120 + 22 * max(len(found), 4), showlegend=True, xaxis_title="Jensen-Shannon distance")
-    places = list(range(len(found)))
+def strongest(found: Divergence, chosen: str | None = None) -> go.Figure:
+    """Each group by its three strongest features, in the order of how far those pass their noise floor."""
+    groups = {name: each for name, each in found.groups.items() if name != FULL}
+    names = sorted(groups, key=lambda name: groups[name].strongest_floor - groups[name].strongest)
+    bars = [(NAMED[name], groups[name].strongest, groups[name].strongest_floor) for name in names]
+    chart = _against_chance(bars, names.index(chosen) if chosen in names else None)
+    return chart.update_traces(customdata=names)
+
+
+def features(found: Sequence[FeatureDivergence], chosen: int | None = None) -> go.Figure:
+    return _against_chance([(each.label, each.value, each.noise_floor) for each in found], chosen)
+
+
+def _against_chance(bars: Sequence[tuple[str, float, float]], chosen: int | None) -> go.Figure:
+    """Each bar has a label, a distance and its noise floor."""
+    chart = figure(120 + 24 * max(len(bars), 4), showlegend=True, xaxis_title="Distance between the sides")
+    labels, values, floors = zip(*bars, strict=True)
+    places = list(range(len(bars)))
     chart.add_bar(
-        name="Measured",
         orientation="h",
         y=places,
-        x=[feature.value for feature in found],
-        marker_color=[ACCENT if feature.value > feature.noise_floor else PUBLISHED for feature in found],
+        x=values,
+        marker={
+            "color": [ACCENT if value > floor else PUBLISHED for _, value, floor in bars],
+            "line": {"color": TARGET, "width": [2 * (place == chosen) for place in places]},
+        },
         hovertemplate="%{x:.3f}<extra></extra>",
+        unselected_marker_opacity=1,
         showlegend=False,
     )
     chart.add_scatter(
-        name="Noise floor",
+        name="What chance could give",
         y=places,
-        x=[feature.noise_floor for feature in found],
+        x=floors,
         mode="markers",
         marker={
             "symbol": "diamond",
@@ -92,11 +149,10 @@ def features(found: Sequence[FeatureDivergence]) -> go.Figure:
             "color": "#FFFFFF",
             "line": {"width": 1.5, "color": "#1F2330"},
         },
+        unselected_marker_opacity=1,
         hoverinfo="skip",
     )
-    return chart.update_yaxes(
-        category_axis([feature.label for feature in found]), autorange="reversed", showgrid=False
-    )
+    return chart.update_yaxes(category_axis(list(labels)), autorange="reversed", showgrid=False)
 
 
 def distributions(feature: FeatureDivergence, styles: Sequence[str]) -> go.Figure:

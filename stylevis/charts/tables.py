@@ -38,7 +38,7 @@ def ablation(result: Ablation, published: Published | None = None) -> pd.DataFra
 
 def divergence(result: Divergence, published: Published | None = None) -> pd.DataFrame:
     rows = {
-        name: {"value": group.value, "noise_floor": group.noise_floor}
+        name: {key: value for key, value in vars(group).items() if key != "features"}
         for name, group in result.groups.items()
     }
     return _by_group(rows, published.divergence if published else None)
@@ -50,7 +50,7 @@ def _by_group(rows: Mapping[str, Mapping[str, float]], published: Mapping[str, f
 
 
 def findings(audit: Audit) -> pd.DataFrame:
-    columns = ["kind", "count", "split", "file", "line", "message", "remedy"]
+    columns = ["kind", "count", "split", "file", "line", "message", "remedy", "column", "lines"]
     return pd.DataFrame(map(vars, audit.findings), columns=columns)
 
 

@@ -2,14 +2,17 @@
 
 import html
 import textwrap
+from collections.abc import Sequence
 
 import plotly.graph_objects as go
 
+from stylevis.analysis.features import TITLES
 from stylevis.errors import printable
 
 SOURCE, TARGET = "#2F83C5", "#E08A1E"
 SIDES = (SOURCE, TARGET)
 ACCENT, PUBLISHED, RULE = "#7A68D8", "#A3A9B5", "#868D9A"
+FAINT = "rgba(122, 104, 216, .45)"  # the accent, for what is not chosen
 # Datasets never borrow the colours of the two sides.
 DATASETS = (ACCENT, "#1FA386", "#D2679D", "#A69A2B", "#8C6B52", "#5CC3D6", "#C9473D", "#77808F")
 # Plotly checks a template whole for each figure, and its own take longer than all else on a page. Streamlit lays
@@ -53,4 +56,17 @@ def category_axis(labels: list[str]) -> dict[str, object]:
         "tickvals": list(range(len(labels))),
         "ticktext": list(map(plain, labels)),
         "zeroline": False,
+    }
+
+
+def group_axis(groups: Sequence[str]) -> dict[str, object]:
+    """Feature groups side by side, each spelt out over the paper's code."""
+    lines = (
+        [*map(plain, textwrap.wrap(TITLES[group], 11, break_long_words=False)), f"<i>{plain(group)}</i>"]
+        for group in groups
+    )
+    return category_axis(list(groups)) | {
+        "ticktext": list(map("<br>".join, lines)),
+        "tickangle": 0,
+        "tickfont": {"size": 11},
     }

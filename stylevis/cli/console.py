@@ -19,6 +19,7 @@ Labels = Annotated[
     tuple[str, str] | None, typer.Option(help="The two labels to compare, where there are more.")
 ]
 Sample = Annotated[int | None, typer.Option(min=1, help="Use a seeded sample of this many rows.")]
+Split = Annotated[str | None, typer.Option(help="train, dev or test. By default, all rows.")]
 TaggerName = Annotated[
     str | None, typer.Option("--tagger", help="spacy, stanza or parsivar.", show_default=False)
 ]

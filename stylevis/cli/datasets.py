@@ -1,4 +1,4 @@
-"""`stylevis list`, `fetch`, `show` and `remove`."""
+"""`stylevis list`, `fetch`, `show`, `remove`, `export` and `edit`."""
 
 from pathlib import Path
 from typing import Annotated
@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 import stylevis
-from stylevis.cli.console import Json, Name, Overwrite, TaggerName, show
+from stylevis.cli.console import Json, Name, Overwrite, Split, TaggerName, show
 
 app = typer.Typer()
 
@@ -76,3 +76,49 @@ def remove(
 ) -> None:
     """Remove a dataset's text, or a model. A dataset's tags stay."""
     show(stylevis.remove(name, model=model), as_json)
+
+
+@app.command(epilog="Example: stylevis export bible -o bible.csv --split test")
+def export(
+    name: Name,
+    output: Annotated[
+        str,
+        typer.Option(
+            "--output",
+            "-o",
+            metavar="PATH",
+            help="A .csv, .tsv, .jsonl, .parquet or .txt file; or a folder, for the Hugging Face Hub.",
+        ),
+    ],
+    split: Split = None,
+    overwrite: Overwrite = False,
+    as_json: Json = False,
+) -> None:
+    """Write a dataset's rows to files, with your own columns."""
+    show(stylevis.export(name, output, split=split, overwrite=overwrite), as_json)
+
+
+@app.command(epilog='Example: stylevis edit emails --styles casual polite --licence "CC BY 4.0"')
+def edit(
+    name: Name,
+    rename: Annotated[str | None, typer.Option(metavar="NEW", help="Its new name.")] = None,
+    styles: Annotated[
+        tuple[str, str] | None, typer.Option(help="New names for its styles, in their present order.")
+    ] = None,
+    swap: Annotated[bool, typer.Option("--swap", help="Make the targets the sources.")] = False,
+    licence: Annotated[str | None, typer.Option(help="Such as CC BY 4.0.")] = None,
+    citation: Annotated[str | None, typer.Option(help="Whom to credit.")] = None,
+    description: Annotated[str | None, typer.Option(help="For its card and its reports.")] = None,
+    as_json: Json = False,
+) -> None:
+    """Change a dataset's details. Its tags, systems, studies and models follow it."""
+    edited = stylevis.edit(
+        name,
+        rename=rename,
+        styles=styles,
+        swap=swap,
+        licence=licence,
+        citation=citation,
+        description=description,
+    )
+    show(edited, as_json)

@@ -1,11 +1,11 @@
-"""`stylevis analyze`, `features`, `audit` and `map`."""
+"""`stylevis analyze`, `changes`, `features`, `audit` and `map`."""
 
 from typing import Annotated
 
 import typer
 
 import stylevis
-from stylevis.cli.console import Json, Labels, Name, Overwrite, Sample, TaggerName, show
+from stylevis.cli.console import Json, Labels, Name, Overwrite, Sample, Split, TaggerName, show
 
 app = typer.Typer()
 
@@ -30,6 +30,20 @@ def analyze(
     )
 
 
+@app.command(epilog="Example: stylevis changes bible --split train --top 20")
+def changes(
+    name: Name,
+    split: Split = None,
+    top: Annotated[
+        int | None, typer.Option(min=1, help="How many to list. By default 15, or 100 with --json.")
+    ] = None,
+    labels: Labels = None,
+    as_json: Json = False,
+) -> None:
+    """List the commonest edits, and the words that mark each style."""
+    show(stylevis.changes(name, split=split, top=top, labels=labels), as_json)
+
+
 @app.command(epilog='Example: stylevis features "The dog ran."')
 def features(
     text: Annotated[str, typer.Argument(help="One text.")],
@@ -49,11 +63,15 @@ def audit(
         str | None,
         typer.Option(help="The kinds of finding to repair in it. By default misaligned,junk,leak,duplicate."),
     ] = None,
+    keep: Annotated[
+        list[str] | None,
+        typer.Option(metavar="[FILE:]LINE", help="A flagged row to spare (repeat for more)."),
+    ] = None,
     overwrite: Overwrite = False,
     as_json: Json = False,
 ) -> None:
     """Find misalignment, leaks, junk, artifacts and other faults."""
-    show(stylevis.audit(name, save_as=save_as, fix=fix, overwrite=overwrite), as_json)
+    show(stylevis.audit(name, save_as=save_as, fix=fix, keep=keep or (), overwrite=overwrite), as_json)
 
 
 @app.command("map", epilog="Example: stylevis map bible shakespeare --space embeddings --json")

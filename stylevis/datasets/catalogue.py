@@ -311,6 +311,7 @@ _CORPORA = (
 CATALOGUE = {corpus.info.name: corpus for corpus in _CORPORA}
 
 
-def is_original(info: Info) -> bool:
-    """Whether this is a corpus as it was fetched, and not a user's files or a copy under its name."""
-    return info.name in CATALOGUE and info.credit.url == CATALOGUE[info.name].info.credit.url
+def corpus_of(info: Info) -> str | None:
+    """The corpus that this is, under any name. A user's files or a repaired copy are none, whatever their name."""
+    name = info.corpus or info.name
+    return name if name in CATALOGUE and info.credit.url == CATALOGUE[name].info.credit.url else None

@@ -60,6 +60,8 @@ class Info:
     skipped: tuple[Skipped, ...] = ()
     kept: dict[str, str] = field(default_factory=dict)  # columns with no role: the name here, and in the file
     left_out: tuple[str, ...] = ()  # the other labels, where two were picked
+    description: str = ""
+    corpus: str = ""  # its name in the catalogue, if it has been renamed since it was fetched
 
     @property
     def size(self) -> int:
@@ -170,7 +172,7 @@ class Dataset:
         return int(lines) + zlib.crc32(repr(self.info.skipped).encode())
 
     def renamed(self, name: str) -> "Dataset":
-        return Dataset(replace(self.info, name=name), self.rows)
+        return Dataset(replace(self.info, name=name, corpus=""), self.rows)
 
     def marked_offensive(self, offensive: bool) -> "Dataset":
         return Dataset(replace(self.info, offensive=offensive), self.rows)

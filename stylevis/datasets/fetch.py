@@ -27,7 +27,7 @@ def fetch(
         raise StyleVisError(f"The catalogue has no corpus {name!r}. Choose from: {listed(CATALOGUE)}.")
     corpus = CATALOGUE[name]
     if library.exists(name) and not overwrite:
-        if library.is_users_own(name):
+        if library.corpus_called(name) != name:
             raise StyleVisError(
                 f"You have a dataset of your own called {name}. Pass --overwrite to replace it."
             )

@@ -11,14 +11,17 @@ from collections.abc import Iterable
 import pandas as pd
 
 _FORMULA = r"'*(?:[\t\r]|\s*[-=+@＝＋－＠])"
+NOTE = "taken off where an export had guarded against formulas"
 
 
-def to_csv(table: pd.DataFrame) -> bytes:
+def to_csv(table: pd.DataFrame, separator: str = ",") -> bytes:
     def guarded(cell: object) -> object:
         return f"'{cell}" if isinstance(cell, str) and re.match(_FORMULA, cell) else cell
 
     safe = table.astype(object).map(guarded).rename(columns=guarded)
-    return safe.to_csv(index=False, lineterminator="\r\n", quoting=csv.QUOTE_NONNUMERIC).encode("utf-8-sig")
+    return safe.to_csv(
+        sep=separator, index=False, lineterminator="\r\n", quoting=csv.QUOTE_NONNUMERIC
+    ).encode("utf-8-sig")
 
 
 def is_our_export(content: bytes, columns: Iterable[str]) -> bool:

@@ -12,7 +12,7 @@ from pydantic import PlainSerializer, PlainValidator
 
 from stylevis import files, paths
 from stylevis.datasets import storage
-from stylevis.datasets.catalogue import CATALOGUE, is_original
+from stylevis.datasets.catalogue import CATALOGUE, corpus_of
 from stylevis.datasets.corpora import bible
 from stylevis.datasets.dataset import Dataset, Info
 from stylevis.errors import StyleVisError, listed
@@ -33,9 +33,9 @@ def exists(name: str) -> bool:
     return name == BUILT_IN or _folder(name) in files.folders(_root())
 
 
-def is_users_own(name: str) -> bool:
-    """Whether the user added it. The paper's figures and tags are not about it, even if it bears the same name."""
-    return name != BUILT_IN and exists(name) and not is_original(info(name))
+def corpus_called(name: str) -> str | None:
+    """The corpus whose published figures and starting tags go with this name. The user's own dataset has none."""
+    return corpus_of(info(name)) if name != BUILT_IN and exists(name) else name
 
 
 def infos(warn: Callable[[str], object] = log.warning) -> list[Info]:
@@ -78,7 +78,11 @@ def check_free(name: str, overwrite: bool) -> None:
     if name == BUILT_IN:
         raise StyleVisError(f"{name} is the built-in dataset. Choose another name.")
     if exists(name) and not overwrite:
-        raise StyleVisError(f"There is already a dataset {name!r}. Choose another name, or pass --overwrite.")
+        raise StyleVisError(
+            f"There is already a dataset {name!r}.",
+            "Choose another name, or pass --overwrite.",
+            "Choose another name, or remove that dataset first.",
+        )
 
 
 def save(dataset: Dataset, overwrite: bool = False) -> None:

@@ -190,6 +190,25 @@ def remove(info: Info, entry: Entry) -> None:
     _file(info, entry).unlink(missing_ok=True)
 
 
+def copy(old: Info, new: Dataset, turned: bool) -> None:
+    """Give an edited dataset its systems. Where its direction was `turned`, they now go the other way."""
+    if old.fingerprint == new.info.fingerprint:
+        return
+    for file in (root() / old.fingerprint).glob("[!.]*"):
+        if file.is_file():
+            files.write_bytes(root() / new.info.fingerprint / file.name, file.read_bytes())
+    for entry in entries(old) if turned else ():
+        parameters: dict[str, Any] = entry.parameters | {"reverse": not entry.parameters["reverse"]}
+        rows = Rows(new, **parameters)
+        moved = replace(entry, parameters=parameters, rows=str(rows), rows_digest=rows.digest)
+        _write(new.info, moved, rows.inputs, load(old, entry))
+
+
+def forget(info: Info) -> None:
+    if (root() / info.fingerprint).exists():
+        files.remove_folder(root() / info.fingerprint)
+
+
 def rows_of(dataset: Dataset, beside: Sequence[Entry]) -> Rows:
     """With the settings that were used last."""
     return Rows(dataset, **max(beside, key=lambda entry: entry.scored).parameters)

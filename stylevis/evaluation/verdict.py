@@ -8,7 +8,7 @@ from stylevis.evaluation.scoreboard import SIGNIFICANT, Column, Scoreboard
 
 
 def sentence(board: Scoreboard) -> str:
-    """Which system is best, by which score, and whether it beats the runner-up and copying."""
+    """Which system is best, by which score, and whether it beats the runner-up and the baselines."""
     opening, column = f"On {board.rows} of {board.rows.dataset.name}", board.headline
     if column is None:
         return f"{opening}, none of these scores says which system is better."
@@ -24,6 +24,8 @@ def sentence(board: Scoreboard) -> str:
         )
     if board.copy in column.scores:
         claims.append(_against(column, best, board.copy, "copying the input", column.scores[best].p_copy))
+    for baseline in (each.name for each in board.baselines[1:] if each.name in column.scores):
+        claims.append(_against(column, best, baseline, "word-for-word rules", column.scores[baseline].p_best))
     lead = f"{best} is best by {by} ({figure})" if others else f"{best} is scored by {by} ({figure})"
     return f"{opening}, {lead}: it {', and '.join(claims)}." if claims else f"{opening}, {lead}."
 
@@ -63,6 +65,7 @@ def caption(board: Scoreboard, best_mark: str = "Bold") -> str:
         f"{best_mark} marks the best system, baselines aside, and † one that is not surely worse (paired bootstrap, "
         f"{bootstrap.RESAMPLES:,} resamples, Holm's correction, p ≥ {SIGNIFICANT}).",
         "The baseline “copy” returns its input.",
+        "The baseline “rules” makes the train split's regular edits." if len(board.baselines) > 1 else "",
     ]
     return " ".join(filter(None, sentences))
 

@@ -1,10 +1,13 @@
 """Word-level differences between two texts, which keep every character as typed."""
 
+from collections.abc import Hashable, Iterator, Sequence
 from typing import NamedTuple
 
 from rapidfuzz.distance import Indel
 
 from stylevis.language.tokens import normalise, spans
+
+Span = tuple[int, int]
 
 
 class Piece(NamedTuple):
@@ -12,23 +15,66 @@ class Piece(NamedTuple):
     changed: bool
 
 
-def word_diff(source: str, target: str) -> tuple[list[Piece], list[Piece]]:
-    """Each text cut into kept and changed pieces. Joining the pieces gives the text back."""
+def differences(
+    source: Sequence[Hashable], target: Sequence[Hashable]
+) -> Iterator[tuple[int, int, int, int]]:
+    """What lies between the runs of a longest common subsequence: a start and an end in each of the two."""
+    start = target_start = 0
+    for block in Indel.editops(source, target).as_matching_blocks():
+        end, target_end = block.a, block.b
+        if end > start or target_end > target_start:
+            yield start, end, target_start, target_end
+        start, target_start = end + block.size, target_end + block.size
+
+
+def edits(source: str, target: str) -> list[tuple[str, str]]:
+    """Each difference as its folded tokens on the two sides."""
+    before, after = _folded(source, spans(source)), _folded(target, spans(target))
+    return [(" ".join(before[a:b]), " ".join(after[c:d])) for a, b, c, d in differences(before, after)]
+
+
+def edit_label(source: str, target: str) -> str:
+    if source and target:
+        return f"{source} → {target}"
+    return f"drop {source}" if source else f"add {target}"
+
+
+def word_diff(
+    source: str, target: str, only: tuple[str, str] | None = None
+) -> tuple[list[Piece], list[Piece]]:
+    """Each text cut into kept and changed pieces, which join to give it back. `only` is one of `edits`."""
     source_spans, target_spans = spans(source), spans(target)
-    edits = Indel.opcodes(
-        [normalise(source[start:end]) for start, end in source_spans],
-        [normalise(target[start:end]) for start, end in target_spans],
-    )
-    removed = [(edit.src_start, edit.src_end) for edit in edits if edit.tag == "delete"]
-    added = [(edit.dest_start, edit.dest_end) for edit in edits if edit.tag == "insert"]
+    before, after = _folded(source, source_spans), _folded(target, target_spans)
+    removed, added = [], []
+    for a, b, c, d in differences(before, after):
+        if only in (None, (" ".join(before[a:b]), " ".join(after[c:d]))):
+            removed.append((a, b))
+            added.append((c, d))
     return _pieces(source, source_spans, removed), _pieces(target, target_spans, added)
 
 
-def _pieces(text: str, tokens: list[tuple[int, int]], changes: list[tuple[int, int]]) -> list[Piece]:
+def phrase_in(text: str, *phrases: str) -> list[Piece]:
+    """The text with every occurrence of these runs of folded tokens as a changed piece."""
+    places = spans(text)
+    tokens, found = _folded(text, places), list[Span]()
+    wanted = sorted((phrase.split(" ") for phrase in phrases), key=len, reverse=True)
+    for start in range(len(tokens)):
+        matching = [each for each in wanted if tokens[start : start + len(each)] == each]
+        if matching and (not found or start >= found[-1][1]):
+            found.append((start, start + len(matching[0])))
+    return _pieces(text, places, found)
+
+
+def _folded(text: str, places: list[Span]) -> list[str]:
+    return [normalise(text[start:end]) for start, end in places]
+
+
+def _pieces(text: str, tokens: list[Span], changes: list[Span]) -> list[Piece]:
     pieces, position = [], 0
     for first, after in changes:
-        start, end = tokens[first][0], tokens[after - 1][1]
-        pieces += [Piece(text[position:start], False), Piece(text[start:end], True)]
-        position = end
+        if first < after:
+            start, end = tokens[first][0], tokens[after - 1][1]
+            pieces += [Piece(text[position:start], False), Piece(text[start:end], True)]
+            position = end
     pieces.append(Piece(text[position:], False))
     return [piece for piece in pieces if piece.text]

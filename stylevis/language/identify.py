@@ -1,6 +1,9 @@
 """Which language some texts are in."""
 
+import math
 import re
+import unicodedata
+from collections import Counter
 from collections.abc import Sequence
 from functools import cache
 from typing import Any
@@ -31,6 +34,21 @@ def identify(texts: Sequence[str], enough_letters: int = _ENOUGH_LETTERS) -> str
     if plain and confidence < _SURE:
         return "en"
     return str(language)
+
+
+def likeliest(text: str) -> str:
+    return str(_identifier().classify(text[:_CHARACTERS_READ].lower())[0])
+
+
+def log_odds(text: str, language: str, against: str) -> float:
+    ranked = dict(_identifier().rank(text[:_CHARACTERS_READ].lower()))
+    return math.log(ranked[language] / max(ranked.get(against, 0), 1e-30))
+
+
+def script(text: str) -> str:
+    """That of most of its letters, such as LATIN."""
+    names = Counter(unicodedata.name(each, "").partition(" ")[0] for each in text if each.isalpha())
+    return max(names, key=names.__getitem__, default="")
 
 
 def check_language(code: str) -> str:

@@ -7,11 +7,13 @@ import json
 import logging
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
 from functools import cache
 from pathlib import Path
 from typing import Any
 
 from stylevis import files, paths, registry
+from stylevis.datasets.dataset import Info
 from stylevis.errors import StyleVisError, listed
 from stylevis.models import damage
 from stylevis.models.base import STARTERS, TransferModel
@@ -128,6 +130,18 @@ def saving(name: str, into: Path | None, overwrite: bool) -> Iterator[Path]:
     with files.new_folder(place(name, into)) as scratch:
         yield scratch
         damage.write_checksums(scratch)
+
+
+def follow(old: Info, new: Info, called: Mapping[str, str]) -> None:
+    """Give the user's models of a dataset its new details."""
+    for model in every().values():
+        card = model.card
+        if not model.is_starter and (card.dataset, card.fingerprint) == (old.name, old.fingerprint):
+            styles = called[card.styles[0]], called[card.styles[1]]
+            card = replace(
+                card, dataset=new.name, fingerprint=new.fingerprint, styles=styles, credit=new.credit
+            )
+            card.write(model.folder)
 
 
 def remove(name: str) -> None:

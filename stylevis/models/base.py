@@ -2,11 +2,11 @@
 
 import json
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, ClassVar, Self
+from typing import TYPE_CHECKING, Any, ClassVar, Self
 
 import pandas as pd
 
@@ -47,6 +47,9 @@ class TransferModel(ABC):
     evaluation_options: ClassVar[tuple[Option, ...]] = ()
     metrics: ClassVar[tuple[str, ...]] = ()  # that an evaluation shows for it, beside the usual ones
     goes_both_ways: ClassVar[bool] = False
+    # If it learns from pairs in seconds: the training settings with which it is a baseline, and on offer unasked.
+    instant: ClassVar[Mapping[str, Any] | None] = None
+    needs_worker: ClassVar[bool] = True  # False if it answers too quickly to hold up a page
     rank: ClassVar[int] = 100  # its place in lists
 
     @abstractmethod

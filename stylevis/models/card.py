@@ -5,6 +5,7 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
 
+from stylevis import files
 from stylevis.datasets.dataset import Credit
 
 FORMAT = 1
@@ -37,5 +38,5 @@ class Card:
         return {"model": self.name}
 
     def write(self, folder: Path) -> None:
-        (folder / "card.json").write_text(json.dumps({"format": FORMAT, **asdict(self)}), "utf-8")
-        (folder / "README.txt").write_text(self.readme(), "utf-8")
+        files.write_text(folder / "card.json", json.dumps({"format": FORMAT, **asdict(self)}))
+        files.write_text(folder / "README.txt", self.readme())

@@ -1,7 +1,16 @@
-"""How a model may explain a rewrite: each word that it looked at, its candidates, and why each was dropped."""
+"""How a model may explain a rewrite: a reason for each change, or each word that it looked at with its candidates."""
 
 from dataclasses import dataclass, field
 from typing import Any
+
+
+@dataclass(frozen=True)
+class Reason:
+    """For one change."""
+
+    source: str
+    target: str
+    why: str
 
 
 @dataclass(eq=False)

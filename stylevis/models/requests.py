@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
-from stylevis.models.explanation import Slot
+from stylevis.models.explanation import Reason, Slot
 
 
 @dataclass(frozen=True)
@@ -25,6 +25,7 @@ class Rewrite:
     before: float | None = None
     after: float | None = None
     slots: list[Slot] | None = None  # from a model that explains itself word by word
+    reasons: list[Reason] | None = None  # or change by change
 
     @property
     def output(self) -> str:
@@ -41,4 +42,6 @@ class Rewrite:
             document |= {"to": styles[self.target], "before": self.before, "after": self.after}
         if self.slots is not None:
             document["words"] = [slot.to_dict(self.text, styles) for slot in self.slots]
+        if self.reasons is not None:
+            document["rules"] = list(map(vars, self.reasons))
         return document

@@ -6,9 +6,10 @@ from dataclasses import replace
 from stylevis.datasets.dataset import Info
 from stylevis.errors import StyleVisError
 from stylevis.evaluation.rows import Rows
-from stylevis.evaluation.systems import System
+from stylevis.evaluation.systems import COPY, System
+from stylevis.models import instant
 from stylevis.models.base import TransferModel
-from stylevis.models.options import Settings
+from stylevis.models.options import Settings, settle
 from stylevis.models.requests import Request
 from stylevis.progress import Progress, silent
 from stylevis.runtime import results
@@ -52,3 +53,13 @@ def system(model: TransferModel, rows: Rows, settings: Settings, progress: Progr
     model.prepare(settings, progress)
     variant = results.variant(model.identity(), settings, rows.inputs, rows.sides.tolist())
     return results.cached(System, Signature.of(rows.dataset.info), compute, variant)
+
+
+def baselines(rows: Rows) -> list[System]:
+    """Copying; and for pairs with a train split that is not being scored, what is learnt from it in seconds."""
+    dataset, found = rows.dataset, [System(COPY, rows.inputs)]
+    if dataset.paired and dataset.info.splits["train"] and rows.split != "train":
+        for kind in instant.kinds():
+            model = instant.learn(kind, dataset, rows.reverse)
+            found.append(replace(system(model, rows, settle(kind.options, {})), name=kind.kind))
+    return found

@@ -36,6 +36,7 @@ class Training(Computation[TransferModel]):
     help: ClassVar[str]
     example: ClassVar[str] = "bible"  # what follows `stylevis train KIND`
     options: ClassVar[tuple[Option, ...]] = ()  # with DEVICE, it may use a GPU
+    takes_turns: ClassVar[bool] = True  # with other heavy work
 
     @abstractmethod
     def train(self, progress: Progress) -> None:
@@ -72,7 +73,10 @@ class Training(Computation[TransferModel]):
 
     def run(self, progress: Progress = silent) -> TransferModel:
         self.refuse_early()
-        with hardware.using(self.settings.get(DEVICE.name, "cpu")), jobs.turn(progress):
+        if self.takes_turns:
+            with hardware.using(self.settings.get(DEVICE.name, "cpu")), jobs.turn(progress):
+                self.train(progress)
+        else:
             self.train(progress)
         return models.read(models.place(self.name, self.into))
 

@@ -93,6 +93,16 @@ def set_open(study: Study, is_open: bool) -> None:
         connection.execute("UPDATE studies SET is_open = ? WHERE name = ?", (is_open, study.name))
 
 
+def follow(connection: sqlite3.Connection, dataset: str, renamed: str, called: Mapping[str, str]) -> None:
+    """Take up a dataset's new name, and the new names of its styles."""
+    query = "SELECT name, first_style, second_style FROM studies WHERE dataset = ?"
+    for name, *styles in connection.execute(query, (dataset,)).fetchall():
+        if set(styles) == set(called):
+            styles = [called[style] for style in styles]
+        update = "UPDATE studies SET dataset = ?, first_style = ?, second_style = ? WHERE name = ?"
+        connection.execute(update, (renamed, *styles, name))
+
+
 def get(name: str) -> Study:
     if name not in (known := studies()):
         have = f"Choose from: {listed(known)}; or make" if known else "Make"

@@ -2,11 +2,24 @@
 
 from collections.abc import Callable
 
+from stylevis.charts import change_tables
 from stylevis.errors import StyleVisError, listed, printable_json
 from stylevis.reports import card, dataset_tables, page
-from stylevis.reports.contents import Contents
+from stylevis.reports.contents import TOP, Contents
 
 __all__ = ["FORMATS", "Contents", "renderer"]
+
+
+def _changes(contents: Contents) -> dict[str, object] | None:
+    if not contents.changes:
+        return None
+    inventory, styles = contents.changes.inventory, contents.dataset.info.usual_styles
+    words = [each for side in (0, 1) for each in contents.changes.markers.of(side)[:TOP]]
+    return {
+        "edits": change_tables.edits(inventory.of("words")[:TOP] if inventory else []).to_dict("records"),
+        "coverage": inventory.coverage if inventory else None,
+        "words": change_tables.markers(words, styles)[["word", "style", "z", "counts"]].to_dict("records"),
+    }
 
 
 def _json(contents: Contents) -> str:
@@ -17,6 +30,8 @@ def _json(contents: Contents) -> str:
         "kind": info.kind,
         "language": info.language,
         "licence": info.credit.licence or None,
+        "description": info.description or None,
+        "changes": _changes(contents),
         "tags": {
             who: {name: vars(answer) for name, answer in own.items()} for who, own in contents.tags.items()
         },

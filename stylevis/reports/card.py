@@ -5,20 +5,24 @@ from collections.abc import Iterable
 
 import yaml
 
+from stylevis.datasets import writing
 from stylevis.errors import printable
 from stylevis.reports.contents import Contents
 from stylevis.taxonomy import PROPERTIES
 from stylevis.taxonomy.consensus import consensus
 
-_LICENCES = {"CC BY 4.0": "cc-by-4.0", "CC BY-SA 4.0": "cc-by-sa-4.0", "CC BY-NC-SA 3.0": "cc-by-nc-sa-3.0"}
-_LICENCES |= {"CC0": "cc0-1.0", "MIT": "mit", "": "unknown", "None stated": "unknown"}
+# The Hub's own identifiers.
+_LICENCES = re.compile(
+    r"cc-by(-nc)?(-sa|-nd)?-[234]\.0|cc0-1\.0|mit|apache-2\.0|[al]?gpl-3\.0|bsd-[23]-clause|odbl|odc-by"
+)
+_LICENCES_BY_NAME = {"cc0": "cc0-1.0", "": "unknown", "none-stated": "unknown"}
 _SIZES_BELOW = {1_000: "n<1K", 10_000: "1K<n<10K", 100_000: "10K<n<100K", 1_000_000: "100K<n<1M"}
 
 
 def escape(text: str) -> str:
     """Text that Markdown, with tables, maths and emoji, shows as typed."""
     line = printable(" ".join(text.split()))
-    return re.sub(r"[\\`*_{}\[\]<>&|~$#!]|:(?=\w+:)|^[-+]|(?<=^\d)\.", r"\\\g<0>", line)
+    return re.sub(r"[\\`*_{}\[\]<>&|~$#!]|:(?=\w+:)|^[-+]|(?<=^\d)\.(?= )", r"\\\g<0>", line)
 
 
 def _row(cells: Iterable[str]) -> str:
@@ -32,7 +36,12 @@ def _size_category(rows: int) -> str:
     return "1M<n<10M"
 
 
-def _front_matter(contents: Contents) -> str:
+def _licence(licence: str) -> str:
+    identifier = "-".join(licence.lower().split())
+    return identifier if _LICENCES.fullmatch(identifier) else _LICENCES_BY_NAME.get(identifier, "other")
+
+
+def _front_matter(contents: Contents, with_files: bool) -> str:
     info = contents.measured.info
     tags = ["text-style-transfer"]
     if info.offensive:
@@ -40,25 +49,34 @@ def _front_matter(contents: Contents) -> str:
     for name, value in consensus(contents.tags).items():
         if PROPERTIES[name].values:  # free text makes no tag
             tags.append(f"{name}-{value}".replace("_", "-"))
-    front = {
+    front: dict[str, object] = {
         "pretty_name": info.name,
         "language": [info.language],
-        "license": _LICENCES.get(info.credit.licence, "other"),
+        "license": _licence(info.credit.licence),
         "task_categories": ["text-generation" if info.kind == "paired" else "text-classification"],
         "size_categories": [_size_category(info.size)],
         "tags": tags,
     }
+    if with_files:
+        splits = [split for split, size in info.splits.items() if size]
+        files = [{"split": writing.HUB_SPLITS[split], "path": writing.hub_path(split)} for split in splits]
+        front["configs"] = [{"config_name": "default", "data_files": files}]
     return yaml.safe_dump(front, allow_unicode=True, sort_keys=False).strip()
 
 
-def render(contents: Contents) -> str:
+def render(contents: Contents, with_files: bool = False) -> str:
     info = contents.measured.info
-    lines = ["---", _front_matter(contents), "---", "", f"# {escape(info.name)}"]
+    lines = ["---", _front_matter(contents, with_files), "---", "", f"# {escape(info.name)}"]
     for section in contents.sections():
         lines += ["", f"## {section.title}", "", escape(section.caption)]
         if section.rows:
             rule = ["---" if column < section.words else "---:" for column in range(len(section.header))]
-            lines += ["", _row(section.header), _row(rule), *(_row(map(escape, row)) for row in section.rows)]
+            lines += [
+                "",
+                _row(map(escape, section.header)),
+                _row(rule),
+                *(_row(map(escape, row)) for row in section.rows),
+            ]
     licence = [f"Licence: {info.credit.licence or 'not stated'}."]
     for title, items in (("Notes", contents.notes), ("Licence and citations", licence + contents.citations)):
         if items:

@@ -5,20 +5,29 @@ from dataclasses import dataclass, field
 
 import pandas as pd
 
+from stylevis.analysis import measuring
+from stylevis.analysis.changes import Changes, FindingChanges
+from stylevis.analysis.changes.markers import SURE
 from stylevis.analysis.measuring import Measurements, published_for
 from stylevis.analysis.similarity import MEASURES
-from stylevis.charts import tables
+from stylevis.charts import change_tables, tables
+from stylevis.datasets.dataset import Dataset
+from stylevis.language import taggers
 from stylevis.published import DIVERGENCE_MARK, F1_NOTE, PAPER
+from stylevis.runtime.results import Signature
 from stylevis.taxonomy import PROPERTIES, tags
 from stylevis.taxonomy.consensus import verdicts
 from stylevis.taxonomy.starting import Tags
 from stylevis.version import __version__
 
+TOP, EXAMPLES = 10, 3
 _HEADINGS = {name: measure.title for name, measure in MEASURES.items()} | {
     "low": "95% from",
     "high": "95% to",
     "value": "Distance",
     "seen_groups": "On seen groups",
+    "strongest": "Strongest three",
+    "strongest_floor": "Their floor",
 }
 
 
@@ -48,12 +57,30 @@ def _section(key: str, title: str, caption: str, table: pd.DataFrame, pattern: s
 
 @dataclass(frozen=True)
 class Contents:
+    dataset: Dataset
     measured: Measurements
     tags: dict[str, Tags]
+    changes: Changes | None
 
     @classmethod
-    def of(cls, measured: Measurements) -> "Contents":
-        return cls(measured, tags.tags(measured.info.name))
+    def of(cls, dataset: Dataset, measured: Measurements) -> "Contents":
+        """An offensive dataset's words are left out."""
+        styles = dataset.info.usual_styles
+        has_both = dataset.paired or set(styles) <= set(dataset.rows["label"])
+        changes = None
+        if has_both and not dataset.info.offensive:
+            changes = FindingChanges(dataset.two_sided()).run()
+        return cls(dataset, measured, tags.tags(dataset.name), changes)
+
+    @classmethod
+    def known(cls, dataset: Dataset) -> "Contents":
+        """With the analysis if the cache has it, and otherwise with what needs no tagger."""
+        info = dataset.info
+        measured = measuring.cached_measurements(info, taggers.default(info.language))
+        if measured is None:
+            alike = measuring.similarity(dataset) if dataset.paired else None
+            measured = Measurements(info, Signature.of(info), alike, None, None, None, {})
+        return cls.of(dataset, measured)
 
     @property
     def citations(self) -> list[str]:
@@ -77,6 +104,9 @@ class Contents:
         measured = self.measured
         published = published_for(measured.info)
         yield self._overview()
+        if not measured.info.offensive:
+            yield self._examples()
+        yield from self._changes()
         if measured.similarity:
             caption = "Token similarity of source and target, averaged over pairs (the paper's Table 3)."
             table = tables.similarity(measured.similarity, published)
@@ -105,9 +135,39 @@ class Contents:
         if published := published_for(info):
             sizes = [f"{size:,}" for size in published.splits.values()]
             rows.append(["published", " → ".join(published.styles), "en", *sizes])
-        caption = f"The {info.unit}s of each split (the paper's Table 1)."
+        caption = f"{info.description} The {info.unit}s of each split (the paper's Table 1).".strip()
         header = ["Dataset", "Styles", "Language", "Train", "Dev", "Test"]
         return Section("overview", "Overview", caption, header, rows, words=3)
+
+    def _examples(self) -> Section:
+        dataset = self.dataset
+        rows = dataset.rows.iloc[Dataset.sample_positions(len(dataset), EXAMPLES)]
+        columns, header = (
+            (["source", "target"], dataset.info.styles)
+            if dataset.paired
+            else (["text", "label"], ("Text", "Label"))
+        )
+        cells = rows[columns].map(lambda text: text if len(text) <= 300 else f"{text[:300]}…")
+        return Section(
+            "examples", "Examples", "A seeded sample.", list(header), cells.to_numpy().tolist(), words=2
+        )
+
+    def _changes(self) -> Iterator[Section]:
+        if not self.changes:
+            return
+        styles = self.dataset.info.usual_styles
+        if self.changes.inventory:
+            edits = change_tables.readable_edits(self.changes.inventory.of("words")[:TOP])
+            rows = [[label, f"{count:,}", rate] for label, count, rate in edits.itertuples(index=False)]
+            caption = f"{self.changes.headline(styles)} {self.changes.coverage_sentence()}"
+            yield Section("edits", "What changes", caption, ["Edit", "Times", "Of its chances"], rows)
+        sure = [
+            [each.word for each in self.changes.markers.of(side)[:TOP] if each.z >= SURE] for side in (0, 1)
+        ]
+        rows = [[style, ", ".join(words)] for style, words in zip(styles, sure, strict=True) if words]
+        caption = "By log-odds with a Dirichlet prior (Monroe et al. 2008), the strongest first."
+        caption = caption if rows else "No word is surely commoner in one style."
+        yield Section("words", "Words that mark each style", caption, ["Style", "Words"], rows, words=2)
 
     def _tags(self) -> Section:
         found = verdicts(self.tags)

@@ -3,11 +3,16 @@
 from stylevis.reports.contents import Contents, Section
 from stylevis.reports.latex import document, escape, signature
 
+_WRAPPED = {
+    "tags": "l" + r"p{.22\linewidth}" * 3,
+    "examples": r"p{.45\linewidth}" * 2,
+    "words": r"lp{.7\linewidth}",
+    "edits": r"p{.5\linewidth}rr",
+}
+
 
 def _table(section: Section) -> list[str]:
-    columns = "l" * section.words + "r" * (len(section.header) - section.words)
-    if section.key == "tags":
-        columns = "l" + r"p{.22\linewidth}" * 3
+    columns = _WRAPPED.get(section.key, "l" * section.words + "r" * (len(section.header) - section.words))
     header, *rows = (" & ".join(map(escape, row)) + r" \\" for row in (section.header, *section.rows))
     body = [
         rf"\begin{{tabular}}{{{columns}}}",

@@ -11,8 +11,7 @@ from stylevis.analysis.features import FULL, TITLES
 from stylevis.analysis.features.table import WORDS
 from stylevis.charts import ablation as charts
 from stylevis.datasets.dataset import Info
-from stylevis.language.diff import Piece
-from stylevis.language.tokens import normalise, spans
+from stylevis.language.diff import Piece, phrase_in
 from stylevis.ui import rows, show, text
 
 ILLUSTRATED = 4
@@ -61,9 +60,4 @@ def _examples(cues: Sequence[Cue], style: str, side: int) -> None:
 
 
 def _with_word(example: str, cue: Cue) -> list[Piece]:
-    pieces, position = [], 0
-    for start, end in spans(example) if cue.group == WORDS else ():
-        if normalise(example[start:end]) == cue.name:
-            pieces += [Piece(example[position:start], False), Piece(example[start:end], True)]
-            position = end
-    return [*pieces, Piece(example[position:], False)]
+    return phrase_in(example, cue.name) if cue.group == WORDS else [Piece(example, False)]

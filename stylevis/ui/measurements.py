@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import streamlit as st
 
 from stylevis.analysis import measuring
+from stylevis.analysis.features import FULL, TITLES
 from stylevis.analysis.measuring import Measurements, Measuring
 from stylevis.analysis.similarity import Similarity
 from stylevis.datasets.dataset import Info
@@ -48,6 +49,22 @@ def similarity(info: Info) -> Similarity:
         return found
     with st.spinner("Comparing the pairs…"):
         return measuring.similarity(state.load(info.name))
+
+
+def beside_features(found: Measurements | None, leading: str) -> str:
+    """What to say where the Features page puts another group first."""
+    scores = found.ablation.groups if found and found.ablation else {}
+    best = max(
+        (name for name in scores if name != FULL),
+        key=lambda name: scores[name].score.accuracy,
+        default=leading,
+    )
+    if best == leading:
+        return ""
+    return (
+        f"The Features page puts {TITLES[best].lower()} first: its classifier adds up many small differences, "
+        "where this page takes each feature alone."
+    )
 
 
 def small_print(found: Measurements) -> None:

@@ -1,6 +1,6 @@
 """Trying models: outputs that stream in side by side, and whole files."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from html import escape
@@ -12,14 +12,26 @@ import streamlit as st
 from stylevis.api.fetching import Downloading
 from stylevis.datasets.readers.decoding import text_lines
 from stylevis.errors import StyleVisError, counted, listed
-from stylevis.language.diff import word_diff
+from stylevis.language.diff import edit_label, word_diff
+from stylevis.models import instant
 from stylevis.models.base import TransferModel
 from stylevis.models.options import Settings, settle
 from stylevis.models.requests import Request, Rewrite
 from stylevis.runtime import pretrained, remote
 from stylevis.runtime.jobs import Job
 from stylevis.runtime.tickets import Answer, Ticket
-from stylevis.ui import access, human_changes, options, playground_url, rows, show, text, word_choices, work
+from stylevis.ui import (
+    access,
+    human_changes,
+    options,
+    playground_url,
+    rows,
+    show,
+    state,
+    text,
+    word_choices,
+    work,
+)
 from stylevis.workshop import limits
 
 MAX_CHARACTERS, MAX_LINES, REMEMBERED = 5_000, 2_000, 24
@@ -38,7 +50,22 @@ class Chosen:
     target: int | None
 
     def submit(self, request: Request, owner: str = "") -> Ticket[Rewrite]:
-        return remote.submit(partial(self.model.submit, request, self.settings, owner))
+        start = partial(self.model.submit, request, self.settings, owner)
+        return remote.submit(start) if self.model.needs_worker else start()
+
+
+def on_offer() -> dict[str, Callable[[], TransferModel]]:
+    """How to get each model. A paired dataset's rules are learnt when they are first chosen."""
+
+    def learn(kind: type[TransferModel], name: str) -> TransferModel:
+        with st.spinner("Learning from the pairs…"):
+            return instant.learn(kind, state.load(name))
+
+    saved = access.known_models()
+    offer: dict[str, Callable[[], TransferModel]] = {name: partial(saved.__getitem__, name) for name in saved}
+    for name, kind, info in instant.offered(state.infos()):
+        offer.setdefault(name, partial(learn, kind, info.name))
+    return offer
 
 
 def missing_models(known: Collection[str]) -> str:
@@ -183,6 +210,10 @@ def _result(model: TransferModel, rewrite: Rewrite) -> None:
 def _explain(model: TransferModel, rewrite: Rewrite | None) -> None:
     if caution := model.caution():
         text.notice(caution)
+    if rewrite and rewrite.reasons:
+        text.heading(f"The rules that fired, in {model.card.name}")
+        body = [[escape(edit_label(each.source, each.target)), escape(each.why)] for each in rewrite.reasons]
+        rows.html_table([("edit", "word"), ("where, and how regularly", "")], body)
     if rewrite and rewrite.slots:
         word_choices.explain(model.card, rewrite.text, rewrite.slots)
     if rewrite and (humans := model.human_changes()):

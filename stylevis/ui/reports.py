@@ -22,7 +22,7 @@ def downloads(dataset: Dataset) -> None:
 
         def document(suffix: str) -> str:
             measured = Measuring(dataset, sample=sample, tagger=tagger.name).run() if tagger else found
-            return reports.renderer(suffix)(reports.Contents.of(measured))
+            return reports.renderer(suffix)(reports.Contents.of(dataset, measured))
 
         for suffix, (title, _) in reports.FORMATS.items():
             st.download_button(

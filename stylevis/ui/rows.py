@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Callable, Iterable, Sequence
-from functools import partial
 from html import escape
 
 import pandas as pd
@@ -10,10 +9,11 @@ import streamlit as st
 
 from stylevis.datasets.dataset import Dataset, Info
 from stylevis.errors import counted
-from stylevis.language.diff import Piece, word_diff
-from stylevis.ui import show, text
+from stylevis.language.diff import Piece, phrase_in, word_diff
+from stylevis.ui import exporting, state, text
 
 PAGE = 20
+Marking = Callable[[str, str], tuple[list[Piece], list[Piece]]]
 
 
 def may_show(*infos: Info) -> bool:
@@ -35,6 +35,7 @@ def marked(pieces: Iterable[Piece], tag: str) -> str:
 def html_table(headings: Sequence[tuple[str, str]], body: Iterable[Sequence[str]]) -> None:
     """`headings` are a text and a class each; the cells of `body` are HTML already."""
     head = "".join(f'<th class="{kind}" dir="auto">{escape(title)}</th>' for title, kind in headings)
+    head = f"<tr>{head}</tr>" if any(title for title, _ in headings) else ""
     lines = (
         "".join(
             f'<td class="{kind}" dir="auto">{cell}</td>'
@@ -42,54 +43,78 @@ def html_table(headings: Sequence[tuple[str, str]], body: Iterable[Sequence[str]
         )
         for row in body
     )
-    st.html(
-        f'<table class="sv-rows sv-text"><tr>{head}</tr>{"".join(f"<tr>{line}</tr>" for line in lines)}</table>'
-    )
+    st.html(f'<table class="sv-rows sv-text">{head}{"".join(f"<tr>{line}</tr>" for line in lines)}</table>')
 
 
-def table(dataset: Dataset, rows: pd.DataFrame) -> None:
-    places = [f"{row.split}\nline {row.line:,}" for row in rows.itertuples()]
+def cells(dataset: Dataset, rows: pd.DataFrame, mark: Marking | None = None) -> list[list[str]]:
+    """As HTML, under `headings`. By default, what differs between a pair's sides is marked."""
+    body = []
+    for row, references in zip(rows.to_dict("records"), dataset.references(rows), strict=True):
+        place = f"{row['split']}\nline {row['line']:,}"
+        if dataset.paired:
+            before, after = (mark or word_diff)(row["source"], row["target"])
+            body.append([place, marked(before, "del"), marked(after, "ins") + _small(references[1:])])
+            continue
+        own = marked(mark(row["text"], "")[0], "mark") if mark else escape(row["text"])
+        about = [row["label"], row["group"]] if dataset.has_groups else [row["label"]]
+        body.append(
+            [place, own + _small(references), *("" if pd.isna(each) else escape(each) for each in about)]
+        )
+    return body
+
+
+def headings(dataset: Dataset) -> list[tuple[str, str]]:
     if dataset.paired:
-        body = []
-        for place, source, (target, *more) in zip(
-            places, rows["source"], dataset.references(rows), strict=True
-        ):
-            before, after = word_diff(source, target)
-            body.append([place, marked(before, "del"), marked(after, "ins") + _small(more)])
         first, second = dataset.info.styles
-        html_table([("", "aside"), (first, "side-0"), (second, "side-1")], body)
-    else:
-        columns = {"text": "", "label": "aside"} | ({"group": "aside"} if dataset.has_groups else {})
-        cells = rows[list(columns)].fillna("").map(escape).to_numpy()
-        body = [
-            [place, own_text + _small(references), *others]
-            for place, (own_text, *others), references in zip(
-                places, cells, dataset.references(rows), strict=True
-            )
-        ]
-        html_table([("", "aside"), *columns.items()], body)
+        return [("", "aside"), (first, "side-0"), (second, "side-1")]
+    found = [("", "aside"), ("text", ""), ("label", "aside")]
+    return [*found, ("author", "aside")] if dataset.has_groups else found
+
+
+def table(dataset: Dataset, rows: pd.DataFrame, mark: Marking | None = None) -> None:
+    html_table(headings(dataset), cells(dataset, rows, mark))
+
+
+def with_phrases(*phrases: str) -> Marking:
+    return lambda first, second: (phrase_in(first, *phrases), phrase_in(second, *phrases))
 
 
 def _small(references: Sequence[str]) -> str:
     return "".join(f"<small>{escape(reference)}</small>" for reference in references)
 
 
-def paged(dataset: Dataset, rows: pd.DataFrame, key: str) -> None:
-    in_pages(rows, partial(table, dataset), f"{dataset.name}-rows", key)
+def paged(dataset: Dataset, rows: pd.DataFrame, mark: Marking | None = None, key: str = "page") -> None:
+    """A page of the rows, and all of them to export."""
+    in_pages(
+        rows,
+        lambda page: table(dataset, page, mark),
+        lambda: exporting.button(dataset, rows, f"Export {counted(len(rows), 'row')}", key),
+        key,
+    )
 
 
-def in_pages(rows: pd.DataFrame, draw: Callable[[pd.DataFrame], None], name: str, key: str) -> None:
-    """A page of the rows, and all of them as CSV. The page starts again when `key` changes."""
+def in_pages(
+    rows: pd.DataFrame,
+    draw: Callable[[pd.DataFrame], None],
+    beside: Callable[[], None] = lambda: None,
+    key: str = "page",
+    size: int = PAGE,
+) -> None:
+    """The page stands in the URL under `key`, and starts again when the rows are others."""
     if rows.empty:
         return text.notice("No row matches.")
-    pages, page = math.ceil(len(rows) / PAGE), 1
+    pages, page = math.ceil(len(rows) / size), 1
+    which = (state.name(), len(rows), rows.index[:size].tolist())
+    if st.session_state.get(f"rows of {key}", which) != which and key in st.session_state:
+        st.session_state[key] = 1
+    st.session_state[f"rows of {key}"] = which
     slot = st.container()
     with st.container(horizontal=True, vertical_alignment="center"):
         if pages > 1:
             page = st.number_input(
-                "Page", 1, pages, key=f"page:{key}:{pages}", width=140, label_visibility="collapsed"
+                "Page", 1, pages, key=key, bind="query-params", width=140, label_visibility="collapsed"
             )
         st.caption(f"Page {page:,} of {pages:,}, {counted(len(rows), 'row')}", width="content")
-        show.download(rows, name)
+        beside()
     with slot:
-        draw(rows.iloc[(page - 1) * PAGE : page * PAGE])
+        draw(rows.iloc[(page - 1) * size : page * size])

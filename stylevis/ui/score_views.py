@@ -8,9 +8,9 @@ import streamlit as st
 from stylevis.charts import score_tables
 from stylevis.charts import scores as charts
 from stylevis.errors import counted
-from stylevis.evaluation import breakdown
+from stylevis.evaluation import breakdown, learnt_edits
 from stylevis.evaluation.scoreboard import Column, Scoreboard
-from stylevis.language.diff import word_diff
+from stylevis.language.diff import edit_label, word_diff
 from stylevis.ui import rows, show, text
 
 
@@ -72,9 +72,7 @@ def worst_rows(board: Scoreboard) -> None:
             [("", "aside"), ("source", "side-0"), ("output", "side-1"), (metric.title, "figure")], body
         )
 
-    rows.in_pages(
-        shown, draw, f"{board.rows.dataset.name}-row-scores", f"{system}:{metric.name}:{order}:{words}"
-    )
+    rows.in_pages(shown, draw, lambda: show.download(shown, f"{board.rows.dataset.name}-row-scores"))
 
 
 def side_by_side(board: Scoreboard) -> None:
@@ -99,7 +97,9 @@ def side_by_side(board: Scoreboard) -> None:
             body.append([escape(source), rows.marked(only_one, "del"), rows.marked(only_other, "ins")])
         rows.html_table([("source", ""), (first, "side-0"), (second, "side-1")], body)
 
-    rows.in_pages(differing, draw, f"{board.rows.dataset.name}-side-by-side", f"{first}:{second}")
+    rows.in_pages(
+        differing, draw, lambda: show.download(differing, f"{board.rows.dataset.name}-side-by-side")
+    )
 
 
 def by_kind_of_row(board: Scoreboard) -> None:
@@ -114,9 +114,41 @@ def by_kind_of_row(board: Scoreboard) -> None:
     )
 
 
+@st.cache_resource(max_entries=8, show_spinner="Aligning…")
+def _compared(_board: Scoreboard, system: str, key: str) -> pd.DataFrame:
+    return learnt_edits.compare(
+        _board.rows, next(each.system for each in _board.every if each.name == system)
+    )
+
+
+def edits(board: Scoreboard) -> None:
+    if not board.rows.references:
+        return text.notice("These rows have no references, so there are no edits to set a system's beside.")
+    if not rows.may_show(board.rows.dataset.info):
+        return
+    system = st.selectbox("Edits of", _best_first(board), width=240, key="system", bind="query-params")
+    compared = _compared(board, system, repr([each.signature(board.rows) for each in board.every]))
+    counts = learnt_edits.by_edit(compared)
+    learnt, missed, invented = (int(counts[outcome].sum()) for outcome in learnt_edits.OUTCOMES)
+    text.paragraph(
+        f"{system} makes {counted(learnt, 'edit')} that a reference makes too, misses {missed:,} of the first "
+        f"reference's, and invents {invented:,}. An edit counts only if it is the same word for word."
+    )
+    for place, outcome in zip(st.columns(3), learnt_edits.OUTCOMES, strict=True):
+        top = counts[counts[outcome] > 0].nlargest(12, outcome)
+        body = [
+            [escape(edit_label(each["source"], each["target"])), f"{each[outcome]:,}"]
+            for each in top.to_dict("records")
+        ]
+        with place:
+            rows.html_table([(outcome.capitalize(), ""), ("times", "figure")], body)
+    show.download(counts, f"{board.rows.dataset.name}-edits")
+
+
 VIEWS = {
     "Plot": plot,
     "Worst rows": worst_rows,
     "Side by side": side_by_side,
+    "Edits": edits,
     "By kind of row": by_kind_of_row,
 }

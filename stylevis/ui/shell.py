@@ -26,6 +26,7 @@ class Entry:
 PAGES = (
     Entry("Explore", "Datasets", "database", "What do I have, and how does each differ?"),
     Entry("Explore", "Browse", "table_rows", "What do the rows look like?"),
+    Entry("Explore", "Changes", "difference", "What changes from one style to the other?"),
     Entry("Explore", "Similarity", "compare_arrows", "How much changes between source and target?"),
     Entry("Explore", "Features", "bar_chart", "Which feature groups, features and words carry the style?"),
     Entry("Explore", "Divergence", "grid_on", "Where do the two sides differ, across all datasets?"),

@@ -95,6 +95,13 @@ def dataset() -> Dataset:
     return load(name(), labels)
 
 
+def pick_split(info: Info) -> str | None:
+    """None for all rows."""
+    splits = ["all", *(split for split, size in info.splits.items() if size)]
+    split = st.selectbox("Split", splits, width=110, key="split", bind="query-params")
+    return None if split == "all" else split
+
+
 def tagger(info: Info) -> Tagger | None:
     ready = {each.name: each for each in taggers.installed(info.language)}
     return ready.get(st.session_state.get(f"tagger:{info.language}", ""), next(iter(ready.values()), None))

@@ -127,7 +127,7 @@ def _hint(name: str, question: str) -> None:
         return
     dataset = state.load(name)
     if question == "content_entanglement":
-        text.notice(f"Hint: {hints.length_change(dataset)}")
+        text.notice(f"Hint: {hints.content_change(dataset)}")
     elif meaning := hints.MeaningHint(dataset).cached():
         text.notice(f"Hint: {meaning}")
     else:

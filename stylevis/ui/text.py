@@ -44,6 +44,11 @@ def notice(words: str, kind: Kind = "info") -> None:
     st.html(f'<div class="sv-notice {kind}" role="{role}">{escape(words)}</div>')
 
 
+def isolated(words: str) -> str:
+    """A user's text as HTML, whose direction cannot reorder what stands around it."""
+    return f"<bdi>{escape(words)}</bdi>"
+
+
 def literal(words: str) -> str:
     """A user's text for a widget's label, which Streamlit reads as Markdown."""
     return "".join(f"\\{each}" if each in string.punctuation else each for each in words)
@@ -80,7 +85,7 @@ def explain(error: Exception) -> bool:
     if isinstance(error, OSError):
         notice(room.without_local_paths(f"{error}. Check that folder's permissions and free space."), "error")
     elif isinstance(error, StyleVisError):
-        notice(room.without_local_paths(str(error)), "error")
+        notice(room.without_local_paths(error.for_page), "error")
     return isinstance(error, OSError | StyleVisError)
 
 

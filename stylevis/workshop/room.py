@@ -103,6 +103,11 @@ def set_offensive(allowed: bool) -> None:
         save(replace(room, allow_offensive=allowed))
 
 
+def follow(dataset: str, renamed: str) -> None:
+    if (room := current()) and dataset in room.datasets:
+        save(replace(room, datasets=tuple(renamed if name == dataset else name for name in room.datasets)))
+
+
 def invitation(room: Room) -> str:
     """The link in the QR code, which fills in the join code."""
     return f"{address()}/join?code={room.code}"

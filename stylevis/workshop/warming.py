@@ -6,6 +6,7 @@ from functools import partial
 from stylevis import models
 from stylevis.analysis import measuring
 from stylevis.analysis.audit import Auditing
+from stylevis.analysis.changes import FindingChanges
 from stylevis.analysis.comparison import Subject
 from stylevis.analysis.hints import MeaningHint
 from stylevis.analysis.maps import SPACES, Map
@@ -14,6 +15,7 @@ from stylevis.datasets import library
 from stylevis.datasets.dataset import Dataset
 from stylevis.errors import StyleVisError
 from stylevis.language import taggers
+from stylevis.models import instant
 from stylevis.models.base import TransferModel
 from stylevis.models.options import settle
 from stylevis.models.requests import Request
@@ -65,11 +67,13 @@ def _steps(whole: Dataset, progress: Progress) -> dict[str, Callable[[], object]
             Measuring(dataset, sample=sample).run, progress
         ),
         "audit": partial(Auditing(whole).run, progress),
+        "changes": partial(FindingChanges(dataset).run, progress),
         "maps": lambda: [Map([dataset], space).run(progress) for space in SPACES],
         "comparison": partial(Subject(dataset).run, progress),
     }
     if dataset.paired:
         steps["similarity"] = partial(measuring.similarity, dataset)
+        steps["rules"] = lambda: [instant.learn(kind, dataset) for kind in instant.kinds()]
         steps["hints"] = partial(MeaningHint(dataset).run, progress)
     return steps
 

@@ -4,6 +4,9 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+import numpy as np
+import pandas as pd
+
 from stylevis import registry
 from stylevis.analysis.audit import alignment
 from stylevis.analysis.audit.check import Audited, Check, RowCheck
@@ -17,6 +20,7 @@ from stylevis.runtime import results
 from stylevis.runtime.computation import CachedComputation
 from stylevis.runtime.results import Signature
 
+Places = Collection[tuple[str, int]]  # files and lines
 CHECKS: dict[str, Check] = {
     kind: check() for kind, check in registry.subclasses(f"{__name__}.checks", Check, "kind").items()
 }
@@ -61,26 +65,28 @@ def repairable(dataset: Dataset, audit: Audit) -> list[str]:
     )
 
 
-def repair(dataset: Dataset, name: str, kinds: Collection[str] = USUAL_REPAIRS) -> Dataset:
-    """A copy without those kinds of fault. Rows keep the lines that they had in the user's file."""
+def repair(
+    dataset: Dataset, name: str, kinds: Collection[str] = USUAL_REPAIRS, keep: Places = (), drop: Places = ()
+) -> Dataset:
+    """A copy without those kinds of fault. Rows keep their files and lines, by which `keep` and `drop` overrule."""
     if unknown := set(kinds) - set(CHECKS):
         raise StyleVisError(
             f"There is no repair called {listed(sorted(unknown))}. Choose from: {listed(CHECKS)}."
         )
     checks = [check for check in CHECKS.values() if check.kind in kinds and check.applies_to(dataset)]
-    checks.sort(key=lambda check: isinstance(check, RowCheck))  # rows are dropped last, as they then stand
     audited, done = Audited(dataset), []
     for check in checks:
-        audited, summary = check.repair(audited)
-        if summary:
-            done.append(summary)
-        if not len(audited.dataset):
-            break
+        if not isinstance(check, RowCheck):
+            audited, summary = check.repair(audited)
+            done += [summary] if summary else []
+    row_checks = [check for check in checks if isinstance(check, RowCheck) and len(audited.dataset)]
+    dropped, summaries = _to_drop(audited, row_checks, keep, drop)
+    done += summaries
     if not done:
         raise StyleVisError(
-            f"Repairing {listed(kinds)} changes nothing in {dataset.name}, so no copy was saved."
+            f"Repairing {listed(kinds) or 'nothing'} changes nothing in {dataset.name}, so no copy was saved."
         )
-    info, rows = audited.dataset.info, audited.dataset.rows
+    info, rows = audited.dataset.info, audited.dataset.rows[~dropped]
     styles = tuple(style for style in info.styles if dataset.paired or (rows["label"] == style).any())
     if rows.empty or len(styles) < 2:
         raise StyleVisError(f"Those repairs would leave nothing of {dataset.name} to compare. Choose fewer.")
@@ -88,8 +94,30 @@ def repair(dataset: Dataset, name: str, kinds: Collection[str] = USUAL_REPAIRS) 
     # A line that was skipped has no place between rows that have since been dropped.
     skipped = tuple(replace(skip, texts=()) for skip in info.skipped)
     return Dataset.build(
-        replace(info, name=name, styles=styles, notes=(*info.notes, note), skipped=skipped), rows
+        replace(info, name=name, corpus="", styles=styles, notes=(*info.notes, note), skipped=skipped), rows
     )
+
+
+def _to_drop(
+    audited: Audited, checks: Sequence[RowCheck], keep: Places, drop: Places
+) -> tuple[np.ndarray, list[str]]:
+    """All the checks look at the same rows, so what is dropped is what the user was shown."""
+    rows = audited.dataset.rows
+    places = pd.MultiIndex.from_frame(rows[["file", "line"]])
+    is_kept = places.isin(list(keep))
+    flagged, summaries = np.zeros(len(rows), bool), []
+    for check in checks:
+        before = int((flagged & ~is_kept).sum())
+        for fault in check.faults(audited):
+            flagged |= fault.rows
+        if count := int((flagged & ~is_kept).sum()) - before:
+            summaries.append(f"dropped {counted(count, 'row')} ({check.kind})")
+    if count := int((places.isin(list(drop)) & ~flagged).sum()):
+        flagged |= places.isin(list(drop))
+        summaries.append(f"dropped {counted(count, 'row')} by choice")
+    if summaries and (spared := int((flagged & is_kept).sum())):
+        summaries.append(f"kept {counted(spared, 'flagged row')} by choice")
+    return flagged & ~is_kept, summaries
 
 
 def read_files(name: str, paths: Sequence[Path], options: Options) -> Dataset:

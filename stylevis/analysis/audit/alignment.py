@@ -8,11 +8,11 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from stylevis.analysis.audit.encoded import Side, encode_columns
-from stylevis.analysis.audit.findings import Finding
+from stylevis.analysis.audit.findings import MOST_LINES, Finding
 from stylevis.analysis.audit.matching import NONE, Matching, match
 from stylevis.datasets.dataset import Dataset, Skipped
 from stylevis.errors import counted, listed
+from stylevis.language.coded import encode
 
 MOST_FINDINGS = 50
 FEWEST_TO_CALL_UNRELATED = 30
@@ -51,9 +51,8 @@ def lines_of(dataset: Dataset) -> pd.DataFrame:
 
 def drifts(lines: pd.DataFrame, columns: list[str]) -> list[Drift]:
     """`columns` are the source, the target and any further references."""
-    source, *others = encode_columns(lines, columns, STEM_LETTERS)
-    size = int(max(side.tokens.max(initial=0) for side in (source, *others))) + 1
-    frequency = sum(np.bincount(side.tokens, minlength=size) for side in (source, others[0]))
+    source, *others = _stems(lines, columns)
+    frequency = source.getnnz(axis=0) + others[0].getnnz(axis=0)
     idf = (np.log((1 + 2 * len(lines)) / (1 + frequency)) + 1).astype(np.float32)
     edges = [0, *(np.flatnonzero(np.diff(pd.factorize(lines["file"])[0])) + 1), len(lines)]
     found = []
@@ -68,12 +67,18 @@ def drifts(lines: pd.DataFrame, columns: list[str]) -> list[Drift]:
     return found
 
 
-def _vectors(side: Side, idf: np.ndarray, start: int, end: int) -> sparse.csr_matrix:
+def _stems(lines: pd.DataFrame, columns: list[str]) -> list[sparse.csr_matrix]:
+    coded = encode(*(lines[column] for column in columns))
+    stems = coded[0].vocabulary.stems(STEM_LETTERS)
+    return [side.presence(stems) for side in coded]
+
+
+def _vectors(side: sparse.csr_matrix, idf: np.ndarray, start: int, end: int) -> sparse.csr_matrix:
     from sklearn.preprocessing import normalize
 
-    tokens = side.tokens[side.starts[start] : side.starts[end]]
-    starts = side.starts[start : end + 1] - side.starts[start]
-    return normalize(sparse.csr_matrix((idf[tokens], tokens, starts), (end - start, len(idf))), copy=False)
+    stems = side.indices[side.indptr[start] : side.indptr[end]]
+    starts = side.indptr[start : end + 1] - side.indptr[start]
+    return normalize(sparse.csr_matrix((idf[stems], stems, starts), (end - start, len(idf))), copy=False)
 
 
 def _are_unrelated(sources: sparse.csr_matrix, targets: sparse.csr_matrix) -> bool:
@@ -149,6 +154,7 @@ def _finding(dataset: Dataset, file: pd.DataFrame, drift: Drift, stretch: np.nda
         count=len(stretch),
         split=str(splits[0]) if len(splits) == 1 else None,
         line=int(numbers[stretch[0]]),
+        lines=numbers[stretch[:MOST_LINES]].tolist(),
         offset=offset,
         meets_again=meets,
     )

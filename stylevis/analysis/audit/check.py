@@ -1,17 +1,20 @@
 """What an audit check is."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from typing import ClassVar, NamedTuple
 
 import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
 
-from stylevis.analysis.audit.encoded import digests
 from stylevis.analysis.audit.findings import Finding
 from stylevis.datasets.dataset import Dataset
 from stylevis.errors import counted
+from stylevis.language.coded import Coded, encode
 
 
 class Audited:
@@ -21,13 +24,27 @@ class Audited:
         self.dataset = dataset
 
     @cached_property
-    def digests(self) -> np.ndarray:
-        return digests(self.dataset.rows, self.dataset.text_columns)
+    def sides(self) -> list[Coded]:
+        """The source and the target, or the text."""
+        return encode(*(self.dataset.rows[column] for column in self.dataset.text_columns))
 
-    def without(self, dropped: np.ndarray) -> "Audited":
-        rest = Audited(Dataset(self.dataset.info, self.dataset.rows[~dropped].reset_index(drop=True)))
-        rest.digests = self.digests[~dropped]
-        return rest
+    @cached_property
+    def hashes(self) -> np.ndarray:
+        """Of each row's tokens, with a column for each side."""
+        return np.column_stack([np.fromiter(map(hash, side), np.int64) for side in self.sides])
+
+    @cached_property
+    def keys(self) -> np.ndarray:
+        """Rows with the same tokens share one."""
+        return pd.util.hash_pandas_object(pd.DataFrame(self.hashes), index=False).to_numpy()
+
+    def matching(self, pattern: str, what: str, advice: str) -> Iterator["Fault"]:
+        """A fault for each column of text, in the rows where the pattern is found."""
+        for column in self.dataset.all_text_columns:
+            # pandas hands some patterns to `re`, which is many times slower.
+            texts = pa.array(self.dataset.rows[column].fillna(""))
+            found = pc.match_substring_regex(texts, pattern, ignore_case=True)
+            yield Fault(np.asarray(found), f"with {what} in {called(column)}.", advice, column)
 
 
 @dataclass(frozen=True)
@@ -52,9 +69,9 @@ class Check(ABC):
     def can_repair(self, dataset: Dataset, finding: Finding) -> bool:
         return True
 
-    @abstractmethod
     def repair(self, audited: Audited) -> tuple[Audited, str]:
         """The dataset without the fault, and what was done, with counts. That is empty if nothing changed."""
+        raise NotImplementedError
 
 
 class Fault(NamedTuple):
@@ -62,28 +79,28 @@ class Fault(NamedTuple):
     what: str  # follows the number of rows
     advice: str
     column: str | None = None
+    twins: np.ndarray | None = None  # for each row, the position of the one that it repeats
 
 
 class RowCheck(Check):
-    """For a fault that single rows have. Its repair drops them."""
+    """For a fault that single rows have. They are repaired by dropping them, and the user can spare any."""
 
     @abstractmethod
     def faults(self, audited: Audited) -> Iterable[Fault]: ...
 
     def find(self, audited: Audited) -> Outcome:
-        findings = []
-        for fault in self.faults(audited):
+        return Outcome(self.findings(audited, self.faults(audited)))
+
+    def findings(self, audited: Audited, faults: Iterable[Fault]) -> list[Finding]:
+        found, rows = [], audited.dataset.rows
+        for fault in faults:
             if len(where := np.flatnonzero(fault.rows)):
                 message = f"{counted(len(where), 'row')} {fault.what}"
-                findings.append(
-                    Finding.at(self.kind, audited.dataset.rows, where, message, fault.advice, fault.column)
-                )
-        return Outcome(findings)
+                twins = None if fault.twins is None else fault.twins[where].tolist()
+                found.append(Finding.at(self.kind, rows, where, message, fault.advice, fault.column, twins))
+        return found
 
-    def repair(self, audited: Audited) -> tuple[Audited, str]:
-        dropped = np.zeros(len(audited.dataset), bool)
-        for fault in self.faults(audited):
-            dropped |= fault.rows
-        if not dropped.any():
-            return audited, ""
-        return audited.without(dropped), f"dropped {counted(int(dropped.sum()), 'row')} ({self.kind})"
+
+def called(column: str) -> str:
+    """A column of text, within a sentence."""
+    return column.replace("_", " ") if column.startswith("reference") else f"the {column}"

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 import numpy as np
 import pandas as pd
 
-EXAMPLES = 20
+MOST_LINES = 1000
 
 
 @dataclass(frozen=True)
@@ -17,10 +17,12 @@ class Finding:
     line: int
     message: str
     remedy: str
-    examples: list[int]  # positions in the dataset
+    positions: list[int]  # of the rows to look at
+    lines: list[int]  # the first of those concerned, each in its own file
     offset: int | None = None  # the target that belongs to a source stands this many lines below it
     meets_again: int | None = None
     column: str | None = None  # where the fault lies in just one
+    twins: list[int] | None = None  # for each position, that of the row which it repeats
 
     @classmethod
     def at(
@@ -31,11 +33,11 @@ class Finding:
         message: str,
         remedy: str,
         column: str | None = None,
+        twins: list[int] | None = None,
     ) -> "Finding":
         """A finding about the rows at the positions `where`."""
         splits, first = rows["split"].iloc[where].unique(), rows.iloc[where[0]]
         split = str(splits[0]) if len(splits) == 1 else None
-        examples = where[:EXAMPLES].tolist()
         return cls(
             kind,
             len(where),
@@ -44,8 +46,10 @@ class Finding:
             int(first["line"]),
             message,
             remedy,
-            examples,
+            where.tolist(),
+            rows["line"].iloc[where[:MOST_LINES]].tolist(),
             column=column,
+            twins=twins,
         )
 
 

@@ -10,6 +10,7 @@ from stylevis.runtime import results
 __all__ = [
     "FULL",
     "GROUPS",
+    "NAMED",
     "NAMES",
     "NO_PARSE",
     "SUMMARIES",
@@ -27,6 +28,7 @@ FULL = "FF"
 VARIANT = results.variant(list(GROUPS))  # a result from before a group was added is not used
 NAMES = (FULL, *GROUPS)
 TITLES = {FULL: "All features"} | {name: group.title for name, group in GROUPS.items()}
+NAMED = {name: f"{title} ({name})" for name, title in TITLES.items()}  # with the paper's code second
 SUMMARIES = {FULL: "Every group together."} | {name: group.summary for name, group in GROUPS.items()}
 NO_PARSE = Parse([], [], [], [], [])
 

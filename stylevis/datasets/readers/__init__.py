@@ -17,7 +17,16 @@ from typing import Any
 from stylevis.datasets.archives import Files, is_archive, read_files
 from stylevis.datasets.assembly import assemble
 from stylevis.datasets.dataset import Dataset, Info
-from stylevis.datasets.readers import delimited, formats, names, structured, tables, text_files
+from stylevis.datasets.readers import (
+    columns,
+    delimited,
+    exported,
+    formats,
+    names,
+    structured,
+    tables,
+    text_files,
+)
 from stylevis.datasets.readers.options import Options
 from stylevis.datasets.readers.table import Reading, Table
 from stylevis.datasets.splits import SPLIT_NAMES
@@ -43,7 +52,12 @@ def read_paths(name: str, paths: Sequence[Path], options: Options) -> Dataset:
         raise StyleVisError(f"{listed(paths)} holds no data file. {formats_read}")
     if ordered and len(contents) < len(paths):
         raise StyleVisError(f"{listed(paths)} names the same file twice. {formats_read}")
-    found = _tables(contents, options)
+    ours = (
+        None
+        if options.given(*formats.OPTIONS, *columns.OPTIONS, "realign")
+        else exported.line_aligned(contents)
+    )
+    found = ours or _tables(contents, options)
     del contents  # to free the bytes, which may run to gigabytes
     if len(found) == 1 and found[0].cells.empty and not found[0].named:
         raise StyleVisError(f"{found[0].file} is empty. Give a file with a row for each pair or text.")

@@ -5,12 +5,13 @@ from dataclasses import dataclass, field
 
 import pandas as pd
 
-from stylevis.datasets.readers import names
+from stylevis.datasets.readers import exported, names
 from stylevis.datasets.readers.options import Options
 from stylevis.datasets.readers.table import Table
 from stylevis.datasets.splits import SPLIT_NAMES
 from stylevis.errors import StyleVisError, UnclearColumns, listed
 
+OPTIONS = ("source", "target", "references", "text", "label", "group", "split", "labelled", "resplit")
 _FEW_VALUES = 20  # a column with more is a category only if its name says so
 _SURVEYED_ROWS = 2000
 _FIRST_ROWS = 200
@@ -93,6 +94,8 @@ def _is_text(column: str, values: pd.Series) -> bool:
 
 def roles(table: Table, options: Options) -> dict[str, str]:
     """The dataset's columns, each with the table's column that fills it."""
+    if not options.given(*OPTIONS) and options.group is None and (ours := exported.roles(list(table.cells))):
+        return ours
     survey = _Survey(table)
     paired = options.given("source", "target", "references")
     labelled = options.given("text", "label", "group", "labelled")

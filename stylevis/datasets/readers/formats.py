@@ -4,7 +4,7 @@ import re
 from pathlib import PurePosixPath
 
 from stylevis.datasets import formulas
-from stylevis.datasets.readers import delimited, names, spreadsheet, structured
+from stylevis.datasets.readers import delimited, exported, names, spreadsheet, structured
 from stylevis.datasets.readers.decoding import decode, lines, with_line_feeds
 from stylevis.datasets.readers.options import Options
 from stylevis.datasets.readers.table import Table, frame
@@ -28,6 +28,8 @@ def read(content: bytes, file: str, options: Options) -> list[Table]:
         tables = [structured.read_parquet(content, file)]
     elif content.startswith(b"PK\x03\x04") or suffix(file) in (".xlsx", ".xlsm"):
         tables = spreadsheet.read(content, file, options)
+    elif not options.given(*OPTIONS) and (ours := exported.delimited(content, file)):
+        tables = [ours]
     else:
         tables = [_read_text(content, file, options)]
     for table in tables:
@@ -47,7 +49,7 @@ def _read_text(content: bytes, file: str, options: Options) -> Table:
         is_ours = formulas.is_our_export(content, table.cells.columns)
         if is_ours and (restored := formulas.unguarded(table.cells)) is not None:
             table.cells = restored
-            table.choices["apostrophes"] = "taken off where an export had guarded against formulas"
+            table.choices["apostrophes"] = formulas.NOTE
     table.choices = {"encoding": encoding} | table.choices
     if strays:
         table.choices["carriage returns"] = f"{counted(strays, 'stray one')} read as a space"

@@ -5,7 +5,7 @@ from pathlib import PurePosixPath
 import pandas as pd
 
 from stylevis.datasets.dataset import is_reference
-from stylevis.datasets.readers import columns, names
+from stylevis.datasets.readers import columns, exported, names
 from stylevis.datasets.readers.options import Options
 from stylevis.datasets.readers.table import Reading, Table, lacking
 from stylevis.datasets.splits import SPLIT_NAMES
@@ -129,6 +129,9 @@ def _label_by_file(tables: list[Table], main: Table, options: Options) -> dict[s
 
 def _own_roles(table: Table, usual: dict[str, str], main: Table, options: Options) -> dict[str, str]:
     """Another table's roles. Test often has more references than train, and may lack its targets or labels."""
+    ours = exported.roles(list(table.cells))
+    if ours and usual == exported.roles(list(main.cells)) and ("source" in ours) == ("source" in usual):
+        return ours
     present = {role: column for role, column in usual.items() if column in table.cells}
     lacks_a_side = len(present.keys() & _REQUIRED_ROLES) < 2
     if lacks_a_side and (table.width == 1 or set(table.cells) < set(main.cells)):

@@ -65,9 +65,7 @@ def by_author(dataset: str) -> dict[str, list[Edit]]:
 
 def tags(dataset: str) -> dict[str, Tags]:
     """What people have said, and the starting values of a catalogue dataset."""
-    if library.is_users_own(dataset):
-        return stored(dataset)
-    return starting_tags(dataset) | stored(dataset)
+    return starting_tags(library.corpus_called(dataset) or "") | stored(dataset)
 
 
 def save(dataset: str, author: str, answers: Mapping[str, Answer]) -> int:
@@ -93,6 +91,10 @@ def undo(dataset: str, author: str) -> bool:
         restored = {name: earlier.get(name, Answer()) for name in names}
         append(connection, dataset, author, restored, database.now(), undoes=last)
     return True
+
+
+def follow(connection: sqlite3.Connection, dataset: str, renamed: str) -> None:
+    connection.execute("UPDATE tag_saves SET dataset = ? WHERE dataset = ?", (renamed, dataset))
 
 
 def check_author(author: str) -> str:

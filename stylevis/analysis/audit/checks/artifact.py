@@ -35,7 +35,7 @@ class Artifact(Check):
     kind = "artifact"
     title = "Artifacts"
     remedy = "Level case, spacing and quotes"
-    rank = 5
+    rank = 6
 
     def find(self, audited: Audited) -> Outcome:
         return shortcuts.for_every_label(audited.dataset, ROWS, self._find)

@@ -17,7 +17,7 @@ class GroupConfound(Check):
     kind = "group_confound"
     title = "Group confound"
     remedy = "Split again by group"
-    rank = 4
+    rank = 5
 
     def applies_to(self, dataset: Dataset) -> bool:
         return dataset.has_groups

@@ -10,13 +10,13 @@ class Identical(RowCheck):
     kind = "identical"
     title = "Identical sides"
     remedy = "Drop identical pairs"
-    rank = 7
+    rank = 19
 
     def applies_to(self, dataset: Dataset) -> bool:
         return dataset.paired
 
     def faults(self, audited: Audited) -> Iterator[Fault]:
-        source, target = audited.digests["hash"].T
+        source, target = audited.hashes.T
         same = source == target
         yield Fault(
             same,

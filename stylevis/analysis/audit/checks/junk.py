@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from stylevis.analysis.audit.check import Audited, Fault, RowCheck
+from stylevis.analysis.audit.check import Audited, Fault, RowCheck, called
 
 _SPREADSHEET_ERROR = r"#(?:VALUE!|REF!|NAME\?|DIV/0!|NUM!|NULL!|N/A\b|ERROR!|SPILL!)"
 _UNREADABLE = "[\N{REPLACEMENT CHARACTER}" + r"\x00-\x08\x0e-\x1f\x7f]"
@@ -26,7 +26,7 @@ class Junk(RowCheck):
             garbled = column.str.contains(_UNREADABLE).to_numpy(bool, copy=True)
             accented = ~column.str.isascii().to_numpy(bool)
             garbled[accented] |= np.fromiter(map(is_bad, column[accented]), bool)
-            place = name.replace("_", " ") if name.startswith("reference") else f"the {name}"
+            place = called(name)
             yield Fault(
                 errors,
                 f"with a spreadsheet error such as #VALUE! in {place}.",
@@ -36,6 +36,7 @@ class Junk(RowCheck):
             yield Fault(
                 garbled & ~errors,
                 f"with garbled or unreadable characters in {place}.",
-                "The text was decoded wrongly at some point. Add the file again with --encoding, or drop the rows.",
+                "The text was decoded wrongly at some point. Add the file again with its encoding named, "
+                "or drop the rows.",
                 name,
             )

@@ -23,10 +23,10 @@ class LengthOutlier(RowCheck):
     kind = "length_outlier"
     title = "Odd lengths"
     remedy = "Drop odd lengths"
-    rank = 8
+    rank = 20
 
     def faults(self, audited: Audited) -> Iterator[Fault]:
-        lengths = audited.digests["length"]
+        lengths = np.column_stack([side.lengths for side in audited.sides])
         longest = lengths.max(axis=1)
         odd = (_deviations(np.log(longest)) > OUTLIER_DEVIATIONS) & (longest >= LONG_TOKENS)
         what = "far longer than the rest."

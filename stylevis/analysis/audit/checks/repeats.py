@@ -2,31 +2,43 @@
 
 from collections.abc import Iterator
 
+import numpy as np
 import pandas as pd
 
 from stylevis.analysis.audit.check import Audited, Fault, RowCheck
 
+NONE = -1
+# A split, one that it must not repeat, and why.
+HELD_APART = (
+    ("test", "train", "A model can recall them, which flatters its test score."),
+    ("dev", "train", "A model can recall them, which flatters its dev score."),
+    ("test", "dev", "Settings that were chosen on dev then flatter the test score."),
+)
 
-def _keys(audited: Audited) -> pd.Series:
-    return pd.util.hash_pandas_object(pd.DataFrame(audited.digests["hash"]), index=False)
+
+def first_alike(keys: np.ndarray, among: np.ndarray) -> np.ndarray:
+    """For each row, the position of the first of `among` that has its key, or NONE."""
+    positions = np.flatnonzero(among)
+    positions = positions[~pd.Index(keys[positions]).duplicated()]
+    return np.append(positions, NONE)[pd.Index(keys[positions]).get_indexer(keys)]
 
 
 class Leak(RowCheck):
     kind = "leak"
-    title = "Leaks from train"
+    title = "Leaks between splits"
     remedy = "Drop leaked rows"
     is_usual = True
     rank = 3
 
     def faults(self, audited: Audited) -> Iterator[Fault]:
-        keys = _keys(audited)
         splits = audited.dataset.rows["split"].to_numpy()
-        in_train = keys.isin(keys[splits == "train"]).to_numpy()
-        for split in ("test", "dev"):
+        reported = np.zeros(len(splits), bool)
+        for split, other, harm in HELD_APART:
+            twins = first_alike(audited.keys, splits == other)
+            leaked = (twins != NONE) & (splits == split) & ~reported
+            reported |= leaked
             yield Fault(
-                in_train & (splits == split),
-                f"of {split} also in train.",
-                f"A model can recall them, which flatters its {split} score. Drop them from {split}.",
+                leaked, f"of {split} also in {other}.", f"{harm} Drop them from {split}.", twins=twins
             )
 
 
@@ -35,13 +47,15 @@ class Duplicate(RowCheck):
     title = "Duplicates"
     remedy = "Drop duplicates"
     is_usual = True
-    rank = 6
+    rank = 18
 
     def faults(self, audited: Audited) -> Iterator[Fault]:
         columns = ["split"] if audited.dataset.paired else ["split", "label"]
-        rows = audited.dataset.rows[columns].assign(key=_keys(audited).to_numpy())
+        keys = pd.util.hash_pandas_object(audited.dataset.rows[columns].assign(key=audited.keys), index=False)
+        twins = first_alike(keys.to_numpy(), np.ones(len(keys), bool))
         yield Fault(
-            rows.duplicated().to_numpy(),
+            twins != np.arange(len(keys)),
             "repeating an earlier row of the same split.",
             "Repeats weigh more in every mean and in training. Keep one of each, unless their frequency matters.",
+            twins=twins,
         )

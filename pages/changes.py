@@ -1,0 +1,25 @@
+import streamlit as st
+
+from stylevis.ui import changes, rows, state, text
+
+dataset = state.dataset()
+info = dataset.info
+if not rows.may_show(info):
+    st.stop()
+headline = st.container()
+with st.container(horizontal=True, vertical_alignment="bottom"):
+    view = "Marking words"
+    if dataset.paired:
+        view = st.segmented_control(
+            "View", ["Edits", view], default="Edits", required=True, key="view", bind="query-params"
+        )
+    split = state.pick_split(info)
+
+found = changes.obtain(dataset, split)
+with headline:
+    text.finding(found.headline(info.styles) if found else f"The styles of {info.name} are being compared.")
+    text.note(found.coverage_sentence() if found else "")
+if found and found.inventory and view == "Edits":
+    changes.edits(dataset, found.inventory)
+elif found:
+    changes.words(dataset, found.markers, split)

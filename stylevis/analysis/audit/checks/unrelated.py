@@ -1,0 +1,129 @@
+"""Single pairs whose sides have nothing to do with each other, by the dataset's own standard.
+
+A pair's evidence is a log-likelihood ratio: how much likelier its kept and lost words, and its change of length, are
+for a true pair of this dataset than for a source beside a stranger's target. Such decoys set the threshold.
+"""
+
+from collections.abc import Iterator
+
+import numpy as np
+from scipy import sparse
+
+from stylevis.analysis.audit.alignment import STEM_LETTERS
+from stylevis.analysis.audit.check import Audited, Fault, Outcome, RowCheck
+from stylevis.datasets.dataset import Dataset
+from stylevis.language.coded import BLOCK
+from stylevis.version import SEED
+
+FEWEST_PAIRS = 100
+DECOYS = 5000
+MOST_CAUGHT = 0.95  # the share of decoys that the threshold catches at most
+LEAST_PRECISION = 0.3  # as estimated. Demanding more misses over a fifth of the faults planted in Shakespeare
+# If more of the pairs than this look like most decoys, the dataset's sides do not share words.
+LIKE_DECOYS, MOST_DECOYS = 0.1, 0.8
+PRIOR = 3  # pairs' worth of the dataset's usual rate, in each word's own
+RUN = 5  # flagged pairs in a row are a stretch that is out of line, which is another finding
+
+
+class _Words:
+    """Which words of one side the other side keeps."""
+
+    def __init__(self, own: sparse.csr_matrix, other: sparse.csr_matrix) -> None:
+        self._own, self._other = own, other
+        seen, kept = own.getnnz(axis=0), own.multiply(other).getnnz(axis=0)
+        by_chance = (other.getnnz(axis=0) + 0.5) / (other.shape[0] + 1)
+        usual = (kept[seen < 10].sum() + 1) / (seen[seen < 10].sum() + 2)
+        # Each rate leaves out the pair that it judges.
+        if_kept = (np.maximum(kept - 1, 0) + PRIOR * usual) / (np.maximum(seen - 1, 0) + PRIOR)
+        if_lost = (np.minimum(kept, seen - 1).clip(0) + PRIOR * usual) / (np.maximum(seen - 1, 0) + PRIOR)
+        self._lost = np.minimum(np.log((1 - if_lost) / (1 - by_chance)), 0)
+        self._kept = np.maximum(np.log(if_kept / by_chance), 0)
+
+    def evidence(self, rows: np.ndarray, partners: np.ndarray) -> np.ndarray:
+        own = self._own[rows]
+        return own @ self._lost + own.multiply(self._other[partners]) @ (self._kept - self._lost)
+
+
+def _log_density(values: np.ndarray, sample: np.ndarray) -> np.ndarray:
+    """Of the Laplace distribution that fits the sample."""
+    centre = np.median(sample)
+    scale = max(float(np.abs(sample - centre).mean()), 0.05)
+    return -np.abs(values - centre) / scale - np.log(scale)
+
+
+def _evidence(audited: Audited) -> tuple[np.ndarray, np.ndarray]:
+    """For the pairs, and for the decoys."""
+    sides, size = audited.sides, len(audited.dataset)
+    sources, targets = (side.presence(side.vocabulary.stems(STEM_LETTERS)) for side in sides)
+    forward, backward = _Words(sources, targets), _Words(targets, sources)
+    source_lengths, target_lengths = (np.log(side.lengths + 1) for side in sides)
+    random = np.random.default_rng(SEED)
+    first = random.integers(size, size=DECOYS)
+    second = (first + random.integers(1, size, DECOYS)) % size
+    true_ratios, decoy_ratios = (
+        source_lengths - target_lengths,
+        source_lengths[first] - target_lengths[second],
+    )
+
+    def of(rows: np.ndarray, partners: np.ndarray) -> np.ndarray:
+        ratios = source_lengths[rows] - target_lengths[partners]
+        words = (forward.evidence(rows, partners) + backward.evidence(partners, rows)) / 2
+        return words + np.clip(_log_density(ratios, true_ratios) - _log_density(ratios, decoy_ratios), -3, 3)
+
+    blocks = np.array_split(np.arange(size), size // BLOCK + 1)
+    return np.concatenate([of(rows, rows) for rows in blocks]), of(first, second)
+
+
+def _threshold(pairs: np.ndarray, decoys: np.ndarray) -> float:
+    """The highest under which enough of the pairs should be faulty.
+
+    Hardly a true pair is as unlike as the worst quarter of the decoys, so the pairs there tell how many faults there are.
+    """
+    shares = np.linspace(0.25, MOST_CAUGHT, 71)
+    thresholds = np.minimum(np.quantile(decoys, shares), 0)
+    flagged = np.searchsorted(np.sort(pairs), thresholds)
+    faults = (flagged[0] + 1) / shares[0]
+    return float(thresholds[faults * shares >= LEAST_PRECISION * flagged].max())
+
+
+def _outside_runs(flagged: np.ndarray) -> np.ndarray:
+    """Where most of the neighbours are flagged too, the sides are out of line."""
+    return flagged & (np.convolve(flagged, np.ones(2 * RUN - 1), "same") < RUN)
+
+
+class Unrelated(RowCheck):
+    kind = "unrelated"
+    title = "Unrelated sides"
+    remedy = "Drop unrelated pairs"
+    rank = 7
+
+    def applies_to(self, dataset: Dataset) -> bool:
+        return dataset.paired
+
+    def _judge(self, audited: Audited) -> tuple[list[Fault], str]:
+        if len(audited.dataset) < FEWEST_PAIRS:
+            return [], f"It takes {FEWEST_PAIRS} pairs to learn how alike this dataset's sides usually are."
+        pairs, decoys = _evidence(audited)
+        if (pairs < np.quantile(decoys, MOST_DECOYS)).mean() > LIKE_DECOYS:
+            return (
+                [],
+                "Too many of this dataset's pairs share too few words for an unrelated one to stand out.",
+            )
+        threshold = _threshold(pairs, decoys)
+        measured = (
+            f"The check catches {(decoys < threshold).mean():.0%} of {DECOYS:,} sources set beside "
+            "a stranger's target."
+        )
+        fault = Fault(
+            _outside_runs(pairs < threshold),
+            f"whose sides are no more alike than two texts from different pairs. {measured}",
+            "Read them: a free rewrite can share no word with its source. Drop those that are wrongly paired.",
+        )
+        return [fault], measured
+
+    def faults(self, audited: Audited) -> Iterator[Fault]:
+        yield from self._judge(audited)[0]
+
+    def find(self, audited: Audited) -> Outcome:
+        faults, measured = self._judge(audited)
+        return Outcome(self.findings(audited, faults), measured)

@@ -1,0 +1,113 @@
+"""What changes between two styles: the edits of pairs, and the words that mark each side."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from stylevis.analysis.changes.edits import COVERING, Inventory, inventory
+from stylevis.analysis.changes.markers import SURE, Markers, Side, markers
+from stylevis.datasets import library
+from stylevis.datasets.dataset import Dataset, Info
+from stylevis.datasets.library import SavedDataset
+from stylevis.errors import StyleVisError, counted
+from stylevis.language.coded import encode
+from stylevis.progress import Progress
+from stylevis.runtime import results
+from stylevis.runtime.computation import CachedComputation
+from stylevis.runtime.results import Signature
+
+TOP = 100
+QUICK_ROWS = 50_000  # which take about a second, so that a page need not start a job
+WORD_LIST, REWRITING = 0.5, 0.2  # coverages above and below which a style is called so
+
+
+@dataclass(frozen=True)
+class Changes:
+    rows: int
+    inventory: Inventory | None  # of pairs
+    markers: Markers
+
+    def headline(self, styles: tuple[str, ...]) -> str:
+        first, second = styles
+        if self.inventory and not self.inventory.total:
+            return f"No word or punctuation mark changes from {first} to {second}."
+        if self.inventory and (
+            repeated := [edit for edit in self.inventory.of("words")[:3] if edit.count > 1]
+        ):
+            return f"From {first} to {second}, most often: {'; '.join(edit.in_words() for edit in repeated)}."
+        parts = []
+        for side, style in enumerate(styles):
+            if sure := [f"“{each.word}”" for each in self.markers.of(side)[:3] if each.z >= SURE]:
+                parts.append(f"{style} is marked by {', '.join(sure)}")
+        if not parts:
+            return f"No word is surely commoner in {first} than in {second}, or the other way round."
+        return f"Of the two styles, {', and '.join(parts)}."
+
+    def coverage_sentence(self) -> str:
+        if not self.inventory or self.inventory.coverage is None:
+            return ""
+        total, share = self.inventory.total, self.inventory.coverage
+        if self.inventory.distinct <= 2 * COVERING:
+            return f"There are {counted(total, 'edit')}, and only {self.inventory.distinct:,} different ones."
+        if share >= WORD_LIST:
+            reading = "this style is largely a word list"
+        elif share <= REWRITING:
+            reading = "this style is mostly rewriting"
+        else:
+            reading = "this style is part word list, part rewriting"
+        return f"The {COVERING} commonest edits make up {share:.0%} of all {total:,}: {reading}."
+
+
+@dataclass(frozen=True)
+class FindingChanges(CachedComputation[Changes]):
+    dataset: SavedDataset
+    split: str | None = None
+    top: int = TOP
+
+    result = Changes
+
+    @property
+    def title(self) -> str:
+        return f"Finding what changes in {self.dataset.name}"
+
+    @property
+    def signature(self) -> Signature:
+        return Signature.of(self.dataset.info)
+
+    @property
+    def variant(self) -> str:
+        return results.variant(self.split, self.top)
+
+    def compute(self, progress: Progress) -> Changes:
+        dataset = self.dataset.with_labels(None)
+        rows = dataset.select(self.split)
+        if rows.empty:
+            raise StyleVisError(f"{dataset.name} has no {self.split} rows. Choose another split.")
+        progress("Reading the words")
+        if dataset.paired:
+            sources, targets = encode(rows["source"], rows["target"])
+            edits = inventory(sources, targets, np.asarray(rows.index), self.top, progress)
+            return Changes(len(rows), edits, markers([Side(sources), Side(targets)], self.top))
+        halves = [rows[rows["label"] == style] for style in dataset.info.styles]
+        if any(half.empty for half in halves):
+            raise StyleVisError(
+                f"The {self.split} rows of {dataset.name} have only one label. Choose another split."
+            )
+        coded = encode(*(half["text"] for half in halves))
+        sides = [Side(texts, half["group"]) for texts, half in zip(coded, halves, strict=True)]
+        return Changes(len(rows), None, markers(sides, self.top))
+
+
+def at_once(dataset: Dataset, split: str | None = None) -> Changes:
+    """Of all the rows if they are few or the cache has them, and otherwise of a sample, as `rows` shows."""
+    return FindingChanges(dataset, split).cached() or FindingChanges(dataset.sample(QUICK_ROWS), split).run()
+
+
+def curve(info: Info) -> dict[int, float]:
+    """Of a saved dataset's pairs, which are opened only the first time."""
+
+    def compute() -> dict[int, float]:
+        found = at_once(library.load(info.name)).inventory
+        return found.curve if found else {}
+
+    return results.cached(dict[int, float], Signature.of(info, QUICK_ROWS), compute, "-coverage")

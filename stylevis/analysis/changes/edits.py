@@ -1,0 +1,164 @@
+"""The edit inventory: what a dataset's pairs most often replace, delete and insert."""
+
+from array import array
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+import pandas as pd
+
+from stylevis.language.coded import Coded
+from stylevis.language.diff import differences, edit_label
+from stylevis.progress import Progress, silent
+
+Kind = Literal["words", "punctuation", "case"]
+COVERING = 100  # the edits whose share of all is the coverage
+CURVE = (1, 2, 3, 5, 10, 20, 30, 50, COVERING, 200, 300, 500, 1000)
+ROWS_KEPT = 1000  # for each edit
+
+
+@dataclass(frozen=True)
+class Edit:
+    source: str  # folded tokens, a space apart; for a change of case, the word as typed
+    target: str
+    kind: Kind
+    count: int
+    rate: float  # its count over the times that its source occurs
+    leading: int  # how often it opens the text
+    rows: list[int]  # the first that have it, by their position in the dataset
+
+    @property
+    def label(self) -> str:
+        return edit_label(self.source, self.target)
+
+    def in_words(self) -> str:
+        if self.source and self.target:
+            return f"“{self.source}” becomes “{self.target}”"
+        leading = "a leading " if self.leading > self.count / 2 else ""
+        return f"{leading}“{self.source or self.target}” is {'dropped' if self.source else 'added'}"
+
+
+@dataclass(frozen=True)
+class Inventory:
+    total: int  # every edit, changes of case aside
+    distinct: int
+    curve: dict[int, float]  # the share of them that the commonest so many make up
+    edits: list[Edit]  # the commonest first, and as many of each kind as were asked for
+
+    @property
+    def coverage(self) -> float | None:
+        return self.curve.get(COVERING)
+
+    def of(self, *kinds: Kind) -> list[Edit]:
+        return [edit for edit in self.edits if edit.kind in kinds]
+
+
+def align(sources: Coded, targets: Coded, progress: Progress = silent) -> pd.DataFrame:
+    """A row for each edit: its pair, its span in each side's array, and a key that equal edits share."""
+    places, keys = array("i"), array("q")
+    for row, (source, target) in enumerate(zip(sources, targets, strict=True)):
+        if row % 10_000 == 0:
+            progress("Aligning the pairs", row, len(sources))
+        for start, end, target_start, target_end in differences(source, target):
+            places.extend((row, start, end, target_start, target_end))
+            keys.append(hash((source[start:end], target[target_start:target_end])))
+    rows, start, end, target_start, target_end = np.asarray(places).reshape(-1, 5).T
+    first, target_first = (side.edges.astype(np.int32)[rows] + 1 for side in (sources, targets))
+    columns = {
+        "row": rows,
+        "start": first + start,
+        "end": first + end,
+        "target_start": target_first + target_start,
+        "target_end": target_first + target_end,
+        "key": np.asarray(keys),
+    }
+    return pd.DataFrame(columns, copy=False)
+
+
+def inventory(
+    sources: Coded, targets: Coded, positions: np.ndarray, top: int, progress: Progress
+) -> Inventory:
+    """`positions` are those of the pairs in their dataset."""
+    found = align(sources, targets, progress)
+    progress("Counting the edits")
+    counts = _commonest_first(found["key"])
+    covered = np.cumsum(counts.to_numpy()) / max(1, len(found))
+    curve = {size: float(covered[:size][-1]) for size in CURVE if len(found)}
+    has_words = _has_words(sources, found["start"], found["end"])
+    has_words |= _has_words(targets, found["target_start"], found["target_end"])
+    edits = [
+        *_edits(found[has_words], "words", sources, targets, positions, top),
+        *_edits(found[~has_words], "punctuation", sources, targets, positions, top),
+        *_changes_of_case(found, sources, targets, positions, top),
+    ]
+    return Inventory(len(found), len(counts), curve, sorted(edits, key=lambda edit: -edit.count))
+
+
+def _commonest_first(keys: pd.Series) -> pd.Series:
+    return keys.value_counts(sort=False).sort_values(ascending=False, kind="stable")
+
+
+def _commonest(found: pd.DataFrame, top: int) -> list[pd.DataFrame]:
+    keys = _commonest_first(found["key"]).index[:top]
+    groups = found[found["key"].isin(keys)].groupby("key")
+    return [groups.get_group(key) for key in keys]
+
+
+def _has_words(side: Coded, starts: pd.Series, ends: pd.Series) -> np.ndarray:
+    words_so_far = np.cumsum(side.vocabulary.is_word[side.vocabulary.folded][side.typed], dtype=np.int32)
+    return words_so_far[ends - 1] > words_so_far[starts - 1]
+
+
+def _edit(
+    own: pd.DataFrame, texts: tuple[str, str], kind: Kind, places: int, sources: Coded, positions: np.ndarray
+) -> Edit:
+    leading = int((sources.edges[own["row"]] + 1 == own["start"]).sum())
+    rows = positions[own["row"].unique()[:ROWS_KEPT]].tolist()
+    return Edit(*texts, kind, len(own), len(own) / places, leading, rows)
+
+
+def _edits(
+    found: pd.DataFrame, kind: Kind, sources: Coded, targets: Coded, positions: np.ndarray, top: int
+) -> list[Edit]:
+    vocabulary, groups = sources.vocabulary, _commonest(found, top)
+    spans, texts = [], []
+    for own in groups:
+        _, start, end, target_start, target_end, _ = own.iloc[0]
+        before = vocabulary.folded[sources.typed[start:end]].tolist()
+        after = vocabulary.folded[targets.typed[target_start:target_end]].tolist()
+        spans.append(tuple(before))
+        texts.append(
+            (" ".join(vocabulary.tokens[n] for n in before), " ".join(vocabulary.tokens[n] for n in after))
+        )
+    return [
+        _edit(own, own_texts, kind, places, sources, positions)
+        for own, own_texts, places in zip(groups, texts, sources.occurrences(spans), strict=True)
+    ]
+
+
+def _is_kept(side: Coded, starts: pd.Series, ends: pd.Series) -> np.ndarray:
+    steps = np.zeros(len(side.typed), np.int8)
+    steps[starts] += 1
+    steps[ends] -= 1
+    return np.cumsum(steps, dtype=np.int8) == 0
+
+
+def _changes_of_case(
+    found: pd.DataFrame, sources: Coded, targets: Coded, positions: np.ndarray, top: int
+) -> list[Edit]:
+    """Tokens that both sides keep, and type differently."""
+    is_kept = _is_kept(sources, found["start"], found["end"])
+    before = sources.typed[is_kept]
+    after = targets.typed[_is_kept(targets, found["target_start"], found["target_end"])]
+    spellings, differs = list(sources.vocabulary.spellings), before != after
+    is_kept[is_kept] = differs
+    starts = np.flatnonzero(is_kept)
+    keys = before[differs].astype(np.int64) * len(spellings) + after[differs]
+    changes = pd.DataFrame({"row": np.searchsorted(sources.edges, starts) - 1, "start": starts, "key": keys})
+    edits = []
+    places = sum(np.bincount(block.typed, minlength=len(spellings)) for _, block in sources.blocks())
+    for own in _commonest(changes, top):
+        source, target = divmod(own["key"].iloc[0], len(spellings))
+        texts = spellings[source], spellings[target]
+        edits.append(_edit(own, texts, "case", int(np.asarray(places)[source]), sources, positions))
+    return edits

@@ -1,0 +1,185 @@
+"""The words and two-word phrases that mark a style: log-odds with a Dirichlet prior (Monroe et al. 2008).
+
+Where rows have groups, a word's heaviest user is left out, and the variance is that between the other groups
+if it is the larger. A word that one author uses a thousand times then marks nothing.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+from scipy import sparse
+
+from stylevis.language.coded import Coded
+
+PRIOR = 1000  # tokens, shared among the words by their pooled frequency
+COMMON = 400  # words in the frequency plot, beside the markers
+MOST_PHRASES = 200_000  # the commonest
+FEWEST_GROUPS = 3  # for each style
+SURE = 1.96
+
+
+@dataclass(frozen=True)
+class Marker:
+    word: str
+    side: int
+    z: float  # toward its own side
+    counts: tuple[int, int]
+    groups: int | None = None  # how many of its side's use it
+    heaviest: str | None = None  # the group that uses it most
+    share: float | None = None  # of its side's uses, by that group
+
+    @property
+    def is_phrase(self) -> bool:
+        return " " in self.word
+
+
+@dataclass(frozen=True)
+class Markers:
+    ranked: list[Marker]  # the strongest first: as many words and phrases of each side as were asked for
+    common: list[Marker]
+    of_one_group: list[
+        Marker
+    ]  # they would rank high by their counts alone, which is the z that they have here
+    totals: tuple[int, int]  # of words
+    by_group: bool
+
+    def of(self, side: int, phrases: bool = False) -> list[Marker]:
+        return [each for each in self.ranked if (each.side, each.is_phrase) == (side, phrases)]
+
+
+@dataclass(frozen=True)
+class Side:
+    texts: Coded
+    groups: pd.Series | None = None
+
+
+def markers(sides: Sequence[Side], top: int) -> Markers:
+    vocabulary = sides[0].texts.vocabulary
+    by_group = all(side.groups is not None and side.groups.nunique() >= FEWEST_GROUPS for side in sides)
+    owners = [_owners(side, by_group) for side in sides]
+    names = [own_names for _, own_names in owners] if by_group else None
+    ranked, of_one_group, common, totals = [], [], [], (0, 0)
+    for length in (1, 2):
+        terms = _terms(sides, length)
+        counts = [_counts(side.texts, *own, terms, length) for side, own in zip(sides, owners, strict=True)]
+        table = _table(counts, names).assign(term=terms)
+
+        def listed(rows: pd.DataFrame, length: int = length) -> list[Marker]:
+            return [_marker(row, vocabulary.tokens, length) for row in rows.to_dict("records")]
+
+        strongest = table[table["z"] > 0].sort_values("z", ascending=False, kind="stable")
+        ranked += listed(strongest.groupby("side").head(top))
+        if length == 1:
+            totals = (int(table["first"].sum()), int(table["second"].sum()))
+            common = listed(table.loc[(table["first"] + table["second"]).nlargest(COMMON).index])
+        if length == 1 and by_group:
+            personal = table[(table["share"] > 0.5) & (table["plain"] > SURE)]
+            of_one_group = listed(personal.assign(z=personal["plain"]).nlargest(top, "z"))
+    return Markers(sorted(ranked, key=lambda each: -each.z), common, of_one_group, totals, by_group)
+
+
+def _marker(row: dict, tokens: list[str], length: int) -> Marker:
+    numbers = divmod(row["term"], len(tokens))[-length:]
+    word = " ".join(tokens[number] for number in numbers)
+    of_groups = (row.get(key) for key in ("groups", "heaviest", "share"))
+    return Marker(word, row["side"], row["z"], (row["first"], row["second"]), *of_groups)
+
+
+def _owners(side: Side, by_group: bool) -> tuple[np.ndarray, list[str]]:
+    if side.groups is None or not by_group:
+        return np.zeros(len(side.texts), int), [""]
+    codes, names = pd.factorize(side.groups.fillna("no group"))
+    return codes, list(names)
+
+
+def _keys(block: Coded, length: int) -> tuple[np.ndarray, np.ndarray]:
+    """A number for each word, or each pair of adjacent words; and where it starts."""
+    tokens = block.tokens.astype(np.int64)
+    is_word = block.vocabulary.is_word[tokens]
+    if length == 1:
+        starts = np.flatnonzero(is_word)
+        return tokens[starts], starts
+    starts = np.flatnonzero(is_word[:-1] & is_word[1:])
+    return tokens[starts] * len(block.vocabulary) + tokens[starts + 1], starts
+
+
+def _terms(sides: Sequence[Side], length: int) -> np.ndarray:
+    if length == 1:
+        return np.flatnonzero(sum(side.texts.counts() for side in sides) * sides[0].texts.vocabulary.is_word)
+    counts = pd.Series(dtype=float)
+    for side in sides:
+        for _, block in side.texts.blocks():
+            keys, own = np.unique(_keys(block, length)[0], return_counts=True)
+            counts = counts.add(pd.Series(own, keys), fill_value=0)
+            if len(counts) > 5 * MOST_PHRASES:  # only to choose the terms, which are then counted exactly
+                counts = counts.nlargest(2 * MOST_PHRASES).sort_index()
+    return counts.nlargest(MOST_PHRASES).index.to_numpy(np.int64)
+
+
+def _counts(
+    texts: Coded, owners: np.ndarray, names: list[str], terms: np.ndarray, length: int
+) -> sparse.csc_array:
+    """A row for each group, a column for each term, and a last column for all the rarer ones."""
+    index, shape = pd.Index(terms), (len(names), len(terms) + 1)
+    counts = sparse.csc_array(shape)
+    for rows, block in texts.blocks():
+        keys, starts = _keys(block, length)
+        cells = owners[rows][block.owners[starts]], index.get_indexer(keys) % shape[1]
+        counts += sparse.csc_array((np.ones(len(keys)), cells), shape)
+    return counts
+
+
+def _log_odds(uses: np.ndarray, total: np.ndarray | float, prior: np.ndarray) -> np.ndarray:
+    return np.log((uses + prior) / np.maximum(total + PRIOR - uses - prior, 1))
+
+
+def _table(counts: list[sparse.csc_array], names: list[list[str]] | None) -> pd.DataFrame:
+    """A row for each term."""
+    sizes = [each.sum(axis=1) for each in counts]
+    counts = [each[:, :-1] for each in counts]
+    uses = [each.sum(axis=0) for each in counts]
+    prior = PRIOR * (uses[0] + uses[1]) / max(1, sizes[0].sum() + sizes[1].sum())
+    odds = [_log_odds(own, size.sum(), prior) for own, size in zip(uses, sizes, strict=True)]
+    z = np.abs(odds[1] - odds[0]) / np.sqrt(1 / (uses[0] + prior) + 1 / (uses[1] + prior))
+    table = (
+        pd.DataFrame({"first": uses[0], "second": uses[1], "side": odds[1] > odds[0]}).astype(int).assign(z=z)
+    )
+    if names is None:
+        return table
+    parts = []
+    for side in (0, 1):
+        terms = np.flatnonzero(table["side"] == side)
+        own, other = counts[side][:, terms], counts[1 - side][:, terms]
+        heaviest = own.argmax(axis=0)
+        most = own.max(axis=0).toarray()
+        rest, variance = _across_groups(own, sizes[side], prior[terms], most, sizes[side][heaviest])
+        against, other_variance = _across_groups(other, sizes[1 - side], prior[terms], 0, 0)
+        found = {
+            "plain": z[terms],
+            "z": np.maximum(rest - against, 0) / np.sqrt(variance + other_variance),
+            "groups": (own > 0).sum(axis=0),
+            "heaviest": [names[side][group] for group in heaviest],
+            "share": most / np.maximum(uses[side][terms], 1),
+        }
+        parts.append(pd.DataFrame(found, terms))
+    return table.drop(columns="z").join(pd.concat(parts))
+
+
+def _across_groups(
+    counts: sparse.csc_array,
+    sizes: np.ndarray,
+    prior: np.ndarray,
+    left_out: np.ndarray | int,
+    its_size: np.ndarray | int,
+) -> tuple[np.ndarray, np.ndarray]:
+    """Each term's log-odds without one group's uses, and the cluster-robust variance of that."""
+    uses, total = counts.sum(axis=0) - left_out, np.maximum(sizes.sum() - its_size, 1)
+    rate = uses / total
+    spread = (
+        ((counts**2).sum(axis=0) - left_out**2)
+        - 2 * rate * (counts.T @ sizes - left_out * its_size)
+        + rate**2 * ((sizes**2).sum() - its_size**2)
+    )
+    return _log_odds(uses, total, prior), np.maximum(spread / (uses + prior) ** 2, 1 / (uses + prior))

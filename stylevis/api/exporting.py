@@ -1,0 +1,75 @@
+"""Writing a dataset, a split or some rows to files."""
+
+import os
+from collections.abc import Iterable
+from dataclasses import replace
+from pathlib import Path
+
+import pandas as pd
+
+from stylevis import files
+from stylevis.api.datasets import Data, load
+from stylevis.api.result import Plain, Result
+from stylevis.datasets import writing
+from stylevis.datasets.dataset import Dataset
+from stylevis.errors import StyleVisError, counted, listed
+from stylevis.progress import showing_progress
+from stylevis.reports import Contents, card
+
+FOLDER = "/"  # in place of a file's ending
+
+
+def part_of(dataset: Dataset, rows: pd.DataFrame) -> Dataset:
+    if rows.index.equals(dataset.rows.index):
+        return dataset
+    if rows.empty:
+        raise StyleVisError(f"That leaves no rows of {dataset.name}, so nothing was written. Choose others.")
+    info = dataset.info
+    note = f"These are {len(rows):,} of the {counted(len(dataset), 'row')} of {dataset.name}."
+    if len(rows) < len(dataset):
+        info = replace(info, notes=(*info.notes, note))
+    return Dataset.build(info, dataset.rows.loc[rows.index])
+
+
+def contents(dataset: Dataset, stem: str, suffix: str) -> writing.Files:
+    if suffix == FOLDER:
+        return writing.hub_files(dataset) | {"README.md": card.render(Contents.known(dataset), True).encode()}
+    return writing.files(dataset, stem, suffix)
+
+
+def export(
+    data: Data,
+    output: str | os.PathLike[str],
+    *,
+    split: str | None = None,
+    rows: pd.DataFrame | Iterable[int] | None = None,
+    overwrite: bool = False,
+) -> Result:
+    """Write CSV, TSV, JSON Lines, Parquet or line-aligned text, by the ending of `output`; or a folder for the Hub.
+
+    `rows` is a part of the dataset's own `rows`, or their positions.
+    """
+    dataset, path = load(data), Path(output).expanduser()
+    chosen = dataset.select(split)
+    if rows is not None:
+        wanted = rows.index if isinstance(rows, pd.DataFrame) else pd.Index(list(rows))
+        if len(unknown := wanted.difference(dataset.rows.index)):
+            raise StyleVisError(f"{dataset.name} has no row {listed(unknown, 3)}. Give positions from 0.")
+        chosen = chosen[chosen.index.isin(wanted)]
+    is_folder = path.is_dir() or not path.suffix or os.fspath(output).endswith(("/", os.sep))
+    with showing_progress() as progress:
+        progress("Writing")
+        written = contents(part_of(dataset, chosen), path.stem, FOLDER if is_folder else path.suffix)
+    targets = {(path if is_folder else path.parent) / name: content for name, content in written.items()}
+    # An earlier export's files would be read back with these.
+    stale = [path / writing.hub_path(each) for each in writing.HUB_SPLITS] if is_folder else []
+    if (there := [each for each in dict.fromkeys([*targets, *stale]) if each.exists()]) and not overwrite:
+        raise StyleVisError(
+            f"{listed(there, 3)} is there already.", "Choose another path, or pass --overwrite."
+        )
+    for target, content in targets.items():
+        files.write_bytes(target, content)
+    for each in set(stale) - set(targets):
+        each.unlink(missing_ok=True)
+    said = f"Wrote {counted(len(chosen), 'row')} to {listed(targets)}."
+    return Plain({"files": list(map(str, targets)), "rows": len(chosen)}, [said])

@@ -1,0 +1,90 @@
+"""A dataset's rows as files that StyleVis, and any other program, reads back unchanged."""
+
+from collections.abc import Callable
+from urllib.parse import quote
+
+import pandas as pd
+
+from stylevis.datasets.dataset import SPLITS, Dataset
+from stylevis.datasets.formulas import to_csv
+from stylevis.datasets.readers.exported import OWN
+from stylevis.errors import StyleVisError, listed
+
+Files = dict[str, bytes]
+HUB_SPLITS = {"train": "train", "dev": "validation", "test": "test"}
+_BREAKS = "[\n\r\x0b\x0c\x1a\x1c-\x1e\x85\u2028\u2029]|^\ufeff"  # where one program or another ends a line
+
+
+def table(dataset: Dataset) -> pd.DataFrame:
+    """The columns with a role, then the split, and then the user's own. The reader knows this order."""
+    first = ["source"] if dataset.paired else ["text", "label", "group"]
+    return dataset.rows[[*first, *dataset.reference_columns, "split", *dataset.info.kept]].astype("str")
+
+
+def _json_lines(rows: pd.DataFrame) -> bytes:
+    text: str = rows.to_json(orient="records", lines=True, force_ascii=False)
+    return text.translate({code: f"\\u{code:04x}" for code in (0x85, 0x2028, 0x2029)}).encode()
+
+
+def _parquet(rows: pd.DataFrame) -> bytes:
+    return bytes(rows.to_parquet(index=False, compression="zstd"))
+
+
+TABLES: dict[str, Callable[[pd.DataFrame], bytes]] = {
+    ".csv": to_csv,
+    ".tsv": lambda rows: to_csv(rows, "\t"),
+    ".jsonl": _json_lines,
+    ".parquet": _parquet,
+}
+TITLES = {
+    ".csv": "CSV",
+    ".tsv": "TSV",
+    ".jsonl": "JSON Lines",
+    ".parquet": "Parquet",
+    ".txt": "Line-aligned text",
+}
+
+
+def files(dataset: Dataset, stem: str, suffix: str) -> Files:
+    if suffix.lower() not in TITLES:
+        raise StyleVisError(
+            f"A dataset cannot be written as {suffix!r}. End the file's name in {listed(TITLES)}; or name a folder, "
+            "with a slash after it."
+        )
+    if suffix.lower() == ".txt":
+        return _line_aligned(dataset, stem)
+    return {stem + suffix: TABLES[suffix.lower()](table(dataset))}
+
+
+def _by_split(rows: pd.DataFrame) -> dict[str, pd.DataFrame]:
+    return {split: rows[rows["split"] == split] for split in SPLITS if (rows["split"] == split).any()}
+
+
+def check_lines(dataset: Dataset) -> None:
+    rows = table(dataset).fillna("")
+    for column in rows:
+        if (broken := rows[column].str.contains(_BREAKS)).any():
+            row = dataset.rows[broken].iloc[0]
+            raise StyleVisError(
+                f"{row['file']}, line {row['line']}: the {column} holds a line break, which would shift every later "
+                "line of a text file. Export a table, such as CSV or JSON Lines."
+            )
+
+
+def _line_aligned(dataset: Dataset, stem: str) -> Files:
+    check_lines(dataset)
+    found = {}
+    for split, part in _by_split(table(dataset).fillna("")).items():
+        for column in part.columns.drop("split"):
+            if part[column].ne("").any():
+                name = OWN + quote(column, safe=" ") if column in dataset.info.kept else column
+                found[f"{stem}.{split}.{name}.txt"] = "".join(f"{cell}\n" for cell in part[column]).encode()
+    return found
+
+
+def hub_path(split: str) -> str:
+    return f"data/{HUB_SPLITS[split]}.parquet"
+
+
+def hub_files(dataset: Dataset) -> Files:
+    return {hub_path(split): _parquet(part) for split, part in _by_split(table(dataset)).items()}

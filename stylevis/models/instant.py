@@ -1,0 +1,45 @@
+"""Models that nobody has to train: a kind that learns in seconds is learnt when needed, and kept in the cache."""
+
+import shutil
+from collections.abc import Iterable, Iterator
+
+from filelock import FileLock
+
+from stylevis import files, models, paths
+from stylevis.datasets.dataset import Dataset, Info
+from stylevis.errors import StyleVisError
+from stylevis.models import damage
+from stylevis.models.base import TransferModel
+from stylevis.models.options import settle
+from stylevis.runtime.results import Signature
+
+
+def kinds() -> list[type[TransferModel]]:
+    return [kind for kind in models.kinds().values() if kind.instant is not None]
+
+
+def offered(infos: Iterable[Info]) -> Iterator[tuple[str, type[TransferModel], Info]]:
+    """Each model that these datasets would give, by the name that it would have."""
+    for info in infos:
+        if info.kind == "paired":
+            for kind in kinds():
+                yield f"{info.name[:64]}-{kind.kind}", kind, info
+
+
+def learn(kind: type[TransferModel], dataset: Dataset, reverse: bool = False) -> TransferModel:
+    info = dataset.info
+    settings = settle(kind.training.options, {**(kind.instant or {}), "reverse": reverse})
+    said_in_card = info.name, info.styles, info.credit, info.offensive
+    folder = (
+        paths.cache()
+        / "models"
+        / files.digest(repr((str(Signature.of(info)), kind.kind, settings, said_in_card)))
+    )
+    training = kind.training(dataset, settings, into=folder)
+    with FileLock(folder / ".learning"):
+        try:
+            damage.check(folder / training.name)
+            return models.read(folder / training.name)
+        except StyleVisError:
+            shutil.rmtree(folder / training.name, ignore_errors=True)
+            return training.run()

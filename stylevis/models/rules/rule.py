@@ -1,0 +1,146 @@
+"""A rule, and applying a list of them to a text so that all else stays as typed."""
+
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from stylevis.language.tokens import is_word, normalise, spans
+from stylevis.models.explanation import Reason
+
+LONGEST = 4  # tokens on a side
+EDGE = ""  # as a context: the start or the end of the text
+# Addresses and numbers are several tokens each, and no rule may cut into one.
+_WHOLE = re.compile(
+    r"(?:https?://|www\.)\S*[\w/]|(?<![\w.+-])[\w.+-]+@[\w.-]*\w|(?<!\d)\d+(?:[.,:/]\d+)+|[@#]\w+"
+)
+_OPENS_SENTENCE = re.compile(r"(?:^|[.!?\n])\W*$")
+
+
+@dataclass(frozen=True)
+class Rule:
+    source: tuple[str, ...]  # folded tokens
+    left: str | None  # the token that must stand there, if any must
+    right: str | None
+    target: str  # as the targets usually type it
+    space_before: bool
+    space_after: bool
+    count: int
+    places: int  # where it could have applied
+
+    @property
+    def sureness(self) -> float:
+        return self.count / (self.places + 1)
+
+    def reason(self) -> Reason:
+        where = []
+        if self.left is not None:
+            where.append(f"after “{self.left}”" if self.left else "at the start")
+        if self.right is not None:
+            where.append(f"before “{self.right}”" if self.right else "at the end")
+        why = f"{' and '.join(where) or 'anywhere'}; the pairs do so {self.count:,} times in {self.places:,}"
+        return Reason(" ".join(self.source), self.target, why)
+
+
+class Rules:
+    def __init__(self, rules: Iterable[Rule], capitalises: bool) -> None:
+        """`capitalises` says whether the targets open a sentence with a capital."""
+        self._capitalises = capitalises
+        self._by_source: dict[tuple[str, ...], dict[tuple[str | None, str | None], Rule]] = {}
+        for rule in rules:
+            self._by_source.setdefault(rule.source, {})[rule.left, rule.right] = rule
+
+    def apply(self, text: str) -> tuple[str, list[Rule]]:
+        """From left to right: the longest span, and then the surest rule. Returns those that fired too."""
+        places = spans(text)
+        tokens = [normalise(text[start:end]) for start, end in places]
+        for match in _WHOLE.finditer(text):
+            for at, (start, end) in enumerate(places):
+                if match.start() <= start and end <= match.end():
+                    tokens[at] = "\n"  # which is in no rule
+        writer, fired, at, follows_rule = _Writer(text, places, self._capitalises), [], 0, False
+        while at <= len(tokens) and tokens:
+            rule = self._best(tokens, at, may_insert=not follows_rule)
+            follows_rule = bool(rule and rule.source)
+            if rule:
+                writer.replace(at, rule)
+                fired.append(rule)
+                at += len(rule.source)
+            if not follows_rule:
+                writer.keep(at)
+                at += 1
+        if not fired or not any(map(str.isalnum, writer.output)):  # better a copy than nothing
+            return text, []
+        return writer.output, fired
+
+    def _best(self, tokens: list[str], at: int, may_insert: bool) -> Rule | None:
+        left = tokens[at - 1] if at else EDGE
+        for length in range(min(LONGEST, len(tokens) - at), -1 if may_insert else 0, -1):
+            if known := self._by_source.get(tuple(tokens[at : at + length])):
+                right = tokens[at + length] if at + length < len(tokens) else EDGE
+                contexts = ((None, None), (left, None), (None, right), (left, right))
+                if fitting := [known[each] for each in contexts if each in known]:
+                    return max(fitting, key=lambda rule: rule.sureness)
+        return None
+
+
+def opens_sentence(before: str) -> bool:
+    return bool(_OPENS_SENTENCE.search(before[-20:]))
+
+
+class _Writer:
+    """Builds the output token by token, and mends the spaces and capitals beside each change."""
+
+    def __init__(self, text: str, places: list[tuple[int, int]], capitalises: bool) -> None:
+        self.output = ""
+        self._text, self._capitalises = text, capitalises
+        self._typed = [*(text[start:end] for start, end in places), ""]
+        ends = [0, *(end for _, end in places)]
+        starts = [*(start for start, _ in places), len(text)]
+        self._gaps = [text[end:start] for end, start in zip(ends, starts, strict=True)]  # before each token
+        self._owes_capital = False
+
+    def keep(self, at: int) -> None:
+        self._write(self._gaps[at], self._typed[at])
+
+    def replace(self, at: int, rule: Rule) -> None:
+        after, gaps = at + len(rule.source), self._gaps
+        old = self._typed[at:after]
+        first_word = next(filter(is_word, old), "")
+        if first_word[:1].isupper() and (first_word != "I" or opens_sentence(self.output)):
+            self._owes_capital = bool(rule.target) or opens_sentence(self.output)
+        if not rule.target:
+            gaps[after] = self._gap_left_by(old, gaps[at], gaps[after], self._typed[after])
+            return
+        new = rule.target
+        if len(first_word) > 1 and "".join(old).isupper() and self._text.isupper():
+            new = new.upper()
+        before = gaps[at]
+        if self.output and not (old and is_word(old[0]) and is_word(new)) and "\n" not in before:
+            before = (before or " ") if rule.space_before else ""
+        following = self._typed[after]
+        if not following:
+            before = before if old else " " * rule.space_before
+        elif not (old and is_word(old[-1]) and new[-1].isalnum()) and not (old and "\n" in gaps[after]):
+            gaps[after] = " " * rule.space_after
+        self._write(before, new)
+        ends_sentence = re.search(r"[.!?]\W*$", new) and not re.search(r"[.!?]\W*$", "".join(old))
+        if ends_sentence and self._capitalises:
+            self._owes_capital = True
+
+    def _gap_left_by(self, deleted: list[str], before: str, after: str, following: str) -> str:
+        if not following:
+            return after
+        if not self.output:
+            return before
+        if before and after:
+            return after if "\n" in after else before
+        if not before and not is_word(deleted[0]):  # a mark that clung to the left
+            return after or " " * (is_word(following) and self.output[-1].isalnum() and following.isascii())
+        return before if not after and not is_word(deleted[-1]) else ""
+
+    def _write(self, gap: str, piece: str) -> None:
+        if self._owes_capital and (letter := re.search(r"\w", piece)):
+            if piece[letter.start() :].split()[0].islower():  # not iPhone
+                piece = piece[: letter.start()] + letter[0].upper() + piece[letter.end() :]
+            self._owes_capital = False
+        self.output += gap + piece

@@ -1,0 +1,135 @@
+"""Training the rule model, and its card."""
+
+import lzma
+from dataclasses import dataclass
+from typing import Any
+
+import pandas as pd
+
+from stylevis.datasets.dataset import SPLITS
+from stylevis.errors import StyleVisError, counted
+from stylevis.evaluation import scoring
+from stylevis.evaluation.metrics import METRICS
+from stylevis.evaluation.rows import Rows
+from stylevis.evaluation.systems import COPY, System
+from stylevis.models.card import Card
+from stylevis.models.options import Option
+from stylevis.models.rules import learning
+from stylevis.models.rules.rule import Rule, Rules
+from stylevis.models.training import Training
+from stylevis.progress import Progress
+from stylevis.runtime.results import adapter
+
+FILE = "rules.json.xz"
+MOST_TEST_PAIRS = 10_000
+
+
+@dataclass(frozen=True)
+class RulesCard(Card):
+    rules: int
+    pairs: int
+    split: str  # that it learnt from
+    capitalises: bool
+    # On the test split, if there is one that it did not learn from.
+    bleu: float | None = None
+    copy_bleu: float | None = None
+    test_pairs: int = 0
+    signature: str = ""
+
+    def readme(self) -> str:
+        lines = [
+            f"{self.name}: {self.styles[0]} to {self.styles[1]}\n",
+            f"{counted(self.rules, 'rule')}, learnt from {counted(self.pairs, f'{self.split} pair')} of "
+            f"{self.dataset}.",
+            self.data_line,
+        ]
+        if not self.rules:
+            lines.append(
+                f"No edit was seen {learning.FEWEST} times and in most of its places, so it only copies."
+            )
+        if self.bleu is not None:
+            lines.append(
+                f"BLEU on {counted(self.test_pairs, 'test pair')}: {self.bleu:.1f}. Copying the input: "
+                f"{self.copy_bleu:.1f}."
+            )
+            lines.append(f"Signature: {self.signature}")
+        return "\n".join([*lines, ""])
+
+    def to_dict(self) -> dict[str, Any]:
+        keys = ("bleu", "copy_bleu", "rules", "pairs", "signature")
+        return {"model": self.name} | {key: getattr(self, key) for key in keys}
+
+
+class RulesTraining(Training):
+    kind = "rules"
+    help = "Learn word-for-word rules from pairs, in seconds."
+    takes_turns = False
+    options = (
+        Option("reverse", "Reverse", "Go from the targets to the sources.", default=False, holds=bool),
+        Option(
+            "pairs",
+            "Pairs",
+            "Learn from a seeded sample of this many. By default, all.",
+            holds=int,
+            least=1,
+            on_page=False,
+        ),
+        Option(
+            "test_pairs",
+            "Test pairs",
+            "Score it on at most this many.",
+            default=MOST_TEST_PAIRS,
+            holds=int,
+            least=0,
+            on_page=False,
+        ),
+    )
+
+    def default_name(self) -> str:
+        return f"{self.dataset.name[:64]}-rules{'-reversed' if self.settings['reverse'] else ''}"
+
+    def check(self) -> None:
+        if not self.dataset.paired:
+            raise StyleVisError(
+                f"{self.dataset.name} is unpaired, and rules are learnt from pairs. Choose a paired dataset."
+            )
+
+    def train(self, progress: Progress) -> None:
+        dataset, reverse = self.dataset, self.settings["reverse"]
+        split = next(split for split in SPLITS if dataset.info.splits[split])
+        rows: pd.DataFrame = dataset.select(split)
+        rows = rows.iloc[dataset.sample_positions(len(rows), self.settings["pairs"] or len(rows))]
+        sources, targets = (rows["target"], rows["source"]) if reverse else (rows["source"], rows["target"])
+        rules, capitalises = learning.learn(sources, targets, progress), learning.capitalises(targets)
+        fields = self.card_fields()
+        if reverse:
+            fields["styles"] = fields["styles"][::-1]
+        if split != "test" and dataset.info.splits["test"] and self.settings["test_pairs"]:
+            progress("Scoring the rules")
+            fields |= self._scores(Rules(rules, capitalises))
+        with self.saving() as folder:
+            (folder / FILE).write_bytes(lzma.compress(adapter(list[Rule]).dump_json(rules), preset=1))
+            RulesCard(
+                **fields, rules=len(rules), pairs=len(rows), split=split, capitalises=capitalises
+            ).write(folder)
+
+    def _scores(self, rules: Rules) -> dict[str, Any]:
+        rows = Rows(self.dataset, sample=self.settings["test_pairs"], reverse=self.settings["reverse"])
+        bleu = METRICS["bleu"]
+        own, copy = (
+            scoring.score(rows, system, [bleu])
+            for system in (
+                System(self.name, [rules.apply(text)[0] for text in rows.inputs]),
+                System(COPY, rows.inputs),
+            )
+        )
+        value, copy_value = (
+            float(bleu.aggregate(each.statistics["bleu"].sum(axis=0, keepdims=True))[0])
+            for each in (own, copy)
+        )
+        return {
+            "bleu": value,
+            "copy_bleu": copy_value,
+            "test_pairs": len(rows.inputs),
+            "signature": own.signature(rows),
+        }

@@ -1,0 +1,45 @@
+"""The form that edits a dataset's details."""
+
+import streamlit as st
+
+from stylevis.api.editing import edit
+from stylevis.datasets import library
+from stylevis.datasets.dataset import Info
+from stylevis.ui import access, state, text
+from stylevis.workshop import room
+
+
+def editing(info: Info) -> None:
+    if info.name == library.BUILT_IN or not access.is_host():
+        return
+    with st.popover("Edit details", icon=":material/edit:"), text.explaining():
+        with st.form(f"details:{info.name}:{library.saved_at(info.name)}", border=False):
+            name = st.text_input("Dataset name", info.name).strip()
+            styles, swap = info.styles, False
+            if len(styles) == 2:
+                titles = (
+                    ("Source style", "Target style")
+                    if info.kind == "paired"
+                    else ("First label", "Second label")
+                )
+                styles = tuple(map(st.text_input, titles, styles))
+                swap = st.checkbox("Swap the direction")
+            licence = st.text_input("Licence", info.credit.licence, placeholder="Such as CC BY 4.0")
+            citation = st.text_input("Citation", info.credit.citation)
+            description = st.text_area("Description", info.description)
+            pressed = st.form_submit_button("Save the details", type="primary")
+        if pressed:
+            renamed = None if styles == info.styles else styles
+            edit(
+                info.name,
+                rename=name,
+                styles=renamed,
+                swap=swap,
+                licence=licence,
+                citation=citation,
+                description=description,
+            )
+            room.follow(info.name, name)
+            state.choose(name)
+            text.flash(f"Saved the details of {name}.")
+            st.rerun()

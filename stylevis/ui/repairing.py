@@ -1,0 +1,104 @@
+"""An audit's flagged rows, the user's decision on each, and saving a repaired copy."""
+
+from dataclasses import dataclass
+
+import pandas as pd
+import streamlit as st
+
+from stylevis.analysis.audit import CHECKS, USUAL_REPAIRS, repair, repairable
+from stylevis.analysis.audit.check import RowCheck
+from stylevis.analysis.audit.findings import Audit, Finding
+from stylevis.datasets import library
+from stylevis.datasets.dataset import Dataset
+from stylevis.errors import counted
+from stylevis.ui import access, exporting, rows, state, text
+
+PAGE = 6
+
+
+@dataclass(frozen=True)
+class Choices:
+    by_kind: set[int]  # the rows that the chosen repairs drop
+    overruled: dict[int, bool]  # whether to drop a row, where the user has said
+
+    def drops(self, position: int) -> bool:
+        return self.overruled.get(position, position in self.by_kind)
+
+
+def form(dataset: Dataset, audit: Audit) -> Choices | None:
+    if not access.is_host() or not (repairs := repairable(dataset, audit)):
+        return None
+    overruled = st.session_state.setdefault(f"overruled:{dataset.name}:{dataset.info.fingerprint}", {})
+    with st.container(border=True):
+        kinds = st.pills(
+            "Repairs",
+            repairs,
+            selection_mode="multi",
+            default=[kind for kind in repairs if kind in USUAL_REPAIRS],
+            format_func=lambda kind: CHECKS[kind].remedy,
+            key=f"repairs:{dataset.name}",
+        )
+        dropping = [each for each in audit.findings if each.kind in kinds and _is_of_rows(each)]
+        choices = Choices({position for each in dropping for position in each.positions}, overruled)
+        drop = [position for position, drops in overruled.items() if drops]
+        keep = [position for position, drops in overruled.items() if not drops]
+        count = len((choices.by_kind | set(drop)) - set(keep))
+        text.note(
+            f"{counted(count, 'row')} to drop. Tick or untick any flagged row below. The original stays as it is."
+        )
+        with st.container(horizontal=True, vertical_alignment="bottom"):
+            name = st.text_input("Name of the copy", f"{dataset.name[:70]}-clean", width=280).strip()
+            pressed = st.button(
+                "Save a repaired copy",
+                type="primary",
+                icon=":material/healing:",
+                disabled=not (kinds or drop),
+            )
+        if pressed:
+            with text.explaining(), st.spinner("Repairing…"):
+                library.check_free(name, overwrite=False)
+                library.save(
+                    copy := repair(dataset, name, kinds, _places(dataset, keep), _places(dataset, drop))
+                )
+                text.flash(f"Saved {name}. {copy.info.notes[-1]} The original is unchanged.")
+                st.session_state[f"copy:{dataset.name}"] = name
+                st.rerun()
+        if library.exists(saved := st.session_state.get(f"copy:{dataset.name}", "")):
+            with st.container(horizontal=True):
+                exporting.button(state.load(saved), label=f"Export {saved}", key="copy")
+                st.button("Audit the copy", on_click=state.choose, args=[saved])
+    return choices
+
+
+def _is_of_rows(finding: Finding) -> bool:
+    return isinstance(CHECKS[finding.kind], RowCheck)
+
+
+def _places(dataset: Dataset, positions: list[int]) -> list[tuple[str, int]]:
+    return list(dataset.rows[["file", "line"]].iloc[positions].itertuples(index=False, name=None))
+
+
+def flagged(dataset: Dataset, finding: Finding, number: int, choices: Choices | None) -> None:
+    if not _is_of_rows(finding):
+        return rows.table(dataset, dataset.rows.iloc[finding.positions[:PAGE]])
+    twins = dict(zip(finding.positions, finding.twins or (), strict=False))
+    untitled = [("", kind) for _, kind in rows.headings(dataset)]
+
+    def draw(page: pd.DataFrame) -> None:
+        for position in page.index:
+            shown = [position, twins[position]] if position in twins else [position]
+            with st.container(horizontal=True, vertical_alignment="center", wrap=False):
+                if choices:
+                    _tick(choices, position, number)
+                rows.html_table(untitled, rows.cells(dataset, dataset.rows.iloc[shown]))
+
+    text.note("Under each row stands the one that it repeats." if twins else "")
+    rows.in_pages(dataset.rows.iloc[finding.positions], draw, key=f"page{number + 1}", size=PAGE)
+
+
+def _tick(choices: Choices, position: int, number: int) -> None:
+    key = f"drop:{number}:{position}"
+    st.session_state[key] = choices.drops(position)
+    st.checkbox(
+        "Drop", key=key, on_change=lambda: choices.overruled.update({position: st.session_state[key]})
+    )
