@@ -1,4 +1,4 @@
-"""Adding, auditing and measuring the similarity of 100,000 pairs, and of a million."""
+"""Adding, auditing, measuring and finding the changes of 100,000 pairs, and of a million."""
 
 import csv
 import json
@@ -23,20 +23,38 @@ def write_pairs(file: Path, count: int) -> None:
 
 
 def main() -> int:
+    """With a folder that holds the release before the wider audit, its audit is timed too."""
     verdicts, totals = Verdicts(), []
     with scratch() as folder:
+        verdicts.target(
+            "changes on bible, from a cold start", measure(*STYLEVIS, "changes", "bible").seconds, "s", most=5
+        )
         measure(*STYLEVIS, "fetch", "shakespeare")
         for count in (100_000, 1_000_000):
             write_pairs(file := folder / f"{count}.csv", count)
-            name, costs = f"pairs-{count}", []
-            for step in (("add", name, file), ("audit", name), ("analyze", name, "--only", "similarity")):
-                costs.append(cost := measure(*STYLEVIS, *step, "--json"))
-                verdicts.figure(f"{step[0]}, {count:,} pairs", cost.seconds, f"s, {cost.gigabytes:.2f} GB")
-            if json.loads(costs[0].output)["rows"] != count:
+            name, costs = f"pairs-{count}", {}
+            for verb, *rest in (("add", file), ("audit",), ("analyze", "--only", "similarity"), ("changes",)):
+                costs[verb] = cost = measure(*STYLEVIS, verb, name, *rest, "--json")
+                verdicts.figure(f"{verb}, {count:,} pairs", cost.seconds, f"s, {cost.gigabytes:.2f} GB")
+            if json.loads(costs["add"].output)["rows"] != count:
                 sys.exit("Some rows were not read.")
-            totals.append(sum(cost.seconds for cost in costs))
-        verdicts.target("Peak memory at a million pairs", max(cost.gigabytes for cost in costs), "GB", most=2)
+            totals.append(sum(cost.seconds for cost in costs.values()))
+        verdicts.target(
+            "Peak memory at a million pairs", max(cost.gigabytes for cost in costs.values()), "GB", most=2
+        )
         verdicts.target("Time against 100,000 pairs", totals[1] / totals[0], "x", most=12)
+        verdicts.target(
+            "changes against similarity", costs["changes"].seconds / costs["analyze"].seconds, "x", most=2
+        )
+        for release in sys.argv[1:]:
+            old = ("env", f"PYTHONPATH={release}", sys.executable, "-P", "-m", "stylevis")
+            measure(*old, "add", "released", file)
+            verdicts.target(
+                "audit against that release's",
+                costs["audit"].seconds / measure(*old, "audit", "released").seconds,
+                "x",
+                most=4,
+            )
     return int(bool(verdicts.missed))
 
 

@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 import stylevis
-from benchmarks import realigning
+from benchmarks import planting, realigning
 from stylevis.analysis.audit import CHECKS, Auditing, alignment, matching, repair, repairable
 from stylevis.analysis.audit.check import Audited
 from stylevis.datasets import library
@@ -152,10 +152,11 @@ def test_the_real_faults_of_shakespeare_and_disfl_qa(corpus):
     findings = inspect(corpus("shakespeare")).findings
     (drift,) = (finding for finding in findings if finding.kind == "misaligned")
     assert (drift.split, drift.line, drift.meets_again) == ("train", pytest.approx(9575, abs=2), 9582)
-    assert {finding.split: finding.count for finding in findings if finding.kind == "leak"} == {
-        "test": 18,
-        "dev": 26,
-    }
+    assert [finding.message for finding in findings if finding.kind == "leak"] == [
+        "18 rows of test also in train.",
+        "26 rows of dev also in train.",
+        "1 row of test also in dev.",
+    ]
     assert [finding.count for finding in inspect(corpus("disfl-qa")).findings if finding.kind == "junk"] == [
         34
     ]
@@ -215,3 +216,58 @@ def test_the_cached_audit_follows_the_users_lines(run, tmp_path):
         2,
         4,
     ]
+
+
+@pytest.mark.parametrize("kind", planting.FAULTS)
+def test_planted_faults_are_found(corpus, kind):
+    assert planting.found(corpus("disfl-qa"), kind, seed=1) >= (0.8 if kind == "unrelated" else 0.9)
+
+
+def test_free_rewrites_are_not_called_unrelated(corpus):
+    outcome = CHECKS["unrelated"].find(Audited(corpus("flickr")))
+    assert not outcome.findings and "would not stand out" in outcome.measured
+
+
+def test_the_new_kinds_are_repaired_only_when_asked_and_a_row_can_be_spared(run):
+    table = samples.pairs(200).assign(split="train")
+    table.loc[[1, 2], "split"] = "dev", "test"
+    table.loc[2, ["casual", "polite"]] = table.loc[1, ["casual", "polite"]]
+    table.loc[3, "casual"] += " " + " ".join(samples.NOUNS[:6])
+    table.loc[4] = [table.loc[3, "casual"] + " now", table.loc[3, "polite"], "test"]
+    table.loc[[5, 6], "polite"] += "<br/>"
+    table.loc[7, "casual"] += " ada@example.org"
+    table.loc[8, "polite"] = "Ich habe heute leider keine Zeit für ein langes Gespräch."
+    samples.saved(table)
+    found = {
+        each["kind"]: (each["lines"], each["column"])
+        for each in run("audit", "sample", "--json").json["findings"]
+    }
+    assert found == {
+        "leak": ([3], None),
+        "near_leak": ([5], None),
+        "markup": ([6, 7], "target"),
+        "personal_data": ([8], "source"),
+        "unrelated": ([9], None),
+        "wrong_language": ([9], "target"),
+    }
+    run("audit", "sample", "--save-as", "usual")
+    run("audit", "sample", "--save-as", "asked", "--fix", "markup,personal_data", "--keep", "7")
+    for name, gone in (("usual", {3}), ("asked", {6, 8})):
+        assert set(range(1, 201)) - set(library.load(name).rows["line"]) == gone
+    assert "no row at '999'" in run("audit", "sample", "--save-as", "x", "--keep", "999", status=2).err
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "a < b > c",
+        "I <3 you",
+        "R&D; more",
+        "meet @ 5.30",
+        "from 1990-1995",
+        "version 1.2.3.4",
+        "it rose +15 000",
+    ],
+)
+def test_what_only_looks_like_markup_or_an_address(text):
+    assert kinds(samples.load(pd.DataFrame({"source": [text], "target": ["Something else."]}))) == {}

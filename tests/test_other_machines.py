@@ -15,7 +15,7 @@ from packaging.requirements import Requirement
 from stylevis import StyleVisError
 from stylevis.analysis import cluster, extraction
 from stylevis.language import taggers
-from stylevis.models.gpt2 import engine, runs, trainer
+from stylevis.models.gpt2 import engine, finetuning, runs, trainer
 from stylevis.runtime import hardware
 from tests import samples, tiny_gpt2
 from tests.conftest import ROOT
@@ -125,6 +125,7 @@ def test_running_out_of_memory_is_an_error_with_a_remedy(run, tiny, cache, monke
 
     monkeypatch.setattr(trainer.Trainer, "step", fail)
     monkeypatch.setattr(engine, "Engine", fail)
+    monkeypatch.setattr(finetuning, "Engine", fail)
     samples.saved(tiny_gpt2.toy_pairs(30))
     assert said in run("train", "gpt2", "sample", "--base", tiny, status=2).err
     assert said in run("evaluate", "sample", "--model", "archaic-to-modern", status=2).err

@@ -77,7 +77,7 @@ def test_ablation_of_shakespeare(corpus, spacy):
     assert far_from_reference(corpus("shakespeare")) <= {"Phr"}
     # Phrases miss their reference, 53, by just over the margin, and lie nearer the paper's figure.
     phrases = stylevis.analyze(corpus("shakespeare"), only="ablation").ablation.loc["Phr", "accuracy"]
-    assert 100 * phrases == pytest.approx(PUBLISHED["shakespeare"].ablation["Phr"], abs=2)
+    assert phrases == pytest.approx(PUBLISHED["shakespeare"].ablation["Phr"], abs=0.02)
 
 
 @pytest.mark.slow

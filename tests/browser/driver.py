@@ -102,5 +102,14 @@ def download(page, button):
     return started.value.path().read_bytes()
 
 
+def export(page, button, kind="CSV"):
+    button.click()
+    page.get_by_test_id("stPopoverBody").get_by_text(kind, exact=True).click()
+    settle(page)
+    content = download(page, page.get_by_test_id("stPopoverBody").get_by_role("button", name="Download"))
+    page.keyboard.press("Escape")
+    return content
+
+
 def download_json(page, button):
     return json.loads(download(page, button))

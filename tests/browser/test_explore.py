@@ -7,15 +7,17 @@ import pandas as pd
 import pytest
 from playwright.sync_api import expect
 
+from stylevis.analysis.similarity import compare
 from stylevis.datasets import library
 from stylevis.ui.shell import PAGES
 from tests import samples
-from tests.browser.driver import Server, choose, click_mark, download, download_json, point_at, settle
+from tests.browser.driver import Server, choose, click_mark, download, download_json, export, point_at, settle
 
 MARKUP = json.loads((samples.INPUTS / "expected.json").read_bytes())["markup.csv"]["pairs"]
 SHOWS = {
     "datasets": "small: 40 pairs",
     "browse": "hey gimme the",
+    "changes": "“hey gimme” becomes “please send me”",
     "similarity": "Pairs of small with Jaccard",
     "features": "tells casual from polite 100% of the time",
     "divergence": "The two sides of small differ most in",
@@ -74,10 +76,10 @@ def test_a_bar_leads_to_its_rows_and_a_chart_downloads(visit):
     )
     rows = list(
         csv.DictReader(
-            io.StringIO(download(page, page.get_by_role("button", name="CSV").first).decode("utf-8-sig"))
+            io.StringIO(export(page, page.get_by_role("button", name="Export")).decode("utf-8-sig"))
         )
     )
-    assert len(rows) > 1982 and min(float(row["jaccard"]) for row in rows) >= 0.95
+    assert len(rows) > 1982 and min(compare(row["source"], row["target"])[0] for row in rows) >= 0.95
     for kind, start in (("PNG", b"\x89PNG"), ("SVG", b"<svg")):
         page.get_by_text(kind, exact=True).click()
         settle(page)
@@ -96,10 +98,12 @@ def test_a_sample_comes_first_and_the_work_survives_a_reload_and_can_be_cancelle
     expect(page.get_by_text("Bag of words: How often")).to_be_visible()
     expect(page.locator(".sv-rows").first).to_contain_text("“unto”")
     page.get_by_role("link", name="Divergence").click()
+    expect(page.locator(".sv-finding")).to_contain_text("differ most in bag of words")
+    page.get_by_role("radio", name="Averages").click()
     expect(page.get_by_text("bible (sample)").first).to_be_visible()
     settle(page)
     click_mark(page, 0, 6)
-    expect(page.get_by_text("Sentence length in bible (sample)")).to_be_visible()
+    expect(page.get_by_text("Sentence length in bible")).to_be_visible()
     click_mark(page, 1, 1)
     second = page.get_by_test_id("stPlotlyChart").nth(1).locator(".ytick").nth(1).text_content()
     expect(page.get_by_test_id("stPlotlyChart").nth(2).locator(".xtitle")).to_have_text(second)
@@ -138,7 +142,8 @@ def test_fetching_uploading_repairing_and_removing(visit, mirror):
 
 
 def test_markup_shows_as_typed_everywhere(visit, spacy):
-    rows = [*MARKUP * 5, [MARKUP[0][0]] * 2]
+    more = [[f"{source} {number}", f"{target} {number}"] for number in range(4) for source, target in MARKUP]
+    rows = [*MARKUP, *more, [MARKUP[0][0]] * 2]
     samples.saved(
         pd.DataFrame(rows, columns=["source", "target"]), "<b>x", styles=("<i>a</i>", "**b** :smile:")
     )
@@ -153,12 +158,13 @@ def test_markup_shows_as_typed_everywhere(visit, spacy):
     page = opened("browse", "<i>a</i> → **b** :smile:")
     cells = page.locator(".sv-rows td:not(.aside)").all_inner_texts()
     assert cells[:6] == [text for pair in MARKUP for text in pair]
-    exported = download(page, page.get_by_role("button", name="CSV")).decode("utf-8-sig")
+    exported = export(page, page.get_by_role("button", name="Export")).decode("utf-8-sig")
     assert "'=1+1 lol" in exported and not re.search(r'(^|[,\n])"?[=@+]', exported.replace("+1, I", ""))
     opened("similarity", MARKUP[0][0])
     opened("audit", MARKUP[0][0])
     expect(opened("features", "=1+1 lol").locator(".legendtext", has_text="<i>a</i>").first).to_be_visible()
-    expect(opened("divergence", "The two sides of <b>x").locator(".ytick").first).to_have_text("<b>x")
+    opened("changes", "From <i>a</i> to **b** :smile:")
+    opened("divergence", "The two sides of <b>x")
     page = opened("datasets", "<b>x: 16 pairs")
     page.get_by_role("button", name="Report").click()
     assert download_json(page, page.get_by_role("button", name="JSON"))["styles"] == [

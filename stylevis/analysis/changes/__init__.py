@@ -4,8 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from stylevis.analysis.changes import markers
 from stylevis.analysis.changes.edits import COVERING, Inventory, inventory
-from stylevis.analysis.changes.markers import SURE, Markers, Side, markers
+from stylevis.analysis.changes.markers import SURE, Markers, Side
 from stylevis.datasets import library
 from stylevis.datasets.dataset import Dataset, Info
 from stylevis.datasets.library import SavedDataset
@@ -87,7 +88,7 @@ class FindingChanges(CachedComputation[Changes]):
         if dataset.paired:
             sources, targets = encode(rows["source"], rows["target"])
             edits = inventory(sources, targets, np.asarray(rows.index), self.top, progress)
-            return Changes(len(rows), edits, markers([Side(sources), Side(targets)], self.top))
+            return Changes(len(rows), edits, markers.find([Side(sources), Side(targets)], self.top))
         halves = [rows[rows["label"] == style] for style in dataset.info.styles]
         if any(half.empty for half in halves):
             raise StyleVisError(
@@ -95,7 +96,7 @@ class FindingChanges(CachedComputation[Changes]):
             )
         coded = encode(*(half["text"] for half in halves))
         sides = [Side(texts, half["group"]) for texts, half in zip(coded, halves, strict=True)]
-        return Changes(len(rows), None, markers(sides, self.top))
+        return Changes(len(rows), None, markers.find(sides, self.top))
 
 
 def at_once(dataset: Dataset, split: str | None = None) -> Changes:

@@ -55,7 +55,7 @@ class Side:
     groups: pd.Series | None = None
 
 
-def markers(sides: Sequence[Side], top: int) -> Markers:
+def find(sides: Sequence[Side], top: int) -> Markers:
     vocabulary = sides[0].texts.vocabulary
     by_group = all(side.groups is not None and side.groups.nunique() >= FEWEST_GROUPS for side in sides)
     owners = [_owners(side, by_group) for side in sides]

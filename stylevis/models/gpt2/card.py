@@ -20,6 +20,7 @@ class Recipe:
     extra_pairs: int
     multitask: list[str]
     seed: int
+    rank: int = 8
 
 
 @dataclass(frozen=True)
@@ -45,10 +46,10 @@ class Gpt2Card(Card):
 
     def readme(self) -> str:
         recipe, scores = self.settings, self.scores
-        weights = "All weights of" if recipe.full else "A LoRA adapter for"
+        weights = "All weights of" if recipe.full else f"A LoRA adapter of rank {recipe.rank} for"
         data = f"{recipe.pairs:,} pairs of {self.dataset}"
         if recipe.extra_pairs:
-            data += f" and {recipe.extra_pairs} extra pairs"
+            data += f" and {recipe.extra_pairs:,} extra pairs"
         if recipe.multitask:
             data += f", after pre-training together with {', '.join(recipe.multitask)}"
         return (

@@ -99,7 +99,7 @@ def write_weights(run: Run, folder: Path) -> None:
         "task_type": "CAUSAL_LM",
         "base_model_name_or_path": run.base,
         "target_modules": layers,
-        "r": trainer.RANK,
+        "r": run.rank,
         "lora_alpha": trainer.ALPHA,
         "fan_in_fan_out": "c_attn" in layers,
     }

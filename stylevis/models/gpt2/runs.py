@@ -20,7 +20,7 @@ from stylevis import files, paths
 from stylevis.errors import StyleVisError
 from stylevis.models.gpt2 import sequences
 from stylevis.models.gpt2.sequences import Example, Pair
-from stylevis.models.gpt2.trainer import BATCH_TOKENS, Trainer, Weights
+from stylevis.models.gpt2.trainer import BATCH_TOKENS, RANK, Trainer, Weights
 from stylevis.progress import Progress, silent
 from stylevis.runtime import pretrained
 from stylevis.runtime.hardware import best_device
@@ -55,12 +55,15 @@ class Run:
     dev: Sequence[Pair]
     epochs: int = 1
     full: bool = False
+    rank: int = RANK
     after: "Run | None" = None  # the run whose best weights this one starts from
 
     @property
     def folder(self) -> Path:
         start = self.after.folder.name if self.after else None
-        identity = json.dumps([RECIPE, self.base, self.train, self.dev, self.epochs, self.full, start])
+        identity = json.dumps(
+            [RECIPE, self.base, self.train, self.dev, self.epochs, self.full, self.rank, start]
+        )
         return paths.cache() / "training" / files.digest(identity)
 
     def finish(self, stage: str = "Training", progress: Progress = silent) -> tuple[Weights, History]:
@@ -93,7 +96,7 @@ class Run:
         dev = _examples(tokenizer, self.dev, "dev")
         batches = sequences.batches(train, BATCH_TOKENS, epochs=self.epochs, seed=SEED)
         dev_batches = sequences.batches(dev, BATCH_TOKENS, epochs=1, seed=SEED)
-        trainer = Trainer(model, best_device(), full=self.full, seed=SEED)
+        trainer = Trainer(model, best_device(), full=self.full, seed=SEED, rank=self.rank)
         history = _resume(trainer, folder)
         if history is None:
             history = History(steps=len(batches), too_long=len(self.train) - len(train))

@@ -23,7 +23,8 @@ class Task:
     reverse: bool = False
     pairs: int | None = None  # the budget
     level: bool = False
-    extra: Dataset | None = None  # a few more training pairs, already in the direction of the transfer
+    extra: Dataset | None = None  # more training pairs, already in the direction of the transfer
+    extra_repeats: int = EXTRA_REPEATS
 
     def __post_init__(self) -> None:
         if not self.dataset.paired:
@@ -67,7 +68,7 @@ class Task:
         extra = (
             list(zip(self.extra.rows["source"], self.extra.rows["target"], strict=True)) if self.extra else []
         )
-        return self._pairs("train", self.pairs) + extra * EXTRA_REPEATS
+        return self._pairs("train", self.pairs) + extra * self.extra_repeats
 
     def dev(self) -> list[Pair]:
         return self._pairs("dev", DEV_PAIRS)

@@ -15,7 +15,7 @@ from stylevis.models.gpt2.sequences import Example
 from stylevis.runtime.hardware import has_bfloat16
 
 RANK = 8
-ALPHA = 16
+ALPHA = 16  # at any rank, so that the same learning rates suit them all
 LORA_RATE = 3e-4
 LORA_B_FACTOR = 12  # how much faster the second matrix of each pair learns
 FULL_RATE = 5e-5
@@ -48,12 +48,12 @@ class Batch:
 
 
 class Trainer:
-    def __init__(self, model: Any, device: str, full: bool, seed: int) -> None:
+    def __init__(self, model: Any, device: str, full: bool, seed: int, rank: int = RANK) -> None:
         torch.manual_seed(seed)
         self.device = device
         self.half = has_bfloat16(device)
         self.base = model.to(device).eval()  # `eval` turns dropout off
-        self.model = self.base if full else _with_lora(self.base)
+        self.model = self.base if full else _with_lora(self.base, rank)
         self.parameters = {
             name: parameter for name, parameter in self.model.named_parameters() if parameter.requires_grad
         }
@@ -141,12 +141,12 @@ def _learning_rate(parameter_name: str, full: bool) -> float:
     return LORA_RATE
 
 
-def _with_lora(model: Any) -> Any:
+def _with_lora(model: Any, rank: int) -> Any:
     from peft import LoraConfig, get_peft_model
 
     transposed = model.config.model_type == "gpt2"
     settings = LoraConfig(
-        r=RANK,
+        r=rank,
         lora_alpha=ALPHA,
         target_modules="all-linear",
         fan_in_fan_out=transposed,

@@ -13,7 +13,7 @@ from stylevis.datasets.trainable import obstacles_together
 from stylevis.errors import StyleVisError
 from stylevis.models.gpt2 import bases, estimate
 from stylevis.models.gpt2.card import Gpt2Card, Recipe
-from stylevis.models.gpt2.task import Task
+from stylevis.models.gpt2.task import EXTRA_REPEATS, Task
 from stylevis.models.human_changes import SAMPLE, HumanChanges
 from stylevis.models.options import Option
 from stylevis.models.training import DEVICE, Training
@@ -49,6 +49,25 @@ class Gpt2Training(Training):
             "extra", "More pairs", "A table of more training pairs, input first.", holds=Path, on_page=False
         ),
         Option(
+            "extra_repeats",
+            "Repeats",
+            "How often each extra pair is seen in an epoch.",
+            default=EXTRA_REPEATS,
+            holds=int,
+            least=1,
+            on_page=False,
+        ),
+        Option(
+            "rank",
+            "Adapter size",
+            "The rank of the LoRA adapter.",
+            default=8,
+            holds=int,
+            least=1,
+            most=256,
+            on_page=False,
+        ),
+        Option(
             "test_pairs",
             "Test pairs",
             "Score on at most this many test pairs.",
@@ -75,7 +94,14 @@ class Gpt2Training(Training):
     def task(self) -> Task:
         settings = self.settings
         extra = read_paths("extra", [Path(settings["extra"])], Options()) if settings["extra"] else None
-        return Task(self.dataset, settings["reverse"], settings["pairs"], settings["level"], extra)
+        return Task(
+            self.dataset,
+            settings["reverse"],
+            settings["pairs"],
+            settings["level"],
+            extra,
+            settings["extra_repeats"],
+        )
 
     @cached_property
     def partners(self) -> list[Task]:
@@ -115,7 +141,7 @@ class Gpt2Training(Training):
             for reason in obstacles_together(task.dataset.info, partner.dataset.info):
                 log.warning("%s is unlikely to help %s: %s.", partner.dataset.name, task.dataset.name, reason)
         bases.check(base, progress)
-        alone = Run(base, task.train(), task.dev(), epochs, full)
+        alone = Run(base, task.train(), task.dev(), epochs, full, self.settings["rank"])
         together = finetuning.after_pre_training(alone, [task, *self.partners]) if self.partners else None
         scores = finetuning.score(alone, together, task, self.settings["test_pairs"], progress)
         kept = together or alone
@@ -138,6 +164,7 @@ class Gpt2Training(Training):
             extra_pairs=len(task.extra or ()),
             multitask=[partner.dataset.name for partner in self.partners],
             seed=SEED,
+            rank=alone.rank,
         )
         sample = task.rows("train", SAMPLE)
         sides = ("target", "source") if task.reverse else ("source", "target")

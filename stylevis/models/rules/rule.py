@@ -109,6 +109,14 @@ class _Writer:
         if first_word[:1].isupper() and (first_word != "I" or opens_sentence(self.output)):
             self._owes_capital = bool(rule.target) or opens_sentence(self.output)
         if not rule.target:
+            if self._typed[after] in (
+                ",",
+                ".",
+                "!",
+                "?",
+                ";",
+            ):  # the comma that set the words off goes with them
+                self.output = self.output.removesuffix(",")
             gaps[after] = self._gap_left_by(old, gaps[at], gaps[after], self._typed[after])
             return
         new = rule.target

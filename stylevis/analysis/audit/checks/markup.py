@@ -12,7 +12,7 @@ _TAGS = (
 _ENTITIES = "amp|lt|gt|quot|apos|nbsp|[lr][sd]quo|[mn]dash|hellip|eacute|#[0-9]{2,6}|#x[0-9a-f]{2,5}"
 PATTERN = "|".join(
     [
-        rf"<\s?/?\s?(?:{_TAGS})\s?/?\s?>",
+        rf"</?(?:{_TAGS})\s?/?>|< (?:/ ?(?:{_TAGS})|br ?/?) >",
         rf"<\s?(?:{_TAGS})\s+[\w-]+\s?=",
         r"</[a-z][\w:-]*>|<!--|<!doctype",
         rf"&\s?(?:{_ENTITIES})\s?;",

@@ -18,7 +18,7 @@ from stylevis.language.diff import differences
 
 LEAST_LIKENESS = 0.75  # the share of their weight that two rows have in common
 LEAST_SOURCE_LIKENESS = 0.9  # which is enough alone
-LEAST_BITS = 30  # in common; a word in one row of a thousand has 10
+LEAST_BITS = 26  # in common; a word in one row of a thousand has 10
 PERMUTATIONS, BANDS = (
     96,
     16,

@@ -1,17 +1,15 @@
-"""Ways to reach a person: e-mail addresses, telephone numbers and IP addresses. Names are not looked for."""
+"""Ways to reach a person: e-mail addresses and telephone numbers. Names and street addresses are not looked for."""
 
 from collections.abc import Iterator
 
 from stylevis.analysis.audit.check import Audited, Fault, RowCheck
 
-_OCTET = r"(?:25[0-5]|2[0-4][0-9]|1?[0-9]?[0-9])"
 PATTERN = "|".join(
     [
         r"[a-z0-9_]@[a-z0-9-]+(?:\.[a-z0-9-]+)*\.[a-z]{2,}\b",
         r"[a-z0-9_] @ [a-z0-9-]+ ?\. ?(?:com|org|net|edu|gov)\b",  # once tokenised
         r"(?:\([2-9][0-9]{2}\) ?|\b[2-9][0-9]{2}[-.])[0-9]{3}[-.][0-9]{4}\b",
         r"(?:^|[^\w+])\+[1-9][0-9]{0,2}(?:[ -]?\(?[0-9]\)?){8,12}\b",
-        rf"(?:^|[^0-9.])[1-9][0-9]{{1,2}}(?:\.{_OCTET}){{3}}(?:$|[^0-9.]|\.(?:$|\s))",
     ]
 )
 
@@ -25,6 +23,6 @@ class PersonalData(RowCheck):
     def faults(self, audited: Audited) -> Iterator[Fault]:
         return audited.matching(
             PATTERN,
-            "an e-mail address, a telephone number or an IP address",
+            "an e-mail address or a telephone number",
             "A release would publish it, and a model can recall it. Replace it in your files, or drop the rows.",
         )

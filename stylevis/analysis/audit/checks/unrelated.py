@@ -17,10 +17,11 @@ from stylevis.version import SEED
 
 FEWEST_PAIRS = 100
 DECOYS = 5000
-MOST_CAUGHT = 0.95  # the share of decoys that the threshold catches at most
-LEAST_PRECISION = 0.3  # as estimated. Demanding more misses over a fifth of the faults planted in Shakespeare
-# If more of the pairs than this look like most decoys, the dataset's sides do not share words.
-LIKE_DECOYS, MOST_DECOYS = 0.1, 0.8
+LEAST_CAUGHT, MOST_CAUGHT = 0.25, 0.95  # the share of the decoys that the threshold catches
+LEAST_PRECISION = (
+    0.25  # as estimated. Demanding more misses over a fifth of the faults planted in Shakespeare
+)
+MOST_FREE = 0.08  # the share of true pairs that look like decoys, above which the dataset rewrites freely
 PRIOR = 3  # pairs' worth of the dataset's usual rate, in each word's own
 RUN = 5  # flagged pairs in a row are a stretch that is out of line, which is another finding
 
@@ -74,15 +75,17 @@ def _evidence(audited: Audited) -> tuple[np.ndarray, np.ndarray]:
     return np.concatenate([of(rows, rows) for rows in blocks]), of(first, second)
 
 
-def _threshold(pairs: np.ndarray, decoys: np.ndarray) -> float:
-    """The highest under which enough of the pairs should be faulty.
+def _threshold(pairs: np.ndarray, decoys: np.ndarray) -> float | None:
+    """The highest under which enough of the pairs should be faulty, or None if the dataset rewrites too freely.
 
-    Hardly a true pair is as unlike as the worst quarter of the decoys, so the pairs there tell how many faults there are.
+    Hardly a true pair is as unlike as the worst quarter of the decoys, so the pairs there count the faults.
     """
-    shares = np.linspace(0.25, MOST_CAUGHT, 71)
+    shares = np.linspace(LEAST_CAUGHT, MOST_CAUGHT, 71)
     thresholds = np.minimum(np.quantile(decoys, shares), 0)
     flagged = np.searchsorted(np.sort(pairs), thresholds)
     faults = (flagged[0] + 1) / shares[0]
+    if flagged[-1] - faults * MOST_CAUGHT > MOST_FREE * len(pairs):
+        return None
     return float(thresholds[faults * shares >= LEAST_PRECISION * flagged].max())
 
 
@@ -104,12 +107,11 @@ class Unrelated(RowCheck):
         if len(audited.dataset) < FEWEST_PAIRS:
             return [], f"It takes {FEWEST_PAIRS} pairs to learn how alike this dataset's sides usually are."
         pairs, decoys = _evidence(audited)
-        if (pairs < np.quantile(decoys, MOST_DECOYS)).mean() > LIKE_DECOYS:
+        if (threshold := _threshold(pairs, decoys)) is None:
             return (
                 [],
-                "Too many of this dataset's pairs share too few words for an unrelated one to stand out.",
+                "Many of this dataset's pairs share few words, so an unrelated one would not stand out.",
             )
-        threshold = _threshold(pairs, decoys)
         measured = (
             f"The check catches {(decoys < threshold).mean():.0%} of {DECOYS:,} sources set beside "
             "a stranger's target."

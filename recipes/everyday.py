@@ -1,0 +1,49 @@
+"""The frozen everyday sentences, and whether an output passes one. All are model-written."""
+
+import csv
+from dataclasses import dataclass
+from pathlib import Path
+
+from stylevis.language.tokens import tokenize
+
+FOLDER = Path(__file__).parent / "everyday"
+
+
+@dataclass(frozen=True)
+class Sentence:
+    text: str
+    # Each item is a word or a phrase, with any alternatives between bars.
+    stay: list[str]
+    appear: list[str]
+    go: list[str]
+
+    def faults(self, output: str) -> list[str]:
+        def has(item: str) -> bool:
+            return any(f" {_spaced(each)} " in f" {_spaced(output)} " for each in item.split("|"))
+
+        return [
+            *(f"lost {item}" for item in self.stay if not has(item)),
+            *(f"lacks {item}" for item in self.appear if not has(item)),
+            *(f"kept {item}" for item in self.go if has(item)),
+        ]
+
+
+def _spaced(text: str) -> str:
+    return " ".join(tokenize(text))
+
+
+def read_table(file: Path) -> list[list[str]]:
+    with file.open(encoding="utf-8", newline="") as stream:
+        return list(csv.reader(stream, delimiter="\t", quoting=csv.QUOTE_NONE))[1:]
+
+
+def sentences(starter: str, split: str) -> list[Sentence]:
+    """Tune on `dev`. `test` is only for reporting."""
+    return [
+        Sentence(text, *([item.strip() for item in cell.split("; ") if item.strip()] for cell in cells))
+        for text, *cells in read_table(FOLDER / f"{starter}.{split}.tsv")
+    ]
+
+
+def every_text() -> list[str]:
+    return [row[0] for file in sorted(FOLDER.glob("*.tsv")) for row in read_table(file)]

@@ -1,0 +1,123 @@
+"""More everyday pairs, made from the model-written ones."""
+
+import random
+import re
+from collections import Counter
+from collections.abc import Sequence
+from functools import partial
+
+import pandas as pd
+from rapidfuzz import fuzz, process
+from rapidfuzz.utils import default_process
+
+from recipes import everyday
+from stylevis.models.gpt2.sequences import Pair
+from stylevis.models.rules import learning
+from stylevis.models.rules.rule import Rules
+from stylevis.progress import silent
+
+NEAR_COPY = 80  # of 100, by characters
+EMOJI = [chr(code) for code in (*range(0x1F600, 0x1F650), *range(0x1F330, 0x1F3F0), *range(0x1F400, 0x1F4FC))]
+FILLERS = ("um", "uh", "er", "erm", "like", "like", "you know", "I mean", "hmm", "ah")
+CUES = (
+    "no wait",
+    "sorry",
+    "I mean",
+    "no",
+    "or rather",
+    "sorry, I mean",
+    "wait no",
+    "actually",
+    "uh",
+    "make that",
+)
+_NAME = r"(?<=[a-z,] )[A-Z][a-z]{2,}\b"
+_NOUN = r"(?:(?<=\bthe )|(?<=\bmy ))[a-z]{3,}(?=[.,?!]| is | was | has )"
+_NUMBER = r"(?<![\w:.,])\d{1,3}(?![\w:]|[.,]\d)"
+
+
+def without_near_copies(pairs: Sequence[Pair]) -> list[Pair]:
+    """Of any frozen sentence, on either side."""
+    frozen = everyday.every_text()
+    first, second = (
+        process.cdist(side, frozen, scorer=fuzz.ratio, processor=default_process, score_cutoff=NEAR_COPY).any(
+            axis=1
+        )
+        for side in zip(*pairs, strict=True)
+    )
+    return [pair for pair, is_near in zip(pairs, first | second, strict=True) if not is_near]
+
+
+class Variations:
+    def __init__(self, plain: Sequence[str], seed: int = 0) -> None:
+        """Names and nouns are drawn from the `plain` sentences."""
+        self.chance, text = random.Random(seed), "\n".join(plain)
+        lower = Counter(re.findall(r"\b[a-z]+\b", text))
+        self.names = sorted({name for name in re.findall(_NAME, text) if not lower[name.lower()]})
+        self.nouns = sorted(set(re.findall(_NOUN, text)))
+
+    def swapped(self, pair: Pair) -> Pair:
+        """With other names, nouns, numbers and emoji on both sides, so that a model learns to copy them."""
+        chance, both = self.chance, "\n".join(pair)
+        swaps = {name: chance.choice(self.names) for name in re.findall(_NAME, both) if name in self.names}
+        swaps |= {noun: chance.choice(self.nouns) for noun in re.findall(_NOUN, both)}
+        swaps |= {
+            number: str(chance.randint(5, 10 ** chance.randint(1, 3))) for number in re.findall(_NUMBER, both)
+        }
+        source, target = pair
+        for old, new in swaps.items():
+            word = re.compile(rf"\b{old}\b", re.IGNORECASE)
+            if len(word.findall(source)) == len(word.findall(target)):
+                source, target = (word.sub(partial(_in_case_of, new), side) for side in (source, target))
+        if both.isascii() and chance.random() < 0.15:
+            emoji = "".join(chance.choices(EMOJI, k=chance.choice((1, 1, 1, 2))))
+            return f"{source} {emoji}", f"{target} {emoji}"
+        return source, target
+
+    def disfluent(self, sentence: str) -> Pair:
+        chance, words = self.chance, sentence.split()
+        comma = chance.choice((",", ",", ""))
+        for _ in range(chance.choice((1, 1, 2))):
+            at = chance.randrange(max(1, len(words) - 1))
+            wrong = [
+                (place, other)
+                for place, word in enumerate(words)
+                if place and (other := self._mistaken(word))
+            ]
+            if wrong and chance.random() < 0.4:
+                at, other = chance.choice(wrong)
+                again = (
+                    [words[at - 1]] if at > 1 and words[at - 1].islower() and chance.random() < 0.5 else []
+                )
+                words[at:at] = [other + comma, chance.choice(CUES).replace(",", comma) + comma, *again]
+                break
+            if chance.random() < 0.35:
+                words[at:at] = " ".join(words[at : at + chance.randint(1, 2)]).rstrip(".,?!").split()
+            elif at and words[at - 1][-1].isalpha():
+                filler = chance.choice(FILLERS)
+                marks = "," if filler in ("you know", "I mean") else comma
+                words[at - 1 : at] = [words[at - 1] + marks, filler + marks]
+        return " ".join(words), sentence
+
+    def _mistaken(self, word: str) -> str | None:
+        bare = word.rstrip(".,?!")
+        if bare.isdecimal():
+            return str(int(bare) + self.chance.randint(1, 9))
+        if bare in self.names:
+            return self.chance.choice(self.names)
+        return self.chance.choice(self.nouns) if bare in self.nouns and bare != word else None
+
+
+def _in_case_of(new: str, old: re.Match[str]) -> str:
+    if old[0].isupper():
+        return new.upper()
+    return new.lower() if old[0].islower() else new.capitalize()
+
+
+def by_rules(pairs: Sequence[Pair], sentences: Sequence[str]) -> list[Pair]:
+    """Each sentence that the pairs' rules change, as the target of its changed form. A slip is then on the input."""
+    sources, targets = (pd.Series(side, dtype="str") for side in zip(*pairs, strict=True))
+    rules = Rules(learning.learn(sources, targets, silent), capitalises=True)
+    return [
+        (changed, sentence) for sentence in sentences if (changed := rules.apply(sentence)[0]) != sentence
+    ]

@@ -1,0 +1,106 @@
+"""Building the GPT-2 starters. Usage: python -m recipes.starters NAME..."""
+
+import sys
+import tempfile
+from dataclasses import dataclass, field, replace
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+import stylevis
+from recipes import more_pairs
+from recipes.everyday import read_table
+from stylevis.datasets.dataset import Credit, Dataset
+from stylevis.models.base import STARTERS
+from stylevis.models.gpt2.sequences import Pair
+
+PAIRS = Path(__file__).parent / "pairs"
+UNCHANGED = 0.08  # more pairs that need no change, as a share of the written ones
+
+
+@cache
+def written(pattern: str) -> list[Pair]:
+    pairs = [(source, target) for file in sorted(PAIRS.glob(pattern)) for source, target in read_table(file)]
+    return more_pairs.without_near_copies(list(dict.fromkeys(pairs)))
+
+
+def formality() -> Dataset:
+    table = pd.DataFrame(written("formal-*.tsv"), columns=["informal", "formal"])
+    dataset = stylevis.load(table, name="everyday-formality", language="en")
+    credit = Credit("as StyleVis itself", "Model-written pairs, in StyleVis's recipes/pairs.")
+    return Dataset(replace(dataset.info, credit=credit), dataset.rows)
+
+
+@dataclass(frozen=True)
+class Starter:
+    corpus: str
+    options: dict[str, Any] = field(default_factory=dict)
+
+    def dataset(self) -> Dataset:
+        if self.corpus == "everyday-formality":
+            return formality()
+        if self.corpus != "bible":
+            stylevis.fetch(self.corpus)
+        return stylevis.load(self.corpus)
+
+
+RECIPES = {
+    "informal-to-formal": Starter("everyday-formality", {"rank": 16}),
+    "archaic-to-modern": Starter("bible", {"pairs": 14_000, "rank": 32}),
+    "modern-to-archaic": Starter("bible", {"pairs": 4_000, "rank": 16, "reverse": True}),
+    "disfluent-to-fluent": Starter("disfl-qa", {"pairs": 5_500, "rank": 16}),
+    "toxic-to-neutral": Starter("paradetox", {"pairs": 7_000, "rank": 16, "level": True}),
+}
+
+
+def everyday_pairs(name: str) -> list[Pair]:
+    """Input first."""
+    archaic, formal = written("archaic-*.tsv"), formality().select("train")
+    plain = [
+        *(modern for modern, _ in archaic),
+        *formal["target"],
+        *(fluent for _, fluent in written("disfluent.tsv")),
+    ]
+    vary = more_pairs.Variations(plain)
+    made: list[Pair] = []
+    if name == "informal-to-formal":
+        own = list(zip(formal["source"], formal["target"], strict=True))
+        return more_pairs.without_near_copies(_varied(own, vary, 1))  # the pairs themselves are its corpus
+    if name == "archaic-to-modern":
+        own = [(old, modern) for modern, old in archaic]
+        made = more_pairs.by_rules(archaic, vary.chance.sample(plain[len(archaic) :], 1000))
+    elif name == "modern-to-archaic":
+        own = archaic
+    elif name == "disfluent-to-fluent":
+        own = written("disfluent.tsv")
+        made = [vary.disfluent(sentence) for sentence in vary.chance.sample(plain, 1200)]
+    else:
+        own = written("toxic.tsv")
+        made = [(sentence, sentence) for sentence in vary.chance.sample(plain, 150)]
+    return more_pairs.without_near_copies(
+        [*own, *made, *_varied(own, vary, 2 if name == "toxic-to-neutral" else 1)]
+    )
+
+
+def _varied(pairs: list[Pair], vary: more_pairs.Variations, times: int) -> list[Pair]:
+    settled = [(target, target) for _, target in vary.chance.sample(pairs, round(UNCHANGED * len(pairs)))]
+    return [vary.swapped(pair) for pair in [*pairs * times, *settled]]
+
+
+def options(name: str, folder: Path) -> dict[str, Any]:
+    extra = folder / "extra.parquet"
+    pd.DataFrame(everyday_pairs(name), columns=["source", "target"]).assign(split="train").to_parquet(extra)
+    return {"extra": extra, "extra_repeats": 1, **RECIPES[name].options}
+
+
+def build(name: str, into: Path = STARTERS, **changes: Any) -> None:
+    with tempfile.TemporaryDirectory() as folder:
+        settings = options(name, Path(folder)) | changes
+        print(stylevis.train("gpt2", RECIPES[name].dataset(), save_as=name, into=into, **settings))
+
+
+if __name__ == "__main__":
+    for each in sys.argv[1:] or RECIPES:
+        build(each)
