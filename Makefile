@@ -1,6 +1,5 @@
 PYTHON ?= python3
 BIN := .venv/bin
-TRAIN := $(BIN)/stylevis train gpt2 --into stylevis/starters
 
 .PHONY: run test lint setup starters gender-starters thesaurus table2
 
@@ -28,11 +27,7 @@ setup: .venv/installed
 	touch $@
 
 starters: setup
-	$(BIN)/stylevis fetch disfl-qa paradetox
-	$(TRAIN) disfl-qa --as disfluent-to-fluent --pairs 4000 --extra stylevis/starters/everyday-disfluent.tsv
-	$(TRAIN) bible --as archaic-to-modern --pairs 3000
-	$(TRAIN) paradetox --as toxic-to-neutral --pairs 5000 --level
-	$(TRAIN) bible --as modern-to-archaic --pairs 3000 --reverse --extra stylevis/starters/everyday-archaic.tsv
+	$(BIN)/python -m recipes.starters $(ARGS)
 
 # COUPLETS is a table of Persian couplets by author and gender; docs/pgst.md describes it.
 COUPLETS ?= $(STYLEVIS_MIRROR)/ganjoor-couplets.tsv.xz

@@ -30,7 +30,7 @@ from stylevis.datasets import library
 from stylevis.models.requests import Request
 verses = library.load("bible").select("test")["source"][:8]
 starters = [model for model in models.every().values() if model.kind == "gpt2"]
-settings = {"method": "greedy", "alternatives": 1}
+settings = {"method": "greedy", "alternatives": 1, "guard": True}
 for model, ticket in [(model, model.submit(Request(verse), settings)) for model in starters for verse in verses]:
     rewrite = ticket.answer(None).checked()
     model.human_changes().moved(rewrite.text, rewrite.output, "en")

@@ -17,13 +17,13 @@ view = st.segmented_control(
     bind="query-params",
     label_visibility="collapsed",
 )
-running.under_way(Evaluating, *(kind.training for kind in kinds.values()))
+running.under_way(Evaluating, *(kind.training for kind in kinds.values() if kind.training))
 
 if view in kinds:
-    if access.is_host():
+    if access.is_host() and (trainer := kinds[view].training):
         with st.container(border=True), text.explaining():
             text.heading(f"Train on {dataset.name}")
-            training.form(kinds[view], dataset)
+            training.form(trainer, dataset)
     finding = training.finished(kinds[view], known, dataset.info)
 else:
     form = st.container()

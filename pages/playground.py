@@ -20,6 +20,7 @@ with st.container():
         text.notice(missing, "warning")
     if not chosen:
         text.notice("Choose a model.")
+    playground.say_where_text_goes(chosen)
     is_ready = bool(chosen) and playground.is_ready(chosen)
 
 # The text area is drawn even with no model to run, or what was typed in it would be lost.

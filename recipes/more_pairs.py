@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Sequence
 from functools import partial
 
+import numpy as np
 import pandas as pd
 from rapidfuzz import fuzz, process
 from rapidfuzz.utils import default_process
@@ -45,7 +46,7 @@ def without_near_copies(pairs: Sequence[Pair]) -> list[Pair]:
         )
         for side in zip(*pairs, strict=True)
     )
-    return [pair for pair, is_near in zip(pairs, first | second, strict=True) if not is_near]
+    return [pair for pair, is_near in zip(pairs, np.asarray(first | second), strict=True) if not is_near]
 
 
 class Variations:

@@ -20,7 +20,7 @@ if TYPE_CHECKING:
     from stylevis.api.keeping import systems
     from stylevis.api.studies import study
     from stylevis.api.tagging import tag
-    from stylevis.api.transferring import train, transfer
+    from stylevis.api.transferring import connect, train, transfer
     from stylevis.datasets.dataset import Dataset
 
 __all__ = [
@@ -34,6 +34,7 @@ __all__ = [
     "available",
     "changes",
     "compare",
+    "connect",
     "correlate",
     "edit",
     "evaluate",
@@ -67,7 +68,7 @@ _MODULES = {
     "api.keeping": ("systems",),
     "api.studies": ("study",),
     "api.tagging": ("tag",),
-    "api.transferring": ("train", "transfer"),
+    "api.transferring": ("connect", "train", "transfer"),
     "datasets.dataset": ("Dataset",),
 }
 

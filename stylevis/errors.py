@@ -12,8 +12,8 @@ class StyleVisError(Exception):
     """
 
     def __init__(self, cause: str, remedy: str = "", on_page: str = "") -> None:
-        super().__init__(f"{cause} {remedy}".rstrip())
-        self.for_page = f"{cause} {on_page}".rstrip()
+        super().__init__(f"{cause} {remedy}".strip())
+        self.for_page = f"{cause} {on_page}".strip()
 
 
 class UnclearColumns(StyleVisError):

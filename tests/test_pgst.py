@@ -186,8 +186,10 @@ def test_only_the_chosen_words_change(english, mode, middle):
 
 
 def test_a_capital_that_opens_a_text_marks_no_name(english):
-    [done] = english.transfer([Request("Strange things, said Rose.")], Approach("paper"))
-    assert [slot.protected for slot in done.slots] == ["", "", "", "a name"]
+    [done] = english.transfer([Request("Strange things happen.")], Approach("paper"))
+    assert [slot.protected for slot in done.slots] == ["", "", ""]
+    [done] = english.transfer([Request("They saw the Strange things.")], Approach("paper"))
+    assert {slot.word for slot in done.slots if not slot.protected} == {"saw", "things"}
 
 
 def test_paper_mode_gives_a_similarity_to_suggested_words_only(english, monkeypatch):

@@ -95,9 +95,9 @@ def test_the_baseline_is_never_scored_on_what_it_learnt_from():
 def test_damaged_rules_are_refused_if_saved_and_learnt_again_if_cached(run, cache):
     dataset = samples.saved(samples.pairs(50))
     run("train", "rules", "sample")
-    for model in (models.get("sample-rules"), instant.learn(models.kind("rules"), dataset)):
+    for model in (models.get("sample-rules"), instant.learn(models.kinds()["rules"], dataset)):
         (model.folder / "rules.json.xz").write_bytes(b"")
     assert "damaged" in run("transfer", "sample-rules", "hey", status=2).err
-    assert (instant.learn(models.kind("rules"), dataset).folder / "rules.json.xz").read_bytes()
+    assert (instant.learn(models.kinds()["rules"], dataset).folder / "rules.json.xz").read_bytes()
     with pytest.raises(stylevis.StyleVisError, match="unpaired"):
         stylevis.train("rules", samples.load(samples.authored(), "authored"))

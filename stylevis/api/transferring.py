@@ -1,4 +1,4 @@
-"""Training a model of any kind, and rewriting text with one."""
+"""Training or connecting a model, and rewriting text with one."""
 
 import logging
 import os
@@ -10,11 +10,12 @@ from typing import Any
 import pandas as pd
 
 from stylevis import models
-from stylevis.api.datasets import Data, two_styles
+from stylevis.api.datasets import Data, load, two_styles
 from stylevis.api.result import Part, Result
 from stylevis.errors import StyleVisError, listed
 from stylevis.models.base import TransferModel
 from stylevis.models.options import settle
+from stylevis.models.prompted.card import PromptedCard
 from stylevis.models.requests import Request, Rewrite
 from stylevis.progress import showing_progress, tell
 from stylevis.runtime import hardware
@@ -53,7 +54,7 @@ def train(
     **options: Any,
 ) -> Trained:
     """Train a model of that kind, and save it among your models. `stylevis train KIND --help` lists the options."""
-    training_class = models.kind(kind).training
+    training_class = models.training_of(kind)
     known = [option.name for option in training_class.options]
     if unknown := options.keys() - set(known):
         raise StyleVisError(
@@ -68,6 +69,25 @@ def train(
         tell(estimate)
     with showing_progress() as progress:
         return Trained(training.run(progress))
+
+
+def connect(
+    name: str,
+    *,
+    url: str,
+    served_as: str,
+    to: str,
+    examples: Data | None = None,
+    key_variable: str | None = None,
+    overwrite: bool = False,
+) -> Trained:
+    """Register a model at an OpenAI-compatible address. Nothing is sent until it is used."""
+    card = PromptedCard.of(
+        name, url, served_as, to, None if examples is None else load(examples), key_variable or ""
+    )
+    with models.saving(name, None, overwrite) as folder:
+        card.write(folder)
+    return Trained(models.get(name))
 
 
 @dataclass(repr=False)

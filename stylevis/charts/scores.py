@@ -1,9 +1,8 @@
 """Figures of a scoreboard."""
 
-from typing import NamedTuple
-
 import plotly.graph_objects as go
 
+from stylevis.charts import labels
 from stylevis.charts.theme import (
     ACCENT,
     DATASETS,
@@ -21,29 +20,7 @@ from stylevis.evaluation.scoreboard import Column, Score, Scoreboard
 KINDS = ("scores", "style-meaning", "length", "change")
 _STYLE, _MEANING = ("accuracy", "judge_trade_off"), ("meaning_kept", "meaning")
 _DASHES = ("solid", "dash", "dashdot")
-_PLOT_WIDTH, _PLOT_HEIGHT, _LETTER, _LINE = 560, 340, 7, 16  # in pixels, about
-_PLACES = {
-    "top center": (0, 1),
-    "bottom center": (0, -1),
-    "top right": (1, 1),
-    "bottom right": (1, -1),
-    "top left": (-1, 1),
-    "bottom left": (-1, -1),
-    "middle right": (1, 0),
-    "middle left": (-1, 0),
-}
-
-
-class _Box(NamedTuple):
-    x: float  # of its middle
-    y: float
-    width: float
-    height: float
-
-    def overlap(self, other: "_Box") -> float:
-        across = (self.width + other.width) / 2 - abs(self.x - other.x)
-        up = (self.height + other.height) / 2 - abs(self.y - other.y)
-        return max(across, 0) * max(up, 0)
+_PLOT_SIZE = 560, 340  # in pixels, about
 
 
 def draw(board: Scoreboard, kind: str | None = None, metric: str | None = None) -> go.Figure:
@@ -114,42 +91,20 @@ def style_and_meaning(board: Scoreboard) -> go.Figure:
         yaxis_title=f"Style: {verdict.heading(board, style.metric)}",
         margin={"r": 60},
     )
+    xs, ys = [score.value for score in across], [score.value for score in up]
     chart.add_scatter(
-        x=[score.value for score in across],
-        y=[score.value for score in up],
+        x=xs,
+        y=ys,
         error_x=_bars(across),
         error_y=_bars(up),
         text=list(map(plain, names)),
-        textposition=_label_places(names, across, up),
+        textposition=[place.position for place in labels.places(names, xs, ys, _PLOT_SIZE)],
         mode="markers+text",
         cliponaxis=False,
         marker={"size": 10, "color": _colours(board, names)},
         hovertemplate="%{text}: meaning %{x:.3f}, style %{y:.3f}<extra></extra>",
     )
     return chart
-
-
-def _label_places(names: list[str], across: list[Score], up: list[Score]) -> list[str]:
-    """Each label in turn takes the place in which it covers least of the points and of the labels before it."""
-    xs, ys = _pixels(across, _PLOT_WIDTH), _pixels(up, _PLOT_HEIGHT)
-    taken = [_Box(x, y, _LINE, _LINE) for x, y in zip(xs, ys, strict=True)]
-    places = []
-    for name, x, y in zip(names, xs, ys, strict=True):
-        width = _LETTER * len(name)
-        boxes = {
-            place: _Box(x + right * (width + _LINE) / 2, y + above * _LINE, width, _LINE)
-            for place, (right, above) in _PLACES.items()
-        }
-        inside = [place for place, box in boxes.items() if box.x >= width / 2] or list(boxes)
-        best = min(inside, key=lambda place: sum(map(boxes[place].overlap, taken)))
-        places.append(best)
-        taken.append(boxes[best])
-    return places
-
-
-def _pixels(scores: list[Score], extent: int) -> list[float]:
-    least, most = min(each.value for each in scores), max(each.value for each in scores)
-    return [extent * (each.value - least) / (most - least or 1) for each in scores]
 
 
 def by_trait(board: Scoreboard, column: Column, trait: str) -> go.Figure:

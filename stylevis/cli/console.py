@@ -29,6 +29,12 @@ Device = Annotated[
 ]
 Mode = Annotated[str | None, typer.Option(help="For PGST: careful, the default, or paper.")]
 Strength = Annotated[float | None, typer.Option(help="For careful mode: from 0 to 1. By default 0.6.")]
+NoGuard = Annotated[
+    bool,
+    typer.Option(
+        "--no-guard", help="For GPT-2: take its outputs as they come, with no check for lost content."
+    ),
+]
 ModelOptions = Annotated[
     list[str] | None,
     typer.Option("--option", metavar="NAME=VALUE", help="Any other option that the model has."),

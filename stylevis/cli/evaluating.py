@@ -13,6 +13,7 @@ from stylevis.cli.console import (
     Mode,
     ModelOptions,
     Name,
+    NoGuard,
     Sample,
     Strength,
     assignments,
@@ -105,6 +106,7 @@ def evaluate(
     bert_rows: Annotated[
         int, typer.Option(min=0, help="The sample that BERT is trained on. 0 leaves it out.")
     ] = 2000,
+    no_guard: NoGuard = False,
     option: ModelOptions = None,
     device: Device = None,
     as_json: Json = False,
@@ -121,6 +123,7 @@ def evaluate(
     options: dict[str, Any] = {
         "mode": mode,
         "strength": strength,
+        "guard": False if no_guard else None,
         "sweep": sweep or None,
         "approaches": approaches or None,
     }

@@ -22,12 +22,12 @@ class _Kinds(TyperGroup):
     def list_commands(self, ctx: Any) -> list[str]:
         from stylevis import models
 
-        return list(models.kinds())
+        return [name for name, kind in models.kinds().items() if kind.training]
 
     def get_command(self, ctx: Any, cmd_name: str) -> Any:
         from stylevis import models
 
-        return _command(models.kind(cmd_name).training)
+        return _command(models.training_of(cmd_name))
 
 
 app = typer.Typer()

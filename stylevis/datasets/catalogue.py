@@ -1,7 +1,7 @@
 """The corpora that `stylevis fetch` knows. A new corpus is one entry here, and its reader."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import PurePosixPath
 
 import pandas as pd
@@ -59,6 +59,23 @@ _YELP = [
     *(f"references/yelp/reference{number}.{label}" for number in range(4) for label in (0, 1)),
 ]
 
+_FLUENCY = Corpus(
+    info=Info(
+        "fluency",
+        "paired",
+        "en",
+        ("disfluent", "fluent"),
+        credit=Credit(
+            "CC BY-NC-SA 3.0",
+            "Godfrey et al. (1992), Switchboard; Jurafsky et al. (1997), its dialogue-act transcripts.",
+            "https://github.com/cgpotts/swda",
+        ),
+    ),
+    read=switchboard.read,
+    members=("sw_*.utt.csv",),
+    urls=_github("cgpotts/swda", "3baa1fe49ebfa0fdb340eb6f69ee770836901cd9", "swda.zip"),
+    mirror_files={"swda.tar.xz": "bc01c8dd743157ddb5b308fab0292ce4a79f62dd0443f1622c5c2de486f5dad2"},
+)
 _CORPORA = (
     Corpus(
         info=Info(
@@ -105,23 +122,7 @@ _CORPORA = (
         ),
         sha256="2d03e389c88e06e8905033754ef162bad7cbbbd3768b4d507babd2dc3057b102",
     ),
-    Corpus(
-        info=Info(
-            "fluency",
-            "paired",
-            "en",
-            ("disfluent", "fluent"),
-            credit=Credit(
-                "CC BY-NC-SA 3.0",
-                "Godfrey et al. (1992), Switchboard; Jurafsky et al. (1997), its dialogue-act transcripts.",
-                "https://github.com/cgpotts/swda",
-            ),
-        ),
-        read=switchboard.read,
-        members=("sw_*.utt.csv",),
-        urls=_github("cgpotts/swda", "3baa1fe49ebfa0fdb340eb6f69ee770836901cd9", "swda.zip"),
-        mirror_files={"swda.tar.xz": "bc01c8dd743157ddb5b308fab0292ce4a79f62dd0443f1622c5c2de486f5dad2"},
-    ),
+    _FLUENCY,
     Corpus(
         info=Info(
             "bias",
@@ -287,6 +288,13 @@ _CORPORA = (
         sha256="666d7835ff673bf67598adfb2ba0e482ce1e5b2b6cc1b1ea9e3c8f8832ce0c7b",
         large=True,
         left_out=("ENG18460_Reynolds.xml",),
+    ),
+    replace(
+        _FLUENCY,
+        info=Info("switchboard-gender", "labelled", "en", ("female", "male"), credit=_FLUENCY.info.credit),
+        read=switchboard.read_genders,
+        members=(*_FLUENCY.members, switchboard.METADATA),
+        large=True,
     ),
     Corpus(
         info=Info(

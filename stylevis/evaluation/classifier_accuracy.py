@@ -10,6 +10,7 @@ from stylevis.evaluation.bootstrap import Estimate
 
 Predictor = Callable[[Sequence[str]], np.ndarray]  # texts in, the probability of the second label out
 SCORED_ROWS = 20_000
+FEWEST_GROUPS = 10  # of each label, for an accuracy over whole groups
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,6 +40,7 @@ def balanced(sides: np.ndarray, probabilities: np.ndarray) -> Estimate:
 class Accuracies:
     usual: Estimate
     unseen_groups: Estimate | None  # only where the test split holds whole groups, such as authors
+    whole_groups: Estimate | None = None  # of those groups, each by the mean score of its texts
 
     @classmethod
     def measure(cls, predictor: Predictor, dataset: Dataset, most: int = SCORED_ROWS) -> "Accuracies":
@@ -46,7 +48,18 @@ class Accuracies:
             rows = Labelled.of(dataset, split, most)
             return balanced(rows.sides, predictor(rows.texts))
 
-        return cls(on("dev"), on("test")) if holds_out_groups(dataset) else cls(on("test"), None)
+        if not holds_out_groups(dataset):
+            return cls(on("test"), None)
+        test = dataset.select("test")
+        test = test.iloc[Dataset.sample_positions(len(test), most)]
+        scored = test.assign(
+            side=(test["label"] == dataset.info.styles[1]).astype(int), score=predictor(test["text"].tolist())
+        )
+        unseen = balanced(scored["side"].to_numpy(), scored["score"].to_numpy())
+        groups = scored.groupby(["group", "side"])["score"].mean().reset_index()
+        if (np.bincount(groups["side"], minlength=2) < FEWEST_GROUPS).any():
+            return cls(on("dev"), unseen)
+        return cls(on("dev"), unseen, balanced(groups["side"].to_numpy(), groups["score"].to_numpy()))
 
 
 def holds_out_groups(dataset: Dataset) -> bool:

@@ -53,6 +53,7 @@ class Entry:
     judges: dict[str, Trust] = field(default_factory=dict)  # by their setting
     missing: dict[str, str] = field(default_factory=dict)
     mismatch: str = ""  # what follows its name in a warning
+    signature: str = ""
 
 
 def root() -> Path:
@@ -101,7 +102,11 @@ def load(info: Info, entry: Entry) -> Scored:
     if "own_before" in table.column_names:
         own = (table["own_before"].to_pylist(), table["own_after"].to_pylist())
     statistics = {name: np.stack(table[f"statistics:{name}"].to_numpy()) for name in entry.settings}
-    return Scored(System(entry.name, table["output"].to_pylist(), own), statistics, entry.settings)
+    return Scored(
+        System(entry.name, table["output"].to_pylist(), own, signature=entry.signature),
+        statistics,
+        entry.settings,
+    )
 
 
 def _write(info: Info, entry: Entry, inputs: list[str], scored: Scored) -> None:
@@ -152,6 +157,7 @@ def keep(
             scored=now,
             parameters=parameters,
             settings=scored.settings,
+            signature=system.signature,
             taken=entry.taken | taken,
             **details,
         )

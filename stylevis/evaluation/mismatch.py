@@ -31,7 +31,7 @@ def describe(rows: Rows, system: System) -> str:
         plain, levelled = score(str, step), score(level, step)
         if levelled - plain < min(_POINTS, max(_SHARE * plain, _LEAST)):
             return ""
-    lower, noticeable = score(str.lower, 1), (levelled - plain) / 10
+    lower, noticeable = score(str.lower, 1), min(_POINTS, (levelled - plain) / 3)
     gains = {"case": lower - plain, "tokenisation": levelled - lower}
     differences = [what for what, gain in gains.items() if gain > noticeable]
     remedy = "Prepare it as the references are"

@@ -30,7 +30,9 @@ class Scored:
             f"split:{rows.split}",
             f"rows:{len(rows.inputs)}-{rows.digest}",
         ]
-        return joined([*common, f"outputs:{self.system.digest}", *self.settings.values()])
+        return joined(
+            [*common, f"outputs:{self.system.digest}", self.system.signature, *self.settings.values()]
+        )
 
 
 def joined(signatures: Sequence[str]) -> str:

@@ -22,6 +22,7 @@ class System:
     # If it has a classifier of its own: that one's probability of each input's own style, before and after.
     own: tuple[list[float], list[float]] | None = None
     file: str = ""  # where its name comes from one
+    signature: str = ""  # of how a model made the outputs
 
     @cached_property
     def digest(self) -> str:

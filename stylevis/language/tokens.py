@@ -18,6 +18,8 @@ _TOKEN = regex.compile(rf"{_RUN}(?:['’‘ʼ`´\-‐‑\u200c]{_RUN})*|\S", reg
 _ASCII_TOKEN = re.compile(r"[a-z0-9]+(?:['-][a-z0-9]+)*|\S", re.ASCII)
 _WHOLE = r"\d+(?:[.,:٫٬]\d+)+\p{L}*|(?:(?:ph|\p{L})\.)+\p{L}(?![\p{L}\p{M}\p{N}'])"
 _WORD_OR_MARK = regex.compile(rf"(?!{_UNSPACED})(?:{_WHOLE})(?:\.?-{_RUN})*|{_TOKEN.pattern}", regex.VERSION1)
+# Web and e-mail addresses, handles and tags, which are several tokens each and must stay whole.
+ADDRESS = r"(?:https?://|www\.)\S*[\w/]|(?<![\w.+-])[\w.+-]+@[\w.-]*\w|[@#]\w+"
 
 
 def normalise(text: str) -> str:

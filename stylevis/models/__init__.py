@@ -10,7 +10,7 @@ from contextlib import contextmanager
 from dataclasses import replace
 from functools import cache
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from stylevis import files, paths, registry
 from stylevis.datasets.dataset import Info
@@ -21,6 +21,9 @@ from stylevis.models.card import FORMAT
 from stylevis.models.options import Option, Settings, flag, settle
 from stylevis.runtime.results import adapter
 
+if TYPE_CHECKING:
+    from stylevis.models.training import Training
+
 log = logging.getLogger(__name__)
 
 
@@ -29,10 +32,11 @@ def kinds() -> dict[str, type[TransferModel]]:
     return registry.subclasses(__name__, TransferModel, "kind")
 
 
-def kind(name: str) -> type[TransferModel]:
-    if name not in kinds():
-        raise StyleVisError(f"There is no kind of model {name!r}. Choose from: {listed(kinds())}.")
-    return kinds()[name]
+def training_of(name: str) -> type["Training"]:
+    trained = {each.kind: each.training for each in kinds().values() if each.training}
+    if name not in trained:
+        raise StyleVisError(f"There is no kind of model {name!r} to train. Choose from: {listed(trained)}.")
+    return trained[name]
 
 
 def settings_for(
@@ -137,7 +141,7 @@ def follow(old: Info, new: Info, called: Mapping[str, str]) -> None:
     for model in every().values():
         card = model.card
         if not model.is_starter and (card.dataset, card.fingerprint) == (old.name, old.fingerprint):
-            styles = called[card.styles[0]], called[card.styles[1]]
+            styles = called.get(card.styles[0], card.styles[0]), called.get(card.styles[1], card.styles[1])
             card = replace(
                 card, dataset=new.name, fingerprint=new.fingerprint, styles=styles, credit=new.credit
             )

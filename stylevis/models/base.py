@@ -41,7 +41,7 @@ class TransferModel(ABC):
 
     kind: ClassVar[str]  # in cards and commands
     title: ClassVar[str]
-    training: ClassVar[type["Training"]]
+    training: ClassVar[type["Training"] | None] = None
     card_class: ClassVar[type[Card]] = Card
     options: ClassVar[tuple[Option, ...]] = ()  # of a rewrite
     evaluation_options: ClassVar[tuple[Option, ...]] = ()
@@ -99,12 +99,13 @@ class TransferModel(ABC):
                 f"{name} goes between {' and '.join(styles)}, and the styles of {info.name} are "
                 f"{' and '.join(info.styles)}. Choose a model with the same two labels."
             )
-        if not self.goes_both_ways and info.kind != "paired":
-            return (
-                f"{name} writes in one direction, and the rows of {info.name} must each go to the other label. "
-                "Choose a paired dataset, or a model that goes both ways."
-            )
-        return ""
+        return "" if self.goes_both_ways or info.kind == "paired" else self.one_way(info)
+
+    def one_way(self, info: Info) -> str:
+        return (
+            f"{self.card.name} writes in one direction, and the rows of {info.name} must each go to the other label. "
+            "Choose a paired dataset, or a model that goes both ways."
+        )
 
     def target(self, style: str | None) -> int | None:
         """The number of the style that the user asked for."""
@@ -139,6 +140,10 @@ class TransferModel(ABC):
         ]
         return ", ".join([self.card.name, *changed])
 
+    def signature(self, settings: Settings) -> str:
+        """What a score's signature must say of how the outputs were made."""
+        return ""
+
     def variants(self, settings: Settings) -> list[Settings]:
         """The settings to score it with. Those given hold its evaluation options too."""
         return [settings]
@@ -148,8 +153,15 @@ class TransferModel(ABC):
 
     # What it adds to a page.
 
+    def page_options(self) -> Sequence[Option]:
+        return self.options
+
     def caution(self) -> str:
         """What to bear in mind beside each of its rewrites."""
+        return ""
+
+    def destination(self) -> str:
+        """Where a text is sent, if it leaves StyleVis."""
         return ""
 
     def human_changes(self) -> "HumanChanges | None":

@@ -40,7 +40,7 @@ class Neighbour:
 
     word: str
     similarity: float
-    side: int
+    side: int | None
     x: float
     y: float
 

@@ -27,15 +27,15 @@ def offered(infos: Iterable[Info]) -> Iterator[tuple[str, type[TransferModel], I
 
 
 def learn(kind: type[TransferModel], dataset: Dataset, reverse: bool = False) -> TransferModel:
-    info = dataset.info
-    settings = settle(kind.training.options, {**(kind.instant or {}), "reverse": reverse})
+    info, training_class = dataset.info, models.training_of(kind.kind)
+    settings = settle(training_class.options, {**(kind.instant or {}), "reverse": reverse})
     said_in_card = info.name, info.styles, info.credit, info.offensive
     folder = (
         paths.cache()
         / "models"
         / files.digest(repr((str(Signature.of(info)), kind.kind, settings, said_in_card)))
     )
-    training = kind.training(dataset, settings, into=folder)
+    training = training_class(dataset, settings, into=folder)
     with FileLock(folder / ".learning"):
         try:
             damage.check(folder / training.name)

@@ -21,6 +21,7 @@ class Option:
     default: Any = None
     holds: type = str  # or bool, int, float, Path, or list for several names
     choices: tuple[str, ...] = ()
+    called: tuple[str, ...] = ()  # the choices as a page names them
     least: float | None = None
     most: float | None = None
     on_page: bool = True  # whether a page has a control for it

@@ -1,10 +1,11 @@
 """A model as a system: its outputs for a dataset's rows."""
 
+import logging
 from collections.abc import Sequence
 from dataclasses import replace
 
 from stylevis.datasets.dataset import Info
-from stylevis.errors import StyleVisError
+from stylevis.errors import StyleVisError, counted
 from stylevis.evaluation.rows import Rows
 from stylevis.evaluation.systems import COPY, System
 from stylevis.models import instant
@@ -14,6 +15,8 @@ from stylevis.models.requests import Request
 from stylevis.progress import Progress, silent
 from stylevis.runtime import results
 from stylevis.runtime.results import Signature
+
+log = logging.getLogger(__name__)
 
 
 def suitable(known: Sequence[TransferModel], info: Info) -> list[TransferModel]:
@@ -48,7 +51,16 @@ def system(model: TransferModel, rows: Rows, settings: Settings, progress: Progr
         before = [1 - each.before for each in rewrites if each.before is not None]
         after = [1 - each.after for each in rewrites if each.after is not None]
         outputs = [rewrite.output for rewrite in rewrites]
-        return System(model.system_name(settings), outputs, (before, after) if before else None)
+        # A model with a classifier warns of each text that it leaves alone, which is no news here.
+        if not before and (warned := [each.warnings[0] for each in rewrites if each.warnings]):
+            log.warning(
+                "%s gave a warning for %s. The first: %s",
+                model.card.name,
+                counted(len(warned), "row"),
+                warned[0],
+            )
+        own = (before, after) if before else None
+        return System(model.system_name(settings), outputs, own, signature=model.signature(settings))
 
     model.prepare(settings, progress)
     variant = results.variant(model.identity(), settings, rows.inputs, rows.sides.tolist())

@@ -17,17 +17,19 @@ class Answer(Generic[T]):
     result: T | None = None  # before it is done, what there is so far
     place: int = 0  # in the queue
     status: str = ""
+    stand_in: str = ""  # a rougher answer, to show while it waits
     error: str = ""
+    error_on_page: str = ""
 
     def checked(self) -> T:
         if self.result is None:
-            raise StyleVisError(self.error)
+            raise StyleVisError("", self.error, self.error_on_page or self.error)
         return self.result
 
 
 def failure(error: Exception) -> Answer[Any]:
     if isinstance(error, StyleVisError):
-        return Answer(done=True, error=str(error))
+        return Answer(done=True, error=str(error), error_on_page=error.for_page)
     logging.getLogger(__name__).error("A transfer failed.", exc_info=error)
     return Answer(done=True, error=f"The model failed ({type(error).__name__}). Try again.")
 

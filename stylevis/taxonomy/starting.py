@@ -65,6 +65,7 @@ _FROM_MODEL = {
     "yelp-sentiment": _VARIABLE
     | _tags(meaning_entanglement="high", creation_method="automatic", domain="business reviews"),
     "eltec": _GENDER | _tags(domain="novels", period="1840 to 1920"),
+    "switchboard-gender": _GENDER | _tags(domain="telephone conversations", period="1990 to 1991"),
     "yelp-gender": _GENDER | _tags(creation_method="automatic", domain="restaurant reviews"),
 }
 

@@ -31,8 +31,14 @@ def _control(option: Option, start: Any) -> Any:
     if option.holds is list:
         return st.multiselect(title, option.choices, placeholder="None", width=300, help=explanation)
     if option.choices:
+        called = dict(zip(option.choices, option.called or map(str.capitalize, option.choices), strict=True))
         return st.segmented_control(
-            title, option.choices, default=start, required=True, format_func=str.capitalize, help=explanation
+            title,
+            option.choices,
+            default=start,
+            required=True,
+            format_func=called.__getitem__,
+            help=explanation,
         )
     if option.holds is float and option.least is not None and option.most is not None:
         step = (option.most - option.least) / 10

@@ -79,7 +79,7 @@ def missing_models(known: Collection[str]) -> str:
 
 def settings(models: Sequence[TransferModel]) -> list[Chosen]:
     """The controls that these models have."""
-    given = options.controls(option for model in models for option in model.options)
+    given = options.controls(option for model in models for option in model.page_options())
     styles = list(
         dict.fromkeys(style for model in models if model.goes_both_ways for style in model.card.styles)
     )
@@ -96,6 +96,14 @@ def settings(models: Sequence[TransferModel]) -> list[Chosen]:
         )
         for model in models
     ]
+
+
+def say_where_text_goes(every: Sequence[Chosen]) -> None:
+    for model in (chosen.model for chosen in every):
+        if model.destination():
+            text.notice(
+                f"What you give {model.card.name} leaves StyleVis for {model.destination()}.", "warning"
+            )
 
 
 def is_ready(every: Sequence[Chosen]) -> bool:
@@ -166,7 +174,10 @@ def _meanwhile(answer: Answer[Rewrite]) -> str:
     if answer.result and (so_far := answer.result.output.strip()):
         return _output(f"{escape(so_far)} ▍")
     waiting = f"You are number {answer.place} in the queue." if answer.place else answer.status
-    return f'<p class="sv-note" role="status">{escape(waiting)}</p>'
+    if not (answer.place and answer.stand_in):
+        return f'<p class="sv-note" role="status">{escape(waiting)}</p>'
+    note = f'<p class="sv-note" role="status">{waiting} Meanwhile, by simple rules:</p>'
+    return note + _output(escape(answer.stand_in))
 
 
 def side_by_side(every: Sequence[Chosen], source: str, again: bool) -> None:

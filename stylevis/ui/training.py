@@ -10,15 +10,16 @@ from stylevis.charts import training as charts
 from stylevis.datasets.dataset import Dataset, Info
 from stylevis.models.base import TransferModel
 from stylevis.models.options import settle
+from stylevis.models.training import Training
 from stylevis.runtime.jobs import Job
 from stylevis.ui import options, show, state, text
 
 
-def form(kind: type[TransferModel], dataset: Dataset) -> None:
+def form(kind: type[Training], dataset: Dataset) -> None:
     others = [info for info in state.infos() if info.name != dataset.name]
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        given = options.controls(kind.training.page_options(dataset, others))
-        training = kind.training(dataset, settle(kind.training.options, given))
+        given = options.controls(kind.page_options(dataset, others))
+        training = kind(dataset, settle(kind.options, given))
         name = st.text_input("Save as", training.name, width=295).strip()
     overwrite = models.exists(name) and st.checkbox("Replace the model of that name")
     text.note(training.estimate())

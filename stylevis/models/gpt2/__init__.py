@@ -18,6 +18,7 @@ from stylevis.models.requests import Request, Rewrite
 from stylevis.progress import Curves, Progress, silent
 from stylevis.runtime.hardware import best_device
 from stylevis.runtime.tickets import Ticket
+from stylevis.terms import TERMS
 
 
 @dataclass(frozen=True)
@@ -32,10 +33,11 @@ class Gpt2Model(TransferModel):
     options = (
         Option(
             "method",
-            "Decoding",
-            "Greedy gives the likeliest word each time. Beam and Sample give up to three alternatives.",
+            "How it writes",
+            TERMS["decoding"].meaning,
             default=METHODS[0],
             choices=METHODS,
+            called=("Likeliest", "Best three", "Three at random"),
         ),
         Option(
             "alternatives",
@@ -47,6 +49,13 @@ class Gpt2Model(TransferModel):
             most=8,
             on_page=False,
             page_default=3,
+        ),
+        Option(
+            "guard",
+            "Guard the content",
+            "Put back a dropped name, number, emoji, address, negation or clause, or else say what was lost.",
+            default=True,
+            holds=bool,
         ),
     )
 
@@ -73,7 +82,12 @@ class Gpt2Model(TransferModel):
         return server.submit(self.base, version, passage, self.language_warnings(request.text), owner)
 
     def _passage(self, request: Request, settings: Settings) -> Passage:
-        return Passage(self.folder, request.text, settings["method"], settings["alternatives"])
+        return Passage(
+            self.folder, request.text, settings["method"], settings["alternatives"], settings["guard"]
+        )
+
+    def signature(self, settings: Settings) -> str:
+        return f"guard:{'yes' if settings['guard'] else 'no'}"
 
     def downloads(self, settings: Settings) -> tuple[str, ...]:
         return (self.base,)

@@ -1,4 +1,4 @@
-"""Guessing the next tokens from the source, since a transfer mostly copies it.
+"""Guessing the next tokens from what the rules make of the source, or from the source, which a transfer mostly copies.
 
 The model checks a whole draft in one pass and keeps what it would have written anyway, so the output is
 that of plain greedy decoding.
@@ -17,20 +17,32 @@ _SHORTEST_LOOP = 8  # tokens, so a single one must come eight times
 
 
 class Drafter:
-    def __init__(self, source: Sequence[int], end: int) -> None:
-        self.source = [*source, end]
-        self.position = 0  # where in the source the output is thought to be
-        self.seen = 0  # the length of the output at the last draft
+    def __init__(self, guesses: Sequence[Sequence[int]], end: int) -> None:
+        """The likeliest guess comes first."""
+        self.guesses = [_Guess(tokens, end) for tokens in guesses]
 
     def draft(self, output: Sequence[int], most: int) -> list[int]:
+        """From the guess that the output has followed furthest."""
+        matched, best = max(
+            ((guess.follow(output), guess) for guess in self.guesses), key=lambda each: each[0]
+        )
+        return best.source[best.position : best.position + min(_DRAFT_LENGTHS[matched], most)]
+
+
+class _Guess:
+    def __init__(self, source: Sequence[int], end: int) -> None:
+        self.source = [*source, end]
+        self.position = 0  # where in it the output is thought to be
+        self.seen = 0  # the length of the output at the last draft
+
+    def follow(self, output: Sequence[int]) -> int:
+        """How many of the output's last tokens match."""
+        if not output:
+            return 1  # both are at their start
         self.position += len(output) - self.seen
         self.seen = len(output)
-        if output:
-            self.position, matched = self._locate(output)
-        else:
-            matched = 1  # both are at their start
-        length = min(_DRAFT_LENGTHS[matched], most)
-        return self.source[self.position : self.position + length]
+        self.position, matched = self._locate(output)
+        return matched
 
     def _locate(self, output: Sequence[int]) -> tuple[int, int]:
         """Where the output has got to in the source, and how many of its last tokens match there."""

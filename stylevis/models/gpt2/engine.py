@@ -146,7 +146,10 @@ class Engine:
             settings.n_embd // settings.n_head,
         )
         cache = torch.empty(shape, dtype=self.dtype, device=self.device)
-        drafter = Drafter(source, self.tokenizer.eos_token_id)
+        guesses = [source]
+        if sentence.by_rules not in ("", sentence.source):
+            guesses.insert(0, sequences.encode(self.tokenizer, sentence.by_rules))
+        drafter = Drafter(guesses, self.tokenizer.eos_token_id)
         self.active.append(_Decoding(sentence, adapter, source, prompt, drafter, limit, cache))
         self.active.sort(key=lambda decoding: id(decoding.adapter))
 

@@ -17,6 +17,7 @@ from stylevis.models import damage
 from stylevis.models.gpt2 import trainer
 from stylevis.models.gpt2.card import Scores
 from stylevis.models.gpt2.engine import Engine
+from stylevis.models.gpt2.guard import Guard
 from stylevis.models.gpt2.passages import Passage
 from stylevis.models.gpt2.runs import History, Run
 from stylevis.models.gpt2.sequences import oversample
@@ -56,7 +57,7 @@ def score(alone: Run, together: Run | None, task: Task, test_pairs: int, progres
     copy, og, best = draws[0], draws[1], draws[-1]
     return Scores(
         test_pairs=len(rows.inputs),
-        signature=f"{bleu.signature(rows)}|data:{task.dataset.info.fingerprint}|seed:{SEED}",
+        signature=f"{bleu.signature(rows)}|guard:yes|data:{task.dataset.info.fingerprint}|seed:{SEED}",
         bleu=Estimate.of(best),
         copy_bleu=Estimate.of(copy),
         gain=Estimate.of(best - copy),
@@ -85,6 +86,7 @@ def _outputs(run: Run, inputs: list[str], stage: str, progress: Progress) -> lis
 
 def write_weights(run: Run, folder: Path) -> None:
     weights = run.finish()[0]
+    Guard.learn(run.train).write(folder)
     if run.full:
         tokenizer, model = pretrained.load(run.base, "AutoModelForCausalLM")
         model.load_state_dict(weights, strict=False)  # a tied weight is held once

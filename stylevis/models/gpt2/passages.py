@@ -6,6 +6,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from stylevis.language.sentences import pieces
+from stylevis.models.gpt2 import guard
+from stylevis.models.gpt2.guard import Guard
 
 METHODS = ("greedy", "beam", "sample")
 
@@ -16,9 +18,12 @@ class Sentence:
     source: str
     method: str = "greedy"
     alternatives: int = 1
+    guard: Guard | None = None
+    by_rules: str = ""  # a guess at the output, to draft from
     so_far: str = ""
     outputs: list[str] = field(default_factory=list)
     problem: str = ""
+    loss: str = ""
     error: Exception | None = None
     done: threading.Event = field(default_factory=threading.Event)
 
@@ -26,6 +31,8 @@ class Sentence:
         if not any(outputs):
             return self.give_up("gave no output")
         self.outputs = [output for output in outputs if output]
+        if self.guard:
+            self.outputs, self.loss = self.guard.check(self.source, self.outputs)
         self.done.set()
 
     def give_up(self, problem: str) -> None:
@@ -41,14 +48,19 @@ class Sentence:
 class Passage:
     """One text on its way through a model. The white space between its sentences is kept."""
 
-    def __init__(self, folder: Path, text: str, method: str = "greedy", alternatives: int = 1) -> None:
+    def __init__(
+        self, folder: Path, text: str, method: str = "greedy", alternatives: int = 1, guarded: bool = True
+    ) -> None:
         self.text = text
         self._parts: list[tuple[str, Sentence | None]] = []
+        own = guard.of(folder)
         for piece in pieces(text):
-            has_words = any(map(str.isalnum, piece))
-            self._parts.append(
-                (piece, Sentence(folder, piece.strip(), method, alternatives) if has_words else None)
-            )
+            source, sentence = piece.strip(), None
+            if any(map(str.isalnum, piece)):
+                sentence = Sentence(
+                    folder, source, method, alternatives, own if guarded else None, own.by_rules(source)
+                )
+            self._parts.append((piece, sentence))
         self.sentences = [sentence for _, sentence in self._parts if sentence]
 
     def wait(self, seconds: float | None = None) -> bool:
@@ -74,6 +86,11 @@ class Passage:
                 return written + indent + sentence.so_far
         return written
 
+    def by_rules(self) -> str:
+        return "".join(
+            piece.replace(each.source, each.by_rules, 1) if each else piece for piece, each in self._parts
+        )
+
     def outputs(self) -> list[str]:
         most = max((len(sentence.outputs) for sentence in self.sentences), default=1)
         return list(dict.fromkeys(map(self.output, range(most))))
@@ -85,6 +102,8 @@ class Passage:
             words = len(sentence.source.split())
             if sentence.problem:
                 found.append(f"{quoted} {sentence.problem}, so it is left as it was.")
+            elif sentence.loss:
+                found.append(sentence.loss)
             elif words >= 12 and len(sentence.outputs[0].split()) < 0.4 * words:
                 found.append(f"The model dropped most of {quoted}. Check that nothing you need is lost.")
         return found

@@ -104,6 +104,7 @@ class _Streaming(Ticket[Rewrite]):
         self.passage = passage
         self.server = server
         self.warnings = warnings
+        self.stand_in = "" if passage.by_rules() == passage.text else passage.by_rules()
 
     def answer(self, wait: float | None = 0) -> Answer[Rewrite]:
         passage = self.passage
@@ -118,6 +119,7 @@ class _Streaming(Ticket[Rewrite]):
             result=Rewrite(passage.text, [passage.output()]),
             place=self.server.queue.place(unanswered) if unanswered else 0,
             status=self.server.description,
+            stand_in=self.stand_in,
         )
 
 

@@ -1,7 +1,7 @@
 """PGST, which moves a text between two labels by swapping single words."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Self
 
 from stylevis.datasets.dataset import Info
@@ -17,6 +17,7 @@ from stylevis.models.pgst.training import PgstTraining
 from stylevis.models.requests import Request, Rewrite
 from stylevis.progress import Progress, silent
 from stylevis.runtime import pretrained
+from stylevis.terms import TERMS
 
 if TYPE_CHECKING:
     from stylevis.models.pgst.engine import Engine
@@ -48,9 +49,10 @@ class PgstModel(TransferModel):
         Option(
             "mode",
             "Mode",
-            "Careful swaps in synonyms that fit. Paper is the method as published, which can change the meaning.",
+            TERMS["mode"].meaning,
             default=MODES[0],
             choices=MODES,
+            called=("Careful", "As published"),
         ),
         Option(
             "strength",
@@ -66,14 +68,18 @@ class PgstModel(TransferModel):
     evaluation_options = (
         Option(
             "sweep",
-            "Paper mode and every strength",
+            "Both modes, and every strength",
             "Also paper mode and five strengths.",
             default=False,
             holds=bool,
             page_default=True,
         ),
-        Option("approaches", "The four approaches", "The paper's Tables 4 to 7.", default=False, holds=bool),
-        Option("classifiers", "Other classifiers (slow)", "The paper's Table 3.", default=False, holds=bool),
+        Option(
+            "approaches", "The four approaches", "The PGST paper's Tables 4 to 7.", default=False, holds=bool
+        ),
+        Option(
+            "classifiers", "Other classifiers (slow)", "The PGST paper's Table 3.", default=False, holds=bool
+        ),
         Option(
             "bert_rows",
             "BERT's rows",
@@ -132,7 +138,16 @@ class PgstModel(TransferModel):
         return found
 
     def caution(self) -> str:
-        return f"{self.card.caution()} {self.card.accuracy()}"
+        said = [*self.card.cautions(), self.card.accuracy()]
+        if self.card.language != "en":
+            said.append(
+                "It opens with the published method, since careful mode has synonyms only for English."
+            )
+        return " ".join(said)
+
+    def page_options(self) -> Sequence[Option]:
+        mode, strength = self.options
+        return (mode if self.card.language == "en" else replace(mode, page_default="paper")), strength
 
     @classmethod
     def overview(cls, models: Sequence[Self], info: Info) -> Overview:
@@ -140,7 +155,5 @@ class PgstModel(TransferModel):
         for model in models:
             if not model.unsuitable(info):
                 found += tables.stored(model, info)
-        finding = (
-            "PGST swaps single words between two labels. Its classifier's accuracy bounds what it can show."
-        )
+        finding = f"{TERMS['pgst'].meaning} Its classifier's accuracy bounds what it can show."
         return Overview(finding, [*found, tables.published()])

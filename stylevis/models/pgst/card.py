@@ -7,6 +7,9 @@ from stylevis.evaluation.classifier_accuracy import Accuracies
 from stylevis.models.card import Card
 from stylevis.models.pgst.recipe import Recipe
 
+GENDERS = {"female", "male", "woman", "man", "women", "men", "feminine", "masculine", "f", "m", "زن", "مرد"}
+ENOUGH_ROWS = 20_000
+
 
 @dataclass(frozen=True)
 class PgstCard(Card):
@@ -16,19 +19,33 @@ class PgstCard(Card):
     classifier: Accuracies
     seconds: float
 
-    def caution(self) -> str:
-        return (
-            f"This model knows only how the wording of the texts labelled {self.styles[0]} and {self.styles[1]} "
-            f"tends to differ in one corpus, {self.dataset}. Its scores are no fact about you or anybody else."
-        )
+    def cautions(self) -> list[str]:
+        found = []
+        if {style.casefold() for style in self.styles} <= GENDERS:
+            found.append(
+                f"This model knows only how the wording of the texts labelled {self.styles[0]} and {self.styles[1]} "
+                f"tends to differ in one corpus, {self.dataset}. Its scores are no fact about you or anybody else."
+            )
+        if self.rows < ENOUGH_ROWS:
+            found.append(
+                f"It was trained on only {self.rows:,} texts, and under {ENOUGH_ROWS:,} its idea of which words are "
+                "alike is poor. Expect odd swaps, or none."
+            )
+        return found
 
     def accuracy(self) -> str:
         usual, unseen = self.classifier.usual, self.classifier.unseen_groups
         if unseen is None:
             return f"Its classifier is right on {usual:.1%} of held-out texts; chance is 50%."
+        authors = self.classifier.whole_groups
+        taken_whole = (
+            f" From all of such an author's texts, it is right on {authors:.0%} of authors."
+            if authors
+            else ""
+        )
         return (
             f"Its classifier is right on {usual:.1%} of new texts by the {self.groups} authors that it was trained "
-            f"on, and on {unseen:.1%} by authors that it has not seen; chance is 50%."
+            f"on, and on {unseen:.1%} by authors that it has not seen; chance is 50%.{taken_whole}"
         )
 
     def readme(self) -> str:
@@ -39,13 +56,14 @@ class PgstCard(Card):
             f"A PGST model, trained for {recipe.epochs} epoch(s) on {self.rows:,} texts of {self.dataset}, with "
             f"word vectors {vectors}. It holds weights, words and counts of repeated n-grams.\n"
             f"{self.data_line}\n"
-            f"{self.accuracy()}\n{self.caution()}\n"
-        )
+            f"{self.accuracy()}\n"
+        ) + "".join(f"{caution}\n" for caution in self.cautions())
 
     def to_dict(self) -> dict[str, Any]:
         unseen = self.classifier.unseen_groups
         scores = {
             "accuracy": self.classifier.usual.value,
             "accuracy_unseen_groups": unseen.value if unseen else None,
+            "accuracy_by_group": self.classifier.whole_groups.value if self.classifier.whole_groups else None,
         }
         return {"model": self.name, "classifier": scores, "settings": asdict(self.recipe), "rows": self.rows}

@@ -245,7 +245,7 @@ def _are_adjacent(slot: Slot, other: Slot) -> bool:
 
 
 def _drop_unchosen(sentence: Sentence, reached_goal: bool) -> None:
-    for slot in sentence.slots:
+    for slot in (slot for slot in sentence.slots if not slot.picked):
         if slot.chosen:
             reason = "another is better"
         elif reached_goal:

@@ -21,6 +21,7 @@ from stylevis.models.requests import Request, Rewrite
 from stylevis.progress import Progress, silent
 
 CHUNK = 200
+MOVED_AWAY = 0.01  # in probability
 
 
 class Engine:
@@ -65,6 +66,8 @@ class Engine:
         else:
             for sentence in every:
                 self.paper.choose(sentence, approach)
+        for slot in (slot for sentence in every for slot in sentence.slots if slot.picked):
+            _explain_pick(slot)
         placed = [
             [replace(slot, start=slot.start + at, end=slot.end + at) for slot, at in _placed(own)]
             for own in sentences
@@ -82,9 +85,17 @@ class Engine:
             warnings = []
             if outputs[at] == request.text:
                 warnings.append(self._why_unchanged(placed[at], targets[at], before[at], approach))
+            elif after[at] < before[at] - MOVED_AWAY:
+                style = self.model.styles[targets[at]]
+                warnings.append(f"This moved the text away from {style}, by the model's own classifier.")
             if request.in_detail:
                 for slot in placed[at]:
                     slot.neighbours = self.model.neighbourhood(slot.word)
+                    if approach.mode == "careful":  # which labels its candidates by their counts
+                        slot.neighbours = [
+                            replace(each, side=self.careful.synonyms.side(each.word))
+                            for each in slot.neighbours
+                        ]
                 if not self.tagger:
                     warnings.append("No tagger is installed, so each word has its commonest part of speech.")
             rewrites.append(
@@ -104,13 +115,24 @@ class Engine:
         style = self.model.styles[target]
         if not own:
             return "The text is unchanged: it has no adjective, adverb, verb or noun to replace."
-        if any(slot.picked for slot in own):
-            return "The text is unchanged: you have locked the words that would change."
         if approach.mode == "careful" and not approach.strength:
             return "The text is unchanged: the strength is 0."
         if approach.mode == "careful" and before > 0.5:
             return f"The text is unchanged: the classifier already reads it as {style}."
-        return f"The text is unchanged: none of its words has a usable replacement that leans {style}."
+        words = "its unlocked words" if any(slot.picked for slot in own) else "its words"
+        said = f"The text is unchanged: none of {words} has a usable replacement that leans {style}."
+        if approach.mode == "careful" and self.model.language != "en":
+            said += " Careful mode has synonyms only for English; the published method swaps more."
+        return said
+
+
+def _explain_pick(slot: Slot) -> None:
+    """The user's choice settles a word, whatever the model would have made of its candidates."""
+    for candidate in slot.candidates:
+        if candidate.word == slot.chosen:
+            candidate.dropped = ""
+        elif not candidate.dropped:
+            candidate.dropped = "you locked the word" if slot.chosen == slot.word else "you picked another"
 
 
 @lru_cache(maxsize=4)

@@ -72,7 +72,7 @@ class Synonyms:
                 Candidate(
                     form,
                     similarity=self.model.similarity(word, form),
-                    side=self._side(form),
+                    side=self.side(form),
                     dropped=fault,
                     closeness=closeness,
                 )
@@ -122,7 +122,7 @@ class Synonyms:
         lemma = self.model.morphology.lemma
         return thesaurus.are_opposites(lemma(word, upos), lemma(other, upos), upos, language)
 
-    def _side(self, word: str) -> int | None:
+    def side(self, word: str) -> int | None:
         lean = self.model.vocabulary.lean(word)
         if abs(lean) <= NEAR_EVEN:
             return None

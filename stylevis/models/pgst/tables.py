@@ -27,9 +27,14 @@ def cards(models: Sequence["PgstModel"]) -> Table:
                 "rows": card.rows,
                 "accuracy": f"{card.classifier.usual:.1%}",
                 "on unseen authors": f"{unseen:.1%}" if unseen else None,
+                "by whole author": f"{whole:.0%}" if (whole := card.classifier.whole_groups) else None,
             }
         )
-    return Table("pgst-models", frame=pd.DataFrame(rows), formats={"rows": "localized"})
+    note = (
+        "The starters learnt a few dozen authors, and are at chance on others. For a difference that carries over, "
+        "fetch switchboard-gender on the Datasets page and train on it here; its licence forbids shipping that model."
+    )
+    return Table("pgst-models", frame=pd.DataFrame(rows), note=note, formats={"rows": "localized"})
 
 
 def approaches(model: str, found: Approaches) -> Table:
@@ -67,6 +72,8 @@ def classifiers(dataset: str, found: Sequence[Classified]) -> Table:
         row: dict[str, object] = {"classifier": each.classifier, "training rows": each.rows}
         if unseen := each.accuracies.unseen_groups:
             row |= {"seen authors": f"{each.accuracies.usual:.1%}", "unseen authors": f"{unseen:.1%}"}
+            if whole := each.accuracies.whole_groups:
+                row["by whole author"] = f"{whole:.0%}"
         else:
             row["held-out rows"] = f"{each.accuracies.usual:.1%}"
         rows.append(row)

@@ -4,15 +4,12 @@ import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from stylevis.language.tokens import is_word, normalise, spans
+from stylevis.language.tokens import ADDRESS, is_word, normalise, spans
 from stylevis.models.explanation import Reason
 
 LONGEST = 4  # tokens on a side
 EDGE = ""  # as a context: the start or the end of the text
-# Addresses and numbers are several tokens each, and no rule may cut into one.
-_WHOLE = re.compile(
-    r"(?:https?://|www\.)\S*[\w/]|(?<![\w.+-])[\w.+-]+@[\w.-]*\w|(?<!\d)\d+(?:[.,:/]\d+)+|[@#]\w+"
-)
+_WHOLE = re.compile(rf"{ADDRESS}|(?<!\d)\d+(?:[.,:/]\d+)+")  # no rule may cut into one
 _OPENS_SENTENCE = re.compile(r"(?:^|[.!?\n])\W*$")
 
 

@@ -1,0 +1,90 @@
+"""A language model at an OpenAI-compatible address, which is asked for a style in words."""
+
+from collections.abc import Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
+from dataclasses import dataclass
+from typing import Self
+
+import pandas as pd
+
+from stylevis.datasets.dataset import Info
+from stylevis.errors import counted
+from stylevis.models import losses
+from stylevis.models.base import TransferModel
+from stylevis.models.options import Settings
+from stylevis.models.overview import Overview, Table
+from stylevis.models.prompted.card import KIND, PromptedCard
+from stylevis.models.requests import Request, Rewrite
+from stylevis.progress import Progress, silent
+from stylevis.runtime.tickets import Answer, Ticket, failure
+
+_askers = ThreadPoolExecutor(4, "asking a server")
+
+
+@dataclass(frozen=True)
+class PromptedModel(TransferModel):
+    card: PromptedCard
+
+    kind = KIND
+    title = "By prompt"
+    card_class = PromptedCard
+    needs_worker = False
+    rank = 4
+
+    def _rewrite(self, text: str) -> Rewrite:
+        from stylevis.models.prompted import client
+
+        if not text.strip():
+            return Rewrite(text, [text])
+        reply = client.ask(self.card, text)
+        if reply.problem:
+            return Rewrite(text, [text], [f"{reply.problem}, so the text is left as it was."])
+        lost = losses.find(losses.Tokens(text), losses.Tokens(reply.text), losses.Habits(corrects=False))
+        return Rewrite(text, [reply.text], [f"The model {' and '.join(map(str, lost))}."] if lost else [])
+
+    def rewrite(
+        self, requests: Sequence[Request], settings: Settings, progress: Progress = silent
+    ) -> list[Rewrite]:
+        rewrites = []
+        for rewrite in _askers.map(self._rewrite, [request.text for request in requests]):
+            rewrites.append(rewrite)
+            progress(f"Asking {self.card.host}", len(rewrites), len(requests))
+        return rewrites
+
+    def submit(self, request: Request, settings: Settings, owner: str = "") -> Ticket[Rewrite]:
+        ticket = Ticket[Rewrite](lambda: Answer(status=f"Waiting for {self.card.host}."))
+
+        def finish(asked: Future[Rewrite]) -> None:
+            try:
+                ticket.update(Answer(done=True, result=asked.result()))
+            except Exception as error:
+                ticket.update(failure(error))
+
+        _askers.submit(self._rewrite, request.text).add_done_callback(finish)
+        return ticket
+
+    def unsuitable(self, info: Info) -> str:
+        """It takes any language."""
+        return "" if info.kind == "paired" else self.one_way(info)
+
+    def destination(self) -> str:
+        return self.card.host
+
+    @classmethod
+    def overview(cls, models: Sequence[Self], info: Info) -> Overview:
+        rows = [
+            {
+                "model": card.name,
+                "style": card.styles[1],
+                "asks": card.served_as,
+                "at": card.host,
+                "examples from": card.dataset,
+            }
+            for card in (model.card for model in models)
+        ]
+        finding = f"You have connected {counted(len(models), 'language model')}. Each is asked for a style in words."
+        if not models:
+            finding = (
+                "The owner can connect a language model from a terminal, and ask it for any style in words."
+            )
+        return Overview(finding, [Table("prompted-models", frame=pd.DataFrame(rows))])
