@@ -1,120 +1,65 @@
-"""The terms that a newcomer may not know, each with one sentence. Pages, `--help` and reports take them from here.
+"""The terms that a newcomer may not know, each with one sentence for the pages and `--help`.
 
 A feature group, a similarity measure and a metric carry their own sentence.
 """
 
-from typing import NamedTuple
-
-
-class Term(NamedTuple):
-    name: str
-    meaning: str
-
-
 TERMS = {
-    "token": Term("Token", "A token is a word or a punctuation mark."),
-    "split": Term(
-        "Train, dev and test", "A model learns from the train rows, is tuned on dev, and is scored on test."
+    "token": "A token is a word or a punctuation mark.",
+    "split": "A model learns from the train rows, is tuned on dev, and is scored on test.",
+    "edit": "An edit is one run of tokens that a pair replaces, drops or adds.",
+    "coverage": "Coverage is the share of all edits that the hundred commonest make up.",
+    "z": "A word's z says how surely one style uses it more; within ±2 it may be chance.",
+    "classifier": "A classifier is a program that learns from examples to guess a text's style.",
+    "accuracy": (
+        "Balanced accuracy is the share of right guesses, with both styles counting equally, so chance is 50%."
     ),
-    "edit": Term("Edit", "An edit is one run of tokens that a pair replaces, drops or adds."),
-    "coverage": Term("Coverage", "Coverage is the share of all edits that the hundred commonest make up."),
-    "z": Term("Lean (z)", "A word's z says how surely one style uses it more; within ±2 it may be chance."),
-    "classifier": Term(
-        "Classifier", "A classifier is a program that learns from examples to guess a text's style."
+    "ablation": (
+        "An ablation lets a classifier see one feature group alone, to learn how much of the style that group carries."
     ),
-    "accuracy": Term(
-        "Balanced accuracy",
-        "Balanced accuracy is the share of right guesses, with both styles counting equally, so chance is 50%.",
-    ),
-    "ablation": Term(
-        "Ablation",
-        "An ablation lets a classifier see one feature group alone, to learn how much of the style that group carries.",
-    ),
-    "ceiling": Term(
-        "Ceiling",
-        "The ceiling is the best accuracy possible, given that some pairs are the same on both sides.",
-    ),
-    "interval": Term(
-        "95% interval",
-        "A 95% interval is the range in which a figure would probably lie on other rows of the same kind.",
-    ),
-    "distance": Term(
-        "Jensen-Shannon distance",
+    "ceiling": "The ceiling is the best accuracy possible, given that some pairs are the same on both sides.",
+    "interval": "A 95% interval is the range in which a figure would probably lie on other rows of the same kind.",
+    "distance": (
         "The Jensen-Shannon distance is 0 where a feature is spread alike on both sides, and 0.83 where the "
-        "sides never meet.",
+        "sides never meet."
     ),
-    "noise_floor": Term(
-        "Noise floor",
-        "The noise floor is what chance could give: shuffling the sides passes it once in twenty times.",
+    "noise_floor": "The noise floor is what chance could give: shuffling the sides passes it once in twenty times.",
+    "embedding": (
+        "An embedding is a list of numbers that a model gives a text, and that is alike for texts of like meaning."
     ),
-    "embedding": Term(
-        "Embedding",
-        "An embedding is a list of numbers that a model gives a text, and that is alike for texts of like meaning.",
+    "umap": "UMAP lays points on a plane so that those that are alike stay near one another.",
+    "leak": "A leak is a test or dev row that a model has already seen, which flatters its score.",
+    "artifact": (
+        "An artifact is a difference that comes from how the data was typed, such as its capitals, and not from style."
     ),
-    "umap": Term("UMAP", "UMAP lays points on a plane so that those that are alike stay near one another."),
-    "leak": Term(
-        "Leak", "A leak is a test or dev row that a model has already seen, which flatters its score."
-    ),
-    "artifact": Term(
-        "Artifact",
-        "An artifact is a difference that comes from how the data was typed, such as its capitals, and not from style.",
-    ),
-    "entanglement": Term(
-        "Entanglement", "Entanglement is how far changing the style also changes what is said."
-    ),
-    "consensus": Term("Consensus", "The consensus is the commonest answer among those who tagged a dataset."),
-    "shift_cosine": Term(
-        "Shift cosine",
+    "entanglement": "Entanglement is how far changing the style also changes what is said.",
+    "consensus": "The consensus is the commonest answer among those who tagged a dataset.",
+    "shift_cosine": (
         "The shift cosine is 1 where two datasets move the same features the same way, and −1 where they "
-        "move them opposite ways.",
+        "move them opposite ways."
     ),
-    "system": Term(
-        "System",
-        "A system is anything that rewrites texts: a model here, or a file of outputs from elsewhere.",
-    ),
-    "reference": Term(
-        "Reference", "A reference is a person's rewrite, which a system's output is compared with."
-    ),
-    "baseline": Term(
-        "Baseline", "A baseline is a simple method that a system must beat to have shown anything."
-    ),
-    "judge": Term("Judge", "The judge is a classifier that says which style an output is in."),
-    "p": Term("p", "A p under 0.05 means that a difference is unlikely to be the luck of the test rows."),
-    "gpt2": Term("GPT-2", "GPT-2 is a small language model, here taught to rewrite by being shown pairs."),
-    "lora": Term(
-        "LoRA",
-        "LoRA trains a small adapter beside a model's weights, which is far quicker than training them all.",
-    ),
-    "bleu_og": Term(
-        "BLEU-og, BLEU-mt and %og",
+    "system": "A system is anything that rewrites texts: a model here, or a file of outputs from elsewhere.",
+    "reference": "A reference is a person's rewrite, which a system's output is compared with.",
+    "baseline": "A baseline is a simple method that a system must beat to have shown anything.",
+    "judge": "The judge is a classifier that says which style an output is in.",
+    "p": "A p under 0.05 means that a difference is unlikely to be the luck of the test rows.",
+    "gpt2": "GPT-2 is a small language model, here taught to rewrite by being shown pairs.",
+    "lora": "LoRA trains a small adapter beside a model's weights, which is far quicker than training them all.",
+    "bleu_og": (
         "BLEU-og is a model's BLEU when trained on its dataset alone, BLEU-mt is after training with others "
-        "too, and %og is the second over the first.",
+        "too, and %og is the second over the first."
     ),
-    "decoding": Term(
-        "Greedy, beam and sample",
+    "decoding": (
         "Greedy decoding writes the likeliest word each time, a beam weighs whole sentences to find the "
-        "best few, and sampling draws words at random.",
+        "best few, and sampling draws words at random."
     ),
-    "pgst": Term(
-        "PGST",
-        "PGST, from a paper on Persian gender style transfer, moves a text between two labels by swapping "
-        "single words.",
+    "pgst": (
+        "PGST, from a paper on Persian gender style transfer, moves a text between two labels by swapping single words."
     ),
-    "mode": Term(
-        "Careful and published",
+    "mode": (
         "Careful mode swaps in only synonyms that fit, while the method as published swaps more words and "
-        "can change the meaning.",
+        "can change the meaning."
     ),
-    "deck": Term("Deck", "A deck is the set of texts that one team of three people rates."),
-    "kappa": Term(
-        "Kappa", "Kappa is how far raters agree: 0 is what chance gives, and above 0.6 counts as substantial."
-    ),
-    "signature": Term(
-        "Signature",
-        "A signature names the data, settings and version behind a figure; quote it when you cite one.",
-    ),
+    "deck": "A deck is the set of texts that one team of three people rates.",
+    "kappa": "Kappa is how far raters agree: 0 is what chance gives, and above 0.6 counts as substantial.",
+    "signature": "A signature names the data, settings and version behind a figure; quote it when you cite one.",
 }
-
-
-def explained(*keys: str) -> str:
-    return " ".join(TERMS[key].meaning for key in keys)

@@ -296,6 +296,7 @@ def test_training_on_any_two_labels_then_every_table(run, spacy, tmp_path):
     assert trained["model"] == "toy-pgst" and trained["classifier"] == {
         "accuracy": 1,
         "accuracy_unseen_groups": None,
+        "accuracy_by_group": None,
     }
     output = run("transfer", "toy-pgst", "They liked the big road.", "--mode", "paper").out
     assert output == "They admired the enormous avenue.\n"

@@ -26,7 +26,7 @@ from stylevis.models.requests import Request
 from stylevis.runtime import pretrained, remote
 from tests import tiny_gpt2
 
-GREEDY = {"method": "greedy", "alternatives": 1}
+GREEDY = {"method": "greedy", "alternatives": 1, "guard": True}
 EXAMPLES = {
     name: models.get(name).examples
     for name in ("archaic-to-modern", "modern-to-archaic", "disfluent-to-fluent", "toxic-to-neutral")

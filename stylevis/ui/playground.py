@@ -241,7 +241,7 @@ def whole_file(chosen: Chosen) -> None:
     if not any(map(str.strip, texts)) or len(texts) > MAX_LINES:
         raise StyleVisError(
             f"{upload.name} has {counted(sum(bool(each.strip()) for each in texts), 'line')} of text. "
-            f"This page takes 1 to {MAX_LINES:,} lines; for more, run `stylevis transfer {name} < FILE`."
+            f"This page takes 1 to {MAX_LINES:,} lines, so cut a longer file into parts."
         )
     key = (upload.file_id, chosen.model.digest, chosen.settings, chosen.target)
     if st.session_state.get("file_rewrites", [None])[0] != key:

@@ -6,6 +6,7 @@ from pathlib import Path
 import streamlit as st
 
 from stylevis.errors import StyleVisError
+from stylevis.terms import TERMS
 from stylevis.ui import access, state, text
 
 _HERE = Path(__file__).parent
@@ -17,6 +18,7 @@ class Entry:
     title: str
     icon: str
     question: str
+    terms: str = ""  # those that the page uses, a space apart
 
     @property
     def url(self) -> str:
@@ -24,19 +26,85 @@ class Entry:
 
 
 PAGES = (
-    Entry("Explore", "Datasets", "database", "What do I have, and how does each differ?"),
-    Entry("Explore", "Browse", "table_rows", "What do the rows look like?"),
-    Entry("Explore", "Changes", "difference", "What changes from one style to the other?"),
-    Entry("Explore", "Similarity", "compare_arrows", "How much changes between source and target?"),
-    Entry("Explore", "Features", "bar_chart", "Which feature groups, features and words carry the style?"),
-    Entry("Explore", "Divergence", "grid_on", "Where do the two sides differ, across all datasets?"),
-    Entry("Explore", "Map", "scatter_plot", "How do the sentences and styles lie in space?"),
-    Entry("Explore", "Audit", "troubleshoot", "Is this dataset broken, and where?"),
-    Entry("Describe", "Taxonomy", "account_tree", "What kind of style, and what kind of dataset, is this?"),
-    Entry("Describe", "Compare", "join", "Which datasets suit training together, and why?"),
-    Entry("Transfer", "Playground", "edit_note", "What does a model do to my sentence, and why?"),
-    Entry("Transfer", "Experiments", "science", "How good is a model, or another system's outputs?"),
-    Entry("Transfer", "Rating", "how_to_vote", "What do people think of the outputs, and do they agree?"),
+    Entry(
+        "Explore",
+        "Datasets",
+        "database",
+        "What do I have, and how does each differ?",
+        "split classifier accuracy",
+    ),
+    Entry("Explore", "Browse", "table_rows", "What do the rows look like?", "split token"),
+    Entry(
+        "Explore",
+        "Changes",
+        "difference",
+        "What changes from one style to the other?",
+        "token edit coverage z",
+    ),
+    Entry(
+        "Explore",
+        "Similarity",
+        "compare_arrows",
+        "How much changes between source and target?",
+        "token split",
+    ),
+    Entry(
+        "Explore",
+        "Features",
+        "bar_chart",
+        "Which feature groups, features and words carry the style?",
+        "classifier ablation accuracy ceiling interval signature",
+    ),
+    Entry(
+        "Explore",
+        "Divergence",
+        "grid_on",
+        "Where do the two sides differ, across all datasets?",
+        "distance noise_floor signature",
+    ),
+    Entry(
+        "Explore",
+        "Map",
+        "scatter_plot",
+        "How do the sentences and styles lie in space?",
+        "umap embedding signature",
+    ),
+    Entry("Explore", "Audit", "troubleshoot", "Is this dataset broken, and where?", "split leak artifact"),
+    Entry(
+        "Describe",
+        "Taxonomy",
+        "account_tree",
+        "What kind of style, and what kind of dataset, is this?",
+        "entanglement consensus coverage",
+    ),
+    Entry(
+        "Describe",
+        "Compare",
+        "join",
+        "Which datasets suit training together, and why?",
+        "shift_cosine bleu_og",
+    ),
+    Entry(
+        "Transfer",
+        "Playground",
+        "edit_note",
+        "What does a model do to my sentence, and why?",
+        "gpt2 decoding pgst mode classifier",
+    ),
+    Entry(
+        "Transfer",
+        "Experiments",
+        "science",
+        "How good is a model, or another system's outputs?",
+        "system reference baseline judge interval p lora bleu_og signature",
+    ),
+    Entry(
+        "Transfer",
+        "Rating",
+        "how_to_vote",
+        "What do people think of the outputs, and do they agree?",
+        "deck kappa",
+    ),
 )
 HOSTS_PAGE = Entry("Host", "Workshop", "qr_code_2", "How do people join, and who has?")
 
@@ -74,8 +142,16 @@ def _page(folder: Path) -> None:
     if person:
         with st.sidebar:
             text.note(f"You are here as {person.name}{', the host' if person.is_host else ''}.")
+    _glossary(entry)
     _header(entry)
     current.run()
+
+
+def _glossary(entry: Entry) -> None:
+    if entry.terms:
+        with st.sidebar.expander("Words on this page", icon=":material/dictionary:"):
+            for key in entry.terms.split():
+                text.note(TERMS[key])
 
 
 def _header(entry: Entry) -> None:

@@ -34,7 +34,7 @@ class Gpt2Model(TransferModel):
         Option(
             "method",
             "How it writes",
-            TERMS["decoding"].meaning,
+            TERMS["decoding"],
             default=METHODS[0],
             choices=METHODS,
             called=("Likeliest", "Best three", "Three at random"),

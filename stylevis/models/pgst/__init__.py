@@ -49,7 +49,7 @@ class PgstModel(TransferModel):
         Option(
             "mode",
             "Mode",
-            TERMS["mode"].meaning,
+            TERMS["mode"],
             default=MODES[0],
             choices=MODES,
             called=("Careful", "As published"),
@@ -155,5 +155,5 @@ class PgstModel(TransferModel):
         for model in models:
             if not model.unsuitable(info):
                 found += tables.stored(model, info)
-        finding = f"{TERMS['pgst'].meaning} Its classifier's accuracy bounds what it can show."
+        finding = f"{TERMS['pgst']} Its classifier's accuracy bounds what it can show."
         return Overview(finding, [*found, tables.published()])

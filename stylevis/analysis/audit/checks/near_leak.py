@@ -19,13 +19,23 @@ from stylevis.language.diff import differences
 LEAST_LIKENESS = 0.75  # the share of their weight that two rows have in common
 LEAST_SOURCE_LIKENESS = 0.9  # which is enough alone
 LEAST_BITS = 26  # in common; a word in one row of a thousand has 10
-PERMUTATIONS, BANDS = (
-    96,
-    16,
-)  # which propose 99% of texts that share 80% of their words, and 2% that share a third
+# These propose 99% of texts that share 80% of their words, and 2% of those that share a third.
+PERMUTATIONS, BANDS = 96, 16
 TEMPLATE_SHARE = 0.3  # a word in more rows than this proposes nothing
 MOST_COMPARED = 20  # for each earlier row
 _AT_ONCE = 500
+
+
+class _Words:
+    """A side's texts, as those of their tokens that have weight."""
+
+    def __init__(self, side: Coded, bits: np.ndarray) -> None:
+        self.weights = side.sums(bits)
+        self._tokens = np.concatenate([block.tokens[bits[block.tokens] > 0] for _, block in side.blocks()])
+        self._edges = np.append(0, np.cumsum(side.sums(bits > 0))).tolist()
+
+    def __getitem__(self, row: int) -> list[int]:
+        return self._tokens[self._edges[row] : self._edges[row + 1]].tolist()
 
 
 class _Rows:
@@ -33,27 +43,26 @@ class _Rows:
         vocabulary, every = sides[0].vocabulary, np.arange(len(sides[0].vocabulary))
         texts = np.max([side.presence(every).getnnz(axis=0) for side in sides], axis=0)
         shares = np.maximum(texts, 1) / len(sides[0])
-        self.sides = sides
-        self.bits = np.where(vocabulary.is_word, -np.log2(shares), 0)
-        self._weights = self.bits.tolist()
-        self._names = [
-            token if bits > -np.log2(TEMPLATE_SHARE) else ""
-            for token, bits in zip(vocabulary.tokens, self._weights, strict=True)
-        ]
+        bits = np.where(vocabulary.is_word, -np.log2(shares), 0)
+        self.sides = [_Words(side, bits) for side in sides]
+        self._bits = bits.tolist()
+        self._names = np.where(
+            bits > -np.log2(TEMPLATE_SHARE), np.array(vocabulary.tokens, object), ""
+        ).tolist()
 
-    def sketches(self, side: Coded, positions: np.ndarray) -> list[RMinHash]:
+    def sketches(self, side: _Words, positions: np.ndarray) -> list[RMinHash]:
         sets = [list(filter(None, map(self._names.__getitem__, side[row]))) for row in positions.tolist()]
         return list(RMinHash.from_token_sets(sets, num_perm=PERMUTATIONS, seed=0))
 
     def are_near(self, one: int, other: int) -> bool:
         shared = total = 0.0
         for side in self.sides:
-            first, second = ([token for token in side[row] if self._weights[token]] for row in (one, other))
+            first, second = side[one], side[other]
             if Indel.normalized_similarity(first, second) < 0.5:
                 return False
-            weights = [self._weights[token] for token in first]
-            shared += sum(weights) - sum(sum(weights[a:b]) for a, b, _, _ in differences(first, second))
-            total += (sum(weights) + sum(self._weights[token] for token in second)) / 2
+            lost = [self._bits[token] for a, b, _, _ in differences(first, second) for token in first[a:b]]
+            shared += side.weights.item(one) - sum(lost)
+            total += (side.weights.item(one) + side.weights.item(other)) / 2
             if shared >= max(LEAST_BITS, LEAST_SOURCE_LIKENESS * total):
                 return True
         return shared >= max(LEAST_BITS, LEAST_LIKENESS * total)
@@ -64,7 +73,7 @@ def _twins(audited: Audited, rows: _Rows, held_out: np.ndarray, earlier: np.ndar
     twins = np.full(len(held_out), NONE)
     earlier = earlier & ~pd.DataFrame({"key": audited.keys, "earlier": earlier}).duplicated().to_numpy()
     for side in rows.sides:
-        is_telling = side.sums(rows.bits) >= LEAST_BITS / 2
+        is_telling = side.weights >= LEAST_BITS / 2
         index = RMinHashLSH(threshold=0.5, num_perm=PERMUTATIONS, num_bands=BANDS)
         waiting = np.flatnonzero(held_out & is_telling & (twins == NONE))
         for batch in np.array_split(waiting, len(waiting) // _AT_ONCE + 1):

@@ -18,9 +18,8 @@ from stylevis.version import SEED
 FEWEST_PAIRS = 100
 DECOYS = 5000
 LEAST_CAUGHT, MOST_CAUGHT = 0.25, 0.95  # the share of the decoys that the threshold catches
-LEAST_PRECISION = (
-    0.25  # as estimated. Demanding more misses over a fifth of the faults planted in Shakespeare
-)
+LEAST_PRECISION = 0.25  # as estimated. More misses over a fifth of the faults planted in Shakespeare
+MOST_FAULTY = 1 / 3  # beyond which there are too few true pairs to learn from
 MOST_FREE = 0.08  # the share of true pairs that look like decoys, above which the dataset rewrites freely
 PRIOR = 3  # pairs' worth of the dataset's usual rate, in each word's own
 RUN = 5  # flagged pairs in a row are a stretch that is out of line, which is another finding
@@ -84,7 +83,7 @@ def _threshold(pairs: np.ndarray, decoys: np.ndarray) -> float | None:
     thresholds = np.minimum(np.quantile(decoys, shares), 0)
     flagged = np.searchsorted(np.sort(pairs), thresholds)
     faults = (flagged[0] + 1) / shares[0]
-    if flagged[-1] - faults * MOST_CAUGHT > MOST_FREE * len(pairs):
+    if flagged[-1] - faults * MOST_CAUGHT > MOST_FREE * len(pairs) or faults > MOST_FAULTY * len(pairs):
         return None
     return float(thresholds[faults * shares >= LEAST_PRECISION * flagged].max())
 
