@@ -25,7 +25,7 @@ best = max(
 if full.seen_groups:
     text.finding(
         f"With all features, a classifier tells {first} from {second} {full.seen_groups.accuracy:.0%} of the time for "
-        f"groups that it was trained on, and {full.score.accuracy:.0%} for groups that it has not seen."
+        f"authors that it was trained on, and {full.score.accuracy:.0%} for authors that it has not seen."
     )
 elif full.score.low <= CHANCE:
     text.finding(
@@ -43,13 +43,16 @@ text.note(
     "Select a bar to see what it leans on.",
 )
 figure = charts.bars(ablation, published.ablation if published else None)
-show.chart(figure, f"ablation:{found.signature}", lambda point: st.session_state.update(group=point["x"]))
-
+bars = show.wide("ablation")
 group = str(
     st.pills(
         "Feature group", list(ablation.groups), default=FULL, required=True, key="group", bind="query-params"
     )
 )
+with bars:  # drawn afresh for each group, or Plotly would keep the last clicked bar selected
+    show.chart(
+        figure, f"ablation:{found.signature}:{group}", lambda point: st.session_state.update(group=point["x"])
+    )
 text.note(f"{TITLES[group]}: {SUMMARIES[group]}")
 if rows.may_show(info):
     cues.strongest(ablation, group, info)

@@ -21,17 +21,30 @@ with st.container(horizontal=True, vertical_alignment="bottom"):
     )
     names = sorted(
         st.multiselect(
-            "Together with", list(others), placeholder="Other datasets", max_selections=7, width=300
+            "Together with",
+            list(others),
+            placeholder="Other datasets",
+            max_selections=7,
+            width=300,
+            key="with",
+            bind="query-params",
         )
         if others
         else []
     )
     by_dataset = (
         bool(names)
-        and st.segmented_control("Colour by", ["Dataset", "Side"], default="Dataset", required=True)
+        and st.segmented_control(
+            "Colour by",
+            ["Dataset", "Side"],
+            default="Dataset",
+            required=True,
+            key="colour",
+            bind="query-params",
+        )
         == "Dataset"
     )
-    join = st.toggle("Join each pair", disabled=not dataset.paired)
+    join = st.toggle("Join each pair", disabled=not dataset.paired, key="join", bind="query-params")
 
 datasets = [dataset, *map(state.load, names)]
 chart = Map(datasets, str(space))

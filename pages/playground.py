@@ -1,6 +1,6 @@
 import streamlit as st
 
-from stylevis.ui import access, playground, text
+from stylevis.ui import access, playground, playground_file, text
 
 known = playground.on_offer()
 text.finding("Type a sentence, and see it in another style.")
@@ -33,4 +33,4 @@ with sentence, text.explaining():
         playground.side_by_side(chosen, source, again)
 if file and is_ready:
     with file, text.explaining():
-        playground.whole_file(chosen[0])
+        playground_file.form(chosen)

@@ -26,12 +26,21 @@ with st.container(horizontal=True, vertical_alignment="bottom"):
         key="measure",
         bind="query-params",
     )
-    split = st.selectbox("Split", list(result.means), width=110)
+    split = st.selectbox("Split", list(result.means), width=110, key="split", bind="query-params")
     others = {
         other.name: other for other in state.infos() if other.kind == "paired" and other.name != info.name
     }
     overlaid = (
-        st.multiselect("Overlay", list(others), placeholder="Other datasets", width=320) if others else []
+        st.multiselect(
+            "Overlay",
+            list(others),
+            placeholder="Other datasets",
+            width=320,
+            key="overlay",
+            bind="query-params",
+        )
+        if others
+        else []
     )
 measure, means = MEASURES[str(name)], result.means[split]
 with headline:
@@ -52,15 +61,31 @@ text.note(
     *(f"{key} has no {split} split." for key in shown if key not in counts),
 )
 figure = charts.histogram(measure, counts, (mean, f"mean {mean:.2f}"))
-show.chart(
-    figure,
-    f"similarity:{view}",
-    lambda point: st.session_state.update({f"bar:{view}": (point["curve_number"], point["point_index"])}),
-)
-
+chart = st.container()
 commonest = counts[info.name].index(max(counts[info.name]))
-series, bar = st.session_state.get(f"bar:{view}", (0, commonest))
-dataset = state.load(list(counts)[series])
+filled = [bar for bar in range(measure.bins) if any(bins[bar] for bins in counts.values())]
+with st.container(horizontal=True):
+    bar = st.selectbox(
+        "Read the pairs at",
+        filled,
+        filled.index(commonest),
+        measure.bin_label,
+        width=200,
+        key="bar",
+        bind="query-params",
+    )
+    whose = (
+        st.selectbox("Of", list(counts), width=240, key="of", bind="query-params") if overlaid else info.name
+    )
+with chart:
+    show.chart(
+        figure,
+        f"similarity:{view}:{bar}:{whose}",
+        lambda point: st.session_state.update(
+            bar=point["point_index"], of=list(counts)[point["curve_number"]]
+        ),
+    )
+dataset = state.load(whose)
 text.heading(f"Pairs of {dataset.name} with {measure.title} {measure.bin_label(bar)}")
 if rows.may_show(dataset.info):
     rows.paged(dataset, browsing.in_bin(dataset, split, measure, bar))

@@ -5,6 +5,7 @@ from hypothesis import strategies as st
 
 from stylevis.analysis import browsing, measuring
 from stylevis.analysis.similarity import MEASURES, compare
+from stylevis.language import direction
 from stylevis.language.diff import word_diff
 from stylevis.language.tokens import tokenize
 from tests import samples
@@ -82,3 +83,7 @@ def test_each_bar_lists_the_pairs_that_it_counts():
 def test_a_search_is_plain_text(query, found):
     dataset = samples.load(pd.DataFrame({"source": ["a.c", "abc (x", "it’s", "كتاب"], "target": "one two"}))
     assert browsing.pairs(dataset, query, None, 0, 1, "As in the file").index.tolist() == found
+
+
+def test_right_to_left_names_are_set_apart_from_what_stands_between_them():
+    assert direction.isolated("زن → مرد جوان: 90%", "[", "]") == "[زن] → [مرد جوان]: 90%"

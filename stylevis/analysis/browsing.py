@@ -1,5 +1,6 @@
 """Finding rows. A query is plain text, never a pattern."""
 
+import re
 from collections.abc import Sequence
 from itertools import islice
 
@@ -8,18 +9,25 @@ import pandas as pd
 from stylevis.analysis import measuring
 from stylevis.analysis.similarity import Measure
 from stylevis.datasets.dataset import Dataset
+from stylevis.language.diff import Piece
 from stylevis.language.tokens import spelling_pattern, tokenize
 
 ORDERS = {"As in the file": None, "Most changed first": True, "Least changed first": False}
 
 
 def _containing(rows: pd.DataFrame, columns: Sequence[str], query: str) -> pd.DataFrame:
-    if not query.strip():
-        return rows
-    pattern = spelling_pattern(query.strip())
-    return rows[
-        pd.concat([rows[column].str.contains(pattern, case=False) for column in columns], axis=1).any(axis=1)
-    ]
+    """The rows that hold every word of the query, or part of a word."""
+    for pattern in map(spelling_pattern, query.split()):
+        hits = [rows[column].str.contains(pattern, case=False) for column in columns]
+        rows = rows[pd.concat(hits, axis=1).any(axis=1)]
+    return rows
+
+
+def hits(text: str, query: str) -> list[Piece]:
+    """The text, with what the query finds as its changed pieces."""
+    patterns = map(spelling_pattern, sorted(query.split(), key=len, reverse=True))
+    parts = re.split(f"({'|'.join(patterns)})", text, flags=re.IGNORECASE)
+    return [Piece(part, bool(number % 2)) for number, part in enumerate(parts) if part]
 
 
 def pairs(

@@ -7,7 +7,17 @@ import plotly.graph_objects as go
 from stylevis.analysis.ablation import CHANCE, Ablation, Cue
 from stylevis.analysis.classifier import Score
 from stylevis.analysis.features import TITLES
-from stylevis.charts.theme import ACCENT, DATASETS, PUBLISHED, RULE, SIDES, category_axis, figure, plain
+from stylevis.charts.theme import (
+    ACCENT,
+    DATASETS,
+    PUBLISHED,
+    RULE,
+    SIDES,
+    category_axis,
+    figure,
+    group_axis,
+    plain,
+)
 
 
 def bars(ablation: Ablation, published: Mapping[str, float] | None = None) -> go.Figure:
@@ -15,9 +25,10 @@ def bars(ablation: Ablation, published: Mapping[str, float] | None = None) -> go
     chart = figure(380, bargap=0.25, showlegend=True)
     seen = {name: group.seen_groups for name, group in ablation.groups.items() if group.seen_groups}
     measured = {name: group.score for name, group in ablation.groups.items()}
-    _add(chart, "Unseen groups" if seen else "Measured, with 95% interval", measured, ACCENT)
+    groups = list(measured)
+    _add(chart, "Unseen authors" if seen else "Measured, with 95% interval", measured, ACCENT)
     if seen:
-        _add(chart, "Groups seen in training", seen, DATASETS[1])
+        _add(chart, "Authors seen in training", seen, DATASETS[1])
     if published:
         exact = {name: Score(value, value, value) for name, value in published.items() if name in measured}
         _add(chart, "Published", exact, PUBLISHED)
@@ -35,6 +46,7 @@ def bars(ablation: Ablation, published: Mapping[str, float] | None = None) -> go
     top = max([*lines.values(), *(score.high for score in scores), *(published or {}).values()])
     bottom = min([CHANCE, *(score.low for score in scores)])
     pad = 0.08 * (top - bottom) + 0.005
+    chart.update_xaxes(group_axis(groups), tickvals=groups)
     return chart.update_yaxes(
         title="Balanced accuracy", tickformat=".0%", range=[bottom - pad, top + pad / 2]
     )

@@ -8,6 +8,7 @@ import pandas as pd
 from stylevis.analysis.similarity import MEASURES
 from stylevis.charts import tables
 from stylevis.datasets.dataset import SPLITS, Info
+from stylevis.language import direction
 from stylevis.published import PUBLISHED
 from stylevis.ui import measurements, show, state, text
 
@@ -27,7 +28,7 @@ COLUMNS = {
 def _measured(info: Info) -> dict[str, Any]:
     row: dict[str, Any] = {
         "dataset": info.name,
-        "styles": tables.styles(info),
+        "styles": direction.isolated(tables.styles(info)),
         "language": info.language,
         **info.splits,
     }

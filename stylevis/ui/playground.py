@@ -1,17 +1,14 @@
 """Trying models: outputs that stream in side by side, and whole files."""
 
 from collections.abc import Callable, Collection, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import partial
 from html import escape
-from pathlib import PurePath
 
-import pandas as pd
 import streamlit as st
 
 from stylevis.api.fetching import Downloading
-from stylevis.datasets.readers.decoding import text_lines
-from stylevis.errors import StyleVisError, counted, listed
+from stylevis.errors import StyleVisError, listed
 from stylevis.language.diff import edit_label, word_diff
 from stylevis.models import instant
 from stylevis.models.base import TransferModel
@@ -26,7 +23,6 @@ from stylevis.ui import (
     options,
     playground_url,
     rows,
-    show,
     state,
     text,
     word_choices,
@@ -34,11 +30,9 @@ from stylevis.ui import (
 )
 from stylevis.workshop import limits
 
-MAX_CHARACTERS, MAX_LINES, REMEMBERED = 5_000, 2_000, 24
-LINES_AT_ONCE = 16  # of a file, so that other people's sentences get their turn
-_examples: dict[
-    object, Ticket[Rewrite]
-] = {}  # shared, since a whole room opens the page on the same sentence
+MAX_CHARACTERS, REMEMBERED = 5_000, 24
+# Shared, since a whole room opens the page on the same sentence.
+_examples: dict[object, Ticket[Rewrite]] = {}
 
 
 @dataclass(frozen=True)
@@ -229,38 +223,3 @@ def _explain(model: TransferModel, rewrite: Rewrite | None) -> None:
         word_choices.explain(model.card, rewrite.text, rewrite.slots)
     if rewrite and (humans := model.human_changes()):
         human_changes.beside(model.card, humans, rewrite.text, rewrite.output)
-
-
-def whole_file(chosen: Chosen) -> None:
-    name = chosen.model.card.name
-    text.note(f"Each line goes through {name}.")
-    upload = st.file_uploader("A text file, with a text on each line", max_upload_size=5)
-    if not upload:
-        return
-    texts = text_lines(upload.getvalue(), upload.name)
-    if not any(map(str.strip, texts)) or len(texts) > MAX_LINES:
-        raise StyleVisError(
-            f"{upload.name} has {counted(sum(bool(each.strip()) for each in texts), 'line')} of text. "
-            f"This page takes 1 to {MAX_LINES:,} lines, so cut a longer file into parts."
-        )
-    key = (upload.file_id, chosen.model.digest, chosen.settings, chosen.target)
-    if st.session_state.get("file_rewrites", [None])[0] != key:
-        st.session_state["file_rewrites"] = key, []
-    rewrites, bar = st.session_state["file_rewrites"][1], st.empty()
-    while len(rewrites) < len(texts):
-        bar.progress(len(rewrites) / len(texts), f"Line {len(rewrites) + 1:,} of {len(texts):,}")
-        batch = [
-            chosen.submit(Request(each, chosen.target)) for each in texts[len(rewrites) :][:LINES_AT_ONCE]
-        ]
-        rewrites += [replace(ticket.answer(None).checked(), slots=None) for ticket in batch]
-    bar.empty()
-    outputs = [rewrite.output for rewrite in rewrites]
-    st.download_button(
-        "The outputs, line for line",
-        "\n".join([*outputs, ""]),
-        f"{PurePath(upload.name).stem}.{name}.txt",
-        on_click="ignore",
-        icon=":material/download:",
-    )
-    warnings = [" ".join(rewrite.warnings) for rewrite in rewrites]
-    show.table(pd.DataFrame({"input": texts, "output": outputs, "warnings": warnings}), "transfers")

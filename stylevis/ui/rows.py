@@ -7,6 +7,7 @@ from html import escape
 import pandas as pd
 import streamlit as st
 
+from stylevis.analysis import browsing
 from stylevis.datasets.dataset import Dataset, Info
 from stylevis.errors import counted
 from stylevis.language.diff import Piece, phrase_in, word_diff
@@ -77,6 +78,10 @@ def table(dataset: Dataset, rows: pd.DataFrame, mark: Marking | None = None) -> 
 
 def with_phrases(*phrases: str) -> Marking:
     return lambda first, second: (phrase_in(first, *phrases), phrase_in(second, *phrases))
+
+
+def with_hits(query: str) -> Marking:
+    return lambda first, second: (browsing.hits(first, query), browsing.hits(second, query))
 
 
 def _small(references: Sequence[str]) -> str:

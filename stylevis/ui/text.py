@@ -12,36 +12,41 @@ from typing import Literal
 import streamlit as st
 
 from stylevis.errors import StyleVisError
+from stylevis.language import direction
 from stylevis.workshop import room
 
 Kind = Literal["info", "warning", "error", "success"]
 
 
+def _html(words: str) -> str:
+    return direction.isolated(escape(words), "<bdi>", "</bdi>")
+
+
 def finding(sentence: str) -> None:
     """What the page has found, in one plain sentence."""
-    st.html(f'<p class="sv-finding">{escape(sentence)}</p>')
+    st.html(f'<p class="sv-finding">{_html(sentence)}</p>')
 
 
 def heading(words: str) -> None:
-    st.html(f'<h3 class="sv-heading">{escape(words)}</h3>')
+    st.html(f'<h3 class="sv-heading">{_html(words)}</h3>')
 
 
 def note(*sentences: str) -> None:
     if words := " ".join(filter(None, sentences)):
-        st.html(f'<p class="sv-note">{escape(words)}</p>')
+        st.html(f'<p class="sv-note">{_html(words)}</p>')
 
 
 def paragraph(words: str) -> None:
-    st.html(f'<p style="margin: 0">{escape(words)}</p>')
+    st.html(f'<p style="margin: 0">{_html(words)}</p>')
 
 
 def bullets(items: Iterable[str]) -> None:
-    st.html(f'<ul class="sv-list">{"".join(f"<li>{escape(item)}</li>" for item in items)}</ul>')
+    st.html(f'<ul class="sv-list">{"".join(f"<li>{_html(item)}</li>" for item in items)}</ul>')
 
 
 def notice(words: str, kind: Kind = "info") -> None:
     role = "alert" if kind == "error" else "status"
-    st.html(f'<div class="sv-notice {kind}" role="{role}">{escape(words)}</div>')
+    st.html(f'<div class="sv-notice {kind}" role="{role}">{_html(words)}</div>')
 
 
 def isolated(words: str) -> str:

@@ -19,7 +19,7 @@ from stylevis.errors import StyleVisError, UnclearColumns, UnequalLengths, count
 from stylevis.ui import access, rows, show, state, text
 
 _COLUMN_ROLES = ("source", "target", "split", "text", "label", "group")
-_AUTOMATIC = "Work it out"
+_AUTOMATIC = "Automatic"
 
 
 def form() -> None:

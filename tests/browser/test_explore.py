@@ -67,9 +67,22 @@ def test_the_dataset_follows_the_user_and_an_unknown_one_is_explained(visit):
     expect(page).to_have_url(re.compile(r"/browse\?dataset=small$"))
 
 
+def test_a_link_opens_the_same_rows_with_the_hits_marked(visit):
+    page = visit("browse?dataset=bible&q=bread+wilderness")
+    choose(page, "Search in", "modern")
+    choose(page, "Split", "test")
+    choose(page, "Order", "Most changed first")
+    expect(page.locator(".sv-finding")).to_contain_text("1 of 31,083")
+    assert set(page.locator(".sv-rows ins").all_inner_texts()) == {"bread", "wilderness"}
+    again = visit(page.url.partition("//")[2].partition("/")[2])
+    assert again.get_by_test_id("stMain").inner_text() == page.get_by_test_id("stMain").inner_text()
+
+
 def test_a_bar_leads_to_its_rows_and_a_chart_downloads(visit):
     page = visit("similarity?dataset=bible")
     click_mark(page, 0, 19)
+    expect(page.get_by_text("Pairs of bible with Jaccard 0.95 to 1.00")).to_be_visible()
+    page.reload()
     expect(page.get_by_text("Pairs of bible with Jaccard 0.95 to 1.00")).to_be_visible()
     expect(page.locator(".sv-rows")).to_contain_text(
         "In the beginning God created the heavens and the earth."

@@ -29,9 +29,10 @@ def test_a_starter_rewrites_a_sentence_and_a_file(visit, tmp_path):
     page.get_by_role("tab", name="A file").click()
     page.locator("input[type=file]").set_input_files(tmp_path / "lines.txt")
     assert (
-        download(page, page.get_by_role("button", name="The outputs"))
+        download(page, page.get_by_role("button", name="The outputs").first)
         == b"You have my book.\n\nHe loves you.\n"
     )
+    expect(page.get_by_role("button", name="The outputs")).to_have_count(2)
 
 
 def test_training_from_the_form(visit, tmp_path):

@@ -1,0 +1,10 @@
+"""Right-to-left words inside an English sentence, where they would turn an arrow round or split "90%"."""
+
+import regex
+
+_LETTER = r"[\p{Bidi_Class=R}\p{Bidi_Class=AL}]"
+_RUN = regex.compile(rf"{_LETTER}(?:[\p{{M}}\u200c\u060c .!?-]*{_LETTER})*\p{{M}}*")
+
+
+def isolated(text: str, opening: str = "\u2067", closing: str = "\u2069") -> str:
+    return text if text.isascii() else _RUN.sub(rf"{opening}\g<0>{closing}", text)
