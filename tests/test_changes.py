@@ -148,7 +148,7 @@ def test_the_card_says_what_changes(tmp_path):
 
 def test_divergence_puts_first_what_features_does(spacy):
     found = stylevis.analyze("bible", sample=2000)
-    groups = found.divergence.drop("FF")
+    groups = found.divergence.join(found.strongest).drop("FF")
     assert groups["value"].idxmin() == "BoW"  # the paper's mean
     assert (
         (groups["strongest"] - groups["strongest_floor"]).idxmax()

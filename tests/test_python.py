@@ -70,8 +70,9 @@ def test_training_transferring_and_scoring_with_nothing_saved_but_the_model(tmp_
         "<b>people": 100,
         "mine": 100,
         "copy": 0,
+        "rules": 100,
     }
-    assert result.figure().data and len(result.rows) == 60
+    assert result.figure().data and len(result.rows) == 80
     study = stylevis.study("first", model=trained, dataset=data, texts=2, decks=1)
     assert readable(study, "mine on sample").to_dict()["study"]["decks"] == 1
     readable(stylevis.remove("mine", model=True), "Removed mine")

@@ -127,7 +127,7 @@ def test_divergence(corpus, spacy, name, length, floor, words):
 def test_copy_bleu(corpus, name, bleu):
     sources = corpus(name).select("test")["source"]
     table = stylevis.evaluate(corpus(name), outputs={"same": sources}, metrics="bleu").table
-    assert table["bleu"].tolist() == pytest.approx([bleu, bleu], abs=0.1)
+    assert table.loc[["same", "copy"], "bleu"].tolist() == pytest.approx([bleu, bleu], abs=0.1)
 
 
 def test_the_ceiling_of_fluency(corpus):

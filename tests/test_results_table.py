@@ -175,10 +175,10 @@ def test_no_cheat_beats_a_real_system_on_the_headline(
     outputs = {"real": real, **cheats(test[dataset.text_columns[0]].tolist())}
     result = stylevis.evaluate(name, outputs=outputs, sample=sample).to_dict()
     assert result["headline"] == headline and "real is best" in result["verdict"]
-    assert all(
-        each["scores"][headline]["p_best"] < 0.05 for each in result["systems"][1:] + result["baselines"]
-    )
-    assert [each["name"] for each in result["systems"] + result["baselines"]] == [*outputs, "copy"]
+    copy, *rules = result["baselines"]
+    assert all(each["scores"][headline]["p_best"] < 0.05 for each in (*result["systems"][1:], copy))
+    assert [each["name"] for each in (*result["systems"], copy)] == [*outputs, "copy"]
+    assert [each["name"] for each in rules] == ["rules"] * (name == "shakespeare")
 
 
 def test_tokenised_and_lower_cased_outputs_are_called_so(corpus, published_outputs):
@@ -236,7 +236,7 @@ def test_every_format_holds_the_same_figures_and_the_users_names(run, three, tmp
     ].read_text("utf-8")
     assert r"=poor \& \#1 &" in compiled(files[0])
     rows = pd.read_csv(io.BytesIO((tmp_path / "rows.csv").read_bytes()))
-    assert len(rows) == 4 * 20 and set(rows.query("system == 'perfect'")["chrf"]) == {100}
+    assert len(rows) == 5 * 20 and set(rows.query("system == 'perfect'")["chrf"]) == {100}
 
 
 def test_figures_as_files(run, three, tmp_path):

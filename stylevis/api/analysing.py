@@ -50,7 +50,14 @@ class Analysis(Result):
     @property
     def divergence(self) -> pd.DataFrame | None:
         """Each feature group's Jensen-Shannon distance, with its noise floor."""
-        return tables.divergence(self._measured.divergence) if self._measured.divergence else None
+        found = self._measured.divergence
+        return tables.divergence(found).filter(["value", "noise_floor"]) if found else None
+
+    @property
+    def strongest(self) -> pd.DataFrame | None:
+        """The same for each group's three strongest features, by which groups of any size can be compared."""
+        found = self._measured.divergence
+        return tables.divergence(found).filter(["strongest", "strongest_floor"]) if found else None
 
     def pairs(self) -> pd.DataFrame:
         """Each pair with its similarity."""

@@ -111,7 +111,7 @@ def test_three_systems_from_upload_to_verdict_to_worst_rows_to_table(visit, tmp_
         re.compile(r"good is best by SARI .* beats the runner-up, fair .* beats copying")
     )
     settle(page)
-    assert page.locator(".sv-scores tr + tr th").all_inner_texts() == ["copy", "good", "fair", "one sentence"]
+    assert page.locator(".sv-scores tr + tr th").all_inner_texts() == ["copy", "rules", "good", "fair", "one sentence"]
     assert rb"good & \textbf{" in download(page, page.get_by_role("button", name="LaTeX"))
     page.get_by_text("Worst rows").click()
     expect(page.locator(".sv-rows tr").nth(1)).to_contain_text("<b>nonsense</b>")
@@ -136,7 +136,7 @@ def test_style_against_meaning_has_labelled_points(visit):
     stylevis.evaluate("plotted", outputs={"mine": targets}, metrics="accuracy,meaning")
     chart = visit("experiments?dataset=plotted").get_by_test_id("stPlotlyChart")
     expect(chart).to_contain_text("cosine ↑")
-    expect(chart.locator(".textpoint")).to_have_text(["copy", "mine"])
+    expect(chart.locator(".textpoint")).to_have_text(["copy", "rules", "mine"])
 
 
 def test_a_finished_study_says_which_metric_agrees_with_the_room(visit):
