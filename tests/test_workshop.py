@@ -119,7 +119,8 @@ def test_warming_computes_what_the_pages_read_and_reports_what_it_cannot(no_tagg
     monkeypatch.setattr(warming.Map, "run", lambda *_: None)  # UMAP takes a minute to import
     report = "\n".join(warming.results(room.Room("", "", "", datasets=("small",)), silent))
     assert (
-        "ready      small: analysis, audit, changes, maps, comparison, similarity, rules" in report and "bible" not in report
+        "ready      small: analysis, audit, changes, maps, comparison, similarity, rules" in report
+        and "bible" not in report
     )
     assert "NOT READY  downloads: openai-community/gpt2" in report
     assert measuring.cached_measurements(dataset.info, None) and Auditing(dataset).cached()

@@ -111,7 +111,13 @@ def test_three_systems_from_upload_to_verdict_to_worst_rows_to_table(visit, tmp_
         re.compile(r"good is best by SARI .* beats the runner-up, fair .* beats copying")
     )
     settle(page)
-    assert page.locator(".sv-scores tr + tr th").all_inner_texts() == ["copy", "rules", "good", "fair", "one sentence"]
+    assert page.locator(".sv-scores tr + tr th").all_inner_texts() == [
+        "copy",
+        "rules",
+        "good",
+        "fair",
+        "one sentence",
+    ]
     assert rb"good & \textbf{" in download(page, page.get_by_role("button", name="LaTeX"))
     page.get_by_text("Worst rows").click()
     expect(page.locator(".sv-rows tr").nth(1)).to_contain_text("<b>nonsense</b>")
