@@ -70,7 +70,7 @@ def test_training_transferring_and_scoring_with_nothing_saved_but_the_model(tmp_
         "<b>people": 100,
         "mine": 100,
         "copy": 0,
-        "rules": 100,
+        "rules": 0,  # the sides share no word, so each edit is a whole sentence
     }
     assert result.figure().data and len(result.rows) == 80
     study = stylevis.study("first", model=trained, dataset=data, texts=2, decks=1)
