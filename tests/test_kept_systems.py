@@ -56,7 +56,8 @@ def test_a_later_namesake_is_numbered_and_the_same_outputs_are_one_system(run, t
 def test_scores_by_other_settings_never_stand_side_by_side(targets):
     stylevis.evaluate("sample", outputs={"cased": targets}, metrics="bleu")
     stylevis.evaluate("sample", outputs={"lower": targets[::-1]}, metrics="bleu", lowercase=True)
-    assert set(board().columns["bleu"].scores) == {"copy", "lower"} and "case:mixed" not in board().signature
+    assert set(board().columns["bleu"].scores) == {"copy", "rules", "lower"}
+    assert "case:mixed" not in board().signature
 
 
 def test_an_unsaved_dataset_keeps_nothing(home):
@@ -101,5 +102,5 @@ def test_scoring_by_another_metric_brings_back_no_old_setting_and_loses_no_warni
     stylevis.evaluate("sample", outputs={"other": targets[::-1]}, metrics="chrf", lowercase=True)
     for outputs in (targets, shouted):
         stylevis.evaluate("sample", outputs={"mine": outputs}, metrics="copy_rate")
-    assert set(board().columns["chrf"].scores) == {"copy", "other"}
+    assert set(board().columns["chrf"].scores) == {"copy", "rules", "other"}
     assert [warning.partition(" differs")[0] for warning in board().warnings] == ["mine (2)"]
