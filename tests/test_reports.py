@@ -66,7 +66,7 @@ def test_json(report, run):
 def test_latex_escapes(report):
     text = report(".tex")
     assert r"a\_b 5\% \textless{}b\textgreater{}\textbar{}x" in text and r"\textbackslash{}input\{y\}" in text
-    assert text.count(r"\toprule") == 5 and not re.search(r"(?<!\\)[%_#]", text)
+    assert text.count(r"\toprule") == 8 and not re.search(r"(?<!\\)[%_#]", text)
 
 
 def test_latex_compiles(report, tmp_path):

@@ -35,7 +35,7 @@ class Changes:
         if self.inventory and (
             repeated := [edit for edit in self.inventory.of("words")[:3] if edit.count > 1]
         ):
-            return f"From {first} to {second}, most often: {'; '.join(edit.in_words() for edit in repeated)}."
+            return f"From {first} to {second}, most often: {'; '.join(edit.as_most_often() for edit in repeated)}."
         parts = []
         for side, style in enumerate(styles):
             if sure := [f"“{each.word}”" for each in self.markers.of(side)[:3] if each.z >= SURE]:

@@ -34,8 +34,11 @@ class Edit:
     def in_words(self) -> str:
         if self.source and self.target:
             return f"“{self.source}” becomes “{self.target}”"
-        leading = "a leading " if self.leading > self.count / 2 else ""
-        return f"{leading}“{self.source or self.target}” is {'dropped' if self.source else 'added'}"
+        return f"“{self.source or self.target}” is {'dropped' if self.source else 'added'}"
+
+    def as_most_often(self) -> str:
+        is_leading = not (self.source and self.target) and self.leading > self.count / 2
+        return f"a leading {self.in_words()}" if is_leading else self.in_words()
 
 
 @dataclass(frozen=True)
