@@ -19,8 +19,8 @@ class StyleVisError(Exception):
 class UnclearColumns(StyleVisError):
     """The user must say which of `columns` is which."""
 
-    def __init__(self, message: str, columns: Iterable[str] = ()) -> None:
-        super().__init__(message)
+    def __init__(self, cause: str, remedy: str, on_page: str, columns: Iterable[str]) -> None:
+        super().__init__(cause, remedy, on_page)
         self.columns = tuple(columns)
 
 
@@ -28,10 +28,10 @@ class UnequalLengths(StyleVisError):
     """Line-aligned files differ in length, and realigning them may help."""
 
 
-def explained(error: StyleVisError | OSError) -> str:
+def explained(error: StyleVisError | OSError, on_page: bool = False) -> str:
     if isinstance(error, OSError):
         return f"{error}. Check the path, its permissions and the free space."
-    return str(error)
+    return error.for_page if on_page else str(error)
 
 
 def listed(names: Iterable[object], most: int = 20) -> str:

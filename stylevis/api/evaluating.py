@@ -107,14 +107,20 @@ class Evaluating(Computation[Evaluation]):
             kept_systems.keep(self.rows, scoring.Scored(system))
         if not (kept := self._kept()):
             raise StyleVisError(
-                f"No system is kept on {self.rows} of {self.rows.dataset.name}. `stylevis systems` lists the others."
+                f"No system is kept on {self.rows} of {self.rows.dataset.name}.",
+                "`stylevis systems` lists the others.",
+                "Choose a model, or upload a file of outputs.",
             )
         return [kept_systems.load(self.rows.dataset.info, entry).system for entry in kept]
 
 
 def _check_names(every: Sequence[System]) -> None:
     if twice := [name for name, count in Counter(system.name for system in every).items() if count > 1]:
-        raise StyleVisError(f"Two systems are called {listed(twice)}. Name one with --outputs NAME=PATH.")
+        raise StyleVisError(
+            f"Two systems are called {listed(twice)}.",
+            "Name one with --outputs NAME=PATH.",
+            "Rename one of the files.",
+        )
 
 
 def _scoreboard(
@@ -190,14 +196,18 @@ def evaluate(
     if not isinstance(outputs, str | os.PathLike | Mapping | None):
         outputs = list(outputs)  # which may be a glob's generator
     if not (outputs or chosen or kept):
-        raise StyleVisError("Give either --model MODEL or --outputs PATH, or several of each.")
+        raise StyleVisError(
+            "No system was named.",
+            "Give either --model MODEL or --outputs PATH, or several of each.",
+            "Choose a model, or upload a file of outputs.",
+        )
     dataset, names = two_styles(data, labels), metric_names(metrics)
     if kept and not library.holds(dataset):
         raise StyleVisError(
-            f"{dataset.name} is not saved, so it has no kept systems. Add it, or leave out --kept."
+            f"{dataset.name} is not saved, so it has no kept systems.", "Add it, or leave out --kept."
         )
     if reverse and not dataset.paired:
-        raise StyleVisError(f"{dataset.name} is unpaired, and goes both ways. Leave out --reverse.")
+        raise StyleVisError(f"{dataset.name} is unpaired, and goes both ways.", "Leave out --reverse.")
     rows = Rows(
         dataset,
         split=split,

@@ -68,7 +68,9 @@ def study(
 ) -> StudyResult:
     """A study's results. With a `model` and its `options`, or a `file` of originals and outputs, it is made first."""
     if model and file:
-        raise StyleVisError("Give either --model or --file.")
+        raise StyleVisError(
+            "A study rates the outputs of one model or one file.", "Give either --model or --file."
+        )
     for_a_model = {"dataset": dataset, "labels": labels, **options}
     for_a_file = {"styles": styles, "offensive": offensive or None}
     for origin, is_given, its_options in (("--model", model, for_a_model), ("--file", file, for_a_file)):
@@ -83,7 +85,9 @@ def study(
         elif file:
             if not styles:
                 raise StyleVisError(
-                    "Raters are asked which style a text is in. Name the two with --styles OLD NEW."
+                    "Raters are asked which style a text is in.",
+                    "Name the two with --styles OLD NEW.",
+                    "Name both styles.",
                 )
             table = read_paths(Path(file).name, [Path(file).expanduser()], Options()).marked_offensive(
                 offensive

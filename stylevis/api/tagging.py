@@ -84,12 +84,19 @@ def tag(
     tags.check_taggable(name)
     answers, notes = {**(values or {}), **properties}, dict(note or {})
     if overwrite and not import_from:
-        raise StyleVisError("--overwrite is for an import. Add --import FILE, or leave it out.")
+        raise StyleVisError(
+            "There is nothing to overwrite.",
+            "--overwrite is for an import. Add --import FILE, or leave it out.",
+        )
     imported = _import(Path(import_from).expanduser(), name, overwrite) if import_from else None
     if undo or answers or notes:
         author = tags.check_author(getpass.getuser() if by is None else by)
         if undo and not tags.undo(name, author):
-            raise StyleVisError(f"{author} has no change to {name} to undo. Name another author with --by.")
+            raise StyleVisError(
+                f"{author} has no change to {name} to undo.",
+                "Name another author with --by.",
+                "Check the name that you gave.",
+            )
         held = {key: tags.stored_by(name, author).get(key, Answer()) for key in answers | notes}
         tags.save(
             name,

@@ -133,7 +133,9 @@ def _existing(name: str) -> Path:
     if exists(name):
         return _folder(name)
     if name in CATALOGUE:
-        raise StyleVisError(f"{name} has not been fetched. Run `stylevis fetch {name}`.")
+        raise StyleVisError(
+            f"{name} has not been fetched.", f"Run `stylevis fetch {name}`.", "Fetch it on the Datasets page."
+        )
     names = [found.name for found in infos()]
     close = difflib.get_close_matches(name.lower(), names, 1)
     hint = f"Did you mean {close[0]}? " if close else ""

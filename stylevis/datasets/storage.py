@@ -51,6 +51,7 @@ def read(folder: Path) -> Dataset:
 
 def _damaged(file: Path) -> StyleVisError:
     return StyleVisError(
-        f"{file} is missing or damaged. Restore it from a backup, or add or fetch the dataset again "
-        "with --overwrite."
+        f"{file} is missing or damaged.",
+        "Restore it from a backup, or add or fetch the dataset again with --overwrite.",
+        "Restore it from a backup, or add or fetch the dataset again.",
     )

@@ -186,6 +186,8 @@ def _wrong_length(
         also = f" ({listed(f'{count:,} for {what}' for count, what in sorted(others.items()))})"
     return StyleVisError(
         f"{name} has {counted(size, 'line')}, and the {split} split of {dataset.name} has "
-        f"{counted(whole, 'row')}{also}. Give one output a line, in the order of "
-        f"`stylevis show {dataset.name} --split {split} --json`, or change --split or --limit."
+        f"{counted(whole, 'row')}{also}.",
+        f"Give one output a line, in the order of `stylevis show {dataset.name} --split {split} "
+        "--json`, or change --split or --limit.",
+        "Give one output for each line of “The inputs”, or choose another split or sample.",
     )

@@ -64,7 +64,7 @@ def _whole(name: str, content: bytes, rows: Rows) -> list[str]:
         dataset = Dataset(dataset.info, dataset.rows.assign(source=dataset.rows["target"]))
     eligible, count = list(rows.eligible.index), len(rows.inputs)
     layouts = [
-        Layout("the rows within --max-words" if rows.max_words else f"the {split} split", eligible),
+        Layout("the rows within the limit of words" if rows.max_words else f"the {split} split", eligible),
         Layout(f"the {split} split", list(dataset.select(split).index)),
         *outputs_file.original_layouts(dataset, split),
     ]
@@ -112,7 +112,7 @@ def _joined(system: str, contents: Files, rows: Rows) -> list[str]:
     unread = {}
     for name, content in contents.items():
         fitting, problem = _fits(name, content, rows)
-        if not fitting:
+        if problem and not fitting:
             unread[name] = problem
             continue
         side = _side(name, fitting, rows)
@@ -124,17 +124,18 @@ def _joined(system: str, contents: Files, rows: Rows) -> list[str]:
             )
     for side in set(rows.sides) - set(by_side):
         raise StyleVisError(
-            f"{system} has no file for the {rows.dataset.info.styles[side]} texts. Add one, with a line for each. "
-            + " ".join(unread.values())
+            f"{system} has no file for the {rows.dataset.info.styles[side]} texts. Add one, with a line for each.",
+            " ".join(map(str, unread.values())),
+            " ".join(error.for_page for error in unread.values()),
         )
     if unread:
         log.warning("Passed over, since they fit neither direction's texts: %s.", listed(unread))
     return [by_side[side][1][row] for row, side in zip(rows.chosen.index, rows.sides, strict=True)]
 
 
-def _fits(name: str, content: bytes, rows: Rows) -> tuple[dict[int, dict[int, str]], str]:
+def _fits(name: str, content: bytes, rows: Rows) -> tuple[dict[int, dict[int, str]], StyleVisError | None]:
     """For each side whose texts the file could rewrite, its outputs by row; and why it does not fit another."""
-    fitting, problem = {}, ""
+    fitting, problem = {}, None
     for side, style in enumerate(rows.dataset.info.styles):
         own = rows.dataset.rows[rows.dataset.rows["label"] == style]
         index = list(own.index[own["split"] == rows.split])
@@ -144,7 +145,7 @@ def _fits(name: str, content: bytes, rows: Rows) -> tuple[dict[int, dict[int, st
         try:
             layout, lines = outputs_file.read(name, content, dataset, rows.split, layouts)[0]
         except StyleVisError as error:
-            problem = str(error)
+            problem = error
         else:
             fitting[side] = {
                 row: line.strip() for row, line in zip(layout.rows, lines, strict=True) if row is not None

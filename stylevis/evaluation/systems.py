@@ -66,5 +66,9 @@ def checked(name: str, outputs: list[str]) -> System:
 
 def check_name(name: str) -> str:
     if not name.strip() or not name.isprintable():
-        raise StyleVisError(f"{name!r} cannot be a system's name. Give it one with --outputs NAME=PATH.")
+        raise StyleVisError(
+            f"{name!r} cannot be a system's name.",
+            "Give it one with --outputs NAME=PATH.",
+            "Choose another name.",
+        )
     return name

@@ -52,7 +52,8 @@ def settings_for(
         if value is None or any(name in options(model) for model in models):
             continue
         if owners := [each.title for each in kinds().values() if name in options(each)]:
-            raise StyleVisError(f"{flag(name)} is for {' and '.join(owners)} models only. Leave it out.")
+            only = f"is for {' and '.join(owners)} models only. Leave it out."
+            raise StyleVisError("", f"{flag(name)} {only}", f"The option “{name}” {only}")
         known = dict.fromkeys(name for model in models for name in options(model))
         raise StyleVisError(
             f"There is no option {name!r}. The chosen models have: {listed(known) or 'none'}."
@@ -101,7 +102,9 @@ def every(warn: Callable[[str], object] = log.warning) -> dict[str, TransferMode
 def get(name: str) -> TransferModel:
     if name not in (known := every()):
         raise StyleVisError(
-            f"There is no model {name!r}. Choose from: {listed(known)}; or make one with `stylevis train`."
+            f"There is no model {name!r}.",
+            f"Choose from: {listed(known)}; or make one with `stylevis train`.",
+            "Choose another, or train one on the Experiments page.",
         )
     return known[name]
 
@@ -113,10 +116,14 @@ def exists(name: str) -> bool:
 def check_free(name: str, overwrite: bool) -> None:
     files.check_name(name)
     if (STARTERS / name / "card.json").exists():
-        raise StyleVisError(f"{name} is a starter model. Choose another name with --as.")
+        raise StyleVisError(
+            f"{name} is a starter model.", "Choose another name with --as.", "Save yours under another name."
+        )
     if exists(name) and not overwrite:
         raise StyleVisError(
-            f"There is already a model {name!r}. Choose another name with --as, or pass --overwrite."
+            f"There is already a model {name!r}.",
+            "Choose another name with --as, or pass --overwrite.",
+            "Choose another name, or tick “Replace the model of that name”.",
         )
 
 
@@ -151,6 +158,6 @@ def follow(old: Info, new: Info, called: Mapping[str, str]) -> None:
 def remove(name: str) -> None:
     if not exists(name):
         raise StyleVisError(
-            f"You have no model {name!r}, and a starter cannot be removed. See `stylevis list`."
+            f"You have no model {name!r}, and a starter cannot be removed.", "See `stylevis list`."
         )
     files.remove_folder(_folder(name))

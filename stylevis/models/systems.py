@@ -35,8 +35,12 @@ def rows_for(models: Sequence[TransferModel], rows: Rows) -> Rows:
     backwards = [model for model in one_way if model.card.styles == info.styles[::-1]]
     forwards = [model for model in one_way if model.card.styles == info.styles]
     if forwards and (backwards or rows.reverse):
-        other = backwards[0].card.name if backwards else "--reverse"
-        raise StyleVisError(f"{forwards[0].card.name} and {other} go opposite ways. Evaluate one at a time.")
+        first = forwards[0].card.name
+        if backwards:
+            raise StyleVisError(
+                f"{first} and {backwards[0].card.name} go opposite ways. Evaluate one at a time."
+            )
+        raise StyleVisError(f"{first} and the reversed rows go opposite ways.", "Leave out --reverse.")
     return replace(rows, reverse=True) if backwards else rows
 
 

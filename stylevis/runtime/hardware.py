@@ -20,8 +20,10 @@ def asked() -> str:
     device = os.environ.get(VARIABLE, "").strip().lower() or "auto"
     if device not in DEVICES:
         raise StyleVisError(
-            f"There is no device {device!r}. Give --device or {VARIABLE} one of: {listed(DEVICES)}. "
-            "CUDA_VISIBLE_DEVICES chooses among several cards."
+            f"There is no device {device!r}.",
+            f"Give --device or {VARIABLE} one of: {listed(DEVICES)}. CUDA_VISIBLE_DEVICES chooses among "
+            "several cards.",
+            f"Set {VARIABLE} to one of: {listed(DEVICES)}.",
         )
     return device
 
@@ -35,11 +37,16 @@ def best_device() -> str:
         return _automatic()
     if device == "cuda" and (fault := _cuda_fault()):
         raise StyleVisError(
-            f"CUDA cannot be used ({fault}). Install a build of PyTorch for your card, or pass --device cpu "
-            f"or set {VARIABLE}=cpu."
+            f"CUDA cannot be used ({fault}).",
+            f"Install a build of PyTorch for your card, or pass --device cpu or set {VARIABLE}=cpu.",
+            f"Install a build of PyTorch for your card, or start StyleVis with {VARIABLE}=cpu.",
         )
     if device == "mps" and not torch.backends.mps.is_available():
-        raise StyleVisError(f"This machine has no Apple MPS. Pass --device cpu, or set {VARIABLE}=cpu.")
+        raise StyleVisError(
+            "This machine has no Apple MPS.",
+            f"Pass --device cpu, or set {VARIABLE}=cpu.",
+            f"Start StyleVis with {VARIABLE}=cpu.",
+        )
     return device
 
 
@@ -84,13 +91,16 @@ def using(device: str | None) -> Iterator[None]:
     except (RuntimeError, MemoryError) as error:
         if not is_out_of_memory(error):
             raise
+        smaller = "or use a smaller model. Training resumes from its last checkpoint"
         if isinstance(error, MemoryError) or "CPUAllocator" in str(error):
-            cause = "This machine ran out of memory. Close other programs"
+            cause = "This machine ran out of memory."
+            remedy = on_page = "Close other programs"
         else:
-            cause = f"The GPU ran out of memory. Free some of it, pass --device cpu or set {VARIABLE}=cpu"
+            cause = "The GPU ran out of memory."
+            remedy = f"Free some of it, pass --device cpu or set {VARIABLE}=cpu"
+            on_page = "Free some of it"
         raise StyleVisError(
-            f"{cause}, or use a smaller model. Training resumes from its last checkpoint, and needs far less "
-            "memory without --full."
+            cause, f"{remedy}, {smaller}, and needs far less memory without --full.", f"{on_page}, {smaller}."
         ) from error
     finally:
         os.environ[VARIABLE] = before
@@ -102,7 +112,9 @@ def allowed(device: str | None, can_use_gpu: bool) -> str | None:
         return device
     if device not in (None, "auto", "cpu"):
         raise StyleVisError(
-            "This runs on the CPU: only GPT-2 models, and BERT under --classifiers, use a GPU. Leave out --device."
+            "Only GPT-2 models and the BERT classifier use a GPU.",
+            "This runs on the CPU: only GPT-2 models, and BERT under --classifiers, use a GPU. Leave out "
+            "--device.",
         )
     return "cpu"
 

@@ -40,7 +40,7 @@ def main(kind: str) -> None:
         parameters = (reporter.folder / "parameters.json").read_bytes()
         adapter(pkgutil.resolve_name(kind)).validate_json(parameters).run(reporter)
     except (StyleVisError, OSError) as error:
-        reporter.write("outcome.json", state="failed", error=explained(error))
+        reporter.write("outcome.json", state="failed", error=explained(error, on_page=True))
     except KeyboardInterrupt:
         reporter.write("outcome.json", state="idle")
     else:

@@ -69,8 +69,9 @@ def locate(name: str, progress: Progress = silent) -> Path:
         return Path(snapshot_download(name, allow_patterns=_FILES, tqdm_class=_reporter(name, progress)))
     except Exception as error:
         raise StyleVisError(
-            f"The model {name} is not a folder and could not be downloaded ({_first_line(error)}). Check the "
-            "name, and run `stylevis fetch --models` when you are online."
+            f"The model {name} is not a folder and could not be downloaded ({_first_line(error)}).",
+            "Check the name, and run `stylevis fetch --models` when you are online.",
+            "Check the name, and start again when this machine is online.",
         ) from error
 
 
@@ -148,11 +149,16 @@ def config(name: str, progress: Progress = silent) -> Any:
 def _unloadable(name: str, folder: Path, error: Exception) -> StyleVisError:
     """A folder may be the user's only copy, and Hugging Face's cache is shared with other programs."""
     if Path(name).is_dir():
-        remedy = "Check that it is the model's folder, and restore any file that is missing or damaged."
+        remedy = on_page = (
+            "Check that it is the model's folder, and restore any file that is missing or damaged."
+        )
     else:
         command = f'hf download {name} --force-download --include "*.json" --include "model*.safetensors"'
         remedy = f"If it is damaged, run: {command}"
+        on_page = "If it is damaged, ask whoever runs StyleVis to download it again."
     return StyleVisError(
         f"The model in {folder} cannot be loaded ({_first_line(error)}). It needs its config, its tokenizer and "
-        f"safetensors weights. {remedy}"
+        "safetensors weights.",
+        remedy,
+        on_page,
     )

@@ -67,12 +67,16 @@ def _parse(content: bytes) -> Room:
         document = json.loads(content)
         if document["format"] > FORMAT:
             raise StyleVisError(
-                f"{_file()} was saved by a newer StyleVis. Upgrade, or start with --new-code."
+                f"{_file()} was saved by a newer StyleVis.",
+                "Upgrade, or start with --new-code.",
+                "Ask whoever runs StyleVis to upgrade it.",
             )
         return TypeAdapter(Room).validate_python(document)
     except (ValueError, KeyError, TypeError) as error:
         raise StyleVisError(
-            f"{_file()} is damaged. Start with --new-code; tags and ratings are kept."
+            f"{_file()} is damaged.",
+            "Start with --new-code; tags and ratings are kept.",
+            "Ask the host to start the workshop with a new code; tags and ratings are kept.",
         ) from error
 
 

@@ -137,7 +137,7 @@ def test_fetching_uploading_repairing_and_removing(visit, mirror):
 
     page.get_by_role("tab", name="Add your own").click()
     page.locator("input[type=file]").set_input_files(samples.INPUTS / "which-columns.csv")
-    expect(page.get_by_role("alert")).to_contain_text("alpha, beta, gamma")
+    expect(page.get_by_role("alert")).to_contain_text("alpha, beta, gamma. Choose Source and Target")
     choose(page, "Source", "gamma")
     choose(page, "Target", "beta")
     expect(page.locator(".sv-rows")).to_contain_text("would you send it over?")

@@ -128,8 +128,11 @@ def read_files(name: str, paths: Sequence[Path], options: Options) -> Dataset:
     found = alignment.realigned(dataset)
     if found.unrelated:
         raise StyleVisError(
-            f"The sides of {found.unrelated[0]} share too few words, at any offset, to be realigned. Put back "
-            "the missing lines. If each file holds one label, pass --labelled in place of --realign."
+            f"The sides of {found.unrelated[0]} share too few words, at any offset, to be realigned.",
+            "Put back the missing lines. If each file holds one label, pass --labelled in place of "
+            "--realign.",
+            "Put back the missing lines. If each file holds one label, untick “Realign” and tick “Each "
+            "file holds one label”.",
         )
     choices = dataset.info.choices | {"realigned": found.summary or "no line had to move"}
     return Dataset.build(replace(dataset.info, skipped=found.skipped, choices=choices), found.rows)

@@ -63,14 +63,18 @@ class _Survey:
         if given.isdecimal() and 0 < int(given) <= len(columns):
             return str(columns[int(given) - 1])
         raise UnclearColumns(
-            f"{self.table.file} has no column {given!r}. Give --{option} one of: {listed(columns)}.", columns
+            f"{self.table.file} has no column {given!r}.",
+            f"Give --{option} one of: {listed(columns)}.",
+            f"Choose one of: {listed(columns)}.",
+            columns=columns,
         )
 
     def unclear(self, problem: str) -> StyleVisError:
         return UnclearColumns(
-            f"{self.table.file}: {problem}. Its columns are: {listed(self.table.cells.columns)}. Choose with "
-            "--source and --target for pairs, or with --text and --label for labelled texts.",
-            self.table.cells.columns,
+            f"{self.table.file}: {problem}. Its columns are: {listed(self.table.cells.columns)}.",
+            "Choose with --source and --target for pairs, or with --text and --label for labelled texts.",
+            "Choose Source and Target for pairs, or Text and Label for labelled texts.",
+            columns=self.table.cells.columns,
         )
 
 

@@ -78,8 +78,9 @@ def _folders_are_the_roles(folders: list[str], own: list[str], options: Options)
         return True  # the files are only numbered, or no name comes in two folders
     raise StyleVisError(
         f"The label could be the folder ({listed(dict.fromkeys(folders), 4)}) or the file's name "
-        f"({listed(dict.fromkeys(own), 4)}). Pass --label folder or --label file, or give only the folder that "
-        "holds the dataset."
+        f"({listed(dict.fromkeys(own), 4)}).",
+        "Pass --label folder or --label file, or give only the folder that holds the dataset.",
+        "Type folder or file under Label, or upload only the folder that holds the dataset.",
     )
 
 
@@ -95,7 +96,8 @@ def _find(files: list[File], given: str | None) -> str | None:
         if given.casefold() == names.stem(file.role):
             return file.role
     roles = dict.fromkeys(file.role or file.name for file in files)
-    raise UnclearColumns(f"No file is named after {given!r}. Choose from: {listed(roles)}.", roles)
+    remedy = f"Choose from: {listed(roles)}."
+    raise UnclearColumns(f"No file is named after {given!r}.", remedy, remedy, columns=roles)
 
 
 def text_and_label(files: list[File], options: Options) -> dict[str, str] | None:
@@ -114,7 +116,12 @@ def text_and_label(files: list[File], options: Options) -> dict[str, str] | None
     if label is not None and text is not None:
         return {"text": text, "label": label}
     if options.text or options.label:
-        raise UnclearColumns(f"Give both --text and --label, from: {listed(roles)}.", roles)
+        raise UnclearColumns(
+            "Labelled texts need a file of texts and one of labels.",
+            f"Give both --text and --label, from: {listed(roles)}.",
+            "Choose both Text and Label.",
+            columns=roles,
+        )
     return None
 
 
@@ -141,7 +148,12 @@ def sides(files: list[File], options: Options, ordered: bool) -> list[str] | Non
         others = [target, *others]
     found = list(dict.fromkeys([source, *others, *references]))
     if len(found) < 2:
-        raise UnclearColumns(f"Give --target too, from: {listed(roles)}.", roles)
+        raise UnclearColumns(
+            "The source is named, and the target is not.",
+            f"Give --target too, from: {listed(roles)}.",
+            "Choose Target too.",
+            columns=roles,
+        )
     return found
 
 
@@ -186,9 +198,10 @@ def _source(files: list[File], roles: list[str], ordered: bool, is_paired: bool)
     if is_paired or pair or look_aligned or (lengths_agree and len(roles) == 2):
         shown = [role or first[role].name for role in roles]
         raise UnclearColumns(
-            f"The files for {listed(shown, 6)} could be the sides of pairs, or each hold one label. Pass "
-            f"--source {shown[0]} --target {shown[-1]} (or the other way round), or --labelled.",
-            shown,
+            f"The files for {listed(shown, 6)} could be the sides of pairs, or each hold one label.",
+            f"Pass --source {shown[0]} --target {shown[-1]} (or the other way round), or --labelled.",
+            "Choose Source and Target, or tick “Each file holds one label”.",
+            columns=shown,
         )
     return None
 
@@ -204,7 +217,12 @@ def _targets(
     if target is None and len(set(map(names.stem, plain))) > 1 and not ordered:
         family = names.only(list({names.stem(role) for role in plain if names.denotes(role, names.TARGET)}))
         if family is None:
-            raise UnclearColumns(f"The target could be any of: {listed(plain)}. Choose with --target.", roles)
+            raise UnclearColumns(
+                f"The target could be any of: {listed(plain)}.",
+                "Choose with --target.",
+                "Choose one as Target.",
+                columns=roles,
+            )
     if family is None:
         return plain + references
     return [role for role in plain if family and names.stem(role) == family] + references

@@ -5,6 +5,18 @@ from dataclasses import dataclass
 
 from stylevis.errors import StyleVisError
 
+_LABELS = {
+    "references": "Further references",
+    "labelled": "Each file holds one label",
+    "resplit": "Draw new splits",
+    "realign": "Realign files of unequal length",
+}
+
+
+def label(name: str) -> str:
+    """What the upload form calls an option."""
+    return _LABELS.get(name, name.capitalize())
+
 
 @dataclass(frozen=True)
 class Options:
@@ -29,25 +41,35 @@ class Options:
     sheet: str | None = None
 
     def given(self, *names: str) -> list[str]:
-        """Those of these options that the user has set, as they are written at the command line."""
-        flags = []
-        for name in names:
-            value = getattr(self, name)
-            if value is False and name in ("quoting", "header"):
-                flags.append(f"--no-{name}")
-            elif value:
-                flags.append("--reference" if name == "references" else f"--{name}")
-        return flags
+        """Those of these options that the user has set."""
+        return [name for name in names if getattr(self, name) or self._is_turned_off(name)]
 
-    def refuse(self, names: Sequence[str], where: str) -> None:
-        if flags := self.given(*names):
-            raise StyleVisError(f"{flags[0]} does not apply {where}. Leave it out.")
+    def _is_turned_off(self, name: str) -> bool:
+        return name in ("quoting", "header") and getattr(self, name) is False
+
+    def _flag(self, name: str) -> str:
+        if self._is_turned_off(name):
+            return f"--no-{name}"
+        return "--reference" if name == "references" else f"--{name}"
+
+    def refuse(self, names: Sequence[str], where: str, on_page: str = "") -> None:
+        """`on_page` stands for a `where` that names a flag."""
+        if given := self.given(*names):
+            raise StyleVisError(
+                "",
+                f"{self._flag(given[0])} does not apply {where}. Leave it out.",
+                f"“{label(given[0])}” does not apply {on_page or where}. Clear it.",
+            )
 
     def check(self) -> None:
         """Refuse options that contradict each other."""
         if for_pairs := self.given("source", "target", "realign"):
-            self.refuse(["text", "label", "group", "labelled"], f"with {for_pairs[0]}, which is for pairs")
+            self.refuse(
+                ["text", "label", "group", "labelled"],
+                f"with {self._flag(for_pairs[0])}, which is for pairs",
+                f"with “{label(for_pairs[0])}”, which is for pairs",
+            )
         if self.resplit:
-            self.refuse(["split"], "with --resplit, which draws new splits")
+            self.refuse(["split"], "with --resplit, which draws new splits", "when new splits are drawn")
         if self.styles and len({style.strip() for style in self.styles} - {""}) != 2:
             raise StyleVisError("--styles takes two different names.")

@@ -27,7 +27,11 @@ def read(tables: list[Table], options: Options) -> Reading:
     tables, choices = _with_lookups(tables, options)
     main = max(tables, key=lambda table: (table.split == "train", table.width, len(table.cells)))
     if main.cells.empty:
-        raise StyleVisError(f"{main.file} has a header and no rows. Add rows, or pass --no-header.")
+        raise StyleVisError(
+            f"{main.file} has a header and no rows.",
+            "Add rows, or pass --no-header.",
+            "Add rows, or set Header to None.",
+        )
     choices |= _label_by_file(tables, main, options)
     roles = columns.roles(main, options)
     if "text" in roles:
@@ -63,8 +67,10 @@ def _check_references(parts: list[pd.DataFrame], tables: list[Table], options: O
     if wanted and not any(f"reference_{wanted}" in rows for rows in parts):
         known = dict.fromkeys(column for table in tables for column in table.cells)
         raise UnclearColumns(
-            f"No table has {listed(options.references or ())}. Give --reference some of: {listed(known)}.",
-            known,
+            f"No table has {listed(options.references or ())}.",
+            f"Give --reference some of: {listed(known)}.",
+            "Choose others as “Further references”.",
+            columns=known,
         )
 
 
@@ -111,16 +117,27 @@ def _label_by_file(tables: list[Table], main: Table, options: Options) -> dict[s
     if len(set(labels)) == 1:
         labels = names.distinctive([path.name for path in paths])
     if len(set(labels)) == 1:
-        options.refuse(["labelled"], "where the files' names do not differ by label; --label names a column")
+        options.refuse(
+            ["labelled"],
+            "where the files' names do not differ by label; --label names a column",
+            "where the files' names do not differ by label",
+        )
         return {}
     if options.labelled:
-        options.refuse(["label"], "with --labelled, which takes the labels from the files' names")
+        options.refuse(
+            ["label"],
+            "with --labelled, which takes the labels from the files' names",
+            "when each file holds one label",
+        )
     elif options.given("source", "target", "label") or not columns.lacks_label(main):
         return {}
     elif any(names.denotes(label, names.SOURCE) for label in labels):
         raise StyleVisError(
-            f"{listed(paths)} could be the sides of pairs, or each hold one label. For pairs, put both texts "
-            "in one table, or give their columns different headings; or pass --labelled."
+            f"{listed(paths)} could be the sides of pairs, or each hold one label.",
+            "For pairs, put both texts in one table, or give their columns different headings; or pass "
+            "--labelled.",
+            "For pairs, put both texts in one table, or give their columns different headings; or tick "
+            "“Each file holds one label”.",
         )
     for table, label in zip(tables, labels, strict=True):
         table.cells = table.cells.rename(columns={"label": _kept_name("label")}).assign(label=label)
@@ -137,8 +154,10 @@ def _own_roles(table: Table, usual: dict[str, str], main: Table, options: Option
     if lacks_a_side and (table.width == 1 or set(table.cells) < set(main.cells)):
         if not table.split:
             raise StyleVisError(
-                f"{table.file} lacks columns that {main.file} has. Give them the same columns, or leave it out. "
-                "If each line is one text, pass --separator none."
+                f"{table.file} lacks columns that {main.file} has. Give them the same columns, or leave it "
+                "out.",
+                "If each line is one text, pass --separator none.",
+                "If each line is one text, set Separator to none.",
             )
         if table.width > 1:
             return present
@@ -168,7 +187,8 @@ def _splits(values: pd.Series, file: str) -> pd.Series:
     if splits.isna().any():
         first = splits.isna().argmax()
         raise StyleVisError(
-            f"{file}, line {values.index[first]}: {values.iloc[first]!r} is not a split. Write train, dev or "
-            "test there, or pass --resplit to draw new splits."
+            f"{file}, line {values.index[first]}: {values.iloc[first]!r} is not a split.",
+            "Write train, dev or test there, or pass --resplit to draw new splits.",
+            "Write train, dev or test there, or tick “Draw new splits”.",
         )
     return splits

@@ -78,7 +78,9 @@ class Run:
             if not best:
                 raise StyleVisError(
                     "Training left no usable weights: its dev loss was not a number, or its checkpoint is "
-                    "damaged. Run it again; if that fails too, choose another --base or --device."
+                    "damaged.",
+                    "Run it again; if that fails too, choose another --base or --device.",
+                    "Train again.",
                 )
             _write(folder / _FINISHED, best, history)
             (folder / _BEST).unlink(missing_ok=True)

@@ -108,7 +108,11 @@ class Gpt2Training(Training):
         asked = self.settings["multitask"] or []
         names = [name for name in dict.fromkeys(asked) if name != self.dataset.name]
         if asked and not names:
-            raise StyleVisError(f"--multitask needs a dataset other than {self.dataset.name}.")
+            raise StyleVisError(
+                "There is no partner to train with.",
+                f"--multitask needs a dataset other than {self.dataset.name}.",
+                f"Choose a dataset other than {self.dataset.name}.",
+            )
         return [Task(library.load(name), pairs=self.task.pairs, level=self.task.level) for name in names]
 
     @property

@@ -1,0 +1,46 @@
+"""A page words an error's remedy for its own controls."""
+
+import ast
+import re
+from pathlib import Path
+
+import pytest
+
+import stylevis
+from stylevis.datasets.readers import Options, read_paths
+
+COMMAND_LINE = re.compile(r"(?<![\w-])--[a-z{]|`stylevis ")
+ERRORS = {"StyleVisError", "UnclearColumns", "UnequalLengths", "_BrokenQuotes"}
+
+
+def shown_on_pages(source):
+    """The cause and the page's remedy of each error in that code."""
+    for node in ast.walk(ast.parse(source)):
+        if isinstance(node, ast.Call) and getattr(node.func, "id", "") in ERRORS:
+            yield from (ast.unparse(part) for part in node.args[0:3:2])
+
+
+def test_no_error_names_a_flag_or_a_command_on_a_page():
+    files = [file for file in Path(stylevis.__file__).parent.rglob("*.py") if "cli" not in file.parts]
+    messages = [message for file in files for message in shown_on_pages(file.read_text("utf-8"))]
+    assert len(messages) > 300
+    assert list(filter(COMMAND_LINE.search, messages)) == []
+
+
+@pytest.mark.parametrize(
+    ("options", "in_a_terminal", "on_a_page"),
+    [
+        ({"sheet": "One"}, "--sheet does not apply", "“Sheet” does not apply"),
+        ({"source": "old", "labelled": True}, "with --source", "“Each file holds one label” does not apply"),
+        ({"split": "old", "resplit": True}, "with --resplit", "when new splits are drawn"),
+        ({"source": "older"}, "Give --source one of: old, new", "Choose one of: old, new"),
+        ({"encoding": "ascii"}, "with --encoding", "choose its encoding"),
+    ],
+)
+def test_each_face_gets_its_own_remedy(tmp_path, options, in_a_terminal, on_a_page):
+    file = tmp_path / "pairs.csv"
+    file.write_text("old,new\nThou art naïve.,You are naïve.\n", "utf-8")
+    with pytest.raises(stylevis.StyleVisError, match=in_a_terminal) as raised:
+        read_paths("pairs", [file], Options(**options))
+    assert on_a_page in raised.value.for_page
+    assert not COMMAND_LINE.search(raised.value.for_page)
