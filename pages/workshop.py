@@ -23,13 +23,22 @@ def arrivals() -> None:
     text.paragraph(", ".join(names))
 
 
+@st.fragment(run_every=3)
+def freeing() -> None:
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        label = "Somebody changed device, and needs their name back"
+        name = st.selectbox(label, people.taken(held) if held else [], None, key="to_free", width=340)
+        is_pressed = st.button("Free the name", disabled=not name)
+    if is_pressed and held and name:
+        with text.explaining():
+            people.release(held, name)
+            text.flash(f"{name}'s old device is signed out. The next to join as {name} carries on.")
+            st.rerun()
+
+
 with words:
     arrivals()
-with st.form("release", border=False), st.container(horizontal=True, vertical_alignment="bottom"):
-    name = st.text_input("Somebody changed device, and needs their name back", width=340)
-    if st.form_submit_button("Free the name"):
-        people.release(held, name)
-        text.notice(f"The next to join as {name} carries on under that name.", "success")
+freeing()
 stored_switch(
     "Show offensive datasets and models to the room", "offensive", held.allow_offensive, room.set_offensive
 )

@@ -160,6 +160,22 @@ def test_a_name_with_a_past_needs_the_host_to_free_it_once():
         people.join(held, "Sam", returning="released")
 
 
+def test_only_a_held_name_can_be_freed_and_its_old_device_is_signed_out():
+    held = room.Room.new()
+    tags.save("bible", "Sam", {"domain": Answer("scripture")})
+    people.join(held, "Host", is_host=True)
+    old_device = people.recognise(held, people.cookie(held, people.join(held, "Ada")))
+    assert people.taken(held) == ["Ada", "Sam"]
+    with pytest.raises(StyleVisError, match="Nobody holds the name Adda"):
+        people.release(held, "Adda")
+    assert people.present(held) == ["Ada"] and not people.was_freed(held, old_device)
+
+    people.release(held, "Ada")
+    assert people.taken(held) == ["Sam"] and people.present(held) == []
+    new_device = people.join(held, "ada")
+    assert people.was_freed(held, old_device) and not people.was_freed(held, new_device)
+
+
 def test_a_users_own_dataset_can_be_kept_from_the_room(run):
     run("add", "rude", Path(__file__).parent / "inputs" / "clean.csv", "--offensive")
     assert "offensive" in run("show", "rude").err

@@ -88,6 +88,10 @@ def _reporter(name: str, progress: Progress) -> Any:
             if getattr(self, "unit", "") == "B" and self.total:
                 progress(f"Downloading {name}", self.n, self.total)
 
+        def close(self) -> None:
+            """tqdm would draw a last time when the bar is collected, during some later download."""
+            self.disable = True
+
     return Reporter
 
 

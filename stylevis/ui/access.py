@@ -21,6 +21,11 @@ def person() -> Person | None:
     raise StyleVisError("You are not signed in to this workshop. Reload the page, and give the join code.")
 
 
+def refuse_if_freed() -> None:
+    if (held := room.current()) and (who := person()) and people.was_freed(held, who):
+        raise StyleVisError(f"The host has freed the name {who.name}. Reload the page to join again.")
+
+
 def is_host() -> bool:
     return (who := person()) is None or who.is_host
 

@@ -134,6 +134,7 @@ def _page(folder: Path) -> None:
     entry = next((entry for entry in entries if entry.url == current.url_path), None)
     if entry is None:
         st.switch_page(pages[PAGES[0]], query_params=st.query_params.to_dict())
+    access.refuse_if_freed()
     st.set_page_config(page_title=f"{entry.title} · StyleVis")
     if access.is_host():
         st.sidebar.segmented_control(

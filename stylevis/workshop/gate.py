@@ -51,6 +51,8 @@ class Gate:
         try:
             held = room.current()
             person = people.recognise(held, connection.cookies.get(people.COOKIE)) if held else None
+            if held and person and _is_page(scope["path"]) and people.was_freed(held, person):
+                person = None
             refusal = await self._refusal(connection, receive, held, person)
         except StyleVisError as error:
             person = None
@@ -139,6 +141,11 @@ class Gate:
             return message
 
         return paced
+
+
+def _is_page(path: str) -> bool:
+    """And not one of the hundreds of files that a page loads."""
+    return path.count("/") == 1
 
 
 def _own_page(asked: str) -> str:

@@ -1,7 +1,8 @@
 """Who has joined, and the signed cookie by which the server knows them again."""
 
 import sqlite3
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from datetime import UTC, datetime
 
 from itsdangerous import BadData, URLSafeSerializer
 
@@ -20,6 +21,8 @@ _RELEASED = "released"  # in place of a form's token, which is stored after a co
 class Person:
     name: str
     is_host: bool = False
+    # When the name was first taken or last freed. A cookie from 0.1.0 does not say.
+    since: str = field(default="", compare=False)
 
 
 def join(room: Room, name: str, is_host: bool = False, returning: str = "") -> Person:
@@ -33,7 +36,7 @@ def join(room: Room, name: str, is_host: bool = False, returning: str = "") -> P
         query = "SELECT folded, name, is_host, token FROM people WHERE room = ?"
         known = {row[0]: row[1:] for row in connection.execute(query, (room.identity,))}
         own, was_host, token = known.get(folded, (name, False, None))
-        is_taken = folded in known or (not is_host and _has_tags_or_ratings(connection, folded))
+        is_taken = folded in known or (not is_host and folded in _with_tags_or_ratings(connection))
         is_returning = (is_host and was_host) or (bool(returning) and token == f":{returning}")
         if is_taken and not is_returning and token != _RELEASED:
             raise StyleVisError(
@@ -41,19 +44,56 @@ def join(room: Room, name: str, is_host: bool = False, returning: str = "") -> P
             )
         if len(known) >= MOST_PEOPLE and not (is_host or folded in known):
             raise StyleVisError(f"The room is full, at {MOST_PEOPLE} people. Ask the host.")
-        _record(connection, room, own, is_host, f":{returning}")
-    return Person(own, is_host)
+        connection.execute(
+            "INSERT INTO people VALUES (?, ?, ?, ?, ?, ?) ON CONFLICT DO UPDATE SET token = excluded.token",
+            (room.identity, folded, own, is_host, f":{returning}", database.now()),
+        )
+        return Person(own, is_host, _since(connection, room, own))
 
 
 def release(room: Room, name: str) -> None:
     """Let the next person who gives this name have it, with its tags and ratings: for one who has changed device."""
+    if name not in taken(room):
+        raise StyleVisError(f"Nobody holds the name {name}, so it is free already.")
     with database.transaction(write=True) as connection:
-        _record(connection, room, _tidied(name), is_host=False, token=_RELEASED)
+        # The time is finer than a second, so that it differs from the one in the old device's cookie.
+        connection.execute(
+            "INSERT INTO people VALUES (?, ?, ?, FALSE, ?, ?) "
+            "ON CONFLICT DO UPDATE SET token = excluded.token, time = excluded.time",
+            (room.identity, names.folded(name), name, _RELEASED, datetime.now(UTC).isoformat()),
+        )
 
 
-def _has_tags_or_ratings(connection: sqlite3.Connection, folded: str) -> bool:
+def taken(room: Room) -> list[str]:
+    """The names that the host can free: the participants', and those with tags or ratings from before."""
+    with database.transaction() as connection:
+        held = _with_tags_or_ratings(connection)
+        query = "SELECT folded, name, is_host, token FROM people WHERE room = ?"
+        for folded, name, is_host, token in connection.execute(query, (room.identity,)).fetchall():
+            if is_host or token == _RELEASED:
+                held.pop(folded, None)
+            else:
+                held[folded] = name
+    return [held[folded] for folded in sorted(held)]
+
+
+def was_freed(room: Room, person: Person) -> bool:
+    """Whether the host has freed their name since this device joined."""
+    if not person.since:
+        return False
+    with database.transaction() as connection:
+        return _since(connection, room, person.name) not in (person.since, "")
+
+
+def _since(connection: sqlite3.Connection, room: Room, name: str) -> str:
+    query = "SELECT time FROM people WHERE room = ? AND folded = ?"
+    found = connection.execute(query, (room.identity, names.folded(name))).fetchone()
+    return found[0] if found else ""
+
+
+def _with_tags_or_ratings(connection: sqlite3.Connection) -> dict[str, str]:
     earlier = connection.execute("SELECT author FROM tag_saves UNION SELECT rater FROM seats").fetchall()
-    return any(names.folded(name) == folded for (name,) in earlier)
+    return {names.folded(name): name for (name,) in earlier}
 
 
 def _tidied(typed: str) -> str:
@@ -67,21 +107,14 @@ def _tidied(typed: str) -> str:
     return tags.check_author(name)
 
 
-def _record(connection: sqlite3.Connection, room: Room, name: str, is_host: bool, token: str) -> None:
-    connection.execute(
-        "INSERT INTO people VALUES (?, ?, ?, ?, ?, ?) ON CONFLICT DO UPDATE SET token = excluded.token",
-        (room.identity, names.folded(name), name, is_host, token, database.now()),
-    )
-
-
 def present(room: Room) -> list[str]:
     with database.transaction() as connection:
-        query = "SELECT name FROM people WHERE room = ? AND NOT is_host ORDER BY rowid"
-        return [name for (name,) in connection.execute(query, (room.identity,))]
+        query = "SELECT name FROM people WHERE room = ? AND NOT is_host AND token != ? ORDER BY rowid"
+        return [name for (name,) in connection.execute(query, (room.identity, _RELEASED))]
 
 
 def cookie(room: Room, person: Person) -> str:
-    return URLSafeSerializer(room.key).dumps([person.name, person.is_host])
+    return URLSafeSerializer(room.key).dumps([person.name, person.is_host, person.since])
 
 
 def recognise(room: Room, value: str | None) -> Person | None:

@@ -134,6 +134,18 @@ def test_a_participant_reaches_no_action_of_the_host(enter, server):
         assert not [each for each in host.of_kind("text_input") if re.search("folder|file|Base", each.label)]
 
 
+def test_the_host_frees_a_name_from_the_list_and_its_device_is_signed_out(enter):
+    old_device, host = enter("Mover", "browse"), enter("Host", "host")
+    choose(host, "Somebody changed device", "Mover")
+    host.get_by_role("button", name="Free the name").click()
+    expect(host.get_by_text("old device is signed out")).to_be_visible()
+    old_device.get_by_test_id("stSidebarNav").get_by_role("link", name="Taxonomy").click()
+    expect(old_device.get_by_role("alert")).to_contain_text("The host has freed the name Mover")
+    old_device.reload()
+    expect(old_device.locator("input[name=code]")).to_be_visible()
+    expect(enter("Mover", "browse").get_by_text("You are here as Mover.")).to_be_visible()
+
+
 def test_offensive_data_is_hidden_until_the_host_allows_it(enter, server):
     guest = wire.Client(server.port, wire.join(server.port, room.stored().code, "Cy"))
     assert "no dataset “rude”" in guest.open("browse", "dataset=rude")
