@@ -45,6 +45,17 @@ def against_rivals(verdicts: Verdicts, folder: Path, parts: list[str]) -> None:
         verdicts.figure("Speed against two processes", two / ours, "x")
 
 
+def first_screen(verdicts: Verdicts, folder: Path) -> None:
+    """The first request to a server that has just started, on an empty cache."""
+    empty_cache(folder)
+    with sync_playwright() as playwright, Server(folder) as server:
+        page = playwright.chromium.launch(executable_path=find_chromium(), args=QUIET).new_page()
+        began = time.perf_counter()
+        page.goto(server.url)
+        page.wait_for_selector(f"[class*=st-key-glance-similarity] {BARS}", state="attached", timeout=300_000)
+        verdicts.target("First screen, with both its charts", time.perf_counter() - began, "s", most=5)
+
+
 def pages(verdicts: Verdicts, folder: Path) -> None:
     """From asking for a page to seeing it drawn, in a real browser on a server that has just started."""
     empty_cache(folder)
@@ -70,6 +81,7 @@ def pages(verdicts: Verdicts, folder: Path) -> None:
         verdicts.target("Sampled ablation of bible, nothing parsed", opening("features"), "s", most=60)
         page.get_by_text("This is a seeded sample").wait_for(state="detached")
         stops = {
+            "Overview": ("most often", f"[class*=st-key-glance-similarity] {BARS}"),
             "Datasets": ("You", "canvas"),
             "Browse": ("31,083 pairs", ".sv-rows"),
             "Similarity": ("a pair shares", f"[class*=st-key-similarity] {BARS}"),
@@ -98,6 +110,7 @@ def main() -> int:
             verdicts.target("Its peak memory, workers included", cost.gigabytes, "GB", most=3)
             print(cost.output)
         if "pages" in parts:
+            first_screen(verdicts, folder)
             pages(verdicts, folder)
     return int(bool(verdicts.missed))
 

@@ -1,6 +1,6 @@
 import streamlit as st
 
-from stylevis.analysis.audit import CHECKS, Auditing
+from stylevis.analysis.audit import CHECKS, Auditing, verdict
 from stylevis.charts import tables
 from stylevis.errors import counted
 from stylevis.runtime.jobs import Job
@@ -14,13 +14,7 @@ if audit is None:
     st.stop()
 
 kinds = list(dict.fromkeys(finding.kind for finding in audit.findings))
-if kinds:
-    text.finding(
-        f"{dataset.name} has {counted(len(audit.findings), 'finding')}: "
-        f"{', '.join(CHECKS[kind].title.lower() for kind in kinds)}."
-    )
-else:
-    text.finding(f"No check found anything wrong with {dataset.name}.")
+text.finding(verdict(dataset.name, audit))
 choices = repairing.form(dataset, audit)
 
 readable = not kinds or rows.may_show(dataset.info)

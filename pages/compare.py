@@ -3,7 +3,18 @@ import streamlit as st
 from stylevis.analysis.comparison import TRACK_RECORD, Comparing, Subject, advice
 from stylevis.runtime.jobs import Job
 from stylevis.taxonomy import PROPERTIES
-from stylevis.ui import access, measurements, overview, partners, reports, show, state, tag_views, text, work
+from stylevis.ui import (
+    access,
+    dataset_table,
+    measurements,
+    partners,
+    reports,
+    show,
+    state,
+    tag_views,
+    text,
+    work,
+)
 
 dataset = state.dataset()
 headline = st.empty()
@@ -30,13 +41,13 @@ with headline:
     text.finding(finding)
 
 infos = [dataset.info, *(subject.info for subject in subjects)]
-table = overview.measured(infos)
+table = dataset_table.measured(infos)
 text.heading("Among the six published datasets")
 partners.among_published(dataset.name, table)
 measurements.offer_rest([info for info in infos if not measurements.cached(info)])
 
 text.heading("Side by side")
-show.table(table, "measurements", overview.COLUMNS)
+show.table(table, "measurements", dataset_table.COLUMNS)
 tagged = tag_views.consensus_table([info.name for info in infos]).dropna(axis="columns", how="all")
 if not tagged.empty:
     show.table(tagged.rename(columns=lambda name: PROPERTIES[name].title.lower()), "tags")

@@ -3,10 +3,21 @@ import streamlit as st
 from stylevis.datasets import library
 from stylevis.errors import counted
 from stylevis.published import F1_NOTE, PAPER, PUBLISHED
-from stylevis.ui import access, catalogue, details, exporting, overview, reports, show, state, text, upload
+from stylevis.ui import (
+    access,
+    catalogue,
+    dataset_table,
+    details,
+    exporting,
+    reports,
+    show,
+    state,
+    text,
+    upload,
+)
 
 infos = state.infos(lambda problem: text.notice(problem, "error") if access.is_host() else None)
-table = overview.measured(infos)
+table = dataset_table.measured(infos)
 paired = table.reindex(columns=["dataset", "jaccard"]).dropna().set_index("dataset")["jaccard"]
 if len(paired) > 1:
     text.finding(
@@ -21,7 +32,7 @@ else:
     text.finding(
         f"You have {counted(len(infos), 'dataset')}. Explore the built-in bible, or bring in more below."
     )
-show.table(table, "datasets", overview.COLUMNS)
+show.table(table, "datasets", dataset_table.COLUMNS)
 
 with st.container(border=True):
     info = library.info(state.name())
@@ -41,15 +52,13 @@ with st.container(border=True):
         details.editing(info)
         catalogue.removing(info.name)
 
-titles = ["The published six"]
-if access.is_host():
-    titles += ["Fetch a corpus", "Add your own"]
-published, *hosts = st.tabs(titles, key="datasets_tab")
+titles = ["Fetch a corpus", "Add your own"] if access.is_host() else []
+*hosts, published = st.tabs([*titles, "The published six"], key="datasets_tab", bind="query-params")
 with published:
     text.note(
         f"As printed in “{PAPER}”, Tables 1, 3 and 5. Similarity is of the train split, here and above."
     )
-    show.table(overview.published(), "published", overview.COLUMNS)
+    show.table(dataset_table.published(), "published", dataset_table.COLUMNS)
     with st.expander("Observations on these figures"):
         text.bullets([F1_NOTE, *(note for row in PUBLISHED.values() for note in row.notes)])
 if hosts:

@@ -6,7 +6,7 @@ from stylevis.charts import similarity as charts
 from stylevis.charts import tables
 from stylevis.datasets import library
 from stylevis.published import F1_NOTE
-from stylevis.ui import measurements, overview, rows, show, state, text
+from stylevis.ui import dataset_table, measurements, rows, show, state, text
 
 info = library.info(state.name())
 if info.kind != "paired":
@@ -92,6 +92,6 @@ if rows.may_show(dataset.info):
 
 text.heading("Means by split")
 published = measuring.published_for(info)
-show.table(tables.similarity(result, published), f"{info.name}-similarity", overview.COLUMNS)
+show.table(tables.similarity(result, published), f"{info.name}-similarity", dataset_table.COLUMNS)
 if published:
     text.note(*published.notes, F1_NOTE)

@@ -114,7 +114,7 @@ def words(dataset: Dataset, markers: Markers, split: str | None) -> None:
             "Select a word to see it in context.",
         )
     with right:
-        _ranked(markers, styles, phrases)
+        ranked(markers, styles, phrases, LISTED)
         show.download(change_tables.markers(markers.ranked, styles), f"{dataset.name}-words")
     if personal := markers.of_one_group[:10]:
         text.notice(
@@ -135,11 +135,11 @@ def words(dataset: Dataset, markers: Markers, split: str | None) -> None:
     rows.paged(dataset, found, rows.with_phrases(chosen.word))
 
 
-def _ranked(markers: Markers, styles: tuple[str, ...], phrases: bool) -> None:
+def ranked(markers: Markers, styles: tuple[str, ...], phrases: bool, most: int) -> None:
     columns = [
         [
             f"{text.isolated(each.word)} <span class='sv-faint'>{each.z:.1f}</span>"
-            for each in markers.of(side, phrases)[:LISTED]
+            for each in markers.of(side, phrases)[:most]
         ]
         for side in (0, 1)
     ]

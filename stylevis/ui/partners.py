@@ -49,7 +49,7 @@ def ranking(name: str, ranked: Sequence[Neighbour]) -> None:
 
 
 def among_published(name: str, table: pd.DataFrame) -> None:
-    """`table` is `overview.measured`. A dataset has a place once it has both similarity and an ablation."""
+    """`table` is `dataset_table.measured`. A dataset has a place once it has both similarity and an ablation."""
     known = table.reindex(columns=["dataset", "jaccard", "accuracy"]).dropna()
     places = {row.dataset: (row.jaccard, row.accuracy) for row in known.itertuples()}
     if name in places:

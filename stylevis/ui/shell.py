@@ -26,6 +26,7 @@ class Entry:
 
 
 PAGES = (
+    Entry("Explore", "Overview", "home", "What is this dataset, at a glance?", "edit split"),
     Entry(
         "Explore",
         "Datasets",
@@ -126,7 +127,7 @@ def _page(folder: Path) -> None:
         )
         for entry in entries
     }
-    # Streamlit gives the default page no URL of its own, so the default only forwards to /datasets.
+    # Streamlit gives the default page no URL of its own, so the default only forwards to /overview.
     home = st.Page(lambda: None, title="StyleVis", default=True, visibility="hidden")
     sections = {entry.section: [pages[e] for e in entries if e.section == entry.section] for entry in entries}
     sections[PAGES[0].section].append(home)

@@ -15,6 +15,7 @@ from tests.browser.driver import Server, choose, click_mark, download, download_
 
 MARKUP = json.loads((samples.INPUTS / "expected.json").read_bytes())["markup.csv"]["pairs"]
 SHOWS = {
+    "overview": "From casual to polite, most often",
     "datasets": "small: 40 pairs",
     "browse": "hey gimme the",
     "changes": "“hey gimme” becomes “please send me”",
@@ -65,6 +66,23 @@ def test_the_dataset_follows_the_user_and_an_unknown_one_is_explained(visit):
     page.get_by_role("link", name="Browse").click()
     expect(page.locator(".sv-finding")).to_have_text("40 pairs, casual → polite.")
     expect(page).to_have_url(re.compile(r"/browse\?dataset=small$"))
+
+
+def test_the_first_screen_shows_the_styles_and_leads_on(visit):
+    have("small", samples.pairs(40))
+    page = visit("")
+    expect(page.locator(".sv-finding")).to_contain_text("“unto” becomes “to”")
+    expect(page.locator(".sv-rows del").get_by_text("unto").first).to_be_visible()
+    expect(page.get_by_test_id("stPlotlyChart")).to_have_count(2)
+    page.get_by_role("button", name="small", exact=True).click()
+    expect(page.locator(".sv-finding")).to_contain_text("From casual to polite")
+    page.get_by_role("link", name="Upload your own files").click()
+    expect(page.get_by_test_id("stFileUploader")).to_be_visible()
+
+    page = visit("overview?dataset=small")
+    page.get_by_label("Your sentence").fill("hey gimme the stapler")
+    page.get_by_role("button", name="Rewrite it").click()
+    expect(page.locator(".sv-output").last).to_contain_text("please send me the stapler")
 
 
 def test_a_link_opens_the_same_rows_with_the_hits_marked(visit):

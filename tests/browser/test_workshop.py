@@ -134,6 +134,15 @@ def test_a_participant_reaches_no_action_of_the_host(enter, server):
         assert not [each for each in host.of_kind("text_input") if re.search("folder|file|Base", each.label)]
 
 
+def test_a_participant_on_a_phone_lands_on_three_choices(enter):
+    page = enter("Phone", "", width=390)
+    expect(page.get_by_text("Welcome, Phone.")).to_be_in_viewport()
+    for choice in ("Try a transfer", "Tag a dataset", "Rate outputs"):
+        expect(page.get_by_role("button", name=choice)).to_be_in_viewport()
+    page.get_by_role("button", name="Tag a dataset").click()
+    expect(page.locator("h1")).to_contain_text("Taxonomy")
+
+
 def test_the_host_frees_a_name_from_the_list_and_its_device_is_signed_out(enter):
     old_device, host = enter("Mover", "browse"), enter("Host", "host")
     choose(host, "Somebody changed device", "Mover")

@@ -27,6 +27,13 @@ CHECKS: dict[str, Check] = {
 USUAL_REPAIRS = tuple(kind for kind, check in CHECKS.items() if check.is_usual)
 
 
+def verdict(name: str, audit: Audit) -> str:
+    if not audit.findings:
+        return f"No check found anything wrong with {name}."
+    titles = dict.fromkeys(CHECKS[finding.kind].title.lower() for finding in audit.findings)
+    return f"{name} has {counted(len(audit.findings), 'finding')}: {', '.join(titles)}."
+
+
 @dataclass(frozen=True)
 class Auditing(CachedComputation[Audit]):
     dataset: SavedDataset
