@@ -96,7 +96,9 @@ def how_much(dataset: Dataset) -> None:
     chart = similarity_charts.histogram(
         MEASURES["jaccard"], {dataset.name: similarity.histograms["all"]["jaccard"]}
     )
-    chart.update_layout(height=CHART_HEIGHT).update_xaxes(title="In common", tickformat=".0%")
+    chart.update_layout(height=CHART_HEIGHT).update_xaxes(
+        title="In common", tickformat=".0%", range=[0, 1.02], dtick=0.25
+    )
     show.chart(chart, "glance-similarity")
     _link("similarity", "Read the most and the least changed", split="all")
 
@@ -120,18 +122,17 @@ def tagging(info: Info) -> None:
 
 def try_a_sentence(info: Info) -> None:
     """With a model of these styles, or else with the rules that the dataset's pairs give."""
-    own = [name for name, model in access.known_models().items() if model.card.styles == info.styles]
+    own = [
+        name
+        for name, model in access.known_models().items()
+        if (model.card.styles, model.card.language) == (info.styles, info.language)
+    ]
     own += [name for name, _, _ in instant.offered([info])]
     text.heading("Try a sentence")
     with st.form("try", border=False):
-        typed = st.text_input(
-            "Your sentence",
-            placeholder=f"Something {info.styles[0]}" if own else "Any sentence",
-            label_visibility="collapsed",
-        )
+        typed = st.text_input("Your sentence", placeholder="Type here", label_visibility="collapsed")
         is_sent = st.form_submit_button("Rewrite it", icon=":material/edit_note:")
-    if not own:
-        text.note("No model knows these styles yet, so the playground opens with another.")
+    text.note(f"With {own[0]}." if own else "No model knows these styles yet, so another will rewrite it.")
     if is_sent:
         query = {"model": own[0] if own else "", "text": typed.strip()}
         st.switch_page(

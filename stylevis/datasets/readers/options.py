@@ -72,4 +72,8 @@ class Options:
         if self.resplit:
             self.refuse(["split"], "with --resplit, which draws new splits", "when new splits are drawn")
         if self.styles and len({style.strip() for style in self.styles} - {""}) != 2:
-            raise StyleVisError("--styles takes two different names.")
+            raise StyleVisError(
+                "Each style needs a name of its own.",
+                "--styles takes two different names.",
+                "Name both, or neither.",
+            )
