@@ -24,10 +24,10 @@ from streamlit.testing.v1 import AppTest
 from stylevis import paths
 app = AppTest.from_string("import runpy, stylevis.paths as p; runpy.run_path(str(p.dashboard() / 'app.py'))['main']()")
 app.run(timeout=120)
-names = app.dataframe[0].value["dataset"].tolist()
+names = [app.title[0].value, *app.selectbox[0].options]
 print(json.dumps([str(paths.dashboard()), [error.message for error in app.exception], names]))
 """
     printed = subprocess.check_output(
         [sys.executable, "-c", code], cwd=tmp_path, env=os.environ | {"PYTHONPATH": str(site)}
     )
-    assert json.loads(printed) == [str(site / "stylevis" / "dashboard"), [], ["bible"]]
+    assert json.loads(printed) == [str(site / "stylevis" / "dashboard"), [], ["Overview", "bible"]]
