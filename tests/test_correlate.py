@@ -75,6 +75,7 @@ def test_a_blank_rating_is_left_out_aloud_and_a_word_is_refused(run, table, tmp_
     assert "Give --output one of" in run("correlate", tmp_path / "a.csv", "--human", "rater 1", status=2).err
 
 
+@pytest.mark.slow
 def test_meaning_kept_follows_people_on_the_half_that_chose_nothing(mirror):
     assert benchmark.meaning_on_pauli(mirror).loc["meaning_kept", "spearman"] >= 0.58
 

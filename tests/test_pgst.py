@@ -283,6 +283,7 @@ def test_bad_input_names_the_remedy(run, arguments, said):
     assert said in run(*arguments, status=2).err
 
 
+@pytest.mark.slow
 def test_training_on_any_two_labels_then_every_table(run, spacy, tmp_path):
     samples.saved(samples.two_styles(), "toy")
     lines = [

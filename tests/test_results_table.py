@@ -166,6 +166,7 @@ def cheats(inputs):
         ("shakespeare", None, 60, "joint"),
     ],
 )
+@pytest.mark.slow
 def test_no_cheat_beats_a_real_system_on_the_headline(
     corpus, published_outputs, name, system, sample, headline
 ):

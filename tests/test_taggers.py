@@ -127,6 +127,7 @@ def test_parsivar_agrees_with_the_treebank(treebank, run):
     assert "no dependency parser" in result.err
 
 
+@pytest.mark.slow
 def test_a_whole_analysis_through_stanza(treebank, tmp_path, monkeypatch, run):
     tiny_stanza.train(treebank("en_ewt-ud-dev.conllu"), tmp_path / "stanza")
     monkeypatch.setenv("STYLEVIS_TAGGERS", str(tmp_path))

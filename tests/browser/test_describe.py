@@ -1,3 +1,4 @@
+import pytest
 from playwright.sync_api import expect
 
 from stylevis.taxonomy import Answer, tags
@@ -18,6 +19,7 @@ def save(page, changes):
     expect(page.get_by_text(f"Saved {changes}")).to_be_visible()
 
 
+@pytest.mark.slow
 def test_two_people_tag_at_once_and_the_tags_outlive_the_server(visit, server):
     ada, bo = visit("taxonomy?dataset=gyafc-em"), visit("taxonomy?dataset=gyafc-em&by=bo")
     ada.get_by_label("Your name").fill("<b>ada")

@@ -140,6 +140,7 @@ def test_a_sample_comes_first_and_the_work_survives_a_reload_and_can_be_cancelle
     expect(page.get_by_test_id("stPlotlyChart").nth(2).locator(".xtitle")).to_have_text(second)
 
 
+@pytest.mark.slow
 def test_fetching_uploading_repairing_and_removing(visit, mirror):
     page = visit("datasets")
     page.get_by_role("tab", name="Fetch a corpus").click()
@@ -172,6 +173,7 @@ def test_fetching_uploading_repairing_and_removing(visit, mirror):
     assert len(library.load("paradetox-clean")) == len(library.load("paradetox")) - 1
 
 
+@pytest.mark.slow
 def test_markup_shows_as_typed_everywhere(visit, spacy):
     more = [[f"{source} {number}", f"{target} {number}"] for number in range(4) for source, target in MARKUP]
     rows = [*MARKUP, *more, [MARKUP[0][0]] * 2]

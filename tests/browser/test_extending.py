@@ -50,6 +50,7 @@ def command(server, home):
     return run
 
 
+@pytest.mark.slow
 def test_a_kind_of_model_and_a_metric(command, visit):
     assert command("train", "shout", "small", "--ending", "?") == {"model": "small-shout"}
     assert command("transfer", "small-shout", "hi", "--option", "times=2")["outputs"][0]["output"] == "HI??"
@@ -91,6 +92,7 @@ def test_a_check(command, visit):
     expect(page.get_by_text("Drop the barnas")).to_be_visible()
 
 
+@pytest.mark.slow
 def test_a_feature_group(command, visit):
     assert command("features", "Very vivid.")["Let"] == {"vees": 2}
     result = command("analyze", "small")

@@ -1,6 +1,7 @@
 import re
 
 import pandas as pd
+import pytest
 from playwright.sync_api import expect
 
 import stylevis
@@ -15,6 +16,7 @@ def transfer(page, text):
     page.get_by_role("button", name="Transfer").last.click()
 
 
+@pytest.mark.slow
 def test_a_starter_rewrites_a_sentence_and_a_file(visit, tmp_path):
     page = visit("playground?model=archaic-to-modern&model=disfluent-to-fluent")
     transfer(page, "Thou hast my book.")
@@ -35,6 +37,7 @@ def test_a_starter_rewrites_a_sentence_and_a_file(visit, tmp_path):
     expect(page.get_by_role("button", name="The outputs")).to_have_count(2)
 
 
+@pytest.mark.slow
 def test_training_from_the_form(visit, tmp_path):
     samples.saved(tiny_gpt2.toy_pairs(60), "toy")
     page = visit("experiments?dataset=toy&view=GPT-2")
@@ -48,6 +51,7 @@ def test_training_from_the_form(visit, tmp_path):
     assert models.get("toy-gpt2").card.settings.pairs == len(samples.library.load("toy").select("train"))
 
 
+@pytest.mark.slow
 def test_pgst_explains_each_word_and_takes_the_users_pick(visit):
     page = visit("playground?model=gender-en")
     transfer(page, "She gave a strange laugh.")
@@ -145,6 +149,7 @@ def test_style_against_meaning_has_labelled_points(visit):
     expect(chart.locator(".textpoint")).to_have_text(["copy", "rules", "mine"])
 
 
+@pytest.mark.slow
 def test_a_finished_study_says_which_metric_agrees_with_the_room(visit):
     sources = samples.pairs(12)["polite"]
     rated_study(

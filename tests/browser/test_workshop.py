@@ -101,6 +101,7 @@ def test_without_the_code_nothing_opens(browser, server):
     assert held.code in server.log and held.secret in server.log and "█" in server.log
 
 
+@pytest.mark.slow
 def test_a_participant_reaches_no_action_of_the_host(enter, server):
     page = enter("Ada <b>", "browse?dataset=small")
     expect(page.locator(".sv-finding")).to_contain_text("40 pairs")
@@ -143,6 +144,7 @@ def test_a_participant_on_a_phone_lands_on_three_choices(enter):
     expect(page.locator("h1")).to_contain_text("Taxonomy")
 
 
+@pytest.mark.slow
 def test_the_host_frees_a_name_from_the_list_and_its_device_is_signed_out(enter):
     old_device, host = enter("Mover", "browse"), enter("Host", "host")
     choose(host, "Somebody changed device", "Mover")
@@ -180,6 +182,7 @@ def test_length_and_rate_are_limited_for_each_person(server):
     assert "You have my book." in other.transfer("Thou hast my book.")
 
 
+@pytest.mark.slow
 def test_a_study_is_rated_on_a_phone_and_outlives_a_killed_server(enter, server, tmp_path):
     (file := tmp_path / "pairs.csv").write_text(
         "source,target\n" + "".join(f"<i>old {n}</i>,new {n}\n" for n in range(9))
