@@ -17,7 +17,7 @@ with st.container(horizontal=True, vertical_alignment="bottom"):
 
 found = changes.obtain(dataset, split)
 with headline:
-    text.finding(found.headline(info.styles) if found else f"The styles of {info.name} are being compared.")
+    text.finding(changes.headline(info, found))
     text.note(found.coverage_sentence() if found else "")
 if found and found.inventory and view == "Edits":
     changes.edits(dataset, found.inventory)

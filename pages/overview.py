@@ -9,7 +9,7 @@ dataset = state.dataset()
 info = dataset.info
 if rows.may_show(info):
     found = changes.obtain(dataset, None)
-    text.finding(found.headline(info.styles) if found else f"The styles of {info.name} are being compared.")
+    text.finding(changes.headline(info, found))
     glance.examples(dataset, found)
     if found:
         left, right = st.columns(2, border=True)

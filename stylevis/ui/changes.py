@@ -11,7 +11,7 @@ from stylevis.analysis.changes.edits import ROWS_KEPT, Edit, Inventory
 from stylevis.analysis.changes.markers import SURE, Markers
 from stylevis.charts import change_tables
 from stylevis.charts import changes as charts
-from stylevis.datasets.dataset import Dataset
+from stylevis.datasets.dataset import Dataset, Info
 from stylevis.errors import counted
 from stylevis.language.diff import word_diff
 from stylevis.language.tokens import normalise
@@ -30,6 +30,10 @@ def obtain(dataset: Dataset, split: str | None) -> Changes | None:
             return finding.run()
     work.need(Job.of(finding))
     return None
+
+
+def headline(info: Info, found: Changes | None) -> str:
+    return found.headline(info.styles) if found else f"The styles of {info.name} are being compared."
 
 
 def edits(dataset: Dataset, inventory: Inventory) -> None:

@@ -2,7 +2,6 @@
 
 from pathlib import Path
 
-import pandas as pd
 import streamlit as st
 
 from stylevis import paths
@@ -61,7 +60,7 @@ def examples(dataset: Dataset, found: Changes | None) -> None:
         groups = [dataset.rows.head(200)]
     column = "source" if dataset.paired else "text"
     nearest = [(group[column].str.len() - READABLE_LENGTH).abs().idxmin() for group in groups]
-    rows.table(dataset, dataset.rows.loc[pd.unique(pd.Index(nearest))])
+    rows.table(dataset, dataset.rows.loc[list(dict.fromkeys(nearest))])
     _link("browse", f"Read all {counted(len(dataset), dataset.info.unit)}")
 
 
