@@ -6,6 +6,7 @@ Usage: python -m benchmarks.gpt2 [training] [decoding] [memory]. It needs `pip i
 import sys
 import time
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -16,7 +17,7 @@ from transformers import AutoModelForCausalLM, AutoTokenizer
 from benchmarks.measuring import STYLEVIS, Verdicts, measure, scratch
 from stylevis import models
 from stylevis.datasets import library
-from stylevis.models.gpt2 import sequences
+from stylevis.models.gpt2 import guard, sequences
 from stylevis.models.gpt2.engine import Engine
 from stylevis.models.gpt2.passages import Sentence
 from stylevis.models.gpt2.task import Task
@@ -116,27 +117,34 @@ def decoding(verdicts: Verdicts, base: Path, folder: Path) -> None:
         ].sequences_ids[0]
         return str(tokenizer.decode(written, clean_up_tokenization_spaces=False)).strip()
 
-    def ours(verse: str) -> str:
-        engine.run([request := Sentence(starter, verse)])
+    def ours(verse: str, engine: Engine = engine, drafts_by_rules: bool = True) -> str:
+        by_rules = guard.of(starter).by_rules(verse) if drafts_by_rules else ""
+        engine.run([request := Sentence(starter, verse, by_rules=by_rules)])
         return request.outputs[0]
 
-    def unpacked(verse: str) -> str:
-        unpacked_engine.run([request := Sentence(starter, verse)])
-        return request.outputs[0]
-
+    ways: dict[str, Callable[[str], str]] = {
+        "Plain generate": plain,
+        "CTranslate2, float32": translate2,
+        "StyleVis": ours,
+        "StyleVis, weights not packed": partial(ours, engine=unpacked_engine),
+        "StyleVis, drafting from the source alone": partial(ours, drafts_by_rules=False),
+    }
     verses = Task(library.load("bible")).test(SENTENCES + 1).inputs
     # Taking turns at each verse shares out any drift in the machine's speed. The first verse only warms up.
-    runs = [[seconds(way, verse) for way in (plain, translate2, ours, unpacked)] for verse in verses][1:]
-    means = [sum(run[way][0] for run in runs) / SENTENCES for way in range(4)]
-    names = ("Plain generate", "CTranslate2, float32", "StyleVis", "StyleVis, weights not packed")
-    for name, mean in zip(names, means, strict=True):
+    runs = [[seconds(way, verse) for way in ways.values()] for verse in verses][1:]
+    means = [sum(run[way][0] for run in runs) / SENTENCES for way in range(len(ways))]
+    for name, mean in zip(ways, means, strict=True):
         verdicts.figure(f"{name}: a bible verse, mean of {SENTENCES}", mean, "s")
     verdicts.target("Speed against generate", means[0] / means[2], "x", least=2.5)
-    verdicts.target("Speed against CTranslate2", means[1] / means[2], "x", least=1)
+    verdicts.target("Speed against CTranslate2", means[1] / means[2], "x", least=3)
+    verdicts.target("Speed against drafting from the source alone", means[4] / means[2], "x", least=1.3)
     if engine.packed:
         verdicts.figure("Speed of packed weights against not packed", means[3] / means[2], "x")
     verdicts.target(
-        "Verses with the same output as generate", sum(r[0][1] == r[2][1] for r in runs), "", least=SENTENCES
+        "Verses with the same output as generate",
+        sum(r[0][1] == r[2][1] == r[4][1] for r in runs),
+        "",
+        least=SENTENCES,
     )
 
 
@@ -150,7 +158,9 @@ def main() -> int:
             decoding(verdicts, base, folder)
         if "memory" in parts:
             peak = measure(sys.executable, "-c", SERVE_ALL).gigabytes
-            verdicts.target("Peak memory serving all four starters, 32 verses at once", peak, "GB", most=2)
+            verdicts.target(
+                "Peak memory serving every starter, eight verses each at once", peak, "GB", most=2
+            )
     return int(bool(verdicts.missed))
 
 

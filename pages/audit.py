@@ -22,7 +22,8 @@ for number, finding in enumerate(audit.findings):
     with st.expander(
         f"**{CHECKS[finding.kind].title}**: {counted(finding.count, 'row')}",
         expanded=number < 2,
-        key=f"finding:{dataset.name}:{number}",
+        key=f"finding{number + 1}",
+        bind="query-params",
     ):
         text.paragraph(finding.message)
         text.note(f"First at {finding.file}, line {finding.line:,}.", finding.remedy)

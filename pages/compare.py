@@ -19,7 +19,13 @@ from stylevis.ui import (
 dataset = state.dataset()
 headline = st.empty()
 others = {info.name: info for info in state.infos() if info.name != dataset.name}
-names = st.multiselect("Compare with", list(others), placeholder="All your datasets") if others else []
+names = (
+    st.multiselect(
+        "Compare with", list(others), placeholder="All your datasets", key="with", bind="query-params"
+    )
+    if others
+    else []
+)
 subjects = [Subject(state.load_two_sided(others[name])) for name in names or others]
 comparing = Comparing(Subject(dataset), subjects)
 
@@ -48,6 +54,7 @@ measurements.offer_rest([info for info in infos if not measurements.cached(info)
 
 text.heading("Side by side")
 show.table(table, "measurements", dataset_table.COLUMNS)
+text.note(dataset_table.KEY)
 tagged = tag_views.consensus_table([info.name for info in infos]).dropna(axis="columns", how="all")
 if not tagged.empty:
     show.table(tagged.rename(columns=lambda name: PROPERTIES[name].title.lower()), "tags")

@@ -21,8 +21,8 @@ table = dataset_table.measured(infos)
 paired = table.reindex(columns=["dataset", "jaccard"]).dropna().set_index("dataset")["jaccard"]
 if len(paired) > 1:
     text.finding(
-        f"Of your {len(infos)} datasets, {paired.idxmin()} rewrites the most (Jaccard {paired.min():.2f}) "
-        f"and {paired.idxmax()} the least ({paired.max():.2f})."
+        f"Of your {len(infos)} datasets, {paired.idxmin()} rewrites the most: the sides of a pair have "
+        f"{paired.min():.0%} of their words in common. {paired.idxmax()} rewrites the least, with {paired.max():.0%}."
     )
 elif not access.is_host():
     text.finding(
@@ -33,6 +33,7 @@ else:
         f"You have {counted(len(infos), 'dataset')}. Explore the built-in bible, or bring in more below."
     )
 show.table(table, "datasets", dataset_table.COLUMNS)
+text.note(dataset_table.KEY)
 
 with st.container(border=True):
     info = library.info(state.name())

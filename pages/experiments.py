@@ -47,7 +47,7 @@ else:
             score_views.VIEWS[look](board)
         else:
             scoreboard.manage(dataset.info, entries)
-        text.note(f"Signature: {board.signature}")
+        text.signature(board.signature)
     elif access.is_host():
         finding = f"Score systems on {dataset.name}: which is best, and is the difference real?"
     else:

@@ -2,10 +2,10 @@ import streamlit as st
 
 from stylevis.analysis import measuring
 from stylevis.analysis.ablation import CHANCE
-from stylevis.analysis.features import FULL, SUMMARIES, TITLES
+from stylevis.analysis.features import FULL, NAMED, SUMMARIES, TITLES
 from stylevis.charts import ablation as charts
 from stylevis.charts import tables
-from stylevis.ui import cues, measurements, rows, show, state, text
+from stylevis.ui import cues, measurements, rows, show, state, text, url
 
 info = state.dataset().info
 found = measurements.obtain(info)
@@ -37,26 +37,31 @@ else:
         f"The strongest group alone is {TITLES[best].lower()}, at {ablation.groups[best].score.accuracy:.0%}."
     )
 text.note(
-    "Each bar is a logistic regression that sees one feature group alone.",
+    "Each bar is a classifier that sees one feature group alone.",
     ablation.method,
     "The ceiling is what identical pairs leave possible." if ablation.ceiling else "",
     "Select a bar to see what it leans on.",
 )
-figure = charts.bars(ablation, published.ablation if published else None)
-bars = show.wide("ablation")
-group = str(
-    st.pills(
-        "Feature group", list(ablation.groups), default=FULL, required=True, key="group", bind="query-params"
-    )
+bars, groups = show.wide("ablation"), list(ablation.groups)
+group = st.selectbox(
+    "Feature group",
+    groups,
+    format_func=NAMED.__getitem__,
+    width=320,
+    key="group",
+    on_change=url.follow("group", groups, FULL),
 )
 with bars:  # drawn afresh for each group, or Plotly would keep the last clicked bar selected
     show.chart(
-        figure, f"ablation:{found.signature}:{group}", lambda point: st.session_state.update(group=point["x"])
+        charts.bars(ablation, published.ablation if published else None, group),
+        f"ablation:{found.signature}:{group}",
+        lambda point: url.write("group", [point["x"]]),
     )
 text.note(f"{TITLES[group]}: {SUMMARIES[group]}")
 if rows.may_show(info):
     cues.strongest(ablation, group, info)
 
 text.heading("All the figures")
-show.table(tables.ablation(ablation, published), f"{info.name}-ablation")
+table = tables.ablation(ablation, published).rename(index=NAMED).rename_axis("feature group")
+show.table(table, f"{info.name}-ablation", {"seen_groups": show.number("on seen authors")})
 measurements.small_print(found)

@@ -4,7 +4,7 @@ from stylevis.analysis.maps import SPACES, Map
 from stylevis.charts import projection as charts
 from stylevis.errors import counted
 from stylevis.runtime.jobs import Job
-from stylevis.ui import rows, show, state, text, work
+from stylevis.ui import rows, show, state, text, url, work
 
 dataset = state.dataset()
 headline = st.empty()
@@ -67,11 +67,17 @@ text.note(
 )
 if rows.may_show(*(each.info for each in datasets)):
     key = f"map:{chart.signature}:{by_dataset}:{join}:{[(each.name, each.info.styles) for each in datasets]}"
-    picked = show.chart(show.shared(key, lambda: charts.scatter(points, by_dataset, join)), key, lasso=True)
-    chosen = points.loc[[point["customdata"] for point in picked if "customdata" in point]]
+    show.chart(
+        show.shared(key, lambda: charts.scatter(points, by_dataset, join)),
+        key,
+        on_lasso=lambda picked: url.write_numbers(
+            "points", chart.signature, [each["customdata"] for each in picked if "customdata" in each]
+        ),
+    )
+    chosen = points[points.index.isin(url.numbers("points", chart.signature))]
     for each in datasets:
         if positions := sorted(set(chosen.loc[chosen["dataset"] == each.name, "row"])):
             text.heading(f"Selected in {each.name}")
             rows.paged(each, each.rows.iloc[positions], key=f"page of {each.name}")
     show.download(points.drop(columns="paired"), "map", "All points as CSV")
-text.note(f"Signature: {chart.signature}")
+text.signature(chart.signature)

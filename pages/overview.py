@@ -1,28 +1,43 @@
 import streamlit as st
 
-from stylevis.ui import access, changes, glance, rows, state, text
+from stylevis.analysis.changes import FindingChanges
+from stylevis.errors import counted
+from stylevis.ui import access, changes, glance, rows, state, text, url
+
+FIRST_SAMPLE = 3000  # rows, which are shown while all of them are being compared
 
 if (person := access.person()) and not person.is_host:
     glance.welcome(person.name)
 
 dataset = state.dataset()
 info = dataset.info
+shown = dataset
 if rows.may_show(info):
-    found = changes.obtain(dataset, None)
+    if not FindingChanges(dataset).cached():
+        shown = dataset.sample(FIRST_SAMPLE)
+    found = FindingChanges(shown).run()
     text.finding(changes.headline(info, found))
-    glance.examples(dataset, found)
-    if found:
-        left, right = st.columns(2, border=True)
-        with left:
-            glance.commonest(dataset, found)
-        with right:
-            glance.how_much(dataset)
+    glance.examples(shown, found)
+    url.link("browse", f"Read all {counted(len(dataset), info.unit)}")
+    meanwhile = st.container()
+    if shown is not dataset:
+        with meanwhile:
+            text.note(f"This is a seeded sample of {counted(len(shown), info.unit)}, until all are compared.")
+    left, right = st.columns(2, border=True)
+    with left:
+        glance.commonest(shown, found)
+    with right:
+        glance.how_much(shown)
 
 soundness, tagging, trying = st.columns(3, border=True)
-with soundness:
-    glance.soundness(state.load(info.name))
 with tagging:
     glance.tagging(info)
 with trying:
     glance.try_a_sentence(info)
 glance.other_datasets(info)
+if shown is not dataset:
+    with meanwhile:
+        if changes.obtain(dataset, None) and FindingChanges(dataset).cached():
+            st.rerun()
+with soundness:
+    glance.soundness(state.load(info.name))

@@ -11,6 +11,7 @@ with st.container(horizontal=True, vertical_alignment="bottom"):
         list(known),
         list(known)[:1],
         max_selections=4,
+        width=360,
         key="model",
         bind="query-params",
     )
@@ -24,9 +25,13 @@ with st.container():
     is_ready = bool(chosen) and playground.is_ready(chosen)
 
 # The text area is drawn even with no model to run, or what was typed in it would be lost.
-sentence, file = st.tabs(["A text", "A file"]) if access.is_host() else (st.container(), None)
+sentence, file = (
+    st.tabs(["A text", "A file"], key="input", bind="query-params")
+    if access.is_host()
+    else (st.container(), None)
+)
 with sentence, text.explaining():
-    source, again = playground.source(chosen[0].model.examples if chosen else [])
+    source, again = playground.source(chosen)
     if not any(map(str.isalnum, source)):
         text.notice("There is nothing to transfer yet. Type a few words, or pick an example.")
     elif is_ready:

@@ -5,23 +5,29 @@ from stylevis.ui import access, rating, running, state, studies, text
 
 known = rating.shown_studies()
 if known:
-    text.finding("Read each text, and say what you make of it. You are not told which ones a model changed.")
+    text.finding("Say what you make of each text.")
 elif access.is_host():
     text.finding("There is no study yet. Make one from a model's outputs, and people can rate them blind.")
 else:
-    text.finding("There is nothing to rate yet. Come back when the host has made a study.")
+    text.finding("There is nothing to rate yet. This page will show the host's study once it is made.")
+    rating.wait_for_a_study()
 running.under_way(StudyMaking)
+# A rater's text comes first, so that on a phone it shares the screen with its questions and Save.
+form = None if access.is_host() else st.container()
 study = rating.pick_study(known)
 
 view = "Rate"
 if access.is_host():
     views = ["Rate", "Results", "New study"] if study else ["New study"]
+    if st.session_state.setdefault("studies_seen", len(known)) != len(known):
+        st.session_state.update(view=views[0], studies_seen=len(known))
     view = st.segmented_control(
         "View",
         views,
         default=views[0],
         required=True,
-        key=f"rating_view:{len(known)}",
+        key="view",
+        bind="query-params",
         label_visibility="collapsed",
     )
 if view == "New study":
@@ -30,12 +36,5 @@ elif study and view == "Results":
     studies.results(study)
     studies.against_metrics(study)
 elif study:
-    with st.container():
-        if not study.is_open:
-            rating.closed_notice()
-        if study.offensive:
-            text.notice("This study holds offensive text.", "warning")
-    if rater := access.author():
-        rating.next_text(study, rater)
-    else:
-        text.notice("Give your name to start.")
+    with form or st.container():
+        rating.rate(study)

@@ -91,6 +91,7 @@ if rows.may_show(dataset.info):
     rows.paged(dataset, browsing.in_bin(dataset, split, measure, bar))
 
 text.heading("Means by split")
+text.note(dataset_table.KEY)
 published = measuring.published_for(info)
 show.table(tables.similarity(result, published), f"{info.name}-similarity", dataset_table.COLUMNS)
 if published:

@@ -1,12 +1,11 @@
 import streamlit as st
 
-from stylevis.charts import taxonomy as charts
 from stylevis.datasets import library
 from stylevis.errors import counted
 from stylevis.taxonomy import PROPERTIES, tags
 from stylevis.taxonomy.consensus import consensus, verdicts
 from stylevis.taxonomy.starting import MODEL, PAPER
-from stylevis.ui import access, show, state, tag_form, tag_views, text
+from stylevis.ui import access, state, tag_form, tag_views, text
 
 name = state.name()
 every = tags.tags(name)
@@ -14,23 +13,22 @@ agreed, disputed = consensus(every), sum(bool(verdict.dissenters) for verdict in
 if every:
     dispute = f"; {counted(disputed, 'answer')} in dispute" if disputed else ""
     text.finding(
-        f"{name} has {len(agreed)} of {len(PROPERTIES)} properties tagged, by {counted(len(every), 'author')}{dispute}."
+        f"{name} has {len(agreed)} of {len(PROPERTIES)} properties tagged, "
+        f"from {counted(len(every), 'set')} of answers{dispute}."
     )
 else:
     text.finding(f"{name} has no tags yet. Answer what you know below, and leave the rest unknown.")
 text.note(
-    "The lit path is the consensus." if every else "",
     "Its starting values are those that the datasets paper states." if PAPER in every else "",
     "Its starting values are model-labelled, and give way to any person's." if MODEL in every else "",
     "" if library.exists(name) else "Its text is not here, which tagging does not need.",
 )
-with show.wide("tree"):
-    show.chart(show.shared(f"tree:{agreed}", lambda: charts.tree(agreed)), "taxonomy")
+tag_views.answers(every)
 
 titles = ["Your tags", "Agreement", "All datasets", "History"]
 if access.is_host():
     titles.append("Export and import")
-mine, agreement, grid, history, *sharing = st.tabs(titles, key="taxonomy_tab", on_change="rerun")
+mine, agreement, grid, history, *sharing = st.tabs(titles, key="taxonomy_tab", bind="query-params")
 if mine.open:
     with mine:
         tag_form.form(name, access.author())

@@ -18,14 +18,20 @@ class Sentence:
     go: list[str]
 
     def faults(self, output: str) -> list[str]:
-        def has(item: str) -> bool:
-            return any(f" {_spaced(each)} " in f" {_spaced(output)} " for each in item.split("|"))
-
         return [
-            *(f"lost {item}" for item in self.stay if not has(item)),
-            *(f"lacks {item}" for item in self.appear if not has(item)),
-            *(f"kept {item}" for item in self.go if has(item)),
+            *(f"lost {item}" for item in self.stay if not _holds(output, item)),
+            *(f"lacks {item}" for item in self.appear if not _holds(output, item)),
+            *(f"kept {item}" for item in self.go if _holds(output, item)),
         ]
+
+    def lost_details(self, output: str) -> list[str]:
+        """The names, numbers and emoji that had to stay, and did not."""
+        details = [item for item in self.stay if not item.islower() or any(map(str.isdigit, item))]
+        return [item for item in details if not _holds(output.replace("-", " "), item.replace("-", " "))]
+
+
+def _holds(output: str, item: str) -> bool:
+    return any(f" {_spaced(each)} " in f" {_spaced(output)} " for each in item.split("|"))
 
 
 def _spaced(text: str) -> str:

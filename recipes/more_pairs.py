@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Sequence
 from functools import partial
 
+import lemminflect
 import numpy as np
 import pandas as pd
 from rapidfuzz import fuzz, process
@@ -32,6 +33,7 @@ CUES = (
     "uh",
     "make that",
 )
+_IRREGULAR = {"be", "have", "do", "say", "will", "can"}
 _NAME = r"(?<=[a-z,] )[A-Z][a-z]{2,}\b"
 _NOUN = r"(?:(?<=\bthe )|(?<=\bmy ))[a-z]{3,}(?=[.,?!]| is | was | has )"
 _NUMBER = r"(?<![\w:.,])\d{1,3}(?![\w:]|[.,]\d)"
@@ -56,6 +58,19 @@ class Variations:
         lower = Counter(re.findall(r"\b[a-z]+\b", text))
         self.names = sorted({name for name in re.findall(_NAME, text) if not lower[name.lower()]})
         self.nouns = sorted(set(re.findall(_NOUN, text)))
+        lemmas = {lemma for word in lower if word.endswith("ing") for lemma in _verb_lemmas(word)}
+        self.verbs = [_verb_forms(lemma) for lemma in sorted(lemmas - _IRREGULAR)]
+
+    def with_other_verb(self, pair: Pair) -> Pair | None:
+        """A modern sentence and its archaic form, with another verb in place of one in -eth or -est."""
+        modern, old = pair
+        for forms in self.verbs:
+            for (new, ending), (other_new, other) in zip(forms, self.chance.choice(self.verbs), strict=True):
+                if f" {ending} " in old and modern.count(f" {new} ") == 1:
+                    return modern.replace(f" {new} ", f" {other_new} "), old.replace(
+                        f" {ending} ", f" {other} "
+                    )
+        return None
 
     def swapped(self, pair: Pair) -> Pair:
         """With other names, nouns, numbers and emoji on both sides, so that a model learns to copy them."""
@@ -107,6 +122,17 @@ class Variations:
         if bare in self.names:
             return self.chance.choice(self.names)
         return self.chance.choice(self.nouns) if bare in self.nouns and bare != word else None
+
+
+def _verb_lemmas(word: str) -> tuple[str, ...]:
+    return tuple(lemminflect.getAllLemmas(word, "VERB").get("VERB", ())[:1])
+
+
+def _verb_forms(lemma: str) -> tuple[Pair, Pair]:
+    """Such as ("stops", "stoppeth") and ("stop", "stoppest")."""
+    third, participle = (lemminflect.getInflection(lemma, tag)[0] for tag in ("VBZ", "VBG"))
+    stem = third.removesuffix("es") if third.endswith(("ies", "ees")) else participle.removesuffix("ing")
+    return (third, f"{stem}eth"), (lemma, f"{stem}est")
 
 
 def _in_case_of(new: str, old: re.Match[str]) -> str:

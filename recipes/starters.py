@@ -11,6 +11,7 @@ import pandas as pd
 
 import stylevis
 from recipes import more_pairs
+from recipes.casual import casual
 from recipes.everyday import read_table
 from stylevis.datasets.dataset import Credit, Dataset
 from stylevis.models.base import STARTERS
@@ -67,12 +68,15 @@ def everyday_pairs(name: str) -> list[Pair]:
     made: list[Pair] = []
     if name == "informal-to-formal":
         own = list(zip(formal["source"], formal["target"], strict=True))
-        return more_pairs.without_near_copies(_varied(own, vary, 1))  # the pairs themselves are its corpus
+        # The pairs themselves are its corpus.
+        made = [casual(vary.swapped(pair)[1], vary.chance) for pair in own]
+        return more_pairs.without_near_copies([*made, *_varied(vary.chance.sample(own, 600), vary, 1)])
     if name == "archaic-to-modern":
         own = [(old, modern) for modern, old in archaic]
-        made = more_pairs.by_rules(archaic, vary.chance.sample(plain[len(archaic) :], 1000))
+        made = more_pairs.by_rules(archaic, vary.chance.sample(plain[len(archaic) :], 700))
+        made += [(old, modern) for modern, old in filter(None, map(vary.with_other_verb, archaic))]
     elif name == "modern-to-archaic":
-        own = archaic
+        own, made = archaic, list(filter(None, map(vary.with_other_verb, archaic)))
     elif name == "disfluent-to-fluent":
         own = written("disfluent.tsv")
         made = [vary.disfluent(sentence) for sentence in vary.chance.sample(plain, 1200)]

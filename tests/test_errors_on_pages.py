@@ -27,6 +27,30 @@ def test_no_error_names_a_flag_or_a_command_on_a_page():
     assert list(filter(COMMAND_LINE.search, messages)) == []
 
 
+def notes(source):
+    """The text in that code that is neither a docstring nor a terminal's remedy."""
+    tree, elsewhere = ast.parse(source), set()
+    for node in ast.walk(tree):
+        if isinstance(node, ast.Expr) and isinstance(node.value, ast.Constant):
+            elsewhere.add(node.value)
+        if isinstance(node, ast.Call) and getattr(node.func, "id", "") in ERRORS:
+            elsewhere.update(each for part in node.args[1:2] for each in ast.walk(part))
+    constants = (node for node in ast.walk(tree) if isinstance(node, ast.Constant) and node not in elsewhere)
+    return [node.value for node in constants if isinstance(node.value, str)]
+
+
+def test_no_note_on_a_page_does_either():
+    package = Path(stylevis.__file__).parent
+    folders = [
+        package / name
+        for name in ("analysis", "charts", "evaluation", "ratings", "reports", "taxonomy", "ui")
+    ]
+    files = [file for folder in (*folders, package.parent / "pages") for file in folder.rglob("*.py")]
+    said = [note for file in files for note in notes(file.read_text("utf-8"))]
+    assert len(said) > 2000
+    assert list(filter(COMMAND_LINE.search, said)) == []
+
+
 @pytest.mark.parametrize(
     ("options", "in_a_terminal", "on_a_page"),
     [

@@ -101,7 +101,7 @@ def test_consensus_and_agreement():
     found = verdicts(tags.tags("bible"))
     entanglement = found["content_entanglement"]
     assert (entanglement.value, entanglement.dissenters, entanglement.agreement) == ("high", ["a"], 3 / 6)
-    assert (found["domain"].value, found["domain"].agreement) == (None, 2 / 6)
+    assert (found["domain"].dissenters, found["domain"].agreement) == ([], None)
     assert found["stability"].votes == {"model-labelled": "stable"}
 
 
@@ -282,3 +282,15 @@ def test_tags_outlast_the_text_and_the_cache(run, cache):
 def test_a_newer_store_is_left_alone(run, home):
     sqlite3.connect(home / "stylevis.sqlite3").execute("PRAGMA user_version = 99")
     assert "Upgrade" in run("tag", "bible", "domain=x", status=2).err
+
+
+def test_free_text_stands_side_by_side_and_a_ruled_out_property_has_no_agreement():
+    said = {"a": "News", "b": "news.", "c": "papers"}
+    every = {
+        who: {"domain": Answer(domain), "style_type": Answer("evaluative")} for who, domain in said.items()
+    }
+    every |= {who: {"stability": Answer("stable")} for who in "de"}
+    found = verdicts(every)
+    assert (found["domain"].value, found["domain"].dissenters) == ("News | papers", [])
+    assert (found["stability"].value, found["stability"].agreement) == (None, None)
+    assert found["stability"].wording == "ruled out by another answer"

@@ -13,6 +13,7 @@ from stylevis.charts.theme import (
     PUBLISHED,
     RULE,
     SIDES,
+    TARGET,
     category_axis,
     figure,
     group_axis,
@@ -20,13 +21,16 @@ from stylevis.charts.theme import (
 )
 
 
-def bars(ablation: Ablation, published: Mapping[str, float] | None = None) -> go.Figure:
+def bars(
+    ablation: Ablation, published: Mapping[str, float] | None = None, chosen: str | None = None
+) -> go.Figure:
     """Bars grow from chance, since 50% is what knowing nothing scores."""
     chart = figure(380, bargap=0.25, showlegend=True)
     seen = {name: group.seen_groups for name, group in ablation.groups.items() if group.seen_groups}
     measured = {name: group.score for name, group in ablation.groups.items()}
     groups = list(measured)
     _add(chart, "Unseen authors" if seen else "Measured, with 95% interval", measured, ACCENT)
+    chart.update_traces(marker_line={"color": TARGET, "width": [2 * (name == chosen) for name in groups]})
     if seen:
         _add(chart, "Authors seen in training", seen, DATASETS[1])
     if published:
@@ -40,16 +44,14 @@ def bars(ablation: Ablation, published: Mapping[str, float] | None = None) -> go
             level,
             line={"color": RULE, "dash": "dot"},
             annotation_text=label,
-            annotation_position="bottom right",
+            annotation_position="bottom right" if level == CHANCE else "top right",
         )
     scores = [*measured.values(), *seen.values()]
     top = max([*lines.values(), *(score.high for score in scores), *(published or {}).values()])
     bottom = min([CHANCE, *(score.low for score in scores)])
     pad = 0.08 * (top - bottom) + 0.005
     chart.update_xaxes(group_axis(groups), tickvals=groups)
-    return chart.update_yaxes(
-        title="Balanced accuracy", tickformat=".0%", range=[bottom - pad, top + pad / 2]
-    )
+    return chart.update_yaxes(title="Balanced accuracy", tickformat=".0%", range=[bottom - pad, top + pad])
 
 
 def _hover(group: str, score: Score) -> str:

@@ -25,7 +25,7 @@ _LABEL_HEIGHT, _LABEL_WIDTH = 0.055, 0.3  # as shares of the plot, on a phone
 
 
 def commonest(edits: Sequence[Edit], chosen: Edit | None = None) -> go.Figure:
-    chart = figure(70 + 26 * len(edits), xaxis_title="Times", margin={"t": 8, "r": 40})
+    chart = figure(70 + 26 * len(edits), xaxis_title="Times", margin={"t": 30, "r": 40})
     chart.add_bar(
         orientation="h",
         x=[edit.count for edit in edits],

@@ -4,16 +4,19 @@ from collections.abc import Mapping
 
 import plotly.graph_objects as go
 
+from stylevis.charts import labels
 from stylevis.charts.theme import ACCENT, PUBLISHED, RULE, category_axis, figure, plain
 from stylevis.published import PUBLISHED as SIX
 
-_LABELS = {"gyafc-em": "top right", "gyafc-fr": "bottom right"}  # the two nearly coincide
+_SMALLEST_PLOT = (520, 280)  # in pixels
 
 
 def among_published(measured: Mapping[str, tuple[float, float]]) -> go.Figure:
     """Each dataset by its mean Jaccard and its accuracy with all features."""
     chart = figure(400, showlegend=True)
     printed = {name: (row.similarity["jaccard"], row.ablation["FF"]) for name, row in SIX.items()}
+    xs, ys = zip(*printed.values(), *measured.values(), strict=True)
+    positions = (place.position for place in labels.places([*printed, *measured], xs, ys, _SMALLEST_PLOT))
     for label, places, colour, symbol in (
         ("Published", printed, PUBLISHED, "diamond"),
         ("Measured", measured, ACCENT, "circle"),
@@ -24,9 +27,7 @@ def among_published(measured: Mapping[str, tuple[float, float]]) -> go.Figure:
             y=[y for _, y in places.values()],
             text=list(map(plain, places)),
             mode="markers+text",
-            textposition=[
-                _LABELS.get(name, "top center") if places is printed else "bottom left" for name in places
-            ],
+            textposition=[next(positions) for _ in places],
             marker={"color": colour, "size": 12, "symbol": symbol},
             cliponaxis=False,
             hovertemplate="%{text}<br>Jaccard %{x:.3f}, accuracy %{y:.1%}<extra></extra>",
@@ -34,7 +35,7 @@ def among_published(measured: Mapping[str, tuple[float, float]]) -> go.Figure:
     chart.add_hline(
         0.5, line={"color": RULE, "dash": "dot"}, annotation_text="chance", annotation_position="top left"
     )
-    chart.update_xaxes(title="Mean Jaccard: how much of the source is kept", range=[-0.03, 1.06])
+    chart.update_xaxes(title="Words in common between the sides (Jaccard)", range=[-0.03, 1.06])
     return chart.update_yaxes(title="Accuracy with all features", tickformat=".0%")
 
 

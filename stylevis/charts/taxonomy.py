@@ -1,13 +1,13 @@
 """The taxonomy as a tree, with one dataset's path lit up."""
 
 import textwrap
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from statistics import mean
 from typing import NamedTuple
 
 import plotly.graph_objects as go
 
-from stylevis.charts.theme import ACCENT, figure, plain, tooltip
+from stylevis.charts.theme import ACCENT, TARGET, figure, plain, tooltip
 from stylevis.taxonomy import PROPERTIES
 
 _DIM = "rgba(134, 141, 154, 0.35)"
@@ -22,14 +22,19 @@ class _Parts(NamedTuple):
     labels: list[dict[str, object]]
 
 
-def tree(answers: Mapping[str, str | None]) -> go.Figure:
-    chart = _Parts([], [])
+def tree(
+    answers: Mapping[str, str | None], disputed: Mapping[str, Collection[str]] | None = None
+) -> go.Figure:
+    """`disputed` has the values that were given, for each property on which people differ."""
+    chart, disputed = _Parts([], []), disputed or {}
     places: dict[tuple[str, ...], list[int]] = {}
     for row, question in enumerate(PROPERTIES.values()):
         for depth in (1, 2, 3):
             places.setdefault((*question.branch, question.title)[:depth], []).append(row)
     answered = {
-        row for row, (name, q) in enumerate(PROPERTIES.items()) if answers.get(name) and q.applies(answers)
+        row
+        for row, (name, q) in enumerate(PROPERTIES.items())
+        if (answers.get(name) or name in disputed) and q.applies(answers)
     }
     for path, rows in places.items():
         lit, x, y = bool(answered & set(rows)), _COLUMNS[len(path) - 1], mean(rows)
@@ -46,7 +51,7 @@ def tree(answers: Mapping[str, str | None]) -> go.Figure:
         _node(chart, x, y, path[-1], lit)
     for row, (name, question) in enumerate(PROPERTIES.items()):
         value = answers.get(name) if row in answered else None
-        if value:
+        if row in answered:
             _line(chart, [_COLUMNS[2], _COLUMNS[3] - (0.55 if question.values else 0.25)], [row, row], True)
         if value and not question.values:
             _node(
@@ -67,6 +72,8 @@ def tree(answers: Mapping[str, str | None]) -> go.Figure:
                 option == value,
                 hint=question.values[option],
             )
+            if option != value and option in disputed.get(name, ()):
+                chart.labels[-1] |= {"bgcolor": TARGET, "font": {"color": "#1F2330", "size": 12}}
     across = {"visible": False, "range": [-0.35, _COLUMNS[3] + 4.4 * _VALUE_STEP]}
     down = {"visible": False, "range": [len(PROPERTIES) - 0.4, -0.6]}
     layout = {"showlegend": False, "margin": {"t": 24, "b": 0}, "xaxis": across, "yaxis": down}

@@ -8,6 +8,7 @@ import plotly.graph_objects as go
 
 from stylevis.analysis.features import TITLES
 from stylevis.errors import printable
+from stylevis.language.direction import left_to_right
 
 SOURCE, TARGET = "#2F83C5", "#E08A1E"
 SIDES = (SOURCE, TARGET)
@@ -27,7 +28,11 @@ def dataset_colour(number: int) -> str:
 
 def plain(text: str) -> str:
     """A user's text, so that Plotly shows it as typed and not as HTML or a template."""
-    return html.escape(printable(text), quote=False).replace("%{", "%&#123;").replace("$", "&#36;")
+    return (
+        html.escape(left_to_right(printable(text)), quote=False)
+        .replace("%{", "%&#123;")
+        .replace("$", "&#36;")
+    )
 
 
 def tooltip(text: str) -> str:

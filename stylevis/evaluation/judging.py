@@ -46,8 +46,8 @@ class Trust:
     def warning(self) -> str:
         return (
             f"The judge is weak: it is right on only {self.accuracy:.0%} of people's own texts, and chance is 50%. "
-            "Do not rest a claim on its scores. Borrow a better one with --judge. If the pairs run in both "
-            "directions, add the texts as labelled, with --reference."
+            "Do not rest a claim on its scores. Choose a better one as the judge. If the pairs run in both "
+            "directions, add the texts as labelled, with the rewrites as references."
         )
 
 

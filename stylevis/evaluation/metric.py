@@ -17,8 +17,8 @@ from stylevis.runtime.results import Signature
 class Need(Enum):
     """With what is said where it is not met."""
 
-    REFERENCES = "it needs a reference for every row, which `stylevis add --reference` gives"
-    JUDGE = "it needs a judge, and no other split has both styles to learn one from; borrow one with --judge"
+    REFERENCES = "it needs a reference for every row, and references are named when a dataset is added"
+    JUDGE = "it needs a judge, and no other split has both styles to learn one from; choose another dataset as one"
     ENGLISH = "its model knows only English"
     OWN_CLASSIFIER = "it needs a system with a classifier of its own"
 

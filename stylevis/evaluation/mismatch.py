@@ -36,7 +36,7 @@ def describe(rows: Rows, system: System) -> str:
     differences = [what for what, gain in gains.items() if gain > noticeable]
     remedy = "Prepare it as the references are"
     if "case" in differences:
-        remedy += ", or pass --lowercase to ignore case"
+        remedy += ", or score it again in lowercase"
     return (
         f"differs from the references in {' and '.join(differences)}. Its BLEU is {plain:.1f}, and "
         f"{levelled:.1f} once case and spacing are levelled. {remedy}."

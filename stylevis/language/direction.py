@@ -8,3 +8,8 @@ _RUN = regex.compile(rf"{_LETTER}(?:[\p{{M}}\u200c\u060c .!?-]*{_LETTER})*\p{{M}
 
 def isolated(text: str, opening: str = "\u2067", closing: str = "\u2069") -> str:
     return text if text.isascii() else _RUN.sub(rf"{opening}\g<0>{closing}", text)
+
+
+def left_to_right(text: str) -> str:
+    """For plain text that is laid out by its first letter, such as a table's cell or a list's option."""
+    return text if not _RUN.search(text) else f"\N{LEFT-TO-RIGHT MARK}{isolated(text)}"

@@ -21,7 +21,7 @@ class Candidate:
     dropped: str = ""
     fit: float | None = None  # how much likelier than the original it is here, in nats
     closeness: float = 0  # in meaning, out of context, from 0 to 1
-    soundness: float = 0
+    is_listed: bool = False  # among the close synonyms
 
     def to_dict(self, styles: tuple[str, str]) -> dict[str, Any]:
         label = None if self.side is None else styles[self.side]

@@ -7,6 +7,7 @@ import pandas as pd
 
 from stylevis.analysis import measuring
 from stylevis.analysis.extraction import feature_table
+from stylevis.analysis.features import label
 from stylevis.analysis.profile import style_columns
 from stylevis.datasets.dataset import Dataset
 
@@ -36,7 +37,7 @@ class HumanChanges:
         """Each feature's change in standard deviations, by the model here and by people on average; largest first."""
         change = _features([source, output], language).diff().iloc[1]
         rows = [
-            (name.partition(": ")[2].replace("_", " "), change[name] / spread, (after - before) / spread)
+            (label(*name.split(": ", 1)), change[name] / spread, (after - before) / spread)
             for name, (before, after, spread) in self.features.items()
             if abs(change.get(name, 0)) > 1e-6
         ]

@@ -223,7 +223,7 @@ def restore_seat(study: Study, rater: str) -> None:
         others = [other for other, own in _seats(connection, study).items() if own == group]
         if len(others) >= GROUP_SIZE:
             raise StyleVisError(
-                f"Group {group + 1} is full again, with {listed(others)}. To give {rater} their place back, "
+                f"Team {group + 1} is full again, with {listed(others)}. To give {rater} their place back, "
                 "first free one of those."
             )
         _set_seat(connection, study, rater, group)

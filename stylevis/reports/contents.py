@@ -8,6 +8,7 @@ import pandas as pd
 from stylevis.analysis import measuring
 from stylevis.analysis.changes import Changes, FindingChanges
 from stylevis.analysis.changes.markers import SURE
+from stylevis.analysis.features import NAMED
 from stylevis.analysis.measuring import Measurements, published_for
 from stylevis.analysis.similarity import MEASURES
 from stylevis.charts import change_tables, tables
@@ -108,23 +109,25 @@ class Contents:
             yield self._examples()
         yield from self._changes()
         if measured.similarity:
-            caption = "Token similarity of source and target, averaged over pairs (the paper's Table 3)."
+            caption = (
+                f"Token similarity of source and target, averaged over pairs (as in Table 3 of “{PAPER}”)."
+            )
             table = tables.similarity(measured.similarity, published)
             yield _section("similarity", "Similarity", caption, table, ".3f")
         if ablation := measured.ablation:
             ceiling = f" Identical pairs set a ceiling of {ablation.ceiling:.1%}." if ablation.ceiling else ""
             caption = (
-                "Balanced accuracy with one group kept; chance is 50% (the paper's Table 5). "
+                f"Balanced accuracy with one feature group kept; chance is 50% (as in Table 5 of “{PAPER}”). "
                 f"{ablation.method}{ceiling}"
             )
-            table = tables.ablation(ablation, published)
+            table = tables.ablation(ablation, published).rename(index=NAMED)
             yield _section("ablation", "Feature ablation", caption, table, ".1%")
         if divergence := measured.divergence:
             caption = (
-                f"Jensen-Shannon distance between the sides (the paper's Table 6, which marks {DIVERGENCE_MARK} and "
-                f"above). A figure under its noise floor may be chance. {divergence.method}"
+                f"Jensen-Shannon distance between the sides (as in Table 6 of “{PAPER}”, which marks "
+                f"{DIVERGENCE_MARK} and above). A figure under its noise floor may be chance. {divergence.method}"
             )
-            table = tables.divergence(divergence, published)
+            table = tables.divergence(divergence, published).rename(index=NAMED)
             yield _section("divergence", "Divergence", caption, table, ".3f")
         yield self._tags()
 
@@ -135,7 +138,7 @@ class Contents:
         if published := published_for(info):
             sizes = [f"{size:,}" for size in published.splits.values()]
             rows.append(["published", " → ".join(published.styles), "en", *sizes])
-        caption = f"{info.description} The {info.unit}s of each split (the paper's Table 1).".strip()
+        caption = f"{info.description} The {info.unit}s of each split (as in Table 1 of “{PAPER}”).".strip()
         header = ["Dataset", "Styles", "Language", "Train", "Dev", "Test"]
         return Section("overview", "Overview", caption, header, rows, words=3)
 
@@ -183,9 +186,7 @@ class Contents:
                     f"{who} ({value})" if who in verdict.dissenters else who
                     for who, value in verdict.votes.items()
                 ]
-                rows.append(
-                    [question.title, verdict.value or "no consensus", ", ".join(votes), "; ".join(notes)]
-                )
+                rows.append([question.title, verdict.wording, ", ".join(votes), "; ".join(notes)])
             elif notes:
                 rows.append([question.title, "unknown", "", "; ".join(notes)])
         caption = (

@@ -85,6 +85,10 @@ class Job:
             return Status("idle")
         return Status("failed", error=f"The work stopped unexpectedly. Its log is {self.folder / 'log.txt'}.")
 
+    def parameter(self, name: str) -> Any:
+        """Of a job that has been started."""
+        return _read(self.folder / "parameters.json").get(name)
+
     def cancel(self) -> None:
         with FileLock(self.folder / "lock"):
             if process := self._process():

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from stylevis.taxonomy import PROPERTIES
 from stylevis.taxonomy.starting import MODEL, Tags
@@ -10,14 +10,26 @@ from stylevis.taxonomy.starting import MODEL, Tags
 
 @dataclass(frozen=True)
 class Verdict:
-    value: str | None  # the commonest answer; None in a tie
+    value: str | None  # the commonest answer, or None in a tie; of free text, every answer
     votes: dict[str, str]
     dissenters: list[str]
-    agreement: float | None  # the share of pairs of authors who agree; None with one author
+    agreement: float | None  # the share of pairs of authors who agree; None with one author, or with no vote
+
+    @property
+    def wording(self) -> str:
+        return self.value or ("no consensus" if self.dissenters else "ruled out by another answer")
 
 
 def _folded(value: str) -> str:
-    return " ".join(value.casefold().split())
+    return " ".join(value.casefold().split()).rstrip(".!")
+
+
+def _side_by_side(votes: dict[str, str]) -> Verdict:
+    """Free text is not voted on, since people who agree seldom use the same words."""
+    wordings: dict[str, str] = {}
+    for value in votes.values():
+        wordings.setdefault(_folded(value), value)
+    return Verdict(" | ".join(wordings.values()), votes, [], None)
 
 
 def _verdict(votes: dict[str, str]) -> Verdict:
@@ -42,9 +54,9 @@ def verdicts(tags: Mapping[str, Tags]) -> dict[str, Verdict]:
             continue
         if len(votes) > 1:
             votes.pop(MODEL, None)
-        verdict = _verdict(votes)
+        verdict = _verdict(votes) if question.values else _side_by_side(votes)
         if not question.applies({other: earlier.value for other, earlier in found.items()}):
-            verdict = replace(verdict, value=None)
+            verdict = Verdict(None, votes, [], None)
         found[name] = verdict
     return found
 

@@ -14,6 +14,7 @@ from stylevis.charts import changes as charts
 from stylevis.datasets.dataset import Dataset, Info
 from stylevis.errors import counted
 from stylevis.language.diff import word_diff
+from stylevis.language.direction import left_to_right
 from stylevis.language.tokens import normalise
 from stylevis.runtime.jobs import Job
 from stylevis.ui import rows, show, state, text, work
@@ -50,7 +51,14 @@ def edits(dataset: Dataset, inventory: Inventory) -> None:
     with right:
         _coverage(dataset, inventory)
     chosen = listed[
-        st.selectbox("Pairs with this edit", list(listed), width=320, key="edit", bind="query-params")
+        st.selectbox(
+            "Pairs with this edit",
+            list(listed),
+            format_func=left_to_right,
+            width=320,
+            key="edit",
+            bind="query-params",
+        )
     ]
     with bars:
         show.chart(

@@ -12,15 +12,24 @@ from stylevis.language import direction
 from stylevis.published import PUBLISHED
 from stylevis.ui import measurements, show, state, text
 
+
+def _explained(measure: str) -> str:
+    return f"{MEASURES[measure].title}. {MEASURES[measure].summary}"
+
+
+KEY = (
+    "“In common” is the share of words and marks on both sides of a pair (Jaccard). “Edits” counts those that change "
+    "(Levenshtein), and “edited” is that as a share of the text."
+)
 COLUMNS = {
     **{split: show.number(split, "localized") for split in SPLITS},
-    "jaccard": show.number("Jaccard", "%.3f", MEASURES["jaccard"].summary),
-    "levenshtein": show.number("Levenshtein", "%.2f", MEASURES["levenshtein"].summary),
-    "levenshtein_norm": show.number("normalised", "%.3f", MEASURES["levenshtein_norm"].summary),
+    "jaccard": show.number("in common", "%.3f", _explained("jaccard")),
+    "levenshtein": show.number("edits", "%.2f", _explained("levenshtein")),
+    "levenshtein_norm": show.number("edited", "%.3f", _explained("levenshtein_norm")),
     "f1": show.number("F1", "%.3f", MEASURES["f1"].summary),
     "identical": show.number("identical", "%.3f", "The share of pairs with the same tokens on both sides."),
     "accuracy": show.number(
-        "accuracy, all features", "%.3f", "How well a classifier with all features tells the sides apart."
+        "accuracy", "%.3f", "How well a classifier with all features tells the sides apart."
     ),
 }
 
@@ -28,7 +37,7 @@ COLUMNS = {
 def _measured(info: Info) -> dict[str, Any]:
     row: dict[str, Any] = {
         "dataset": info.name,
-        "styles": direction.isolated(tables.styles(info)),
+        "styles": direction.left_to_right(tables.styles(info)),
         "language": info.language,
         **info.splits,
     }

@@ -70,7 +70,7 @@ def averages(info: Info, found: Measurements | None) -> None:
     text.note(
         "This is the datasets paper's figure: the mean over all of a group's features. Among thousands of words it "
         "hides the few that matter, so compare down a column and not along a row.",
-        f"● marks {DIVERGENCE_MARK} and above, as the paper does, and a hatched cell may be chance.",
+        f"● marks {DIVERGENCE_MARK} and above, as that paper does, and a hatched cell may be chance.",
         *(
             f"{each.name} is shown for its two commonest labels: {tables.styles(each)}."
             for each in others

@@ -95,7 +95,7 @@ def _pick_metrics(rows: Rows) -> tuple[Rows, list[str] | None]:
         accept_new_options=access.may_name_paths(),
         help="Another dataset to learn the style from, or the name of a Hugging Face classifier.",
     )
-    lowercase = st.toggle("Ignore case in BLEU and chrF")
+    lowercase = st.toggle("Score BLEU and chrF in lowercase")
     return replace(rows, judge=judge, lowercase=lowercase), metrics or None
 
 

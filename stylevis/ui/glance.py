@@ -1,10 +1,8 @@
 """The cards of the Overview page. Each says one thing about the dataset, and leads to the page with the rest."""
 
-from pathlib import Path
-
 import streamlit as st
 
-from stylevis import paths
+from stylevis.analysis import measuring
 from stylevis.analysis.audit import Auditing, verdict
 from stylevis.analysis.changes import Changes
 from stylevis.analysis.similarity import MEASURES
@@ -17,25 +15,11 @@ from stylevis.models import instant
 from stylevis.runtime.jobs import Job
 from stylevis.taxonomy import PROPERTIES, tags
 from stylevis.taxonomy.consensus import consensus
-from stylevis.ui import access, changes, measurements, rows, show, state, text, work
+from stylevis.ui import access, changes, rows, show, state, text, url, work
 
 EXAMPLES, LISTED, CARDS_IN_A_ROW = 2, 7, 3
 READABLE_LENGTH = 70  # in characters
 CHART_HEIGHT = 250
-
-
-def _page(name: str) -> Path:
-    return paths.dashboard() / "pages" / f"{name}.py"
-
-
-def _link(page: str, label: str, **query: str) -> None:
-    st.page_link(
-        _page(page),
-        label=label,
-        icon=":material/arrow_forward:",
-        icon_position="right",
-        query_params={"dataset": state.name(), **query},
-    )
 
 
 def welcome(name: str) -> None:
@@ -47,21 +31,20 @@ def welcome(name: str) -> None:
     )
     for column, (page, label, icon) in zip(st.container(key="welcome").columns(3), choices, strict=True):
         if column.button(label, type="primary", icon=f":material/{icon}:", width="stretch"):
-            st.switch_page(_page(page))
+            st.switch_page(url.page(page))
 
 
-def examples(dataset: Dataset, found: Changes | None) -> None:
+def examples(dataset: Dataset, found: Changes) -> None:
     """Of a length that is quick to read: pairs with the commonest edits, or a text of each label."""
     if not dataset.paired:
         groups = [dataset.rows[dataset.rows["label"] == style].head(200) for style in dataset.info.styles]
-    elif found and found.inventory and (edits := found.inventory.of("words")[:EXAMPLES]):
+    elif found.inventory and (edits := found.inventory.of("words")[:EXAMPLES]):
         groups = [dataset.rows.iloc[edit.rows] for edit in edits]
     else:
         groups = [dataset.rows.head(200)]
     column = "source" if dataset.paired else "text"
     nearest = [(group[column].str.len() - READABLE_LENGTH).abs().idxmin() for group in groups]
     rows.table(dataset, dataset.rows.loc[list(dict.fromkeys(nearest))])
-    _link("browse", f"Read all {counted(len(dataset), dataset.info.unit)}")
 
 
 def commonest(dataset: Dataset, found: Changes) -> None:
@@ -69,12 +52,12 @@ def commonest(dataset: Dataset, found: Changes) -> None:
         text.heading("What changes?")
         text.note(found.coverage_sentence(), "A percentage says how regularly the edit is made.")
         show.chart(change_charts.commonest(edits).update_layout(height=CHART_HEIGHT), "glance-edits")
-        _link("changes", "See every edit")
+        url.link("changes", "See every edit")
     else:
         text.heading("Which words mark each style?")
         text.note("The higher the figure, the surer it is that one style uses the word more.")
         changes.ranked(found.markers, dataset.info.styles, False, LISTED)
-        _link("changes", "See them in context")
+        url.link("changes", "See them in context")
 
 
 def how_much(dataset: Dataset) -> None:
@@ -84,8 +67,8 @@ def how_much(dataset: Dataset) -> None:
             "These texts are not rewrites of each other. A classifier can still show whether their length, "
             "their grammar or their words tell the styles apart."
         )
-        return _link("features", "See what carries the style")
-    similarity = measurements.similarity(dataset.info)
+        return url.link("features", "See what carries the style")
+    similarity = measuring.similarity(dataset)
     means = similarity.means["all"]
     text.heading("How much changes?")
     text.note(
@@ -99,7 +82,7 @@ def how_much(dataset: Dataset) -> None:
         title="In common", tickformat=".0%", range=[0, 1.02], dtick=0.25
     )
     show.chart(chart, "glance-similarity")
-    _link("similarity", "Read the most and the least changed", split="all")
+    url.link("similarity", "Read the most and the least changed", split="all")
 
 
 def soundness(dataset: Dataset) -> None:
@@ -108,7 +91,7 @@ def soundness(dataset: Dataset) -> None:
         text.paragraph(verdict(dataset.name, audit))
     else:
         work.need(Job.of(Auditing(dataset)))
-    _link("audit", "See the checks")
+    url.link("audit", "See the checks")
 
 
 def tagging(info: Info) -> None:
@@ -116,7 +99,7 @@ def tagging(info: Info) -> None:
     text.heading("What kind of style is it?")
     text.paragraph(f"{tagged} of the taxonomy's {len(PROPERTIES)} questions have an answer.")
     st.progress(tagged / len(PROPERTIES))
-    _link("taxonomy", "Tag it")
+    url.link("taxonomy", "Tag it")
 
 
 def try_a_sentence(info: Info) -> None:
@@ -135,7 +118,7 @@ def try_a_sentence(info: Info) -> None:
     if is_sent:
         query = {"model": own[0] if own else "", "text": typed.strip()}
         st.switch_page(
-            _page("playground"), query_params={key: value for key, value in query.items() if value}
+            url.page("playground"), query_params={key: value for key, value in query.items() if value}
         )
 
 
@@ -145,8 +128,8 @@ def other_datasets(info: Info) -> None:
         text.heading("More to explore")
     if access.is_host():
         with st.container(horizontal=True):
-            _link("datasets", "Upload your own files", datasets_tab="Add your own")
-            _link("datasets", "Download a public corpus", datasets_tab="Fetch a corpus")
+            url.link("datasets", "Upload your own files", datasets_tab="Add your own")
+            url.link("datasets", "Download a public corpus", datasets_tab="Fetch a corpus")
     for first in range(0, len(others), CARDS_IN_A_ROW):
         for column, other in zip(
             st.columns(CARDS_IN_A_ROW), others[first : first + CARDS_IN_A_ROW], strict=False

@@ -17,8 +17,8 @@ def beside(card: Card, humans: HumanChanges, source: str, output: str) -> None:
     more = sum(counts[: int(measure.bin_of(jaccard))]) / sum(counts)
     text.heading(f"{card.name} beside the pairs of {card.dataset}")
     text.note(
-        f"This output has a Jaccard similarity of {jaccard:.2f} with your text. About {more:.0%} of "
-        "the dataset's pairs change more."
+        f"This output and your text have {jaccard:.0%} of their words and marks in common (Jaccard). About "
+        f"{more:.0%} of the dataset's pairs change more."
     )
     left, right = st.columns(2)
     with left:
@@ -32,4 +32,5 @@ def beside(card: Card, humans: HumanChanges, source: str, output: str) -> None:
             text.note("No feature moved.")
         else:
             show.chart(training.moved(features), f"features-moved:{card.name}")
+            text.note("In a short text, one word moves a feature far.")
     text.note(*card.readme().splitlines()[2:-1])

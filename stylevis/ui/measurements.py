@@ -69,7 +69,7 @@ def beside_features(found: Measurements | None, leading: str) -> str:
 
 def small_print(found: Measurements) -> None:
     text.note(*found.missing_notes)
-    text.note(f"Signature: {found.signature}")
+    text.signature(found.signature)
 
 
 def offer_rest(infos: Sequence[Info]) -> None:

@@ -11,17 +11,18 @@ from stylevis.charts import tables
 from stylevis.ui import show, text
 
 _FIGURES = {
+    "can be trained together": "trainable",
     "distance": show.number("distance", "%.2f"),
     "shift_cosine": show.number(
         "shift cosine", "%.2f", "1 where the same features move the same way from source to target."
     ),
     "cross_accuracy": show.number(
-        "its word classifier here",
+        "its classifier",
         "%.1f%%",
         "The partner's bag-of-words classifier, on a sample of this dataset.",
     ),
     "own_accuracy": show.number(
-        "own word classifier", "%.1f%%", "This dataset's own, cross-validated on the same sample."
+        "own classifier", "%.1f%%", "This dataset's own, cross-validated on the same sample."
     ),
     "jaccard_gap": show.number("Jaccard gap", "%.3f", "The difference between the two in Side by side."),
     "vocabulary_distance": show.number(
@@ -32,16 +33,18 @@ _FIGURES = {
 
 def ranking(name: str, ranked: Sequence[Neighbour]) -> None:
     left, right = st.columns([2, 3], gap="medium")
-    names, key = [neighbour.name for neighbour in ranked], f"partner:{name}"
+    names = [neighbour.name for neighbour in ranked]
     with left:
         figure = charts.distances({neighbour.name: neighbour.distance for neighbour in ranked})
         show.chart(
             figure,
             f"partners:{names}",
-            lambda point: st.session_state.update({key: names[point["point_index"]]}),
+            lambda point: st.session_state.update(partner=names[point["point_index"]]),
         )
     with right:
-        chosen = ranked[names.index(st.selectbox("The reasons for", names, key=key))]
+        chosen = ranked[
+            names.index(st.selectbox("The reasons for", names, key="partner", bind="query-params"))
+        ]
         text.bullets(chosen.reasons)
     table = tables.partners(ranked)
     table[["cross_accuracy", "own_accuracy"]] *= 100
@@ -57,4 +60,5 @@ def among_published(name: str, table: pd.DataFrame) -> None:
         text.note(f"On these two measures, {name} lies nearest to the published figures of {nearest}.")
     else:
         text.note(f"{name} takes a place here once it is analysed, if it has pairs and enough of them.")
-    show.chart(charts.among_published(places), "among-published")
+    with show.wide("among-published"):
+        show.chart(charts.among_published(places), "among-published")

@@ -10,6 +10,7 @@ import streamlit as st
 from stylevis.api.fetching import Downloading
 from stylevis.errors import StyleVisError, listed
 from stylevis.language.diff import edit_label, word_diff
+from stylevis.language.direction import left_to_right
 from stylevis.models import instant
 from stylevis.models.base import TransferModel
 from stylevis.models.options import Settings, settle
@@ -43,6 +44,11 @@ class Chosen:
     settings: Settings
     target: int | None
 
+    def picks(self, source: str) -> dict[int, str]:
+        """The user's own choices of words, which belong to one text and one way of rewriting it."""
+        way = [self.settings[option.name] for option in self.model.options if option.choices]
+        return word_choices.picks_of(self.model.card.name, source, repr(way))
+
     def submit(self, request: Request, owner: str = "") -> Ticket[Rewrite]:
         start = partial(self.model.submit, request, self.settings, owner)
         return remote.submit(start) if self.model.needs_worker else start()
@@ -73,14 +79,19 @@ def missing_models(known: Collection[str]) -> str:
 
 def settings(models: Sequence[TransferModel]) -> list[Chosen]:
     """The controls that these models have."""
-    given = options.controls(option for model in models for option in model.page_options())
+    given = options.controls((option for model in models for option in model.page_options()), in_url=True)
     styles = list(
         dict.fromkeys(style for model in models if model.goes_both_ways for style in model.card.styles)
     )
     to = None
     if styles:
         to = st.selectbox(
-            "Toward", [None, *styles], format_func=lambda style: style or "the other style", width=170
+            "Toward",
+            [None, *styles],
+            format_func=lambda style: style or "the other style",
+            width=170,
+            key="to",
+            bind="query-params",
         )
     return [
         Chosen(
@@ -109,8 +120,9 @@ def is_ready(every: Sequence[Chosen]) -> bool:
     return not absent
 
 
-def source(examples: Sequence[str]) -> tuple[str, bool]:
+def source(every: Sequence[Chosen]) -> tuple[str, bool]:
     """The text, and whether Transfer was pressed. An example gives way to the next model's; a typed text stays."""
+    examples = every[0].model.examples if every else []
     session, first = st.session_state, next(iter(examples), "")
     if session.get("source", "") in session.get("examples", []) and examples != session["examples"]:
         session["source"] = first
@@ -129,7 +141,7 @@ def source(examples: Sequence[str]) -> tuple[str, bool]:
                 f"Example {number}", type="tertiary", on_click=session.update, kwargs={"source": example}
             )
     longest = MAX_CHARACTERS if access.is_host() else limits.LONGEST_TEXT
-    picks = word_choices.picks_for(typed)
+    picks = {chosen.model.card.name: own for chosen in every if (own := chosen.picks(typed))}
     needs_no_link = typed == first and not picks
     playground_url.write(None if needs_no_link or len(typed) > MAX_CHARACTERS else typed, picks)
     if len(typed) > longest:
@@ -142,7 +154,7 @@ def source(examples: Sequence[str]) -> tuple[str, bool]:
 
 def _ticket(chosen: Chosen, source: str, again: bool) -> Ticket[Rewrite]:
     """A request that is under way or answered is kept, so that other controls do not redo it."""
-    model, picks = chosen.model, word_choices.picks_of(chosen.model.card.name, source)
+    model, picks = chosen.model, chosen.picks(source)
     is_random = model.is_random(chosen.settings)
     is_shared = source in model.examples and not (is_random or picks)
     held = _examples if is_shared else st.session_state.setdefault("tickets", {})
@@ -193,7 +205,7 @@ def side_by_side(every: Sequence[Chosen], source: str, again: bool) -> None:
             _result(chosen.model, ticket.answer().checked())
             text.note(ticket.answer().status)
     for chosen, ticket in zip(every, tickets, strict=True):
-        _explain(chosen.model, ticket.answer().result)
+        _explain(chosen, ticket.answer().result)
 
 
 def _result(model: TransferModel, rewrite: Rewrite) -> None:
@@ -212,14 +224,18 @@ def _result(model: TransferModel, rewrite: Rewrite) -> None:
         text.note("The model found nothing to change.")
 
 
-def _explain(model: TransferModel, rewrite: Rewrite | None) -> None:
-    if caution := model.caution():
-        text.notice(caution)
+def _explain(chosen: Chosen, rewrite: Rewrite | None) -> None:
+    model = chosen.model
     if rewrite and rewrite.reasons:
         text.heading(f"The rules that fired, in {model.card.name}")
-        body = [[escape(edit_label(each.source, each.target)), escape(each.why)] for each in rewrite.reasons]
+        body = [
+            [escape(left_to_right(edit_label(each.source, each.target))), escape(each.why)]
+            for each in rewrite.reasons
+        ]
         rows.html_table([("edit", "word"), ("where, and how regularly", "")], body)
     if rewrite and rewrite.slots:
-        word_choices.explain(model.card, rewrite.text, rewrite.slots)
+        word_choices.explain(model.card, rewrite.text, rewrite.slots, chosen.picks(rewrite.text))
+    if caution := model.caution():
+        text.notice(caution)
     if rewrite and (humans := model.human_changes()):
         human_changes.beside(model.card, humans, rewrite.text, rewrite.output)

@@ -6,6 +6,7 @@ from collections.abc import Mapping
 import streamlit as st
 
 from stylevis.errors import listed
+from stylevis.ui import url
 
 # A model, where the word starts in the text, and the word to use. A lock is a pick of the word itself.
 _PICK = re.compile(r"(.+):(\d{1,6}):([^:]{1,100})")
@@ -35,14 +36,5 @@ def write(text: str | None, picks: Mapping[str, Picks]) -> None:
     written = [
         f"{model}:{start}:{word}" for model, own in picks.items() for start, word in sorted(own.items())
     ]
-    _set("text", [] if text is None else [text])
-    _set("pick", written)
-
-
-def _set(parameter: str, values: list[str]) -> None:
-    if values == st.query_params.get_all(parameter):
-        return
-    if values:
-        st.query_params[parameter] = values
-    else:
-        del st.query_params[parameter]
+    url.write("text", [] if text is None else [text])
+    url.write("pick", written)

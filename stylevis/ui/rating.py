@@ -14,8 +14,11 @@ from stylevis.workshop import limits
 _QUESTIONS = {
     "fluent": "Is it fluent?",
     "meaningful": "Does it make sense?",
-    "altered": "Does it seem altered by a machine?",
+    "altered": "Altered by a machine?",
+    "style": "Which style?",
 }
+_YES_OR_NO = {True: "Yes", False: "No"}
+WAIT_SECONDS = 5
 
 
 def _is_on_show(study: Study) -> bool:
@@ -75,9 +78,17 @@ def _usual(known: Mapping[str, Study]) -> str:
     return next(unfinished, next(iter(known)))
 
 
-def closed_notice() -> None:
-    remedy = "Open it again under Results." if access.is_host() else "Ask the host to open it."
-    text.notice(f"This study is closed, and takes no answers. {remedy}")
+def rate(study: Study) -> None:
+    with st.container():
+        if not study.is_open:
+            remedy = "Open it again under Results." if access.is_host() else "Ask the host to open it."
+            text.notice(f"This study is closed, and takes no answers. {remedy}")
+        if study.offensive:
+            text.notice("This study holds offensive text.", "warning")
+    if rater := access.author():
+        _next_text(study, rater)
+    else:
+        text.notice("Give your name to start.")
 
 
 def _invitation(study: Study, rater: str) -> None:
@@ -91,48 +102,81 @@ def _invitation(study: Study, rater: str) -> None:
         return
     text.paragraph(
         "You will see short texts, some as people wrote them and some changed by a model, and "
-        "answer four questions on each."
+        "answer four questions on each. You are not told which are which."
     )
     if st.button("Start rating", type="primary", icon=":material/play_arrow:"):
         ratings.take_seat(study, rater)
         st.rerun()
 
 
-def next_text(study: Study, rater: str) -> None:
+@st.fragment(run_every=WAIT_SECONDS)
+def wait_for_a_study() -> None:
+    if shown_studies():
+        st.rerun()
+
+
+@st.fragment(run_every=WAIT_SECONDS)
+def _offer_others(rater: str) -> None:
+    for name, study in shown_studies().items():
+        is_due = ratings.group_of(study, rater) is None or ratings.left_to_rate(study, rater)
+        if study.is_open and is_due and st.button(f"Rate {text.literal(name)} too", type="primary"):
+            st.session_state["wanted_study"] = name
+            st.rerun()
+
+
+def _next_text(study: Study, rater: str) -> None:
     """The form stays while the study is closed, so that answers that are not yet saved stay in it."""
     group = ratings.group_of(study, rater)
     if group is None:
         return _invitation(study, rater)
-    items, left = ratings.items(study), ratings.left_to_rate(study, rater)
-    total = sum(item.deck == group % study.decks for item in items)
-    text.note(f"{total - len(left)} of {total} rated and saved. You are in group {group + 1}.")
-    st.progress(1 - len(left) / total)
-    if not left:
-        return text.notice("That is all of yours. Thank you.", "success")
-    number = left[0]
-    key = f"{study.name}:{folded(rater)}:{number}"
-    with st.form(f"rating:{key}"):
-        st.html(f'<p class="sv-output sv-item" dir="auto">{escape(items[number].text)}</p>')
-        with st.container(horizontal=True, gap="medium"):
-            answers = {
-                facet: st.segmented_control(
-                    question,
-                    [True, False],
-                    format_func=lambda yes: "Yes" if yes else "No",
-                    key=f"{facet}:{key}",
-                )
-                for facet, question in _QUESTIONS.items()
-            }
-            answers["style"] = st.segmented_control(
-                "Which style is it in?",
-                [False, True],
-                format_func=lambda second: text.literal(study.styles[second]),
-                key=f"style:{key}",
+    items = ratings.items(study)
+    deck = [number for number, item in enumerate(items) if item.deck == group % study.decks]
+    saved = {each.item: each.answers for each in ratings.ratings(study, rater) if each.group == group}
+    key = f"{study.name}:{folded(rater)}"
+    first_unrated = next((at for at, number in enumerate(deck) if number not in saved), len(deck))
+    at = st.session_state.get(f"back at:{key}", first_unrated)
+    st.progress(len(saved) / len(deck), f"{len(saved)} of {len(deck)} rated and saved, in team {group + 1}")
+    if at == len(deck):
+        text.notice("That is all of yours. Thank you.", "success")
+        _offer_others(rater)
+    elif answers := _form(study, items[deck[at]].text, saved.get(deck[at], {}), f"{key}:{deck[at]}"):
+        with text.explaining():
+            access.spend(limits.SAVES)
+            ratings.rate(study, rater, deck[at], answers)
+            st.session_state.pop(f"back at:{key}", None)
+            st.rerun()
+    if at:
+        st.button(
+            "Go back to correct an answer",
+            type="tertiary",
+            icon=":material/arrow_back:",
+            on_click=st.session_state.update,
+            args=[{f"back at:{key}": at - 1}],
+        )
+
+
+def _form(study: Study, shown: str, before: Mapping[str, bool], key: str) -> dict[str, bool | None]:
+    """The answers, once Save is pressed."""
+    answers = {}
+    with st.form(f"rating:{key}"), st.container(gap="xsmall"):
+        st.html(f'<p class="sv-output sv-item" dir="auto">{escape(shown)}</p>')
+        for facet, question in _QUESTIONS.items():
+            called = (
+                dict(zip((False, True), map(text.literal, study.styles), strict=True))
+                if facet == "style"
+                else _YES_OR_NO
             )
-        if st.form_submit_button(
+            with st.container(horizontal=True, vertical_alignment="center", width=520, gap="xsmall"):
+                text.paragraph(question)
+                answers[facet] = st.segmented_control(
+                    question,
+                    list(called),
+                    default=before.get(facet),
+                    format_func=called.__getitem__,
+                    key=f"{facet}:{key}",
+                    label_visibility="collapsed",
+                )
+        is_saved = st.form_submit_button(
             "Save and go on", type="primary", icon=":material/check:", key=f"save:{key}"
-        ):
-            with text.explaining():
-                access.spend(limits.SAVES)
-                ratings.rate(study, rater, number, answers)
-                st.rerun()
+        )
+    return answers if is_saved else {}

@@ -37,6 +37,7 @@ def form(dataset: Dataset, audit: Audit) -> Choices | None:
             default=[kind for kind in repairs if kind in USUAL_REPAIRS],
             format_func=lambda kind: CHECKS[kind].remedy,
             key=f"repairs:{dataset.name}",
+            bind="query-params",
         )
         dropping = [each for each in audit.findings if each.kind in kinds and _is_of_rows(each)]
         choices = Choices({position for each in dropping for position in each.positions}, overruled)
@@ -87,7 +88,9 @@ def flagged(dataset: Dataset, finding: Finding, number: int, choices: Choices | 
     def draw(page: pd.DataFrame) -> None:
         for position in page.index:
             shown = [position, twins[position]] if position in twins else [position]
-            with st.container(horizontal=True, vertical_alignment="center", wrap=False):
+            with st.container(
+                horizontal=True, vertical_alignment="center", wrap=False, key=f"flagged-{number}-{position}"
+            ):
                 if choices:
                     _tick(choices, position, number)
                 rows.html_table(untitled, rows.cells(dataset, dataset.rows.iloc[shown]))

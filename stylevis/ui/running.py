@@ -2,10 +2,11 @@
 
 import streamlit as st
 
+from stylevis import models
 from stylevis.charts import training as charts
 from stylevis.runtime import jobs
-from stylevis.runtime.jobs import Status
-from stylevis.ui import access, show, text, work
+from stylevis.runtime.jobs import Job, Status
+from stylevis.ui import access, show, text, url, work
 
 
 def under_way(*computations: type) -> None:
@@ -14,6 +15,7 @@ def under_way(*computations: type) -> None:
     for job in jobs.started(*computations):
         status, key = job.status(), job.folder.name
         if status.state == "done":
+            _announce_model(job)
             continue
 
         def curve(now: Status, key: str = key) -> None:
@@ -31,3 +33,11 @@ def under_way(*computations: type) -> None:
             with st.container(horizontal=True):
                 st.button("Resume", key=f"resume:{key}", on_click=job.start)
                 st.button("Dismiss", key=f"dismiss:{key}", on_click=job.forget)
+
+
+def _announce_model(job: Job) -> None:
+    if (name := job.parameter("save_as")) and models.exists(name):
+        with st.container(horizontal=True, vertical_alignment="center"):
+            text.notice(f"Training has finished, and {name} is saved.", "success")
+            url.link("playground", "Try it in the playground", model=name)
+            st.button("Dismiss", key=f"dismiss:{job.folder.name}", on_click=job.forget, type="tertiary")

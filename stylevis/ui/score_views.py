@@ -11,6 +11,7 @@ from stylevis.errors import counted
 from stylevis.evaluation import breakdown, learnt_edits
 from stylevis.evaluation.scoreboard import Column, Scoreboard
 from stylevis.language.diff import edit_label, word_diff
+from stylevis.language.direction import left_to_right
 from stylevis.ui import rows, show, text
 
 
@@ -19,7 +20,13 @@ def _pick_metric(board: Scoreboard, label: str) -> Column:
     start = names.index(board.headline.metric.name) if board.headline else 0
     return board.columns[
         st.selectbox(
-            label, names, start, format_func=lambda name: board.columns[name].metric.title, width=180
+            label,
+            names,
+            start,
+            format_func=lambda name: board.columns[name].metric.title,
+            width=180,
+            key="metric",
+            bind="query-params",
         )
     ]
 
@@ -42,15 +49,20 @@ def worst_rows(board: Scoreboard) -> None:
         return
     every = breakdown.by_row(board)
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        system = st.selectbox("Outputs of", _best_first(board), width=240)
+        system = st.selectbox("Outputs of", _best_first(board), width=240, key="system", bind="query-params")
         metric = _pick_metric(board, "Sorted by").metric
         order = st.segmented_control(
-            "Order", ["Worst first", "Best first"], default="Worst first", required=True
+            "Order",
+            ["Worst first", "Best first"],
+            default="Worst first",
+            required=True,
+            key="order",
+            bind="query-params",
         )
-        words = st.text_input("With these words", width=220).strip()
+        words = st.text_input("With these words", width=220, key="q", bind="query-params").strip()
     shown = every[every["system"] == system]
-    if words:
-        shown = shown[(shown["source"] + "\n" + shown["output"]).str.contains(words, case=False, regex=False)]
+    for word in words.split():
+        shown = shown[(shown["source"] + "\n" + shown["output"]).str.contains(word, case=False, regex=False)]
     ascending = (order == "Worst first") == (metric.higher_is_better is not False)
     shown = shown.sort_values(metric.name, ascending=ascending, kind="stable")
 
@@ -80,8 +92,8 @@ def side_by_side(board: Scoreboard) -> None:
         return
     names, outputs = _best_first(board), {each.name: each.system.outputs for each in board.every}
     with st.container(horizontal=True):
-        first = st.selectbox("One system", names, width=240)
-        second = st.selectbox("Another", names, 1, width=240)
+        first = st.selectbox("One system", names, width=240, key="system", bind="query-params")
+        second = st.selectbox("Another", names, 1, width=240, key="other", bind="query-params")
     order = breakdown.most_different(outputs[first], outputs[second])
     text.note(
         f"They differ in {len(order):,} of {counted(len(board.rows.inputs), 'row')}. The most different come first."
@@ -106,7 +118,12 @@ def by_kind_of_row(board: Scoreboard) -> None:
     with st.container(horizontal=True, vertical_alignment="bottom"):
         column = _pick_metric(board, "Score")
         trait = st.selectbox(
-            "By", breakdown.traits(board), format_func=breakdown.TRAITS.__getitem__, width=340
+            "By",
+            breakdown.traits(board),
+            format_func=breakdown.TRAITS.__getitem__,
+            width=340,
+            key="trait",
+            bind="query-params",
         )
     show.chart(charts.by_trait(board, column, trait), f"scores-by-{trait}")
     show.download(
@@ -137,7 +154,7 @@ def edits(board: Scoreboard) -> None:
     for place, outcome in zip(st.columns(3), learnt_edits.OUTCOMES, strict=True):
         top = counts[counts[outcome] > 0].nlargest(12, outcome)
         body = [
-            [escape(edit_label(each["source"], each["target"])), f"{each[outcome]:,}"]
+            [escape(left_to_right(edit_label(each["source"], each["target"]))), f"{each[outcome]:,}"]
             for each in top.to_dict("records")
         ]
         with place:

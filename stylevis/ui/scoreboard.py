@@ -32,7 +32,7 @@ def chosen_entries(info: Info) -> list[Entry]:
         )
     )
     if len(groups) > 1:
-        return groups[st.selectbox("Scores on", list(groups), width=420)]
+        return groups[st.selectbox("Scores on", list(groups), width=420, key="rows", bind="query-params")]
     return next(iter(groups.values()), [])
 
 
@@ -67,6 +67,8 @@ def table(board: Scoreboard) -> None:
             default=shown,
             required=True,
             format_func=text.literal,
+            key="direction",
+            bind="query-params",
             label_visibility="collapsed",
         )
     _cells(tables[shown], len(board.baselines))

@@ -54,21 +54,21 @@ PAGES = (
         "Features",
         "bar_chart",
         "Which feature groups, features and words carry the style?",
-        "classifier ablation accuracy ceiling interval signature",
+        "classifier ablation accuracy ceiling interval",
     ),
     Entry(
         "Explore",
         "Divergence",
         "grid_on",
         "Where do the two sides differ, across all datasets?",
-        "distance noise_floor signature",
+        "distance noise_floor",
     ),
     Entry(
         "Explore",
         "Map",
         "scatter_plot",
         "How do the sentences and styles lie in space?",
-        "umap embedding signature",
+        "umap embedding",
     ),
     Entry("Explore", "Audit", "troubleshoot", "Is this dataset broken, and where?", "split leak artifact"),
     Entry(
@@ -97,7 +97,7 @@ PAGES = (
         "Experiments",
         "science",
         "How good is a model, or another system's outputs?",
-        "system reference baseline judge interval p lora bleu_og signature",
+        "system reference baseline judge interval p lora bleu_og",
     ),
     Entry(
         "Transfer",
@@ -111,7 +111,7 @@ HOSTS_PAGE = Entry("Host", "Workshop", "qr_code_2", "How do people join, and who
 
 
 def run(folder: Path) -> None:
-    st.set_page_config(page_icon=str(_HERE / "icon.svg"), layout="wide")
+    st.set_page_config(page_icon=str(_HERE / "icon.svg"), layout="wide", initial_sidebar_state=230)
     st.logo(str(_HERE / "logo.svg"), size="large", icon_image=str(_HERE / "icon.svg"))
     st.html(_HERE / "style.css")
     with text.explaining():

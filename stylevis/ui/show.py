@@ -14,11 +14,13 @@ Point = dict[str, Any]
 
 
 def chart(
-    figure: go.Figure, key: str, on_click: Callable[[Point], None] | None = None, lasso: bool = False
-) -> list[Point]:
-    """Draw a chart. Returns the selected points, and hands a newly clicked one to `on_click`."""
+    figure: go.Figure,
+    key: str,
+    on_click: Callable[[Point], None] | None = None,
+    on_lasso: Callable[[list[Point]], None] | None = None,
+) -> None:
     buttons = ["toImage"] if access.is_host() else []
-    if lasso:
+    if on_lasso:
         buttons += ["lasso2d", "pan2d", "zoomIn2d", "resetScale2d"]
     image = {
         "format": st.session_state.get("image_format", "PNG").lower(),
@@ -31,20 +33,19 @@ def chart(
         "modeBarButtons": [buttons],
         "toImageButtonOptions": image,
     }
-    if not (on_click or lasso):
+    if not (on_click or on_lasso):
         st.plotly_chart(figure, key=key, config=config)
-        return []
+        return
 
     def selected() -> None:
-        if on_click and (points := st.session_state[key].selection.points):
+        points = st.session_state[key].selection.points
+        if on_lasso:
+            on_lasso(points)
+        if on_click and points:
             on_click(points[0])
 
-    mode: Any = ("points", "lasso") if lasso else "points"
-    return list(
-        st.plotly_chart(
-            figure, key=key, config=config, on_select=selected, selection_mode=mode
-        ).selection.points
-    )
+    mode: Any = ("points", "lasso") if on_lasso else "points"
+    st.plotly_chart(figure, key=key, config=config, on_select=selected, selection_mode=mode)
 
 
 @st.cache_resource(max_entries=24, show_spinner=False)

@@ -88,6 +88,7 @@ def dataset() -> Dataset:
         max_selections=2,
         key=f"labels:{name()}",
         persist_state="session",
+        bind="query-params",
     )
     if len(labels) < 2:
         text.notice("Pick two labels to compare.")
@@ -109,4 +110,6 @@ def tagger(info: Info) -> Tagger | None:
 
 def pick_tagger(info: Info) -> None:
     if len(names := [each.name for each in taggers.installed(info.language)]) > 1:
-        st.sidebar.selectbox("Tagger", names, key=f"tagger:{info.language}", persist_state="session")
+        st.sidebar.selectbox(
+            "Tagger", names, key=f"tagger:{info.language}", persist_state="session", bind="query-params"
+        )

@@ -43,7 +43,7 @@ def form(dataset: Dataset) -> None:
             20,
             ratings.DECKS,
             width=130,
-            help="Sets of different texts. Further groups rate the same decks again.",
+            help="Sets of different texts. Further teams rate the same decks again.",
         )
     upload, styles = None, ("", "")
     if not model:
@@ -71,7 +71,7 @@ def form(dataset: Dataset) -> None:
 def results(study: Study) -> None:
     study = ratings.get(study.name)  # a fragment runs again with the study as it was at first
     found = Results.of(study)
-    text.note(f"Outputs of {study.origin}.", "A text counts once all three of its group have rated it.")
+    text.note(f"Outputs of {study.origin}.", "A text counts once all three of its team have rated it.")
     stored_switch("Open for rating", f"open:{study.name}", study.is_open, partial(ratings.set_open, study))
     with st.container():
         _freed_places(study)
@@ -83,18 +83,20 @@ def results(study: Study) -> None:
     with left:
         text.heading("Progress")
         bar = st.column_config.ProgressColumn("rated", format="%d", max_value=int(found.progress["of"].max()))
-        show.table(found.progress, f"{study.name}-progress", {"rated": bar})
+        show.table(found.progress, f"{study.name}-progress", {"rated": bar, "group": "team"})
         with st.popover("Somebody has left"):
             _free_a_place(study, found.progress)
     with right:
-        text.heading("Agreement: kappa (the paper's Table 8)")
+        text.heading("Agreement: kappa")
         text.note(
             "0 is what chance gives, and above 0.6 counts as substantial. A dash means that every answer was the same."
         )
         show.table(
-            found.kappa, f"{study.name}-kappa", {facet: show.number(facet, "%.2f") for facet in FACETS}
+            found.kappa,
+            f"{study.name}-kappa",
+            {"group": "team"} | {facet: show.number(facet, "%.2f") for facet in FACETS},
         )
-        text.heading("Majority votes (Table 9)")
+        text.heading("Majority votes")
         text.note(
             "The share that two of three said yes to. For style, the share put in the style that was meant."
         )
@@ -111,12 +113,18 @@ def against_metrics(study: Study) -> None:
     correlating = StudyCorrelating(study.name)
     if not correlating.has_enough:
         return text.note(
-            f"That can be measured once whole groups have rated {FEWEST_OUTPUTS} of the model's outputs."
+            f"That can be measured once whole teams have rated {FEWEST_OUTPUTS} of the model's outputs."
         )
     if not (found := correlating.cached()):
         return work.offer(Job.of(correlating), "Measure it", "straighten")
     facet = st.segmented_control(
-        "Rating", list(QUESTIONS), default="meaningful", required=True, format_func=QUESTIONS.__getitem__
+        "Rating",
+        list(QUESTIONS),
+        default="meaningful",
+        required=True,
+        format_func=QUESTIONS.__getitem__,
+        key="rating",
+        bind="query-params",
     )
     correlations = found.by_facet[facet]
     text.paragraph(correlations.verdict)
@@ -135,7 +143,7 @@ def _free_a_place(study: Study, progress: pd.DataFrame) -> None:
                 "has finished" if own["rated"] == own["of"] else f"has rated {own['rated']} of {own['of']}"
             )
             text.notice(
-                f"{rater} {how_far}. If you free their place, their answers stop counting, and group "
+                f"{rater} {how_far}. If you free their place, their answers stop counting, and team "
                 f"{own['group']} is out of the results until somebody else rates in their place. You can undo it.",
                 "warning",
             )
@@ -151,7 +159,7 @@ def _freed_places(study: Study) -> None:
         with st.container(horizontal=True, vertical_alignment="center"):
             undo = st.button("Undo", key=f"restore:{study.name}:{rater}", icon=":material/undo:")
             text.note(
-                f"{rater}'s place in group {group + 1} was freed, leaving out {counted(rated, 'rating')}."
+                f"{rater}'s place in team {group + 1} was freed, leaving out {counted(rated, 'rating')}."
             )
         if undo:
             with text.explaining():

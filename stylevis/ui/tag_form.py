@@ -1,7 +1,4 @@
-"""The taxonomy as a form. Unsaved edits wait in the session, by name and dataset, until saved or discarded."""
-
-from dataclasses import dataclass, field, replace
-from typing import Any
+"""The taxonomy as a form."""
 
 import streamlit as st
 
@@ -12,43 +9,17 @@ from stylevis.runtime.jobs import Job
 from stylevis.taxonomy import PROPERTIES, UNKNOWN, Answer, Property, tags
 from stylevis.taxonomy.starting import Tags
 from stylevis.taxonomy.tags.names import folded
-from stylevis.ui import access, state, text, work
+from stylevis.ui import access, state, tag_drafts, text, work
+from stylevis.ui.tag_drafts import Draft
 from stylevis.workshop import limits
 
 
-@dataclass
-class Draft:
-    """For each property, only the part that was edited, so that a save undoes nothing done in another tab."""
-
-    author: str
-    dataset: str
-    parts: dict[str, dict[str, Any]] = field(default_factory=dict)
-
-    def edits(self, saved: Tags) -> Tags:
-        """The answers that differ from those saved. Any other edit is forgotten."""
-        edited = {name: replace(saved.get(name, Answer()), **parts) for name, parts in self.parts.items()}
-        edited = {name: answer for name, answer in edited.items() if answer != saved.get(name, Answer())}
-        self.parts = {name: self.parts[name] for name in edited}
-        return edited
-
-
-def _drafts() -> dict[tuple[str, str], Draft]:
-    drafts: dict[tuple[str, str], Draft] = st.session_state.setdefault("drafts", {})
-    return drafts
-
-
-def _draft(dataset: str, who: str) -> Draft:
-    """Edits that were made before a name was given go to the first name that is."""
-    own = _drafts().setdefault((folded(who), dataset), Draft(who, dataset))
-    if who and (nameless := _drafts().pop(("", dataset), None)):
-        for name, parts in nameless.parts.items():
-            own.parts.setdefault(name, {}).update(parts)
-    return own
-
-
 def form(dataset: str, who: str) -> None:
+    if not who:
+        return text.notice("Give your name to start. Everybody's answers are kept apart, and then compared.")
     saved = tags.stored_by(dataset, who)
-    draft = _draft(dataset, who)
+    with st.container():
+        draft = tag_drafts.of(dataset, who)
     answers = saved | draft.edits(saved)
     values = {name: answer.value for name, answer in answers.items()}
     asked = [question for question in PROPERTIES.values() if question.applies(values)]
@@ -60,10 +31,11 @@ def form(dataset: str, who: str) -> None:
             for question in (question for question in asked if question.branch[0] == root):
                 with st.container(border=True, gap="xsmall", key=f"question-{question.name}"):
                     _question(dataset, question, answers.get(question.name, Answer()))
-    edits = draft.edits(
-        saved
-    )  # again, as after a restart the questions have just added what the browser held
-    _buttons(dataset, who, {q.name: edits[q.name] for q in asked if q.name in edits})
+    # Again, as after a restart the questions have just added what the browser held.
+    edits = draft.edits(saved)
+    draft.write_to_url()
+    with st.bottom:
+        _buttons(draft, {q.name: edits[q.name] for q in asked if q.name in edits})
 
 
 def _question(dataset: str, question: Property, answer: Answer) -> None:
@@ -75,10 +47,10 @@ def _question(dataset: str, question: Property, answer: Answer) -> None:
 
     def edit(part: str) -> None:
         typed = st.session_state[value_key if part == "value" else note_key].strip()
-        if part == "value" and typed in ("", UNKNOWN):
-            typed = None
+        if part == "value" and typed == UNKNOWN:
+            typed = ""
         # A click that also commits a newly typed name arrives with it, and belongs to that name.
-        _draft(dataset, access.given_name()).parts.setdefault(question.name, {})[part] = typed
+        tag_drafts.of(dataset, access.given_name()).edit(question.name, part, typed)
 
     label = f"**{question.title}.** {question.question}"
     if question.values:
@@ -139,19 +111,21 @@ def _hint(name: str, question: str) -> None:
 
 
 def _title(draft: Draft, who: str) -> str:
-    if not draft.author or folded(draft.author) == folded(who):
+    if folded(draft.author) == folded(who):
         return draft.dataset
     return f"{draft.dataset} as {draft.author}"
 
 
-def _buttons(dataset: str, who: str, edits: Tags) -> None:
+def _buttons(own: Draft, edits: Tags) -> None:
+    dataset, who = own.dataset, own.author
     with st.container(horizontal=True, vertical_alignment="center"):
         # Never disabled: a click must count even as it commits the text that was being typed.
         save = st.button("Save", type="primary", icon=":material/check:")
         discard = st.button("Discard", disabled=not edits)
-        undo = st.button("Undo my last save", icon=":material/undo:", disabled=not who)
-        own = _draft(dataset, who)
-        waiting = [_title(each, who) for each in _drafts().values() if each.parts and each is not own]
+        undo = st.button("Undo my last save", type="tertiary")
+        waiting = [
+            _title(each, who) for each in tag_drafts.every().values() if each.parts and each is not own
+        ]
         text.note(
             f"{counted(len(edits), 'unsaved edit')}." if edits else "",
             f"Also unsaved: {', '.join(waiting)}." if waiting else "",

@@ -5,32 +5,52 @@ from collections.abc import Mapping, Sequence
 import pandas as pd
 import streamlit as st
 
+from stylevis.charts import taxonomy as charts
 from stylevis.taxonomy import PROPERTIES, tags
-from stylevis.taxonomy.consensus import consensus, verdicts
+from stylevis.taxonomy.consensus import Verdict, consensus, verdicts
 from stylevis.taxonomy.starting import Tags
 from stylevis.taxonomy.tags import exchange
 from stylevis.taxonomy.tags.merging import Outcome
 from stylevis.ui import show, state, text
 
 
+def answers(every: Mapping[str, Tags]) -> None:
+    """As a tree; and as a list on a phone, where the tree would not fit."""
+    found, agreed = verdicts(every), consensus(every)
+    disputed = {name: set(verdict.votes.values()) for name, verdict in found.items() if verdict.dissenters}
+    with st.container(key="not-on-phones"):
+        key = f"tree:{agreed}:{ {name: sorted(values) for name, values in disputed.items()} }"
+        show.chart(show.shared(key, lambda: charts.tree(agreed, disputed)), "taxonomy")
+        text.note("Purple is the commonest answer, and orange one that others dispute." if every else "")
+    if found:
+        with st.container(key="only-on-phones"), st.expander("The answers so far"):
+            text.bullets(
+                f"{PROPERTIES[name].title}: {verdict.wording}{' (disputed)' if name in disputed else ''}"
+                for name, verdict in found.items()
+            )
+
+
+def _agreement_on(name: str, verdict: Verdict | None, every: Mapping[str, Tags]) -> dict[str, object]:
+    notes = [f"{own[name].note} ({who})" for who, own in every.items() if name in own and own[name].note]
+    votes = verdict.votes if verdict else {}
+    return {
+        "property": PROPERTIES[name].title,
+        "consensus": verdict.wording if verdict else "unknown",
+        "agreement": verdict.agreement if verdict else None,
+        "answers": "; ".join(f"{value} ({who})" for who, value in votes.items()),
+        "notes": "; ".join(notes),
+    }
+
+
 def agreement(dataset: str, every: Mapping[str, Tags]) -> None:
-    if not (found := verdicts(every)):
+    found = verdicts(every)
+    table = pd.DataFrame(_agreement_on(name, found.get(name), every) for name in PROPERTIES)
+    table = table[(table["answers"] != "") | (table["notes"] != "")]
+    if table.empty:
         return text.notice("Nobody has tagged this dataset yet.")
-    table = pd.DataFrame(
-        {
-            "property": PROPERTIES[name].title,
-            "consensus": verdict.value or "none",
-            "agreement": verdict.agreement,
-            "by": ", ".join(who for who in verdict.votes if who not in verdict.dissenters),
-            "who disagrees": "; ".join(f"{who} ({verdict.votes[who]})" for who in verdict.dissenters),
-            "notes": "; ".join(
-                f"{own[name].note} ({who})" for who, own in every.items() if own.get(name) and own[name].note
-            ),
-        }
-        for name, verdict in found.items()
-    )
     text.note(
-        "The consensus is the commonest answer. Agreement is the share of pairs of authors who gave the same one."
+        "The consensus is the commonest answer. Agreement is the share of pairs of people who gave the same one.",
+        "Answers in free text are not voted on, and stand side by side.",
     )
     show.table(
         table.astype({"agreement": float}),
@@ -42,7 +62,11 @@ def agreement(dataset: str, every: Mapping[str, Tags]) -> None:
 def history(dataset: str) -> None:
     if not (edits := tags.history(dataset)):
         return text.notice("No changes yet.")
-    show.table(pd.DataFrame(map(vars, reversed(edits))).astype({"undoes": "Int64"}), f"{dataset}-history")
+    show.table(
+        pd.DataFrame(map(vars, reversed(edits))).astype({"undoes": "Int64"}),
+        f"{dataset}-history",
+        {"author": "by"},
+    )
 
 
 def consensus_table(names: Sequence[str]) -> pd.DataFrame:
@@ -54,7 +78,11 @@ def grid() -> None:
     table = consensus_table(state.taggable())
     choices = [(name, value) for name, question in PROPERTIES.items() for value in question.values]
     wanted = st.multiselect(
-        "Show only datasets with", choices, format_func=lambda c: f"{PROPERTIES[c[0]].title}: {c[1]}"
+        "Show only datasets with",
+        choices,
+        format_func=lambda c: f"{PROPERTIES[c[0]].title}: {c[1]}",
+        key="with",
+        bind="query-params",
     )
     for name in {name for name, _ in wanted}:
         table = table[table[name].isin([value for other, value in wanted if other == name])]
@@ -63,7 +91,7 @@ def grid() -> None:
 
 def sharing() -> None:
     text.note(
-        "Every author's tags for every dataset, in a sorted file that suits git.",
+        "Everybody's tags for every dataset, in a sorted file that suits git.",
         "Importing adds to what is here, and of two answers that differ keeps the newer.",
     )
     with st.container(horizontal=True):

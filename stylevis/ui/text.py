@@ -13,6 +13,7 @@ import streamlit as st
 
 from stylevis.errors import StyleVisError
 from stylevis.language import direction
+from stylevis.terms import TERMS
 from stylevis.workshop import room
 
 Kind = Literal["info", "warning", "error", "success"]
@@ -47,6 +48,12 @@ def bullets(items: Iterable[str]) -> None:
 def notice(words: str, kind: Kind = "info") -> None:
     role = "alert" if kind == "error" else "status"
     st.html(f'<div class="sv-notice {kind}" role="{role}">{_html(words)}</div>')
+
+
+def signature(signed: object) -> None:
+    with st.expander("To cite these figures", icon=":material/format_quote:", type="compact"):
+        note(TERMS["signature"])
+        note(f"Signature: {signed}")
 
 
 def isolated(words: str) -> str:

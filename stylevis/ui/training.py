@@ -20,7 +20,10 @@ def form(kind: type[Training], dataset: Dataset) -> None:
     with st.container(horizontal=True, vertical_alignment="bottom"):
         given = options.controls(kind.page_options(dataset, others))
         training = kind(dataset, settle(kind.options, given))
-        name = st.text_input("Save as", training.name, width=295).strip()
+        name = (
+            st.text_input("Save as", placeholder=training.name, key="save_as", width=295).strip()
+            or training.name
+        )
     overwrite = models.exists(name) and st.checkbox("Replace the model of that name")
     text.note(training.estimate())
     if st.button("Train", type="primary", icon=":material/play_arrow:"):
@@ -44,6 +47,8 @@ def finished(kind: type[TransferModel], known: Sequence[TransferModel], info: In
     own_first = sorted(trained, key=lambda model: model.is_starter)
     if curves := {model.card.name: model.curves() for model in own_first if model.curves()}:
         text.heading("Loss curve")
-        name = st.selectbox("Model", list(curves), label_visibility="collapsed", width=320)
+        name = st.selectbox(
+            "Model", list(curves), label_visibility="collapsed", width=320, key="curve", bind="query-params"
+        )
         show.chart(charts.losses(curves[name]), "losses")
     return overview.finding

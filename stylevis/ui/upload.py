@@ -11,7 +11,7 @@ import streamlit as st
 from stylevis import files
 from stylevis.analysis import audit
 from stylevis.charts import tables
-from stylevis.datasets import library
+from stylevis.datasets import details, library
 from stylevis.datasets.dataset import Dataset
 from stylevis.datasets.readers import Options
 from stylevis.datasets.readers.delimited import SEPARATORS
@@ -32,7 +32,7 @@ def form() -> None:
     if not uploads:
         return
     batch = "+".join(upload.file_id for upload in uploads)
-    outcome = _read(uploads, batch, _options(batch))
+    outcome = _turned(_read(uploads, batch, _options(batch)), batch)
     columns = (
         outcome.info.columns
         if isinstance(outcome, Dataset)
@@ -52,6 +52,7 @@ def form() -> None:
             args=[{f"{batch}:realign": True}],
         )
     known = st.session_state[f"{batch}:columns"] = columns or st.session_state.get(f"{batch}:columns", ())
+    st.toggle("Swap the direction", key=f"{batch}:swap")
     with st.expander("Correct how the files are read", expanded=True):
         _corrections(batch, known)
     if isinstance(outcome, Dataset):
@@ -60,9 +61,27 @@ def form() -> None:
 
 def _options(batch: str) -> Options:
     chosen = {name: st.session_state.get(f"{batch}:{name}") for name in vars(Options())}
-    styles = [st.session_state.get(f"{batch}:style{side}") or "" for side in (0, 1)]
+    styles = _typed_styles(batch)
     given: dict[str, Any] = {name: value for name, value in chosen.items() if value not in (None, "", [])}
-    return Options(**given, styles=styles if any(styles) else None)
+    return Options(**given, styles=styles if all(styles) else None)
+
+
+def _typed_styles(batch: str) -> list[str]:
+    return [(st.session_state.get(f"{batch}:style{side}") or "").strip() for side in (0, 1)]
+
+
+def _turned(outcome: Dataset | StyleVisError, batch: str) -> Dataset | StyleVisError:
+    """With a name that was typed for one style alone, and in the direction that was asked for."""
+    if isinstance(outcome, StyleVisError):
+        return outcome
+    typed = _typed_styles(batch)
+    try:
+        if any(typed) and not all(typed):
+            names = [new or old for new, old in zip(typed, outcome.info.styles, strict=False)]
+            outcome = details.with_styles(outcome, names)
+        return details.swapped(outcome) if st.session_state.get(f"{batch}:swap") else outcome
+    except StyleVisError as error:
+        return error
 
 
 def _read(uploads: Sequence[Any], batch: str, options: Options) -> Dataset | StyleVisError:

@@ -9,54 +9,66 @@ from stylevis import files
 from stylevis.charts import words as charts
 from stylevis.models.card import Card
 from stylevis.models.explanation import Candidate, Slot
-from stylevis.ui import playground_url, rows, show, text
+from stylevis.ui import playground_url, rows, show, text, url
 
 _PARTS = {"ADJ": "an adjective", "ADV": "an adverb", "VERB": "a verb", "NOUN": "a noun"}
+_LINKED = "linked"  # picks from the URL, which go to the way that the link opens in
 
 
-def picks_of(name: str, source: str) -> dict[int, str]:
-    """The user's own choices, which last until the text changes."""
+def picks_of(name: str, source: str, way: str) -> dict[int, str]:
+    """A model's picks are kept for each way of rewriting, until the text changes."""
     held = st.session_state.setdefault("picks", {})
     if held.get(name, [None])[0] != source:
         held[name] = (source, {})
-    picks: dict[int, str] = held[name][1]
-    return picks
-
-
-def picks_for(source: str) -> dict[str, dict[int, str]]:
-    """By model."""
-    held = st.session_state.get("picks", {})
-    return {name: picks for name, (own_source, picks) in held.items() if own_source == source and picks}
+    by_way: dict[str, dict[int, str]] = held[name][1]
+    return by_way.setdefault(way, by_way.pop(_LINKED, {}))
 
 
 def restore_picks(source: str) -> None:
     """Take up the picks in the URL, which were made for this text."""
     linked, warning = playground_url.linked_picks()
-    st.session_state["picks"] = {name: (source, picks) for name, picks in linked.items()}
+    st.session_state["picks"] = {name: (source, {_LINKED: picks}) for name, picks in linked.items()}
     if warning:
         text.notice(warning, "warning")
 
 
-def explain(card: Card, source: str, every: Sequence[Slot]) -> None:
+def explain(card: Card, source: str, every: Sequence[Slot], picks: dict[int, str]) -> None:
     text.heading(f"Word by word, in {card.name}")
-    slots, key = {slot.start: slot for slot in every}, f"{card.name}:{files.digest(source)}"
-    changed = next((slot for slot in every if slot.chosen), every[0])
-    direction = "rtl" if card.language in ("fa", "ar", "he", "ur") else "ltr"
-    with st.container(key=f"{direction}-{files.digest(card.name)}"):
-        # A slot's word is letters, digits, apostrophes and hyphens, which Markdown leaves alone.
-        start = st.pills(
-            "Word", list(slots), default=changed.start, required=True, key=f"word:{key}",
-            format_func=lambda start: slots[start].word, label_visibility="collapsed",
-        )  # fmt: skip
-    slot = slots[start]
+    slot = _pick_word(card, every, picks)
     left, right = st.columns([3, 2], gap="medium")
     with left:
-        _overrule(slot, picks_of(card.name, source), f"pick:{key}:{start}")
+        _overrule(slot, picks, f"pick:{card.name}:{files.digest(source)}:{slot.start}")
         _candidates(slot, card.styles)
     with right:
         if slot.neighbours:
             show.chart(charts.neighbours(slot.neighbours, card.styles), f"neighbours:{card.name}")
-            text.note("Its nearest words by vectors, flattened by PCA, and coloured by the word classifier.")
+            text.note("The words that are used most like it, each coloured by the label that it leans to.")
+
+
+def _pick_word(card: Card, every: Sequence[Slot], picks: dict[int, str]) -> Slot:
+    slots, labels = {f"{slot.start}-{slot.word}": slot for slot in every}, {}
+    for name, slot in slots.items():
+        # A slot's word is letters, digits, apostrophes and hyphens, which Markdown leaves alone.
+        label = slot.word
+        if slot.start in picks:
+            label = f":material/{'lock' if picks[slot.start] == slot.word else 'edit'}: {label}"
+        while label in labels.values():  # Streamlit tells pills apart by their labels
+            label += "\N{WORD JOINER}"
+        labels[name] = label
+    first_changed = next((name for name, slot in slots.items() if slot.chosen), next(iter(slots)))
+    key = f"word:{card.name}"
+    direction = "rtl" if card.language in ("fa", "ar", "he", "ur") else "ltr"
+    with st.container(key=f"{direction}-{files.digest(card.name)}"):
+        name = st.pills(
+            "Word",
+            list(slots),
+            required=True,
+            key=key,
+            on_change=url.follow(key, list(slots), first_changed),
+            format_func=labels.__getitem__,
+            label_visibility="collapsed",
+        )
+    return slots[name or first_changed]
 
 
 def _overrule(slot: Slot, picks: dict[int, str], key: str) -> None:
@@ -81,6 +93,8 @@ def _overrule(slot: Slot, picks: dict[int, str], key: str) -> None:
             width=220,
             label_visibility="collapsed",
         )
+        if picks:
+            st.button("Reset all", key=f"reset:{key}", on_click=picks.clear, icon=":material/undo:")
         said = f"“{slot.word}” is {_PARTS[slot.upos]} here."
         if slot.protected:
             said += f" It stays, as {slot.protected}."

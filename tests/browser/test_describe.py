@@ -35,7 +35,7 @@ def test_two_people_tag_at_once_and_the_tags_outlive_the_server(visit, server):
     server.start()
     ada.reload()
     expect(question(ada, "style_type").get_by_role("radio", name="evaluative")).to_be_checked()
-    expect(ada.locator(".sv-finding")).to_contain_text("by 3 authors; 2 answers in dispute")
+    expect(ada.locator(".sv-finding")).to_contain_text("from 3 sets of answers; 2 answers in dispute")
     assert tags.stored("gyafc-em") == {
         "<b>ada": {"style_type": Answer("evaluative")},
         "bo": {"stability": Answer("stable"), "period": Answer("2007 *or so*")},
@@ -55,6 +55,10 @@ def test_an_unsaved_edit_survives_another_dataset_and_another_page(visit):
     expect(page.locator(".sv-finding")).to_contain_text("31,083 pairs")
     page.get_by_role("link", name="Taxonomy").click()
     expect(question(page, "content_entanglement").get_by_role("radio", name="high")).to_be_checked()
+    settle(page)
+    page.reload()
+    expect(question(page, "content_entanglement").get_by_role("radio", name="high")).to_be_checked()
+    expect(page.get_by_role("button", name="Save", exact=True)).to_be_in_viewport()
     assert tags.stored("bible") == {}
     save(page, "1 change")
     assert tags.stored("bible") == {"cy": {"content_entanglement": Answer("high")}}

@@ -9,53 +9,15 @@ from playwright.sync_api import expect
 
 from stylevis.analysis.similarity import compare
 from stylevis.datasets import library
-from stylevis.ui.shell import PAGES
 from tests import samples
-from tests.browser.driver import Server, choose, click_mark, download, download_json, export, point_at, settle
+from tests.browser.driver import choose, click_mark, download, download_json, export, point_at, settle
 
 MARKUP = json.loads((samples.INPUTS / "expected.json").read_bytes())["markup.csv"]["pairs"]
-SHOWS = {
-    "overview": "From casual to polite, most often",
-    "datasets": "small: 40 pairs",
-    "browse": "hey gimme the",
-    "changes": "“hey gimme” becomes “please send me”",
-    "similarity": "Pairs of small with Jaccard",
-    "features": "tells casual from polite 100% of the time",
-    "divergence": "The two sides of small differ most in",
-    "map": "A seeded sample of 80 texts",
-    "audit": "small has 1 finding",
-    "taxonomy": "small has no tags yet",
-    "compare": "The likeliest partner for training together with small is",
-    "playground": "Running on the",
-    "experiments": "Score systems on small",
-    "rating": "There is no study yet",
-}
 
 
 def have(name, table):
     if not library.exists(name):
         samples.saved(table, name)
-
-
-@pytest.mark.parametrize("entry", PAGES, ids=lambda entry: entry.url)
-def test_each_page_opens_by_direct_link(visit, spacy, entry):
-    have("small", pd.concat([samples.pairs(12)] * 4).head(40))
-    opens(visit(f"{entry.url}?dataset=small"), entry.url)
-
-
-def test_a_direct_link_is_a_cold_servers_first_request(visit, tmp_path):
-    """Streamlit would then serve the file in `pages/` without `app.py`, whichever page it is."""
-    have("small", pd.concat([samples.pairs(12)] * 4).head(40))
-    with Server(tmp_path) as cold:
-        opens(visit("browse?dataset=small", cold), "browse")
-    assert "Traceback" not in cold.log
-
-
-def opens(page, url):
-    expect(page.get_by_test_id("stMain")).to_contain_text(SHOWS[url])
-    expect(page.get_by_test_id("stSidebarNav")).to_contain_text("Explore")
-    settle(page)
-    assert not page.locator(".sv-notice.error").count() and f"/{url}?" in page.url
 
 
 def test_the_dataset_follows_the_user_and_an_unknown_one_is_explained(visit):
@@ -74,6 +36,7 @@ def test_the_first_screen_shows_the_styles_and_leads_on(visit):
     expect(page.locator(".sv-finding")).to_contain_text("“unto” becomes “to”")
     expect(page.locator(".sv-rows del").get_by_text("unto").first).to_be_visible()
     expect(page.get_by_test_id("stPlotlyChart")).to_have_count(2)
+    expect(page.get_by_text("60% of all 109,685")).to_be_visible()  # of all the pairs, after the sample
     page.get_by_role("button", name="small", exact=True).click()
     expect(page.locator(".sv-finding")).to_contain_text("From casual to polite")
     page.get_by_role("link", name="Upload your own files").click()
@@ -127,6 +90,7 @@ def test_a_sample_comes_first_and_the_work_survives_a_reload_and_can_be_cancelle
     settle(page)
     click_mark(page, 0, 9)
     expect(page.get_by_text("Bag of words: How often")).to_be_visible()
+    expect(page).to_have_url(re.compile("group=BoW"))
     expect(page.locator(".sv-rows").first).to_contain_text("“unto”")
     page.get_by_role("link", name="Divergence").click()
     expect(page.locator(".sv-finding")).to_contain_text("differ most in bag of words")
@@ -160,9 +124,12 @@ def test_fetching_uploading_repairing_and_removing(visit, mirror):
     choose(page, "Source", "gamma")
     choose(page, "Target", "beta")
     expect(page.locator(".sv-rows")).to_contain_text("would you send it over?")
+    page.get_by_label("Name of the source style").fill("polite")
+    page.get_by_text("Swap the direction").last.click()
+    expect(page.get_by_text("4 pairs, beta → polite")).to_be_visible()
     page.get_by_role("button", name="Add the dataset").click()
     expect(page.get_by_text("which-columns: 4 pairs")).to_be_visible()
-    assert library.info("which-columns").styles == ("gamma", "beta")
+    assert library.info("which-columns").styles == ("beta", "polite")
     page.get_by_role("button", name="Remove").click()
     page.get_by_role("button", name="Remove this dataset").click()
     expect(page.get_by_text("Removed which-columns.")).to_be_visible()
@@ -221,6 +188,8 @@ def test_markup_shows_as_typed_everywhere(visit, spacy):
     for corner in corners[1:]:
         page.mouse.move(*corner, steps=5)
     page.mouse.up()
+    expect(page.locator(".sv-rows tr")).to_have_count(17)
+    page.reload()
     expect(page.locator(".sv-rows tr")).to_have_count(17)
 
 

@@ -48,6 +48,8 @@ def test_training_from_the_form(visit, tmp_path):
     expect(page.get_by_role("button", name="Cancel")).to_be_visible()
     page.reload()
     expect(page.locator(".sv-finding")).to_contain_text("You have trained 1 model")
+    page.get_by_role("link", name="Try it in the playground").click()
+    expect(page).to_have_url(re.compile(r"/playground\?.*model=toy-gpt2"))
     assert models.get("toy-gpt2").card.settings.pairs == len(samples.library.load("toy").select("train"))
 
 
@@ -67,10 +69,27 @@ def test_pgst_explains_each_word_and_takes_the_users_pick(visit):
     expect(page.get_by_label("Your text")).to_have_value("She gave a strange laugh.")
     expect(page.locator(".sv-output")).to_contain_text("an odd")
     settle(page)
-    page.get_by_test_id("stButtonGroup").get_by_text("strange", exact=True).click()
     expect(page.get_by_text("“strange” is an adjective")).to_be_visible()
     choose(page, "Use", "Lock “strange”")
     expect(page.locator(".sv-output")).to_contain_text("a strange")
+    expect(page.get_by_role("radio", name="strange")).to_contain_text("lock")
+
+    page.get_by_role("slider", name="Strength").press("ArrowRight")
+    settle(page)
+    page.get_by_role("radio", name="As published").click()
+    expect(page.get_by_role("button", name="Reset all")).to_have_count(0)
+    page.get_by_role("radio", name="Careful").click()
+    expect(page.get_by_test_id("stSlider")).to_contain_text("0.70")
+    page.get_by_role("button", name="Reset all").click()
+    expect(page.get_by_role("radio", name="strange")).not_to_contain_text("lock")
+
+    transfer(page, "A strange man and a strange dog.")
+    page.get_by_role("radio", name="strange").nth(1).wait_for()
+    for at, start in ((1, 20), (0, 2)):
+        page.get_by_role("radio", name="strange").nth(at).click()
+        settle(page)
+        choose(page, "Use", "odd")
+        expect(page).to_have_url(re.compile(f"pick=gender-en(:|%3A){start}"))
 
 
 def test_persian_reads_right_to_left(visit):

@@ -29,6 +29,12 @@ HOSTS_WORDS = re.compile(
     r"Remove|Fetch|Add your|Report|CSV|Export|Import|Train|Evaluate|Analyse|repaired"
     r"|Results|New study|A file|Measure emb|Workshop$"
 )
+PHONE = {
+    "viewport": {"width": 390, "height": 664},
+    "user_agent": "Mozilla/5.0 (iPhone; CPU iPhone OS 17_0 like Mac OS X) Mobile/15E148 Safari/604.1",
+    "is_mobile": True,
+    "has_touch": True,
+}
 
 
 @pytest.fixture(scope="module")
@@ -50,7 +56,8 @@ def enter(browser, server, home):
         library.save(Dataset(replace(small.info, name="rude", offensive=True), small.rows))
 
     def sign_in(name, link="datasets", width=1400):
-        contexts.append(context := browser.new_context(viewport={"width": width, "height": 1100}))
+        screen = PHONE if width == 390 else {"viewport": {"width": width, "height": 1100}}
+        contexts.append(context := browser.new_context(**screen))
         page, held = context.new_page(), room.stored()
         page.set_default_timeout(120_000)
         page.goto(f"{server.url}/{link}")
@@ -142,6 +149,10 @@ def test_a_participant_on_a_phone_lands_on_three_choices(enter):
         expect(page.get_by_role("button", name=choice)).to_be_in_viewport()
     page.get_by_role("button", name="Tag a dataset").click()
     expect(page.locator("h1")).to_contain_text("Taxonomy")
+    expect(page.get_by_role("button", name="Save", exact=True)).to_be_in_viewport()
+    page.get_by_test_id("stExpandSidebarButton").tap()
+    page.get_by_test_id("stSidebarNav").get_by_role("link", name="Browse").tap()
+    expect(page.get_by_test_id("stSidebarNav")).not_to_be_in_viewport(timeout=10_000)
 
 
 @pytest.mark.slow
@@ -187,7 +198,7 @@ def test_a_study_is_rated_on_a_phone_and_outlives_a_killed_server(enter, server,
     (file := tmp_path / "pairs.csv").write_text(
         "source,target\n" + "".join(f"<i>old {n}</i>,new {n}\n" for n in range(9))
     )
-    host = enter("The host", "host")
+    host, phone = enter("The host", "host"), enter("Flo", "rating", width=390)
     go(host, "Rating")
     choose(host, "Outputs from", "A file")
     host.locator("input[type=file]").set_input_files(file)
@@ -202,8 +213,9 @@ def test_a_study_is_rated_on_a_phone_and_outlives_a_killed_server(enter, server,
     host.get_by_role("button", name="Make the study").click()
     expect(host.get_by_role("button", name="Start rating")).to_be_visible()
 
-    phone = enter("Flo", "rating", width=390)
     phone.get_by_role("button", name="Start rating").click()
+    for part in (phone.locator(".sv-item"), phone.get_by_role("button", name="Save and go on")):
+        expect(part).to_be_in_viewport(ratio=1, timeout=20_000)
     answer(phone, "Yes")
     expect(phone.get_by_text("Answer all four questions")).to_be_visible()
     ratings.set_open(ratings.get("study-1"), False)
@@ -237,7 +249,13 @@ def test_a_study_is_rated_on_a_phone_and_outlives_a_killed_server(enter, server,
     settle(typist)
     expect(typist.locator(".sv-output")).to_have_text("You have my book.")
     answer(phone, *["Yes"] * 3, "new")
+    phone.get_by_role("button", name="Go back").click()
+    expect(phone.get_by_role("radio", name="new")).to_be_checked()
+    answer(phone, "Yes", "No")  # the first tap clears an answer
+    expect(phone.get_by_text("Answer all four questions")).to_be_visible()
+    answer(phone, "Yes")
     expect(phone.get_by_text("That is all of yours")).to_be_visible()
+    assert not ratings.ratings(ratings.get("study-1"), "Flo")[-1].answers["meaningful"]
     for name in ("Ivy", "Jo"):
         rater = wire.Client(server.port, wire.join(server.port, room.stored().code, name))
         rater.open("rating")

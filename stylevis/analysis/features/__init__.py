@@ -47,12 +47,19 @@ def label(group: str, name: str) -> str:
     """A feature as people read it."""
     if group == BOW.name:
         return f"“{name}”"
-    return f"{name} ({TAG_NAMES.get(name, 'tag')})" if GROUPS[group].counts else name.replace("_", " ")
+    if not GROUPS[group].counts:
+        return GROUPS[group].called.get(name, name.replace("_", " "))
+    if name in TAG_NAMES and not name[0].isalpha():  # the tagger's spelling of a punctuation mark
+        return TAG_NAMES[name]
+    return f"{TAG_NAMES.get(name, 'tag')} ({name})"
 
 
 def missing_notes(reasons: dict[str, str]) -> list[str]:
     """The result of `missing` as a sentence for each reason."""
-    names = {why: ", ".join(name for name in reasons if reasons[name] == why) for why in reasons.values()}
+    called = NAMED | {name: label(group.name, name) for group in GROUPS.values() for name in group.features}
+    names = {
+        why: ", ".join(called[name] for name in reasons if reasons[name] == why) for why in reasons.values()
+    }
     return [f"Missing {which}: {why}" for why, which in names.items()]
 
 

@@ -2,11 +2,11 @@
 
 import math
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import Enum
 
 from stylevis.language import lexicon
-from stylevis.language.taggers import Parse, Tagger, how_to_get
+from stylevis.language.taggers import Parse, Tagger
 from stylevis.language.tokens import is_word, words_and_marks
 
 Values = dict[str, float]
@@ -32,7 +32,8 @@ def shortfalls(language: str, tagger: Tagger | None) -> dict[Need, str]:
         Need.PARSE: tagger is not None and tagger.parses,
     }
     lacking = {need: need.value for need, there in have.items() if not there}
-    return lacking if tagger else lacking | dict.fromkeys((Need.TAGS, Need.PARSE), how_to_get(language))
+    absent = f"No tagger for {language!r} is installed. The manual's page on measures says how to get one."
+    return lacking if tagger else lacking | dict.fromkeys((Need.TAGS, Need.PARSE), absent)
 
 
 class Text:
@@ -60,6 +61,7 @@ class FeatureGroup:
     counts: bool = False
     needs: tuple[Need, ...] = ()
     rank: int = 100  # its place among the groups
+    called: dict[str, str] = field(default_factory=dict)  # the features whose names are not plain words
 
     def missing(self, lacking: dict[Need, str]) -> dict[str, str]:
         """Why features cannot be computed, by feature; by the group's name if none can."""

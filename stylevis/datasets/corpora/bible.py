@@ -22,11 +22,10 @@ _HELD_OUT = {
     **dict.fromkeys(("JUDGES", "ECCLESIASTES", "AMOS", "GALATIANS", "JAMES", "REVELATION"), "dev"),
     **dict.fromkeys(("SAMUEL_1", "ESTHER", "HOSEA", "JOHN", "PHILIPPIANS"), "test"),
 }
-_CLEANED = str.maketrans({"[": None, "]": None, "`": "'"})
 
 
 def _cleaned(verse: str) -> str:
-    return " ".join(verse.translate(_CLEANED).split())
+    return " ".join(verse.replace("[", "").replace("]", "").replace("`", "'").split())
 
 
 def build() -> Dataset:

@@ -7,6 +7,7 @@ from stylevis.errors import StyleVisError
 
 _LABELS = {
     "references": "Further references",
+    "group": "Author",
     "labelled": "Each file holds one label",
     "resplit": "Draw new splits",
     "realign": "Realign files of unequal length",

@@ -1,4 +1,4 @@
-"""Synonyms and opposites: for English from a table derived from WordNet 3.0, and for Persian a list of opposites."""
+"""Synonyms and opposites: for English from WordNet 3.0 and a short list, and for Persian a list of opposites."""
 
 import lzma
 from functools import cache
@@ -27,6 +27,26 @@ def synonyms(lemma: str, upos: str) -> dict[str, float]:
     """English synonyms, each with a weight in 0..1 for how likely it is to share the sense that is meant."""
     weighted, _ = _entry(lemma, upos)
     return {word: int(percent) / 100 for word, percent in (each.split(":") for each in weighted)}
+
+
+def close_synonyms(lemma: str, upos: str) -> list[str]:
+    """English ones that can mostly stand where the word does, from a model-written list."""
+    return _close().get((lemma, upos), [])
+
+
+@cache
+def _close() -> dict[tuple[str, str], list[str]]:
+    found: dict[tuple[str, str], list[str]] = {}
+    upos = ""
+    for line in TABLE.with_name("close-synonyms.txt").read_text("utf-8").splitlines():
+        if line.startswith("["):
+            upos = line.strip("[]")
+        elif not line.startswith("#"):
+            for word in line.partition(">")[0].split():
+                found.setdefault((word, upos), []).extend(
+                    each for each in line.split() if each not in (word, ">")
+                )
+    return found
 
 
 def are_opposites(first: str, second: str, upos: str, language: str) -> bool:

@@ -7,7 +7,7 @@ import pandas as pd
 from stylevis.errors import counted
 from stylevis.models.gpt2.card import Gpt2Card
 from stylevis.models.overview import Overview, Table
-from stylevis.published import PUBLISHED
+from stylevis.published import PAPER, PUBLISHED
 
 _FORMATS = {"BLEU-og": "%.2f", "BLEU-mt": "%.2f", "copy": "%.2f", "%og": "%.3f", "pairs": "localized"}
 
@@ -31,9 +31,9 @@ def overview(own: Sequence[Gpt2Card], starters: Sequence[Gpt2Card]) -> Overview:
     )
     published = Table(
         "published-table-2",
-        "Published: the paper's Table 2",
+        f"Published: Table 2 of “{PAPER}”",
         _published(),
-        "The paper fine-tunes every weight on whole datasets, and gives no copy baseline.",
+        "That paper fine-tunes every weight on whole datasets, and gives no copy baseline.",
         _FORMATS,
     )
     return Overview(finding, [runs, published])

@@ -36,7 +36,11 @@ class Gpt2Training(Training):
         Option("base", "Base model", "A causal model's name or folder.", default=GPT2, may_be_path=True),
         Option("reverse", "Reverse", "Go from the target style to the source.", default=False, holds=bool),
         Option(
-            "full", "All weights", "Fine-tune every weight, as the paper does.", default=False, holds=bool
+            "full",
+            "All weights",
+            "Fine-tune every weight, as the datasets paper does.",
+            default=False,
+            holds=bool,
         ),
         Option(
             "level",

@@ -4,7 +4,7 @@ It is not in the paper, and takes the place of its sections 3.3 to 3.5.
 
 A candidate must lean further toward the target label than the word, pass the guards, and fit its place. Swaps
 are then tried one at a time, the soundest and strongest first. A gain in style is worth most where the classifier
-is undecided, and must pay for the fit and the meaning that it loses.
+is undecided, and must pay for the risk that the swap spoils the sentence.
 """
 
 import math
@@ -21,14 +21,13 @@ from stylevis.models.pgst import guards, slots
 from stylevis.models.pgst.context import Gap, MaskedModel
 from stylevis.models.pgst.limits import Limits
 from stylevis.models.pgst.paper import Paper
-from stylevis.models.pgst.soundness import Features, soundness
+from stylevis.models.pgst.soundness import LEAST_SHIFT, USUAL_SHIFT, Features, soundness
 from stylevis.models.pgst.steps import Sentence
 from stylevis.models.pgst.synonyms import Synonyms
 from stylevis.runtime import pretrained
 
-LEAST_FIT = -7.0  # nats, against the word that is replaced
-_USUAL_LOG_PROBABILITY = -7.0  # of a word in its place
 _LEAST_SOUNDNESS_BESIDE_A_SWAP = 0.4
+_RISK_OF_ANY_SWAP = 0.3
 _ROUNDING = 1e-5  # by which a classifier's score may differ between batches
 _CACHE_SIZE = 20_000
 
@@ -48,7 +47,6 @@ class Standing:
     first_score: float  # the classifier's probability of the target label, before any swap
     score: float
     gained: float = 0  # the sum of the swaps' gains
-    meaning: float = 1  # the cosine with the source
 
     def worth(self, gain: float) -> float:
         """The gain, in full where the log-odds are just short of even, and less the further they are from that."""
@@ -65,15 +63,22 @@ class Swap:
     candidate: Candidate
     gain: float  # how much further toward the target label the candidate leans
 
-    @property
-    def fit_lost(self) -> float:
-        """Negative if the candidate fits better than the word."""
-        assert self.candidate.fit is not None  # one with no fit has been dropped
-        return -self.candidate.fit
+    def soundness(self, shift: float) -> float:
+        return soundness(Features.of(self.candidate, self.slot.upos, shift))
 
-    def promise(self, limits: Limits) -> float:
+    def fault(self, shift: float, standing: Standing, limits: Limits) -> str:
+        """Why it is not to be made, if it moves the sentence's embedding that far; or nothing."""
+        sound = self.soundness(shift)
+        if sound < limits.soundness:
+            return "may not have the same sense here"
+        if standing.worth(self.gain) < -limits.risk_price * math.log(sound):
+            return "too risky for what it gains"
+        return ""
+
+    @property
+    def promise(self) -> float:
         """The swap that promises most is tried first."""
-        return self.gain * self.candidate.soundness**0.5 - limits.fit_price * max(self.fit_lost, 0)
+        return self.gain / (_RISK_OF_ANY_SWAP - math.log(self.soundness(USUAL_SHIFT)))
 
 
 class Careful:
@@ -127,7 +132,7 @@ class Careful:
     def _make_swaps(self, standings: dict[Sentence, Standing], limits: Limits) -> None:
         """Round by round, each sentence that is short of the goal tries its best swap."""
         active = [sentence for sentence, standing in standings.items() if standing.score < limits.goal]
-        self._drop_misfits(active, limits)
+        self._measure_fits(active)
         embeddings: dict[str, np.ndarray] = {}
         while True:
             best = [self._best_swap(sentence, standings[sentence], limits) for sentence in active]
@@ -154,24 +159,21 @@ class Careful:
                 swap.candidate.dropped = "would lower the classifier's score"
             else:
                 passed.append((swap, text, score))
-                needed |= {swap.sentence.text, text}
+                needed |= {swap.sentence.text, self._text(swap.sentence, {}), text}
 
         unseen = sorted(needed - embeddings.keys())
         embeddings.update(zip(unseen, self.encoder.embed(unseen), strict=True))
         for swap, text, score in passed:
             before = standings[swap.sentence]
-            meaning = float(embeddings[text] @ embeddings[swap.sentence.text])
-            cost = limits.meaning_price * (before.meaning - meaning) + limits.fit_price * swap.fit_lost
-            if meaning < limits.meaning or before.worth(swap.gain) < cost:
-                swap.candidate.dropped = "moves the meaning too far for what it gains"
-            else:
+            shift = 1 - float(embeddings[text] @ embeddings[self._text(swap.sentence, {})])
+            swap.candidate.dropped = swap.fault(shift, before, limits)
+            if embeddings[text] @ embeddings[swap.sentence.text] < limits.meaning:
+                swap.candidate.dropped = "moves the meaning too far"
+            if not swap.candidate.dropped:
                 swap.slot.chosen = swap.candidate.word
-                standings[swap.sentence] = replace(
-                    before, score=score, gained=before.gained + swap.gain, meaning=meaning
-                )
+                standings[swap.sentence] = replace(before, score=score, gained=before.gained + swap.gain)
 
-    def _drop_misfits(self, sentences: Sequence[Sentence], limits: Limits) -> None:
-        """Give each candidate its fit and its soundness, and drop it if either is too low."""
+    def _measure_fits(self, sentences: Sequence[Sentence]) -> None:
         gaps = {}
         for sentence in sentences:
             for slot in sentence.slots:
@@ -182,13 +184,9 @@ class Careful:
         for slot, gap in gaps.items():
             scores = self._log_probabilities[gap]
             for candidate in slot.usable:
-                if candidate.word not in scores or slot.word not in scores:
-                    candidate.dropped = "does not fit the context"
-                    continue
-                fit = scores[candidate.word] - scores[slot.word]
-                candidate.fit = fit
-                candidate.soundness = soundness(self.features(candidate, fit, scores[candidate.word]))
-                if fit < LEAST_FIT or candidate.soundness < limits.soundness:
+                if candidate.word in scores and slot.word in scores:
+                    candidate.fit = scores[candidate.word] - scores[slot.word]
+                else:
                     candidate.dropped = "does not fit the context"
 
     def _read_gaps(self, gaps: Sequence[Gap]) -> None:
@@ -197,16 +195,6 @@ class Careful:
             self._log_probabilities.clear()
         new = [gap for gap in dict.fromkeys(gaps) if gap not in self._log_probabilities]
         self._log_probabilities.update(zip(new, self.masked.log_probabilities(new), strict=True))
-
-    def features(self, candidate: Candidate, fit: float, log_probability: float) -> Features:
-        """What a candidate's soundness is estimated from."""
-        # Only English's model is good enough for a word's own probability to tell anything.
-        if self.model.language != "en":
-            log_probability = _USUAL_LOG_PROBABILITY + min(fit, 0)
-        cosine = 0.0 if candidate.similarity is None else candidate.similarity
-        return Features.of(
-            closeness=candidate.closeness, cosine=cosine, fit=fit, log_probability=log_probability
-        )
 
     def _best_swap(self, sentence: Sentence, standing: Standing, limits: Limits) -> Swap | None:
         """No word comes twice. Fit was judged among the old words, so beside a new one only a sound swap is made."""
@@ -220,12 +208,11 @@ class Careful:
             for candidate in slot.usable:
                 gain = self.synonyms.gain(slot.word, candidate.word, sentence.target)
                 swap = Swap(sentence, slot, candidate, gain)
-                is_risky = is_beside_a_swap and candidate.soundness < _LEAST_SOUNDNESS_BESIDE_A_SWAP
-                if standing.worth(gain) < limits.fit_price * swap.fit_lost:
-                    candidate.dropped = "fits too badly for what it gains"
-                elif candidate.word not in present and not is_risky:
+                is_risky = is_beside_a_swap and swap.soundness(USUAL_SHIFT) < _LEAST_SOUNDNESS_BESIDE_A_SWAP
+                candidate.dropped = swap.fault(LEAST_SHIFT, standing, limits)  # even at its best
+                if not (candidate.dropped or candidate.word in present or is_risky):
                     swaps.append(swap)
-        return max(swaps, key=lambda swap: swap.promise(limits), default=None)
+        return max(swaps, key=lambda swap: swap.promise, default=None)
 
     def _text(self, sentence: Sentence, more: dict[Slot, str]) -> str:
         """The sentence with the words chosen so far, and these."""

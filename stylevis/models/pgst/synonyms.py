@@ -26,6 +26,7 @@ MUTUAL_NEIGHBOURS = 5  # the word must be among this many of the candidate's own
 class _Proposal(NamedTuple):
     closeness: float  # in meaning, from 0 to 1
     fault: str  # why it is no synonym, or nothing
+    is_listed: bool = False  # among the close synonyms, or in a language that has no list of them
 
 
 class Synonyms:
@@ -63,7 +64,7 @@ class Synonyms:
         for form, proposal in self._from_neighbours(word, upos, xpos).items():
             proposals.setdefault(form, proposal)
         candidates = []
-        for form, (closeness, fault) in proposals.items():
+        for form, (closeness, fault, is_listed) in proposals.items():
             if self._are_opposites(word, form, upos):
                 fault = "an antonym"
             elif not fault:
@@ -75,6 +76,7 @@ class Synonyms:
                     side=self.side(form),
                     dropped=fault,
                     closeness=closeness,
+                    is_listed=is_listed,
                 )
             )
         return candidates
@@ -85,14 +87,16 @@ class Synonyms:
         if not isinstance(english, English):
             return {}
         found: dict[str, _Proposal] = {}
-        for synonym, closeness in thesaurus.synonyms(english.lemma(word, upos), upos).items():
+        lemma = english.lemma(word, upos)
+        listed, weights = thesaurus.close_synonyms(lemma, upos), thesaurus.synonyms(lemma, upos)
+        for synonym in (*listed, *weights):
             form = english.form(synonym, word, upos, xpos)
             if not form or form == word or form not in self.model.vocabulary.index or form in SLURS:
                 continue
-            cosine = self.model.similarity(word, form)
+            closeness, cosine = weights.get(synonym, 0), self.model.similarity(word, form)
             is_close = closeness >= LEAST_CLOSENESS and cosine is not None and cosine >= LEAST_COSINE
-            fault = "" if is_close else "a synonym only in a rare sense"
-            found.setdefault(form, _Proposal(closeness, fault))
+            fault = "" if is_close or synonym in listed else "a synonym only in a rare sense"
+            found.setdefault(form, _Proposal(max(closeness, LEAST_CLOSENESS), fault, synonym in listed))
         return found
 
     def _from_neighbours(self, word: str, upos: str, xpos: str) -> dict[str, _Proposal]:
@@ -101,7 +105,7 @@ class Synonyms:
             closeness = self._likeness(word, form)
             if not fault and closeness < LEAST_CLOSENESS:
                 fault = "not a synonym"
-            found.setdefault(form, _Proposal(closeness, fault))
+            found.setdefault(form, _Proposal(closeness, fault, is_listed=self.model.language != "en"))
         return found
 
     def _likeness(self, word: str, other: str) -> float:

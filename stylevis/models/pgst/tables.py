@@ -60,7 +60,7 @@ def approaches(model: str, found: Approaches) -> Table:
         "texts that it had right, and T_w on those that it had wrong. The trade-off is (f − h) / n × 100. The "
         "paired t-test compares its probabilities before and after."
     )
-    heading = f"The four approaches of {model} (Tables 4 to 7)"
+    heading = f"The four approaches of {model} (as in the PGST paper's Tables 4 to 7)"
     return Table(
         "approaches", heading, pd.DataFrame(rows), note, {"trade-off": "%.1f", "t": "%.1f"}, records=rows
     )
@@ -80,7 +80,7 @@ def classifiers(dataset: str, found: Sequence[Classified]) -> Table:
     precisions = [f"{each.classifier} ran in {each.precision}." for each in found if each.precision]
     return Table(
         "classifiers",
-        f"Classifiers on {dataset} (the paper's Table 3)",
+        f"Classifiers on {dataset} (as in the PGST paper's Table 3)",
         pd.DataFrame(rows),
         " ".join(["By balanced accuracy.", *precisions]),
         {"training rows": "localized"},
@@ -97,8 +97,8 @@ def stored(model: "PgstModel", info: Info) -> list[Table]:
         found.append(approaches(model.card.name, compared))
     if not (classified and compared):
         note = (
-            f"For the paper's Tables 3 to 7, evaluate {model.card.name} under Scores with the approaches and other "
-            "classifiers."
+            f"For the PGST paper's Tables 3 to 7, evaluate {model.card.name} under Scores with the approaches "
+            "and other classifiers."
         )
         found.append(Table("how", note=note))
     return found

@@ -47,7 +47,7 @@ class PgstTraining(Training):
         ),
         Option(
             "paper_settings",
-            "The paper's settings",
+            "The PGST paper's settings",
             "Every row, 10 epochs, and the paper's vectors and embeddings.",
             default=False,
             holds=bool,

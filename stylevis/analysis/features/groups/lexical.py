@@ -43,7 +43,7 @@ def bag_of_words(text: Text) -> Values:
 LEXC = FeatureGroup(
     "LexC",
     "Lexical complexity",
-    "How long the words are, in letters and in syllables, with and without stop words.",
+    "How long the words are, in letters and syllables. Content words leave out “the”, “of” and the like.",
     complexity,
     {
         "word_length": (),
@@ -52,6 +52,12 @@ LEXC = FeatureGroup(
         "syllables_no_stopwords": (Need.SYLLABLES, Need.STOP_WORDS),
     },
     rank=1,
+    called={
+        "word_length": "letters in a word",
+        "word_length_no_stopwords": "letters in a content word",
+        "syllables": "syllables in a word",
+        "syllables_no_stopwords": "syllables in a content word",
+    },
 )
 LEXD = FeatureGroup(
     "LexD",
@@ -60,6 +66,7 @@ LEXD = FeatureGroup(
     diversity,
     {"unique_unigrams": (), "unique_bigrams": ()},
     rank=3,
+    called={"unique_unigrams": "different words", "unique_bigrams": "different word pairs"},
 )
 SENL = FeatureGroup(
     "SenL",
@@ -68,6 +75,7 @@ SENL = FeatureGroup(
     length,
     {"words": (), "tokens": ()},
     rank=6,
+    called={"tokens": "words and marks"},
 )
 BOW = FeatureGroup(
     "BoW",

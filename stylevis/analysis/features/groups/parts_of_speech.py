@@ -13,7 +13,9 @@ NNPS plural name; PDT predeterminer; POS possessive ending; PRP pronoun; PRP$ po
 RBR comparative adverb; RBS superlative adverb; RP particle; TO to; UH interjection; VB base verb;
 VBD past verb; VBG -ing verb; VBN past participle; VBP present verb; VBZ -s verb; WDT wh-determiner;
 WP wh-pronoun; WP$ whose; WRB wh-adverb; HYPH hyphen; , comma; . sentence end; : colon or dash;
-`` opening quote; '' closing quote; -LRB- opening bracket; -RRB- closing bracket; XX unknown word
+`` opening quote; '' closing quote; -LRB- opening bracket; -RRB- closing bracket; XX unknown word;
+NFP stray punctuation; ADD web address; LS list marker; AFX affix; $ currency sign; N_SING noun; N_PL plural noun;
+P preposition; CON conjunction; PRO pronoun; V_PA past verb; V_PRS present verb; V_PP past participle; CLITIC clitic
 """
 TAG_NAMES = dict(entry.strip().split(" ", 1) for entry in _GLOSSARY.split(";"))
 

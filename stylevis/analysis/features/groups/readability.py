@@ -60,4 +60,9 @@ READ = FeatureGroup(
     dict.fromkeys(("complex_words", "flesch_reading_ease", "flesch_kincaid_grade"), ()),
     needs=(Need.SYLLABLES,),
     rank=2,
+    called={
+        "complex_words": "long words",
+        "flesch_reading_ease": "reading ease (Flesch)",
+        "flesch_kincaid_grade": "school grade (Flesch-Kincaid)",
+    },
 )

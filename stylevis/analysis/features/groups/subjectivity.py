@@ -27,4 +27,10 @@ SUB = FeatureGroup(
     dict.fromkeys(_PERSONS.values(), (Need.PRONOUNS,))
     | dict.fromkeys(("subjectivity", "polarity"), (Need.SENTIMENT,)),
     rank=8,
+    called={
+        "first_person": "pronouns like “I”",
+        "second_person": "“you” and “your”",  # and not "thou"
+        "third_person": "pronouns like “she”",
+        "polarity": "positive tone",
+    },
 )
