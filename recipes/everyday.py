@@ -26,8 +26,14 @@ class Sentence:
 
     def lost_details(self, output: str) -> list[str]:
         """The names, numbers and emoji that had to stay, and did not."""
-        details = [item for item in self.stay if not item.islower() or any(map(str.isdigit, item))]
-        return [item for item in details if not _holds(output.replace("-", " "), item.replace("-", " "))]
+        words = [word for item in self.stay if "|" not in item for word in _without_first_capital(item).split()]
+        details = [word for word in words if not word.islower() or any(map(str.isdigit, word))]
+        return [word for word in details if not _holds(output.replace("-", " "), word.replace("-", " "))]
+
+
+def _without_first_capital(item: str) -> str:
+    """A phrase may open a sentence, so its first capital shows no name."""
+    return item[0].lower() + item[1:] if " " in item else item
 
 
 def _holds(output: str, item: str) -> bool:

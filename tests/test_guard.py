@@ -61,6 +61,12 @@ def test_a_loss_is_undone_and_said(learnt):
     assert outputs == ["thou hast 12 eggs 🥚"] and "“12”" in said and "“🥚”" in said and "undone" in said
 
 
+def test_no_form_of_a_word_that_the_style_removes_is_put_back():
+    rude = Guard(Habits(changed=frozenset({"stink"}), corrects=False, kinds=losses.KINDS), rules=[])
+    outputs, said = rude.check("it stinks", ["it disappoints"])
+    assert outputs == ["it disappoints"] and "made up “disappoints”. Check" in said
+
+
 def test_a_whole_alternative_goes_before_mending(learnt):
     assert learnt.check("you have 12", ["thou hast", "thou hast 12"]) == (["thou hast 12"], "")
 

@@ -46,7 +46,8 @@ def explain(card: Card, source: str, every: Sequence[Slot], picks: dict[int, str
 
 
 def _pick_word(card: Card, every: Sequence[Slot], picks: dict[int, str]) -> Slot:
-    slots, labels = {f"{slot.start}-{slot.word}": slot for slot in every}, {}
+    slots = {f"{slot.start}-{slot.word}": slot for slot in every}
+    labels: dict[str, str] = {}
     for name, slot in slots.items():
         # A slot's word is letters, digits, apostrophes and hyphens, which Markdown leaves alone.
         label = slot.word
@@ -59,7 +60,7 @@ def _pick_word(card: Card, every: Sequence[Slot], picks: dict[int, str]) -> Slot
     key = f"word:{card.name}"
     direction = "rtl" if card.language in ("fa", "ar", "he", "ur") else "ltr"
     with st.container(key=f"{direction}-{files.digest(card.name)}"):
-        name = st.pills(
+        chosen = st.pills(
             "Word",
             list(slots),
             required=True,
@@ -68,7 +69,7 @@ def _pick_word(card: Card, every: Sequence[Slot], picks: dict[int, str]) -> Slot
             format_func=labels.__getitem__,
             label_visibility="collapsed",
         )
-    return slots[name or first_changed]
+    return slots[chosen or first_changed]
 
 
 def _overrule(slot: Slot, picks: dict[int, str], key: str) -> None:

@@ -90,7 +90,8 @@ def change(page, control, kind):
         page.get_by_role("option").first.wait_for()
         quick = page.get_by_role("option", name="other", exact=True)
         (quick if quick.count() else page.get_by_role("option").last).click()
-        page.keyboard.press("Escape")
+        if kind == "stMultiSelect":
+            page.keyboard.press("Escape")
     elif kind == "stButtonGroup":
         control.locator("button:not([aria-label^=Help])").last.click()
     elif kind == "stCheckbox":

@@ -4,6 +4,7 @@ The rules give a draft, and an answer while the model is busy. The habits tell a
 """
 
 import lzma
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
@@ -21,6 +22,7 @@ from stylevis.runtime.results import adapter
 
 FILE = "guard.json.xz"
 MOST_PAIRS = 50_000
+_ENDING = re.compile(r"(?<=\w{4})(?:es|s|ed|ing)$")
 
 
 @dataclass(frozen=True)
@@ -69,7 +71,9 @@ class Guard:
 
     def _is_as_thorough(self, text: str, output: str) -> bool:
         """Whether it brings back no word of the old style, such as an insult, that the model took out."""
-        return self.habits.changed.intersection(Tokens(text).folded) <= set(Tokens(output).folded)
+        back = set(Tokens(text).folded) - set(Tokens(output).folded)
+        stems = {_ENDING.sub("", word) for word in back}
+        return self.habits.changed.isdisjoint(back | stems)
 
     def _mended(self, source: Tokens, output: Tokens, lost: list[Loss]) -> str:
         """The output with each edit that lost or made up something undone, or left to the rules."""
