@@ -2,7 +2,8 @@
 
 import json
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 
 
 class StyleVisError(Exception):
@@ -13,6 +14,8 @@ class StyleVisError(Exception):
 
     def __init__(self, cause: str, remedy: str = "", on_page: str = "") -> None:
         super().__init__(f"{cause} {remedy}".strip())
+        self.cause = cause
+        self.remedy = remedy
         self.for_page = f"{cause} {on_page}".strip()
 
 
@@ -26,6 +29,17 @@ class UnclearColumns(StyleVisError):
 
 class UnequalLengths(StyleVisError):
     """Line-aligned files differ in length, and realigning them may help."""
+
+
+@contextmanager
+def without_options(remedy: str) -> Iterator[None]:
+    """Where the options that an error's remedy would name are not on offer, give this remedy in its place."""
+    try:
+        yield
+    except StyleVisError as error:
+        if not error.remedy:
+            raise
+        raise StyleVisError(f"{error.cause} {remedy}") from error
 
 
 def explained(error: StyleVisError | OSError, on_page: bool = False) -> str:

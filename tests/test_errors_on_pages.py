@@ -4,10 +4,12 @@ import ast
 import re
 from pathlib import Path
 
+import pandas as pd
 import pytest
 
 import stylevis
-from stylevis.datasets.readers import Options, read_paths
+from stylevis.datasets.readers import Options, read_pairs, read_paths
+from tests import samples
 
 COMMAND_LINE = re.compile(r"(?<![\w-])--[a-z{]|`stylevis ")
 ERRORS = {"StyleVisError", "UnclearColumns", "UnequalLengths", "_BrokenQuotes"}
@@ -68,3 +70,22 @@ def test_each_face_gets_its_own_remedy(tmp_path, options, in_a_terminal, on_a_pa
         read_paths("pairs", [file], Options(**options))
     assert on_a_page in raised.value.for_page
     assert not COMMAND_LINE.search(raised.value.for_page)
+
+
+@pytest.mark.parametrize(
+    ("read", "remedy"),
+    [
+        (read_pairs, "two columns, headed source and target"),
+        (
+            lambda file: stylevis.evaluate(samples.load(samples.pairs(20)), outputs=file),
+            "a file of their own",
+        ),
+    ],
+)
+def test_a_remedy_names_no_option_that_is_not_on_offer(tmp_path, read, remedy):
+    with pd.ExcelWriter(file := tmp_path / "two.xlsx") as book:
+        for sheet in ("Mine", "Yours"):
+            samples.pairs(4).to_excel(book, sheet_name=sheet, index=False)
+    with pytest.raises(stylevis.StyleVisError, match=f"several sheets with data. .*{remedy}") as raised:
+        read(file)
+    assert raised.value.for_page == str(raised.value)

@@ -11,7 +11,7 @@ from stylevis import ratings
 from stylevis.api.datasets import Data, two_styles
 from stylevis.api.result import Part, Result
 from stylevis.api.transferring import Trained, as_model
-from stylevis.datasets.readers import Options, read_paths
+from stylevis.datasets.readers import read_pairs
 from stylevis.errors import StyleVisError, listed
 from stylevis.models.options import flag
 from stylevis.progress import showing_progress
@@ -89,9 +89,7 @@ def study(
                     "Name the two with --styles OLD NEW.",
                     "Name both styles.",
                 )
-            table = read_paths(Path(file).name, [Path(file).expanduser()], Options()).marked_offensive(
-                offensive
-            )
+            table = read_pairs(Path(file).expanduser()).marked_offensive(offensive)
             making.of_table(name, table, styles, texts, decks)
         if correlate:
             metrics = StudyCorrelating(name).run(progress)

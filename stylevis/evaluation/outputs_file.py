@@ -12,7 +12,7 @@ from stylevis.datasets.dataset import Dataset
 from stylevis.datasets.readers import formats
 from stylevis.datasets.readers.decoding import text_lines
 from stylevis.datasets.readers.options import Options
-from stylevis.errors import StyleVisError, counted, listed
+from stylevis.errors import StyleVisError, counted, listed, without_options
 
 _TYPED = (".json", ".jsonl", ".ndjson", ".parquet", ".xlsx", ".xlsm", *formats.UNREAD)
 _HEADINGS = ("output", "predict", "pred", "hyp", "generat", "system")
@@ -90,7 +90,8 @@ def _filled(cells: Sequence[str]) -> int:
 def _grids(content: bytes, name: str) -> Iterator[Grid]:
     """The likeliest reading first. The others count only if the dataset's sources bear them out."""
     if formats.suffix(name) in _TYPED:
-        yield from _tables(content, name, Options())
+        with without_options("Save the outputs in a file of their own."):
+            yield from _tables(content, name, Options())
         return
     lines = text_lines(content, name)
     sniffed = _tables_if_any(content, name, Options())

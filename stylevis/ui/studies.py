@@ -9,7 +9,7 @@ import streamlit as st
 
 from stylevis import files, ratings
 from stylevis.datasets.dataset import Dataset
-from stylevis.datasets.readers import Options, read_paths
+from stylevis.datasets.readers import read_pairs
 from stylevis.errors import counted
 from stylevis.models import systems
 from stylevis.ratings import FACETS, Study, making
@@ -61,7 +61,7 @@ def form(dataset: Dataset) -> None:
             with tempfile.TemporaryDirectory() as folder:
                 path = Path(folder, files.bare_name(upload.name))
                 path.write_bytes(upload.getvalue())
-                making.of_table(name, read_paths(path.name, [path], Options()), styles, texts, decks)
+                making.of_table(name, read_pairs(path), styles, texts, decks)
         elif model:
             Job.of(making.StudyMaking(name, known[model].folder, dataset, given, texts, decks)).start()
         st.rerun()

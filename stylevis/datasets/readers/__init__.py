@@ -30,10 +30,10 @@ from stylevis.datasets.readers import (
 from stylevis.datasets.readers.options import Options
 from stylevis.datasets.readers.table import Reading, Table
 from stylevis.datasets.splits import SPLIT_NAMES
-from stylevis.errors import StyleVisError, listed
+from stylevis.errors import StyleVisError, listed, without_options
 from stylevis.language.identify import check_language
 
-__all__ = ["Options", "gather", "read_memory", "read_paths"]
+__all__ = ["Options", "gather", "read_memory", "read_pairs", "read_paths"]
 
 _NOT_DATA = re.compile(
     r"(^|/)((readme|licen[cs]e|copying|changelog)(\.txt)?|(dataset_infos?|dataset_dict|state)\.json"
@@ -72,6 +72,12 @@ def read_paths(name: str, paths: Sequence[Path], options: Options) -> Dataset:
     if not_data:
         reading.choices["not data"] = listed(not_data)
     return _dataset(name, reading, found, options)
+
+
+def read_pairs(path: Path) -> Dataset:
+    """A table that comes with no options for reading it."""
+    with without_options("Save it as a CSV or xlsx file with two columns, headed source and target."):
+        return read_paths(path.name, [path], Options())
 
 
 def read_memory(name: str, data: Any, options: Options) -> Dataset:

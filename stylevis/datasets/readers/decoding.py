@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 import chardet
 
-from stylevis.errors import StyleVisError
+from stylevis.errors import StyleVisError, without_options
 
 
 def decode(content: bytes, name: str, encoding: str | None = None) -> tuple[str, str]:
@@ -29,6 +29,12 @@ def decode(content: bytes, name: str, encoding: str | None = None) -> tuple[str,
     return text.lstrip("\ufeff").removesuffix("\x1a"), codecs.lookup(encoding).name
 
 
+def plain_text(content: bytes, name: str) -> str:
+    """For a file whose encoding the user has no way to name."""
+    with without_options("Correct that line, or save the file as UTF-8."):
+        return decode(content, name)[0]
+
+
 def with_line_feeds(text: str) -> tuple[str, int]:
     """The text with LF ending each line; and how many CRs stood inside lines, where each is now a space."""
     if "\r" not in text:
@@ -47,5 +53,5 @@ def lines(text: str) -> Iterator[str]:
 
 def text_lines(content: bytes, name: str) -> list[str]:
     """A file with a text on each line. Blank lines count."""
-    text, _ = with_line_feeds(decode(content, name)[0])
+    text, _ = with_line_feeds(plain_text(content, name))
     return [line.removesuffix("\n") for line in lines(text)]

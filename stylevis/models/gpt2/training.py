@@ -8,7 +8,7 @@ from pathlib import Path
 
 from stylevis.datasets import library
 from stylevis.datasets.dataset import Dataset, Info
-from stylevis.datasets.readers import Options, read_paths
+from stylevis.datasets.readers import read_pairs
 from stylevis.datasets.trainable import obstacles_together
 from stylevis.errors import StyleVisError
 from stylevis.models.gpt2 import bases, estimate
@@ -97,7 +97,7 @@ class Gpt2Training(Training):
     @cached_property
     def task(self) -> Task:
         settings = self.settings
-        extra = read_paths("extra", [Path(settings["extra"])], Options()) if settings["extra"] else None
+        extra = read_pairs(Path(settings["extra"])) if settings["extra"] else None
         return Task(
             self.dataset,
             settings["reverse"],

@@ -9,7 +9,7 @@ from typing import Any
 import yaml
 
 from stylevis import taxonomy
-from stylevis.datasets.readers.decoding import decode
+from stylevis.datasets.readers.decoding import plain_text
 from stylevis.errors import StyleVisError
 from stylevis.taxonomy import Answer, tags
 from stylevis.taxonomy.tags import merging
@@ -70,7 +70,7 @@ def _document(content: bytes, name: str) -> dict[str, Any]:
         raise StyleVisError(
             f"{name} is larger than {MAX_BYTES:,} bytes, which no tags file is. Check the file."
         )
-    text = decode(content, name)[0]
+    text = plain_text(content, name)
     try:
         # The base loader leaves every value a string, so `yes` and `2010` stay as typed.
         document = json.loads(text) if text.lstrip().startswith("{") else yaml.load(text, yaml.BaseLoader)
