@@ -1,4 +1,4 @@
-"""Thirty people for five minutes, on loopback: 28 on Streamlit's websocket and two in Chromium.
+"""A room of people for five minutes, on loopback: two in Chromium, and the rest on Streamlit's websocket.
 
 Every 20 s each opens the Playground and transfers a new sentence, reads another page, and then tags or rates.
 With --kill, the server is killed halfway and started again; only what was lost is judged then.
@@ -66,7 +66,7 @@ def attend(
         record.overheard += len(set(re.findall(r"Zq\d\dx", visitor.seen())) - {own})
 
     def cycle(turn: int) -> None:
-        at, page, domain = (turn + number / 30) * CYCLE, chance.choice(PAGES), f"turn {turn}"
+        at, page, domain = turn * CYCLE, chance.choice(PAGES), f"turn {turn}"
         timed("view playground", lambda: visitor.open("playground"), at)
         timed("transfer", lambda: visitor.transfer(f"{own} said, {verses.pop()}", own), at + 3)
         timed(f"view {page}", lambda: visitor.open(page, chance.choice(DATASETS)), at + 9)
@@ -97,22 +97,22 @@ def gigabytes(server: Server) -> float:
     return 0
 
 
-def hold(server: Server, seconds: int, kill: bool, record: Record) -> list[float]:
+def hold(server: Server, size: int, seconds: int, kill: bool, record: Record) -> list[float]:
     """Run the room, and return the server's memory every second."""
     held, verses = (
         room.stored(),
         library.load("bible").select("test")["source"].sample(frac=1, random_state=0).tolist(),
     )
     assert held
-    joined, start = threading.Barrier(31), list[float]()
+    joined, start = threading.Barrier(size + 1), list[float]()
 
     def person(number: int) -> None:
         with (Browser if number in (7, 22) else Wire)(server, held.code, f"person {number}") as visitor:
             joined.wait(180)
             joined.wait()
-            attend(number, visitor, verses, start[0], seconds // CYCLE, record)
+            attend(number, visitor, verses, start[0] + number / size * CYCLE, seconds // CYCLE, record)
 
-    people = [threading.Thread(target=person, args=(number,)) for number in range(30)]
+    people = [threading.Thread(target=person, args=(number,)) for number in range(size)]
     for each in people:
         each.start()
     joined.wait(180)
@@ -154,6 +154,7 @@ def judge(record: Record, memory: list[float], verdicts: Verdicts) -> None:
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--people", type=int, default=45)
     parser.add_argument("--seconds", type=int, default=300)
     parser.add_argument("--kill", action="store_true")
     asked, verdicts, record = parser.parse_args(), Verdicts(), Record()
@@ -165,7 +166,7 @@ def main() -> int:
         measure(*STYLEVIS, "fetch", *DATASETS[1:])
         measure(*STYLEVIS, "study", "load", "--model", "archaic-to-modern")
         with Server(folder, "--workshop", "--host", "127.0.0.1") as server:
-            memory = hold(server, asked.seconds, asked.kill, record)
+            memory = hold(server, asked.people, asked.seconds, asked.kill, record)
         record.errors += ["The server logged a traceback:\n" + server.log] * ("Traceback" in server.log)
         judge(record, memory, verdicts)
     return int(bool(verdicts.missed))

@@ -26,7 +26,9 @@ class Sentence:
 
     def lost_details(self, output: str) -> list[str]:
         """The names, numbers and emoji that had to stay, and did not."""
-        words = [word for item in self.stay if "|" not in item for word in _without_first_capital(item).split()]
+        words = [
+            word for item in self.stay if "|" not in item for word in _without_first_capital(item).split()
+        ]
         details = [word for word in words if not word.islower() or any(map(str.isdigit, word))]
         return [word for word in details if not _holds(output.replace("-", " "), word.replace("-", " "))]
 
