@@ -14,9 +14,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import stylevis
+from recipes import everyday
+from recipes.starters import RECIPES
 from stylevis import StyleVisError, models
 from stylevis.datasets import library
 from stylevis.language.sentences import MOST_WORDS, pieces
+from stylevis.models.base import STARTERS
 from stylevis.models.gpt2 import engine as engines
 from stylevis.models.gpt2 import sequences
 from stylevis.models.gpt2 import server as serving
@@ -24,13 +27,10 @@ from stylevis.models.gpt2.drafting import is_looping
 from stylevis.models.gpt2.passages import Passage, Sentence
 from stylevis.models.requests import Request
 from stylevis.runtime import pretrained, remote
-from tests import tiny_gpt2
+from tests import samples, tiny_gpt2
 
 GREEDY = {"method": "greedy", "alternatives": 1, "guard": True}
-EXAMPLES = {
-    name: models.get(name).examples
-    for name in ("archaic-to-modern", "modern-to-archaic", "disfluent-to-fluent", "toxic-to-neutral")
-}
+EXAMPLES = {name: models.get(name).examples for name in RECIPES}
 
 
 @pytest.fixture(scope="module")
@@ -51,11 +51,25 @@ def test_the_starters_are_there_and_beat_copying(run):
         "gender-fa",
     }
     for name in EXAMPLES:
-        model = models.get(name)
-        assert (
-            model.card.scores.gain.low > 5
-            and sum(file.stat().st_size for file in model.folder.iterdir()) < 3_000_000
-        )
+        assert models.get(name).card.scores.gain.low > 5
+    assert sum(file.stat().st_size for file in STARTERS.rglob("*")) < 50_000_000  # of the package's 60 MB
+
+
+def test_your_own_model_keeps_a_name_that_a_later_starter_has():
+    mine = stylevis.train("rules", samples.saved(samples.pairs(40), "mine"), save_as="informal-to-formal")
+    assert models.get("informal-to-formal").card == mine.model.card and mine.model.kind == "rules"
+    models.remove("informal-to-formal")
+    assert models.get("informal-to-formal").is_starter
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("name", EXAMPLES)
+def test_a_starter_rewrites_everyday_sentences(engine, name):
+    sentences = everyday.sentences(name, "dev")[::2]
+    passages = [Passage(models.get(name).folder, each.text) for each in sentences]
+    engine.run([sentence for passage in passages for sentence in passage.sentences])
+    faulty = [each.text for each, done in zip(sentences, passages, strict=True) if each.faults(done.output())]
+    assert len(faulty) <= len(sentences) // 5, faulty
 
 
 @pytest.mark.parametrize("name", ["archaic-to-modern", "modern-to-archaic"])

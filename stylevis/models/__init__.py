@@ -24,6 +24,8 @@ from stylevis.runtime.results import adapter
 if TYPE_CHECKING:
     from stylevis.models.training import Training
 
+# Starters whose names were free in a release. A model of the user's may have one, and hides the starter.
+_ONCE_FREE = ("informal-to-formal",)
 log = logging.getLogger(__name__)
 
 
@@ -115,7 +117,7 @@ def exists(name: str) -> bool:
 
 def check_free(name: str, overwrite: bool) -> None:
     files.check_name(name)
-    if (STARTERS / name / "card.json").exists():
+    if (STARTERS / name / "card.json").exists() and name not in _ONCE_FREE:
         raise StyleVisError(
             f"{name} is a starter model.", "Choose another name with --as.", "Save yours under another name."
         )
