@@ -20,7 +20,8 @@ choices = repairing.form(dataset, audit)
 readable = not kinds or rows.may_show(dataset.info)
 for number, finding in enumerate(audit.findings):
     with st.expander(
-        f"**{CHECKS[finding.kind].title}**: {counted(finding.count, 'row')}",
+        f"**{CHECKS[finding.kind].title}**: {counted(finding.count, 'row')}"
+        + (f" of {finding.split}" if finding.split else ""),
         expanded=number < 2,
         key=f"finding{number + 1}",
         bind="query-params",

@@ -8,7 +8,7 @@ if not rows.may_show(info):
     st.stop()
 headline = st.container()
 with st.container(horizontal=True, vertical_alignment="bottom"):
-    view = "Marking words"
+    view = "Typical words"
     if dataset.paired:
         view = st.segmented_control(
             "View", ["Edits", view], default="Edits", required=True, key="view", bind="query-params"

@@ -19,7 +19,12 @@ from stylevis.ui import (
 infos = state.infos(lambda problem: text.notice(problem, "error") if access.is_host() else None)
 table = dataset_table.measured(infos)
 paired = table.reindex(columns=["dataset", "jaccard"]).dropna().set_index("dataset")["jaccard"]
-if len(paired) > 1:
+if len(paired) > 1 and paired.max() - paired.min() < dataset_table.ALIKE:
+    text.finding(
+        f"Your paired datasets rewrite about as much as one another: the sides of a pair have about "
+        f"{paired.mean():.0%} of their words in common."
+    )
+elif len(paired) > 1:
     text.finding(
         f"Of your {len(infos)} datasets, {paired.idxmin()} rewrites the most: the sides of a pair have "
         f"{paired.min():.0%} of their words in common. {paired.idxmax()} rewrites the least, with {paired.max():.0%}."
@@ -54,11 +59,9 @@ with st.container(border=True):
         catalogue.removing(info.name)
 
 titles = ["Fetch a corpus", "Add your own"] if access.is_host() else []
-*hosts, published = st.tabs([*titles, "The published six"], key="datasets_tab", bind="query-params")
+*hosts, published = st.tabs([*titles, "Published figures"], key="datasets_tab", bind="query-params")
 with published:
-    text.note(
-        f"As printed in “{PAPER}”, Tables 1, 3 and 5. Similarity is of the train split, here and above."
-    )
+    text.note(f"As printed in “{PAPER}”, Tables 1, 3 and 5. Similarity is of the train split.")
     show.table(dataset_table.published(), "published", dataset_table.COLUMNS)
     with st.expander("Observations on these figures"):
         text.bullets([F1_NOTE, *(note for row in PUBLISHED.values() for note in row.notes)])

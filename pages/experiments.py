@@ -7,7 +7,7 @@ from stylevis.ui import access, evaluating, running, score_views, scoreboard, st
 
 known, dataset = list(access.known_models().values()), state.dataset()
 kinds = {kind.title: kind for kind in models.kinds().values()}
-headline = st.empty()
+headline, plainly = st.container(), ""
 view = st.segmented_control(
     "View",
     ["Scores", *kinds],
@@ -33,7 +33,7 @@ else:
         with form, st.expander("Add systems", expanded=not board, icon=":material/add:"), text.explaining():
             evaluating.form(dataset, known)
     if board:
-        finding = verdict.sentence(board)
+        finding, plainly = verdict.sentence(board), verdict.plainly(board)
         scoreboard.table(board)
         look = st.segmented_control(
             "Look closer",
@@ -57,3 +57,4 @@ else:
     scoreboard.from_earlier_release(dataset.info)
 with headline:
     text.finding(finding)
+    text.note(plainly)

@@ -11,6 +11,7 @@ import pandas as pd
 import pytest
 
 import stylevis
+from stylevis.evaluation import verdict
 from stylevis.evaluation.metrics.bleu import Bleu
 from stylevis.runtime import pretrained
 from tests import samples
@@ -180,6 +181,21 @@ def test_no_cheat_beats_a_real_system_on_the_headline(
     assert all(each["scores"][headline]["p_best"] < 0.05 for each in (*result["systems"][1:], copy))
     assert [each["name"] for each in (*result["systems"], copy)] == [*outputs, "copy"]
     assert [each["name"] for each in rules] == ["rules"] * (name == "shakespeare")
+
+
+@pytest.mark.parametrize(
+    ("other", "said"),
+    [
+        ("Hybrid", "The lead of ACCESS over Hybrid is too large to be the luck of these rows."),
+        ("twin", "The gap between ACCESS and twin may be the luck of these rows."),
+    ],
+)
+def test_the_verdict_in_plain_words(corpus, published_outputs, other, said):
+    file = published_outputs["turkcorpus"] / other.replace("twin", "ACCESS")
+    outputs = {"ACCESS": file.with_name("ACCESS"), other: file}
+    result = stylevis.evaluate(corpus("turkcorpus"), outputs=outputs, metrics="sari,bleu")
+    warning = "Changing nothing would win by BLEU, so do not go by that alone."
+    assert verdict.plainly(result._board) == f"{said} {warning}"
 
 
 def test_tokenised_and_lower_cased_outputs_are_called_so(corpus, published_outputs):

@@ -31,15 +31,19 @@ def commonest(edits: Sequence[Edit], chosen: Edit | None = None) -> go.Figure:
         x=[edit.count for edit in edits],
         y=list(range(len(edits))),
         marker_color=[ACCENT if chosen in (None, edit) else FAINT for edit in edits],
-        text=[f"{edit.rate:.0%}" if edit.source else "" for edit in edits],
+        text=[f"{edit.count:,}" for edit in edits],
         textposition="outside",
         cliponaxis=False,
-        hovertext=[f"{plain(edit.label)}: {edit.count:,} times" for edit in edits],
+        hovertext=[f"{plain(edit.label)}: {edit.count:,} times{_regularity(edit)}" for edit in edits],
         hoverinfo="text",
         unselected_marker_opacity=1,
     )
     labels = [textwrap.shorten(edit.label, 32, placeholder=" …") for edit in edits]
     return chart.update_yaxes(category_axis(labels), autorange="reversed", showgrid=False)
+
+
+def _regularity(edit: Edit) -> str:
+    return f", in {edit.rate:.0%} of the places where it could be made" if edit.source else ""
 
 
 def coverage(curves: Mapping[str, Mapping[int, float]]) -> go.Figure:
@@ -55,7 +59,9 @@ def coverage(curves: Mapping[str, Mapping[int, float]]) -> go.Figure:
             hovertemplate="%{y:.0%}",
         )
     chart.add_vline(COVERING, line={"color": RULE, "dash": "dot", "width": 1})
-    chart.update_xaxes(title="The commonest so many edits", type="log", tickvals=[1, 10, 100, 1000])
+    chart.update_xaxes(
+        title="Different edits, from the commonest on", type="log", tickvals=[1, 10, 100, 1000]
+    )
     return chart.update_yaxes(title="Share of all edits", tickformat=".0%", range=[0, 1.02])
 
 

@@ -30,6 +30,30 @@ def sentence(board: Scoreboard) -> str:
     return f"{opening}, {lead}: it {', and '.join(claims)}." if claims else f"{opening}, {lead}."
 
 
+def plainly(board: Scoreboard) -> str:
+    """What `sentence` comes to for a reader who knows no statistics, and why other scores may mislead."""
+    column, said = board.headline, []
+    if column is None:
+        return ""
+    if len(column.ranking) > 1:
+        best, second = column.ranking[:2]
+        if column.is_best(second) or column.is_near_best(second):
+            said.append(f"The gap between {best} and {second} may be the luck of these rows.")
+        else:
+            said.append(f"The lead of {best} over {second} is too large to be the luck of these rows.")
+    flattering = [
+        other.metric.title
+        for other in board.columns.values()
+        if other.ranking
+        and not other.metric.part_of
+        and board.copy in other.scores
+        and other.is_ahead(board.copy, other.ranking[0])
+    ]
+    if flattering and column.metric.title not in flattering:
+        said.append(f"Changing nothing would win by {listed(flattering)}, so do not go by that alone.")
+    return " ".join(said)
+
+
 def _against(column: Column, best: str, other: str, called: str, p: float | None) -> str:
     assert p is not None
     if p >= SIGNIFICANT:

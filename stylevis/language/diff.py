@@ -36,7 +36,7 @@ def edits(source: str, target: str) -> list[tuple[str, str]]:
 def edit_label(source: str, target: str) -> str:
     if source and target:
         return f"{source} → {target}"
-    return f"drop {source}" if source else f"add {target}"
+    return f"drop “{source}”" if source else f"add “{target}”"
 
 
 def word_diff(

@@ -10,20 +10,17 @@ from stylevis.charts import tables
 from stylevis.datasets import library
 from stylevis.datasets.catalogue import CATALOGUE, Corpus
 from stylevis.runtime.jobs import Job
-from stylevis.ui import access, text, work
+from stylevis.ui import access, text, url, work
 
 
 def fetching() -> None:
-    wanted = [corpus for name, corpus in CATALOGUE.items() if not library.exists(name)]
-    if not wanted:
-        return text.notice("You have every corpus of the catalogue.")
     folder = ""
     if access.may_name_paths():
         usual = str(paths.mirror() or "Optional: a mirror, or your own copy of GYAFC")
         label = "Read from a folder in place of downloading"
         folder = st.text_input(label, placeholder=usual, key="mirror", persist_state="session").strip()
-    for corpus in wanted:
-        _offer(corpus, folder)
+    for name in sorted(CATALOGUE):
+        _offer(CATALOGUE[name], folder)
 
 
 def _offer(corpus: Corpus, folder: str) -> None:
@@ -37,8 +34,11 @@ def _offer(corpus: Corpus, folder: str) -> None:
             "Offensive text." if info.offensive else "",
         )
     with action, st.container(horizontal_alignment="right"):
-        job = Job.of(Fetching(info.name, Path(folder) if folder else None))
-        work.offer(job, f"Fetch {info.name}", "download")
+        if library.exists(info.name):
+            url.link("overview", f"You have {info.name}. Explore it", dataset=info.name)
+        else:
+            job = Job.of(Fetching(info.name, Path(folder) if folder else None))
+            work.offer(job, f"Fetch {info.name}", "download")
 
 
 def removing(name: str) -> None:

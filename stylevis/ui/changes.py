@@ -66,9 +66,7 @@ def edits(dataset: Dataset, inventory: Inventory) -> None:
             f"edits:{dataset.name}:{chosen.label}",
             lambda point: st.session_state.update(edit=list(listed)[point["point_index"]]),
         )
-        text.note(
-            "The percentage says how regularly the edit is made where it could be. Select a bar to read its pairs."
-        )
+        text.note("Select a bar to read its pairs, and to see how regularly the edit is made.")
         show.download(change_tables.edits(inventory.edits), f"{dataset.name}-edits")
     _pairs_with(dataset, chosen)
 

@@ -17,9 +17,11 @@ def _explained(measure: str) -> str:
     return f"{MEASURES[measure].title}. {MEASURES[measure].summary}"
 
 
+ALIKE = 0.02  # a difference in Jaccard similarity that is not worth a headline
 KEY = (
-    "“In common” is the share of words and marks on both sides of a pair (Jaccard). “Edits” counts those that change "
-    "(Levenshtein), and “edited” is that as a share of the text."
+    "“In common” is the share of words and marks on both sides of a pair (Jaccard), and F1 is another way to count "
+    "that. “Edits” counts those that change (Levenshtein), and “edited” is that as a share of the text. These are "
+    "of the train rows, where a dataset has any."
 )
 COLUMNS = {
     **{split: show.number(split, "localized") for split in SPLITS},

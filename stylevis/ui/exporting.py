@@ -29,6 +29,9 @@ def button(dataset: Dataset, rows: pd.DataFrame | None = None, label: str = "Exp
         if suffix == ".txt":
             writing.check_lines(Dataset(dataset.info, rows))
         is_one_file = suffix in writing.TABLES
+        if is_one_file and dataset.paired:
+            source, target = dataset.info.styles
+            text.note(f"Its columns begin with “source” ({source}) and “target” ({target}).")
         st.download_button(
             f"Download {counted(len(rows), 'row')}",
             lambda: _content(exporting.part_of(dataset, rows), suffix),

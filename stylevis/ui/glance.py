@@ -50,7 +50,7 @@ def examples(dataset: Dataset, found: Changes) -> None:
 def commonest(dataset: Dataset, found: Changes) -> None:
     if found.inventory and (edits := found.inventory.of("words")[:LISTED]):
         text.heading("What changes?")
-        text.note(found.coverage_sentence(), "A percentage says how regularly the edit is made.")
+        text.note(found.coverage_sentence())
         show.chart(change_charts.commonest(edits).update_layout(height=CHART_HEIGHT), "glance-edits")
         url.link("changes", "See every edit")
     else:

@@ -45,7 +45,11 @@ def form(dataset: Dataset, audit: Audit) -> Choices | None:
         keep = [position for position, drops in overruled.items() if not drops]
         count = len((choices.by_kind | set(drop)) - set(keep))
         text.note(
-            f"{counted(count, 'row')} to drop. Tick or untick any flagged row below. The original stays as it is."
+            f"{counted(count, 'row')} to drop.",
+            "The repairs that start off may catch good rows, so read those below and switch them on if you agree."
+            if set(repairs) - set(USUAL_REPAIRS)
+            else "",
+            "You can tick or untick any row. The original stays as it is.",
         )
         with st.container(horizontal=True, vertical_alignment="bottom"):
             name = st.text_input("Name of the copy", f"{dataset.name[:70]}-clean", width=280).strip()

@@ -97,7 +97,7 @@ PAGES = (
         "Experiments",
         "science",
         "How good is a model, or another system's outputs?",
-        "system reference baseline judge interval p lora bleu_og",
+        "p interval bootstrap system reference baseline judge ngram gpt2 pgst lora bleu_og",
     ),
     Entry(
         "Transfer",

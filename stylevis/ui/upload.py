@@ -53,7 +53,9 @@ def form() -> None:
         )
     known = st.session_state[f"{batch}:columns"] = columns or st.session_state.get(f"{batch}:columns", ())
     st.toggle("Swap the direction", key=f"{batch}:swap")
-    with st.expander("Correct how the files are read", expanded=True):
+    if isinstance(outcome, StyleVisError):
+        st.session_state[f"{batch}:failed"] = True
+    with st.expander("Correct how the files are read", expanded=f"{batch}:failed" in st.session_state):
         _corrections(batch, known)
     if isinstance(outcome, Dataset):
         _saving(outcome, batch, uploads[0].name.partition(".")[0])
@@ -118,7 +120,7 @@ def _preview(dataset: Dataset) -> None:
 def skipped_lines(dataset: Dataset, key: str) -> None:
     if skipped := dataset.info.skipped:
         with st.expander(
-            f"{counted(len(skipped), 'line')} of the files gave no row", icon=":material/warning:"
+            f"Left out: {counted(len(skipped), 'line')}. See which, and why", icon=":material/warning:"
         ):
             show.table(
                 pd.DataFrame(skip.place() for skip in skipped)[["file", "line", "reason"]], f"{key}-skipped"

@@ -15,7 +15,7 @@ def test_an_edit_leads_to_its_rows_and_a_word_to_its_context(visit):
     expect(page.get_by_text("“unto” becomes “to” 5,")).to_be_visible()
     assert {text.lower() for text in page.locator(".sv-rows del").all_inner_texts()} == {"unto"}
     assert {text.lower() for text in page.locator(".sv-rows ins").all_inner_texts()} == {"to"}
-    page.get_by_role("radio", name="Marking words").click()
+    page.get_by_role("radio", name="Typical words").click()
     settle(page)
     choose(page, "In context", "upon")
     assert {text.lower() for text in page.locator(".sv-rows del").all_inner_texts()} == {"upon"}

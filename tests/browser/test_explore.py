@@ -112,7 +112,9 @@ def test_fetching_uploading_repairing_and_removing(visit, mirror):
     page.keyboard.press("Enter")
     settle(page)
     page.get_by_role("button", name="Fetch paradetox").click()
-    expect(page.get_by_text("paradetox: toxic → neutral")).to_have_count(0)
+    expect(page.get_by_role("link", name="You have paradetox")).to_have_attribute(
+        "href", "overview?dataset=paradetox"
+    )
     browse = visit("browse?dataset=paradetox")
     assert not browse.locator(".sv-rows").count()
     browse.get_by_role("button", name="Show it anyway").click()

@@ -1,5 +1,6 @@
 """Is this dataset broken, and where? The checks lie in `checks/`."""
 
+from collections import Counter
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -30,7 +31,8 @@ USUAL_REPAIRS = tuple(kind for kind, check in CHECKS.items() if check.is_usual)
 def verdict(name: str, audit: Audit) -> str:
     if not audit.findings:
         return f"No check found anything wrong with {name}."
-    titles = dict.fromkeys(CHECKS[finding.kind].title.lower() for finding in audit.findings)
+    kinds = Counter(CHECKS[finding.kind].title.lower() for finding in audit.findings)
+    titles = [f"{title} ({count})" if count > 1 else title for title, count in kinds.items()]
     return f"{name} has {counted(len(audit.findings), 'finding')}: {', '.join(titles)}."
 
 

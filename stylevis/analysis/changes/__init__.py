@@ -56,7 +56,7 @@ class Changes:
             reading = "this style is mostly rewriting"
         else:
             reading = "this style is part word list, part rewriting"
-        return f"The {COVERING} commonest edits make up {share:.0%} of all {total:,}: {reading}."
+        return f"The {COVERING} commonest edits make up {share:.0%} of all {total:,} edits: {reading}."
 
 
 @dataclass(frozen=True)

@@ -8,7 +8,7 @@ from stylevis.datasets.dataset import Dataset
 
 class Identical(RowCheck):
     kind = "identical"
-    title = "Identical sides"
+    title = "Identical pairs"
     remedy = "Drop identical pairs"
     rank = 19
 

@@ -95,7 +95,7 @@ def _outside_runs(flagged: np.ndarray) -> np.ndarray:
 
 class Unrelated(RowCheck):
     kind = "unrelated"
-    title = "Unrelated sides"
+    title = "Unrelated pairs"
     remedy = "Drop unrelated pairs"
     rank = 7
 
