@@ -1,5 +1,6 @@
 """Pretrained models from Hugging Face or from a folder. Once one is on disk, nothing goes online for it."""
 
+import fnmatch
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -18,16 +19,8 @@ BERT = "google-bert/bert-base-multilingual-cased"
 _MULTILINGUAL_CAREFUL = (BERT, _MULTILINGUAL_ENCODER)
 ENTAILMENT = "cross-encoder/nli-MiniLM2-L6-H768"
 EVERY = (GPT2, ENTAILMENT, *_ENCODERS.values(), *_CAREFUL["en"], *_MULTILINGUAL_CAREFUL)
-# Weights as safetensors only, so that nothing is unpickled.
-_FILES = [
-    "config.json",
-    "generation_config.json",
-    "model*.safetensors*",
-    "*token*.json",
-    "vocab.*",
-    "merges.txt",
-    "*.model",
-]
+# Weights as safetensors only, so that nothing is unpickled. `on_disk` needs the weights, so they come last.
+_FILES = ["generation_config.json", "*token*.json", "vocab.*", "merges.txt", "*.model", "model*.safetensors*"]
 
 
 def encoder_for(language: str) -> str:
@@ -60,19 +53,28 @@ def locate(name: str, progress: Progress = silent) -> Path:
     """The model's folder, after downloading it if need be."""
     if folder := on_disk(name):
         return folder
-    from huggingface_hub import snapshot_download
-
     try:
         if paths.offline():
             raise OSError("STYLEVIS_OFFLINE is set")
         progress(f"Downloading {name}")
-        return Path(snapshot_download(name, allow_patterns=_FILES, tqdm_class=_reporter(name, progress)))
+        return _download(name, progress)
     except Exception as error:
         raise StyleVisError(
             f"The model {name} is not a folder and could not be downloaded ({_first_line(error)}).",
             "Check the name, and run `stylevis fetch --models` when you are online.",
             "Check the name, and start again when this machine is online.",
         ) from error
+
+
+def _download(name: str, progress: Progress) -> Path:
+    """File by file, as `transformers` does: `snapshot_download` needs a listing that some mirrors lack."""
+    from huggingface_hub import hf_hub_download, model_info
+
+    present = [file.rfilename for file in model_info(name).siblings or ()]
+    for pattern in _FILES:
+        for file in fnmatch.filter(present, pattern):
+            hf_hub_download(name, file, tqdm_class=_reporter(name, progress))
+    return Path(hf_hub_download(name, "config.json")).parent
 
 
 def _first_line(error: Exception) -> str:
