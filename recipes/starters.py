@@ -10,12 +10,13 @@ from typing import Any
 import pandas as pd
 
 import stylevis
-from recipes import more_pairs
+from recipes import clauses, more_pairs
 from recipes.casual import casual
 from recipes.everyday import read_table
 from stylevis.datasets.dataset import Credit, Dataset
 from stylevis.models.base import STARTERS
 from stylevis.models.gpt2.sequences import Pair
+from stylevis.models.gpt2.task import Task
 
 PAIRS = Path(__file__).parent / "pairs"
 UNCHANGED = 0.08  # more pairs that need no change, as a share of the written ones
@@ -38,6 +39,7 @@ def formality() -> Dataset:
 class Starter:
     corpus: str
     options: dict[str, Any] = field(default_factory=dict)
+    clauses: int = 0  # more pairs, cut from the rows that its budget leaves out
 
     def dataset(self) -> Dataset:
         if self.corpus == "everyday-formality":
@@ -46,10 +48,16 @@ class Starter:
             stylevis.fetch(self.corpus)
         return stylevis.load(self.corpus)
 
+    def telling_clauses(self) -> list[Pair]:
+        if not self.clauses:
+            return []
+        pairs, budget = Task(self.dataset()).train(), self.options["pairs"]
+        return clauses.most_telling(pairs[budget:], pairs[:budget], self.clauses)
+
 
 RECIPES = {
     "informal-to-formal": Starter("everyday-formality", {"rank": 16}),
-    "archaic-to-modern": Starter("bible", {"pairs": 14_000, "rank": 32}),
+    "archaic-to-modern": Starter("bible", {"pairs": 4_000, "rank": 32}, clauses=9_000),
     "modern-to-archaic": Starter("bible", {"pairs": 4_000, "rank": 16, "reverse": True}),
     "disfluent-to-fluent": Starter("disfl-qa", {"pairs": 5_500, "rank": 16}),
     "toxic-to-neutral": Starter("paradetox", {"pairs": 7_000, "rank": 16, "level": True}),
@@ -95,7 +103,8 @@ def _varied(pairs: list[Pair], vary: more_pairs.Variations, times: int) -> list[
 
 def options(name: str, folder: Path) -> dict[str, Any]:
     extra = folder / "extra.parquet"
-    pd.DataFrame(everyday_pairs(name), columns=["source", "target"]).assign(split="train").to_parquet(extra)
+    pairs = [*everyday_pairs(name), *RECIPES[name].telling_clauses()]
+    pd.DataFrame(pairs, columns=["source", "target"]).assign(split="train").to_parquet(extra)
     return {"extra": extra, "extra_repeats": 1, **RECIPES[name].options}
 
 
