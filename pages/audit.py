@@ -28,6 +28,8 @@ for number, finding in enumerate(audit.findings):
     ):
         text.paragraph(finding.message)
         text.note(f"First at {finding.file}, line {finding.line:,}.", finding.remedy)
+        if warning := repairing.out_of_line(finding, audit):
+            text.notice(warning)
         if readable:
             repairing.flagged(dataset, finding, number, choices)
 upload.skipped_lines(dataset, dataset.name)

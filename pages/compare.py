@@ -13,11 +13,13 @@ from stylevis.ui import (
     state,
     tag_views,
     text,
+    url,
     work,
 )
 
 dataset = state.dataset()
 headline = st.empty()
+url.link("experiments", "This page compares datasets. Compare systems in Experiments")
 others = {info.name: info for info in state.infos() if info.name != dataset.name}
 names = (
     st.multiselect(

@@ -65,6 +65,7 @@ def test_a_blank_line_inside_a_shifted_stretch(run, tmp_path):
     said = run("audit", "shifted", "--save-as", "mended").err
     assert pairs_in("mended") == table.drop([100, 150]).to_numpy().tolist()
     assert "realigned 98 pairs and dropped 2 sources with no sure partner (line 101, 151)" in said
+    assert "counting 1 already left out for a blank side" in said
 
 
 def test_a_shift_of_any_size(run, tmp_path):

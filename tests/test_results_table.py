@@ -194,7 +194,7 @@ def test_the_verdict_in_plain_words(corpus, published_outputs, other, said):
     file = published_outputs["turkcorpus"] / other.replace("twin", "ACCESS")
     outputs = {"ACCESS": file.with_name("ACCESS"), other: file}
     result = stylevis.evaluate(corpus("turkcorpus"), outputs=outputs, metrics="sari,bleu")
-    warning = "Changing nothing would win by BLEU, so do not go by that alone."
+    warning = "Some scores mislead here: changing nothing would win by BLEU."
     assert verdict.plainly(result._board) == f"{said} {warning}"
 
 

@@ -50,7 +50,7 @@ def plainly(board: Scoreboard) -> str:
         and other.is_ahead(board.copy, other.ranking[0])
     ]
     if flattering and column.metric.title not in flattering:
-        said.append(f"Changing nothing would win by {listed(flattering)}, so do not go by that alone.")
+        said.append(f"Some scores mislead here: changing nothing would win by {listed(flattering)}.")
     return " ".join(said)
 
 

@@ -26,6 +26,7 @@ USUAL_SAMPLE = 300
 
 
 def form(dataset: Dataset, known: Sequence[TransferModel]) -> None:
+    text.note("Choose models to run here, or upload your own systems' outputs below, or both.")
     with st.container(horizontal=True, vertical_alignment="bottom"):
         suitable = {model.card.name: model for model in systems.suitable(known, dataset.info)}
         chosen = [

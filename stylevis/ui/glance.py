@@ -44,7 +44,8 @@ def examples(dataset: Dataset, found: Changes) -> None:
         groups = [dataset.rows.head(200)]
     column = "source" if dataset.paired else "text"
     nearest = [(group[column].str.len() - READABLE_LENGTH).abs().idxmin() for group in groups]
-    rows.table(dataset, dataset.rows.loc[list(dict.fromkeys(nearest))])
+    with st.container(key="first-examples"):
+        rows.table(dataset, dataset.rows.loc[list(dict.fromkeys(nearest))])
 
 
 def commonest(dataset: Dataset, found: Changes) -> None:

@@ -7,6 +7,7 @@ import streamlit as st
 
 from stylevis.analysis.audit import CHECKS, USUAL_REPAIRS, repair, repairable
 from stylevis.analysis.audit.check import RowCheck
+from stylevis.analysis.audit.checks.misaligned import Misaligned
 from stylevis.analysis.audit.findings import Audit, Finding
 from stylevis.datasets import library
 from stylevis.datasets.dataset import Dataset
@@ -46,7 +47,10 @@ def form(dataset: Dataset, audit: Audit) -> Choices | None:
         count = len((choices.by_kind | set(drop)) - set(keep))
         text.note(
             f"{counted(count, 'row')} to drop.",
-            "The repairs that start off may catch good rows, so read those below and switch them on if you agree."
+            "Realigning comes first, and also drops lines with no partner, so the final count may differ."
+            if Misaligned.kind in kinds
+            else "",
+            "Some repairs are switched off because they may catch good rows. Read those rows below first."
             if set(repairs) - set(USUAL_REPAIRS)
             else "",
             "You can tick or untick any row. The original stays as it is.",
@@ -83,6 +87,19 @@ def _places(dataset: Dataset, positions: list[int]) -> list[tuple[str, int]]:
     return list(dataset.rows[["file", "line"]].iloc[positions].itertuples(index=False, name=None))
 
 
+def out_of_line(finding: Finding, audit: Audit) -> str:
+    """A warning against judging rows that realigning will mend."""
+    shifted = {
+        position for each in audit.findings if each.kind == Misaligned.kind for position in each.positions
+    }
+    if not _is_of_rows(finding) or not (count := len(shifted.intersection(finding.positions))):
+        return ""
+    return (
+        f"The sides are out of line at {count:,} of these rows. Save a realigned copy and audit that, "
+        "before you drop any."
+    )
+
+
 def flagged(dataset: Dataset, finding: Finding, number: int, choices: Choices | None) -> None:
     if not _is_of_rows(finding):
         return rows.table(dataset, dataset.rows.iloc[finding.positions[:PAGE]])
@@ -99,7 +116,7 @@ def flagged(dataset: Dataset, finding: Finding, number: int, choices: Choices | 
                     _tick(choices, position, number)
                 rows.html_table(untitled, rows.cells(dataset, dataset.rows.iloc[shown]))
 
-    text.note("Under each row stands the one that it repeats." if twins else "")
+    text.note("Under each row stands the one that it repeats. “Drop” is for the upper one." if twins else "")
     rows.in_pages(dataset.rows.iloc[finding.positions], draw, key=f"page{number + 1}", size=PAGE)
 
 

@@ -203,4 +203,6 @@ def realigned(dataset: Dataset) -> Realigned:
         summary = f"realigned {counted(int((moved & whole).sum()), 'pair')}"
     if len(gone):
         summary += f" and dropped {counted(len(gone), 'source')} with no sure partner (line {listed(gone['line'], 12)})"
+    if already := int((gone["_row"] == NONE).sum()):
+        summary += f", counting {already:,} already left out for a blank side"
     return Realigned(mended[whole].drop(columns="_row"), tuple(skipped), summary, unrelated)

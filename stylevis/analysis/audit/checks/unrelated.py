@@ -111,10 +111,7 @@ class Unrelated(RowCheck):
                 [],
                 "Many of this dataset's pairs share few words, so an unrelated one would not stand out.",
             )
-        measured = (
-            f"The check catches {(decoys < threshold).mean():.0%} of {DECOYS:,} sources set beside "
-            "a stranger's target."
-        )
+        measured = f"Tried on pairs mixed up on purpose, the check catches {(decoys < threshold).mean():.0%}."
         fault = Fault(
             _outside_runs(pairs < threshold),
             f"whose sides are no more alike than two texts from different pairs. {measured}",
