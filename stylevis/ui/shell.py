@@ -1,5 +1,7 @@
 """What surrounds every page: the navigation, the title and the dataset picker."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -145,8 +147,19 @@ def _page(folder: Path) -> None:
         with st.sidebar:
             text.note(f"You are here as {person.name}{', the host' if person.is_host else ''}.")
     _glossary(entry)
-    _header(entry)
+    with _loading_charts(entry):
+        _header(entry)
     current.run()
+
+
+@contextmanager
+def _loading_charts(entry: Entry) -> Iterator[None]:
+    """A hidden chart makes the browser load Plotly while a cold server is still reading the first dataset."""
+    slot = st.empty()
+    if entry is PAGES[0] and "dataset" not in st.session_state:
+        slot.plotly_chart({"data": [{"type": "bar"}]}, key="hidden-chart")
+    yield
+    slot.empty()
 
 
 def _glossary(entry: Entry) -> None:
