@@ -28,7 +28,7 @@ for number, finding in enumerate(audit.findings):
     ):
         text.paragraph(finding.message)
         text.note(f"First at {finding.file}, line {finding.line:,}.", finding.remedy)
-        if warning := repairing.out_of_line(finding, audit):
+        if warning := repairing.out_of_line(dataset, finding, audit):
             text.notice(warning)
         if readable:
             repairing.flagged(dataset, finding, number, choices)

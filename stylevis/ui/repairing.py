@@ -1,5 +1,6 @@
 """An audit's flagged rows, the user's decision on each, and saving a repaired copy."""
 
+import math
 from dataclasses import dataclass
 
 import pandas as pd
@@ -87,12 +88,16 @@ def _places(dataset: Dataset, positions: list[int]) -> list[tuple[str, int]]:
     return list(dataset.rows[["file", "line"]].iloc[positions].itertuples(index=False, name=None))
 
 
-def out_of_line(finding: Finding, audit: Audit) -> str:
+def out_of_line(dataset: Dataset, finding: Finding, audit: Audit) -> str:
     """A warning against judging rows that realigning will mend."""
-    shifted = {
-        position for each in audit.findings if each.kind == Misaligned.kind for position in each.positions
-    }
-    if not _is_of_rows(finding) or not (count := len(shifted.intersection(finding.positions))):
+    stretches = [each for each in audit.findings if each.offset is not None]
+    if not stretches or not _is_of_rows(finding):
+        return ""
+    count = sum(
+        any(file == each.file and each.line <= line < (each.meets_again or math.inf) for each in stretches)
+        for file, line in _places(dataset, finding.positions)
+    )
+    if not count:
         return ""
     return (
         f"The sides are out of line at {count:,} of these rows. Save a realigned copy and audit that, "
