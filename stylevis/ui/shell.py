@@ -179,12 +179,18 @@ def _header(entry: Entry) -> None:
         st.title(entry.title, anchor=False, help=entry.question, width="content")
         unknown = state.pick_dataset(names, visible=_uses_a_dataset(entry))
     with st.container():
-        if unknown is not None:
-            remedy = " Add or fetch it on the Datasets page." if access.is_host() else ""
-            text.notice(
-                f"There is no dataset “{unknown}” here, so this is {state.name()}.{remedy}", "warning"
-            )
+        _explain_unknown(entry, unknown)
         text.show_flash()
+
+
+def _explain_unknown(entry: Entry, asked: str | None) -> None:
+    """The warning lasts until the page or the dataset changes, since a page may run again by itself."""
+    view = (entry.title, state.name())
+    kept = st.session_state.pop("unknown_dataset", {})
+    if (name := asked or kept.get(view)) is not None:
+        st.session_state["unknown_dataset"] = {view: name}
+        remedy = " Add or fetch it on the Datasets page." if access.is_host() else ""
+        text.notice(f"There is no dataset “{name}” here, so this is {state.name()}.{remedy}", "warning")
 
 
 def _uses_a_dataset(entry: Entry) -> bool:
