@@ -23,6 +23,8 @@ def lost(source, output, habits=STRICT):
         ("mail a@example.org now", "mail now", [("address", "a@example.org")]),
         ("it costs 3.50 today", "it costs today", [("number", "3.50")]),
         ("ask Priya about it", "ask about it", [("name", "Priya")]),
+        ("free on thursday", "free on", [("name", "thursday")]),
+        ("due in june", "due in June", []),
         ("it is not here", "it is here", [("negation", "not")]),
         (
             "come in and leave the wet boots outside",

@@ -22,6 +22,10 @@ _NEGATION = regex.compile(
     r"no|not|never|nor|neither|none|nothing|nobody|nowhere|without|cannot|nay|nah|nope|naught|nought|idk|idc|dunno"
     r"|\w+n't|(?:do|does|did|is|are|was|were|has|have|had|would|could|should|ai|ca|wo)nt"
 )
+# Names in any case, as chat types them. March, May and August are also plain words.
+_DAY_OR_MONTH = regex.compile(
+    r"(?:mon|tues|wednes|thurs|fri|satur|sun)day|january|february|april|june|july|(?:septem|octo|novem|decem)ber"
+)
 # With which a speaker takes back what went before.
 CUES = frozenset(
     [
@@ -92,6 +96,8 @@ class Tokens:
             return "number"
         if _NEGATION.fullmatch(self.folded[at]):
             return "negation"
+        if _DAY_OR_MONTH.fullmatch(self.folded[at]):
+            return "name"
         follows_a_word = at > 0 and (is_word(self.typed[at - 1]) or self.typed[at - 1] == ",")
         is_capitalised = typed[0].isupper() and not typed.isupper() and not typed.startswith(("I'", "I’"))
         return "name" if is_capitalised and follows_a_word else None
