@@ -19,7 +19,7 @@ from stylevis.ui import (
 
 dataset = state.dataset()
 headline = st.empty()
-url.link("experiments", "This page compares datasets. Compare systems in Experiments")
+url.link("experiments", "To rank systems, not datasets")
 others = {info.name: info for info in state.infos() if info.name != dataset.name}
 names = (
     st.multiselect(
