@@ -65,7 +65,15 @@ def test_a_blank_line_inside_a_shifted_stretch(run, tmp_path):
     said = run("audit", "shifted", "--save-as", "mended").err
     assert pairs_in("mended") == table.drop([100, 150]).to_numpy().tolist()
     assert "realigned 98 pairs and dropped 2 sources with no sure partner (line 101, 151)" in said
-    assert "counting 1 already left out for a blank side" in said
+    assert "already left out" not in said
+
+
+def test_a_blank_line_outside_a_shifted_stretch_is_not_taken_for_a_new_loss(run, tmp_path):
+    table = samples.pairs(200)
+    targets = table["polite"].mask(table.index == 20, "").drop(100)
+    aligned_files(run, tmp_path, table["casual"], [*targets, "one line more"])
+    said = run("audit", "shifted", "--save-as", "mended").err
+    assert "(line 21, 101), counting 1 already left out for a blank side" in said
 
 
 def test_a_shift_of_any_size(run, tmp_path):

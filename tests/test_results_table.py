@@ -203,8 +203,8 @@ def test_tokenised_and_lower_cased_outputs_are_called_so(corpus, published_outpu
     spaced = [re.sub(r"('s|n't)\b", r" \1", line).replace("-", " - ").replace('"', " `` ") for line in lines]
     outputs = {"lower": list(map(str.lower, lines)), "spaced": spaced}
     lower, tokenised = stylevis.evaluate(corpus("turkcorpus"), outputs=outputs).warnings
-    assert "in case. Its BLEU is 51.2, and 76.4" in lower and "--lowercase" in lower
-    assert "in tokenisation." in tokenised and "--lowercase" not in tokenised
+    assert "in case. Its BLEU is 51.2, and 76.4" in lower and "again in lowercase" in lower
+    assert "in tokenisation." in tokenised and "lowercase" not in tokenised
     assert len(stylevis.evaluate(corpus("turkcorpus"), outputs=outputs, lowercase=True).warnings) == 1
 
 
