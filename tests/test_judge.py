@@ -53,7 +53,7 @@ def test_it_learns_from_dev_without_a_train_split_and_never_from_what_is_scored(
     result = scored(dataset)
     assert result["accuracy"] == 1 and "the dev split" in result["judge"]["name"]
     on_dev = scored(dataset, split="dev")
-    assert on_dev["accuracy"] is None and "--judge" in on_dev["missing"]["accuracy"]
+    assert on_dev["accuracy"] is None and "choose another dataset" in on_dev["missing"]["accuracy"]
 
 
 def test_pairs_in_both_directions_give_a_weak_judge_and_a_warning(caplog):

@@ -55,14 +55,15 @@ def workshop(monkeypatch):
 def test_an_unsaved_edit_belongs_to_the_name_that_made_it():
     page = visit("taxonomy")
     domain = "tag:gyafc-em:domain:value"
-    page.text_input(domain).set_value("typed before the name").run()
+    assert "Give your name to start" in words(page)
     page.text_input("by").set_value("Ada").run()
+    page.text_input(domain).set_value("typed as Ada").run()
     page.text_input("by").set_value("bo").run()
     assert page.text_input(domain).value == "" and "Also unsaved: gyafc-em as Ada" in words(page)
     press(page, "Save")
     page.text_input("by").set_value("ADA").run()
     press(page, "Save")
-    assert tags.stored("gyafc-em") == {"ADA": {"domain": Answer("typed before the name")}}
+    assert tags.stored("gyafc-em") == {"ADA": {"domain": Answer("typed as Ada")}}
 
 
 def test_a_save_leaves_a_note_that_another_tab_changed():

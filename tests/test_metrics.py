@@ -154,7 +154,7 @@ def test_outside_english_what_is_missing_says_why():
     assert list(result.table) == [
         "bleu"
     ] and "fluency, entailment, since its model knows only English" in repr(result)
-    assert "--judge" in result.to_dict()["missing"]["accuracy"]
+    assert "choose another dataset" in result.to_dict()["missing"]["accuracy"]
 
 
 def test_holm_by_hand():
