@@ -85,13 +85,13 @@ class Browser:
     def rate(self, answers: list[int]) -> int:
         if self.page.get_by_text("Start rating").count():
             self.page.get_by_text("Start rating").click()
-        saved = int(self.page.locator(".sv-note:has-text('rated and saved')").inner_text().split()[0])
+        saved = int(self.page.get_by_text("rated and saved").inner_text().split()[0])
         for question, answer in enumerate(answers):
             self.page.locator("[data-testid=stForm] [data-testid=stButtonGroup]").nth(question).locator(
                 "button"
             ).nth(answer).click()
         self.page.get_by_text("Save and go on").click()
-        self.page.wait_for_selector(f".sv-note:has-text('{saved + 1} of')")
+        self.page.wait_for_selector(f"[data-testid=stProgress]:has-text('{saved + 1} of')")
         return saved + 1
 
     def errors(self) -> list[str]:

@@ -63,7 +63,7 @@ def test_an_unsaved_edit_belongs_to_the_name_that_made_it():
     press(page, "Save")
     page.text_input("by").set_value("ADA").run()
     press(page, "Save")
-    assert tags.stored("gyafc-em") == {"ADA": {"domain": Answer("typed as Ada")}}
+    assert tags.stored("gyafc-em") == {"Ada": {"domain": Answer("typed as Ada")}}
 
 
 def test_a_save_leaves_a_note_that_another_tab_changed():

@@ -56,6 +56,7 @@ LEFT_ALONE = {
     "Drop",
 }
 LEFT_ALONE |= {"Read from a folder in place of downloading"}
+AT_RANDOM = "at random"  # a way of decoding, whose outputs no link could repeat
 ONLY_A_FORM = ("experiments?dataset=small", "rating?dataset=small")
 DESCRIBE = """controls => controls.map(control => ({
     kind: control.dataset.testid,
@@ -93,7 +94,7 @@ def change(page, control, kind):
         if kind == "stMultiSelect":
             page.keyboard.press("Escape")
     elif kind == "stButtonGroup":
-        control.locator("button:not([aria-label^=Help])").last.click()
+        control.locator("button:not([aria-label^=Help])", has_not_text=AT_RANDOM).last.click()
     elif kind == "stCheckbox":
         control.locator("label").first.click()
     elif kind == "stSlider":

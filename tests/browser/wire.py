@@ -114,4 +114,5 @@ class Client:
         self.values = {
             each.id: [each.options[at].content] for each, at in zip(questions, answers, strict=True)
         }
-        return int(re.search(r"(\d+) of \d+ rated", self.run(self.widget("button", "Save and go on")))[1])
+        self.run(self.widget("button", "Save and go on"))
+        return int(re.match(r"(\d+) of \d+ rated", self.of_kind("progress")[0].text)[1])
