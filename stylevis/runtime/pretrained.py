@@ -19,7 +19,7 @@ BERT = "google-bert/bert-base-multilingual-cased"
 _MULTILINGUAL_CAREFUL = (BERT, _MULTILINGUAL_ENCODER)
 ENTAILMENT = "cross-encoder/nli-MiniLM2-L6-H768"
 EVERY = (GPT2, ENTAILMENT, *_ENCODERS.values(), *_CAREFUL["en"], *_MULTILINGUAL_CAREFUL)
-# Weights as safetensors only, so that nothing is unpickled. `on_disk` needs the weights, so they come last.
+# Weights as safetensors only, so that nothing is unpickled. They follow the tokenizer, and config.json follows them.
 _FILES = ["generation_config.json", "*token*.json", "vocab.*", "merges.txt", "*.model", "model*.safetensors*"]
 
 
