@@ -84,5 +84,5 @@ def test_a_guard_reads_back(learnt, tmp_path):
 
 
 def test_a_draft_comes_from_the_guess_that_the_output_follows():
-    drafter = Drafter([[1, 2, 3, 4], [1, 7, 8, 9]], end=0)
+    drafter = Drafter([[1, 2, 3, 4], [1, 7, 8, 9]])
     assert drafter.draft([], 2) == [1, 2] and drafter.draft([1, 7], 2) == [8, 9]

@@ -135,8 +135,8 @@ def test_cuda_rounds_only_when_asked(tiny, monkeypatch):
     convert = torch.nn.Module.to
     monkeypatch.setattr(torch.nn.Module, "to", lambda model, device, dtype: convert(model, "cpu", dtype))
     exact, rounded = engine.Engine(tiny, "cuda"), engine.Engine(tiny, "cuda", rounded=True)
-    assert (exact.model.lm_head.dtype, exact.rounded) == (torch.float32, False)
-    assert (rounded.model.lm_head.dtype, rounded.rounded) == (torch.float16, True)
+    assert (exact.model.lm_head.matrix.dtype, exact.rounded) == (torch.float32, False)
+    assert (rounded.model.lm_head.matrix.dtype, rounded.rounded) == (torch.float16, True)
 
 
 def test_stanza_stays_off_the_gpu(tmp_path, monkeypatch):

@@ -1,6 +1,6 @@
 """What StyleVis assumes of torch beyond its stable interface, and the plain paths beside those assumptions.
 
-If one of the first three tests fails, torch has changed: StyleVis still works, but more slowly.
+If one of the first four tests fails, torch has changed: StyleVis still works, but more slowly.
 """
 
 import platform
@@ -11,7 +11,7 @@ import pytest
 import torch
 from torch.nn import functional
 
-from stylevis.models.gpt2 import adapters
+from stylevis.models.gpt2 import adapters, packing
 from stylevis.models.gpt2.engine import Engine
 from stylevis.runtime import hardware
 from tests import tiny_gpt2
@@ -23,9 +23,9 @@ on_x86 = pytest.mark.skipif(
 
 @pytest.fixture(autouse=True)
 def _fresh_probe():
-    adapters._packing_works.cache_clear()
+    packing._packing_works.cache_clear()
     yield
-    adapters._packing_works.cache_clear()
+    packing._packing_works.cache_clear()
 
 
 @pytest.fixture(scope="module")
@@ -35,20 +35,32 @@ def tiny(tmp_path_factory):
 
 @on_x86
 def test_torch_still_packs_weights():
-    assert adapters.can_pack("cpu")
-    assert adapters._pack(torch.ones(24, 16)).is_mkldnn
+    assert packing.can_pack("cpu")
 
 
 @on_x86
-@pytest.mark.parametrize("count", [1, 5, 33])  # with no padding, and with either size of it
+@pytest.mark.parametrize("count", [1, 5, 33])
 @pytest.mark.parametrize("has_bias", [False, True])
 def test_a_packed_layer_gives_what_a_plain_one_gives(count, has_bias):
     torch.manual_seed(0)
     hidden = torch.randn(1, count, 16)
-    weight = torch.randn(24, 16)
+    weight = torch.randn(16, 24).T  # as GPT-2 keeps it
     bias = torch.randn(24) if has_bias else None
-    layer = adapters.AdaptedLinear("layer", weight, bias, adapters.Routing(), pack=True)
+    routing = adapters.Routing()
+    layer = adapters.AdaptedLinear("layer", packing.Float16Matrix(weight), bias, routing)
     torch.testing.assert_close(layer(hidden), functional.linear(hidden, weight, bias))
+    routing.rough = True
+    torch.testing.assert_close(layer(hidden), functional.linear(hidden, weight.half().float(), bias))
+
+
+@on_x86
+@pytest.mark.parametrize("count", [1, 5, 33])  # with no padding, and with either size of it
+def test_a_bfloat16_matrix_gives_what_a_plain_one_gives(count):
+    """In float32 where the processor has no bfloat16."""
+    torch.manual_seed(0)
+    rows, weight = torch.randint(-2, 3, (count, 16)).float(), torch.randint(-2, 3, (16, 24)).float().T
+    matrix = packing.Bfloat16Matrix(weight, torch.bfloat16 if hardware.has_bfloat16("cpu") else torch.float32)
+    assert torch.equal(matrix.multiply(rows), functional.linear(rows, weight))
 
 
 @on_x86
@@ -60,37 +72,37 @@ def test_torch_still_says_whether_the_processor_has_bfloat16():
 
 
 def missing(*arguments):
-    raise AttributeError("'_OpNamespace' 'mkldnn' object has no such attribute")
+    raise AttributeError("'_OpNamespace' 'quantized' object has no such attribute")
 
 
 def with_another_schema(*arguments):
     raise RuntimeError("expected at most 1 argument(s)")
 
 
-def without_the_bias(rows, packed, bias, *rest):
-    return functional.linear(rows, packed.to_dense())
+def with_another_result(rows, packed):
+    return torch.zeros(len(rows), 24)
 
 
 @on_x86
 @pytest.mark.parametrize(
     ("operator", "changed"),
     [
-        ("_reorder_linear_weight", missing),
-        ("_reorder_linear_weight", with_another_schema),
-        ("_linear_pointwise", missing),
-        ("_linear_pointwise", with_another_schema),
-        ("_linear_pointwise", without_the_bias),
+        ("linear_prepack_fp16", missing),
+        ("linear_prepack_fp16", with_another_schema),
+        ("linear_dynamic_fp16", missing),
+        ("linear_dynamic_fp16", with_another_schema),
+        ("linear_dynamic_fp16", with_another_result),
     ],
 )
 def test_a_changed_operator_gives_way_to_the_plain_path(tiny, monkeypatch, caplog, operator, changed):
     tokens = torch.tensor([[0, 3, 4, 5, 2]])
-    expected = Engine(tiny).model(tokens).logits
-    adapters._packing_works.cache_clear()
-    monkeypatch.setattr(torch.ops.mkldnn, operator, changed)
+    expected = Engine(tiny).model(tokens).logits.log_softmax(dim=-1)
+    packing._packing_works.cache_clear()
+    monkeypatch.setattr(torch.ops.quantized, operator, changed)
     engine = Engine(tiny, rounded=True)
     assert not engine.packed and not engine.rounded
     assert "decoding is slower" in caplog.text
-    torch.testing.assert_close(engine.model(tokens).logits, expected)
+    torch.testing.assert_close(engine.model(tokens).logits.log_softmax(dim=-1), expected)
 
 
 def test_bfloat16_is_used_only_where_torch_reports_it(monkeypatch):

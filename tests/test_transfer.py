@@ -119,10 +119,35 @@ def test_the_plain_path_gives_the_same(engine):
 
 def test_a_workshops_half_precision_changes_few_outputs(engine):
     rounded = engines.Engine(pretrained.GPT2, rounded=True)
-    assert not engine.rounded
-    assert rounded.model.lm_head.dtype == (torch.bfloat16 if rounded.rounded else torch.float32)
+    assert not engine.rounded and rounded.rounded == rounded.packed
     texts = [(name, text) for name, own in EXAMPLES.items() for text in own]
     assert len(set(outputs(rounded, texts)) - set(outputs(engine, texts))) <= len(texts) // 5
+
+
+@torch.inference_mode()
+def test_rounding_moves_a_gap_by_far_less_than_a_near_tie(engine, monkeypatch):
+    for name, own in EXAMPLES.items():
+        engine.routing.stretches = [(engine._adapter(models.get(name).folder), slice(None))]
+        source = sequences.encode(engine.tokenizer, " ".join(own))
+        tokens = torch.tensor([sequences.prompt(engine.tokenizer, source) + source])
+        monkeypatch.setattr(engine.routing, "rough", False)
+        precise, best = engine.model(tokens, logits_to_keep=len(source)).logits.topk(2)
+        monkeypatch.setattr(engine.routing, "rough", True)
+        rough = engine.model(tokens, logits_to_keep=len(source)).logits.gather(-1, best)
+        assert (precise.diff() - rough.diff()).abs().max() < engines.NEAR_TIE / 3
+
+
+def test_a_near_tie_is_decided_again_without_rounding(engine, monkeypatch):
+    texts = [(name, own[0]) for name, own in EXAMPLES.items()][:2]
+    expected, likeliest = outputs(engine, texts), engine._likeliest
+
+    def in_the_wrong_order(logits):
+        scores, best = logits[0].topk(2)
+        logits[0, best[1]] = scores[0] + engines.NEAR_TIE / 2
+        return likeliest(logits)
+
+    monkeypatch.setattr(engine, "_likeliest", in_the_wrong_order)
+    assert (outputs(engine, texts) == expected) == engine.packed
 
 
 @pytest.mark.parametrize("method", ["beam", "sample"])

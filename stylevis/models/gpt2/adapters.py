@@ -1,15 +1,10 @@
 """Many LoRA adapters on one base model, with a different one for each stretch of tokens in a pass.
 
-peft switches adapters by batch row, and runs the base weights as they were loaded. On an x86 CPU those are
-packed here in advance, which makes a pass over eight tokens cost little more than a pass over one.
-Packing takes two private oneDNN operators of torch. Where they fail a trial, the layers use `functional.linear`.
+peft can switch adapters only by batch row, and cannot use packed weights.
 """
 
 import json
-import logging
-import platform
 from dataclasses import dataclass, field
-from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -17,94 +12,38 @@ import torch
 from safetensors.torch import load_file
 from torch.nn import functional
 
-from stylevis.runtime.hardware import has_bfloat16
+from stylevis.models.gpt2.packing import PackedMatrix, packed
 
 Adapter = dict[str, tuple[torch.Tensor, torch.Tensor]]  # a layer's name, and its two factors
 _PREFIX = "base_model.model."
 _FIRST_FACTOR = ".lora_A.weight"
 _SECOND_FACTOR = ".lora_B.weight"
 
-_USUAL_ROWS = 8  # in a pass; oneDNN lays the weights out for this many
-_SMALL_STEP = 4
-_LARGE_STEP = 16
-_MANY_ROWS = 32
-log = logging.getLogger(__name__)
-
 
 @dataclass
 class Routing:
-    """Which adapter applies to which tokens of the pass under way."""
+    """How to run the pass under way: which adapter applies to which tokens, and whether to round packed weights."""
 
     stretches: list[tuple[Adapter, slice]] = field(default_factory=list)
-
-
-def can_pack(device: str) -> bool:
-    is_x86 = platform.machine().lower() in ("x86_64", "amd64")
-    return device == "cpu" and is_x86 and torch.backends.mkldnn.is_available() and _packing_works()
-
-
-def _pack(weight: torch.Tensor) -> torch.Tensor:
-    return torch.ops.mkldnn._reorder_linear_weight(weight.contiguous(), _USUAL_ROWS)
-
-
-def _packed_linear(rows: torch.Tensor, packed: torch.Tensor, bias: torch.Tensor | None) -> torch.Tensor:
-    # The last three arguments would name an activation to fuse, its scalars and its algorithm.
-    return torch.ops.mkldnn._linear_pointwise(rows, packed, bias, "none", [], "")
-
-
-@cache
-def _packing_works() -> bool:
-    """Whether the private operators are there, take our arguments, and give what the public one gives."""
-    dtypes = [torch.float32]
-    if has_bfloat16("cpu"):
-        dtypes.append(torch.bfloat16)
-    try:
-        works = all(_packed_equals_plain(dtype) for dtype in dtypes)
-    except (AttributeError, RuntimeError, TypeError):
-        works = False
-    if not works:
-        log.warning(
-            "PyTorch %s cannot pack weights as StyleVis expects, so decoding is slower.", torch.__version__
-        )
-    return works
-
-
-def _packed_equals_plain(dtype: torch.dtype) -> bool:
-    """On small whole numbers, whose sums are exact even in bfloat16."""
-    generator = torch.Generator().manual_seed(0)
-    rows = torch.randint(-2, 3, (_USUAL_ROWS, 16), generator=generator).to(dtype)
-    weight = torch.randint(-2, 3, (24, 16), generator=generator).to(dtype)
-    bias = torch.randint(-2, 3, (24,), generator=generator).to(dtype)
-    return torch.equal(_packed_linear(rows, _pack(weight), bias), functional.linear(rows, weight, bias))
-
-
-def _spare_rows(count: int) -> int:
-    """How many rows of padding bring a count up to one of a few sizes.
-
-    oneDNN keeps a kernel for each number of rows that it has seen, and hundreds of megabytes with them.
-    """
-    if count <= _SMALL_STEP:
-        return 0
-    step = _LARGE_STEP if count > _MANY_ROWS else _SMALL_STEP
-    return -count % step
+    rough: bool = False
 
 
 class AdaptedLinear(torch.nn.Module):
     def __init__(
-        self, name: str, weight: torch.Tensor, bias: torch.Tensor | None, routing: Routing, pack: bool
+        self, name: str, matrix: torch.Tensor | PackedMatrix, bias: torch.Tensor | None, routing: Routing
     ) -> None:
         super().__init__()
         self.name = name
         self.routing = routing
-        self.pack = pack
-        self.dtype = weight.dtype
-        self.matrix = _pack(weight) if pack else weight
-        self.offset = None if bias is None else bias.detach().to(self.dtype, copy=True)
+        self.matrix = matrix
+        self.offset = None if bias is None else bias.detach()
 
     def forward(self, hidden: torch.Tensor) -> torch.Tensor:
         rows = hidden.reshape(-1, hidden.shape[-1])
-        if self.pack:
-            result = self._multiply_packed(rows)
+        if isinstance(self.matrix, PackedMatrix):
+            result = self.matrix.multiply(rows, self.routing.rough)
+            if self.offset is not None:
+                result += self.offset
         else:
             result = functional.linear(rows, self.matrix, self.offset)
         for adapter, tokens in self.routing.stretches:
@@ -113,30 +52,22 @@ class AdaptedLinear(torch.nn.Module):
                 result[tokens].addmm_(rows[tokens] @ first, second)
         return result.view(*hidden.shape[:-1], -1)
 
-    def _multiply_packed(self, rows: torch.Tensor) -> torch.Tensor:
-        count = len(rows)
-        if spare := _spare_rows(count):
-            rows = functional.pad(rows, (0, 0, 0, spare))
-        return _packed_linear(rows.to(self.dtype), self.matrix, self.offset)[:count].float()
-
 
 def adapt(model: Any, routing: Routing, pack: bool, rounded: bool = False) -> None:
-    """Put an `AdaptedLinear` in place of each of the model's linear layers, `rounded` to bfloat16 or not."""
+    """Put an `AdaptedLinear` in place of each of the model's linear layers."""
     from transformers.pytorch_utils import Conv1D
 
     # Names and not layers, so that each old layer is freed as soon as it is replaced.
     names = [name for name, module in model.named_modules() if isinstance(module, Conv1D | torch.nn.Linear)]
-    for name in names:
+    for name in reversed(names):  # the output layer needs the most room to pack, so it goes first
         layer = model.get_submodule(name)
         weight = layer.weight.detach()
         if isinstance(layer, Conv1D):  # GPT-2's linear layer, which keeps its weight transposed
             weight = weight.T
-        is_half_precision = rounded or weight.dtype != torch.float32
-        if is_half_precision and name == "lm_head" and model.config.model_type == "gpt2":
+        if (pack or rounded) and name == "lm_head" and model.config.model_type == "gpt2":
             weight = weight - weight.mean(dim=0)  # logits near -100 would lose their last digits
-        if rounded:
-            weight = weight.bfloat16()
-        model.set_submodule(name, AdaptedLinear(name, weight, layer.bias, routing=routing, pack=pack))
+        matrix = packed(weight, rounded) if pack else weight
+        model.set_submodule(name, AdaptedLinear(name, matrix, layer.bias, routing))
 
 
 def read_adapter(folder: Path, device: str, dtype: torch.dtype) -> Adapter:

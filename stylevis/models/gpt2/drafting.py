@@ -7,7 +7,7 @@ that of plain greedy decoding.
 from collections.abc import Sequence
 
 # How far to draft, by how many of the output's last tokens are found in the source.
-_DRAFT_LENGTHS = {0: 3, 1: 6, 2: 11, 3: 15}
+_DRAFT_LENGTHS = {0: 2, 1: 9, 2: 11, 3: 24}
 _LONGEST_MATCH = max(_DRAFT_LENGTHS)
 _NEARBY = 5  # tokens
 
@@ -17,9 +17,9 @@ _SHORTEST_LOOP = 8  # tokens, so a single one must come eight times
 
 
 class Drafter:
-    def __init__(self, guesses: Sequence[Sequence[int]], end: int) -> None:
+    def __init__(self, guesses: Sequence[Sequence[int]]) -> None:
         """The likeliest guess comes first."""
-        self.guesses = [_Guess(tokens, end) for tokens in guesses]
+        self.guesses = [_Guess(tokens) for tokens in guesses]
 
     def draft(self, output: Sequence[int], most: int) -> list[int]:
         """From the guess that the output has followed furthest."""
@@ -30,8 +30,8 @@ class Drafter:
 
 
 class _Guess:
-    def __init__(self, source: Sequence[int], end: int) -> None:
-        self.source = [*source, end]
+    def __init__(self, source: Sequence[int]) -> None:
+        self.source = list(source)
         self.position = 0  # where in it the output is thought to be
         self.seen = 0  # the length of the output at the last draft
 

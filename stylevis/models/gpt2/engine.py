@@ -1,7 +1,8 @@
 """Decoding many sentences on one loaded model. An engine belongs to one thread.
 
 Greedy sentences to GPT-2 share each pass: their new tokens are laid end to end with no padding, and each
-attends only to its own cache. Beams, samples and other architectures take the plain path, `generate`.
+attends only to its own cache. Such a pass rounds packed weights, and a near tie is decided again without
+rounding. Beams, samples and other architectures take the plain path, `generate`.
 """
 
 import logging
@@ -15,15 +16,16 @@ from safetensors import SafetensorError
 
 from stylevis.models import damage
 from stylevis.models.gpt2 import sequences
-from stylevis.models.gpt2.adapters import AdaptedLinear, Adapter, Routing, adapt, can_pack, read_adapter
+from stylevis.models.gpt2.adapters import AdaptedLinear, Adapter, Routing, adapt, read_adapter
 from stylevis.models.gpt2.drafting import Drafter, is_looping
+from stylevis.models.gpt2.packing import can_pack
 from stylevis.models.gpt2.passages import Sentence
 from stylevis.progress import Progress, silent
 from stylevis.runtime import pretrained
-from stylevis.runtime.hardware import has_bfloat16
 
 MOST_ACTIVE = 48
 DRAFT_BUDGET = 96  # tokens in a pass; past this a pass is bound by arithmetic, and a wrong guess is dear
+NEAR_TIE = 0.05  # between two logits; rounding has moved such a gap by 0.014 at most
 _SAMPLING: dict[str, Any] = {"do_sample": True, "temperature": 0.8, "top_p": 0.95, "top_k": 0}
 log = logging.getLogger(__name__)
 
@@ -78,19 +80,19 @@ class Engine:
         pack: bool = True,
         rounded: bool = False,
     ) -> None:
-        """`rounded` multiplies in half precision where it can. That is faster, but a near tie may fall otherwise."""
+        """`rounded` keeps only half-precision weights where it can, so a near tie may fall otherwise."""
         self.device = device
         self.tokenizer, model = pretrained.load(base, "AutoModelForCausalLM", progress)
         self.shares_passes = model.config.model_type == "gpt2"
         self.routing, self.packed = Routing(), pack and can_pack(device)
-        can_round = device == "cuda" or (self.packed and has_bfloat16("cpu"))
+        can_round = device == "cuda" or self.packed
         # GPT-2's activations fit in float16. Other models' may not.
         self.rounded = rounded and can_round and self.shares_passes
         self.dtype = torch.float16 if self.rounded and device == "cuda" else torch.float32
         self.model = model.to(device, self.dtype).requires_grad_(False)
-        adapt(self.model, self.routing, self.packed, self.rounded and self.packed)
         for parameter in self.model.parameters():  # or they keep the whole weights file mapped
             parameter.data = parameter.data.clone()
+        adapt(self.model, self.routing, self.packed, self.rounded)
         # The output layer has its own copy, so rows can come from the file as they are needed.
         if self.packed:
             self.model.set_input_embeddings(
@@ -149,8 +151,7 @@ class Engine:
         guesses = [source]
         if sentence.by_rules not in ("", sentence.source):
             guesses.insert(0, sequences.encode(self.tokenizer, sentence.by_rules))
-        drafter = Drafter(guesses, self.tokenizer.eos_token_id)
-        self.active.append(_Decoding(sentence, adapter, source, prompt, drafter, limit, cache))
+        self.active.append(_Decoding(sentence, adapter, source, prompt, Drafter(guesses), limit, cache))
         self.active.sort(key=lambda decoding: id(decoding.adapter))
 
     def _adapter(self, folder: Path) -> Adapter:
@@ -188,18 +189,23 @@ class Engine:
         choices = iter(self._pass(drafts))
         for decoding, draft in zip(self.active, drafts, strict=True):
             chosen = [next(choices) for _ in range(len(draft) + 1)]
-            agreed = next((at for at, token in enumerate(draft) if token != chosen[at]), len(draft))
-            decoding.cached += len(decoding.waiting) + agreed
-            decoding.waiting = [chosen[agreed]]
-            self._extend(decoding, chosen[: agreed + 1])
+            kept: list[int] = []
+            for token, drafted in zip(chosen, [*draft, None], strict=True):
+                kept.append(self._decide_tie(decoding, kept) if token is None else token)
+                if kept[-1] != drafted:
+                    break
+            decoding.cached += len(decoding.waiting) + len(kept) - 1
+            decoding.waiting = kept[-1:]
+            self._extend(decoding, kept)
         self.active = [decoding for decoding in self.active if not decoding.sentence.done.is_set()]
 
-    def _pass(self, drafts: list[list[int]]) -> list[int]:
+    def _pass(self, drafts: list[list[int]]) -> list[int | None]:
         """The likeliest token after each sentence's last real token, and after each token of its draft."""
         tokens: list[int] = []
         positions: list[int] = []
         scored: list[int] = []
         stretches = self.routing.stretches = []
+        self.routing.rough = True
         try:
             for decoding, draft in zip(self.active, drafts, strict=True):
                 start, count = len(tokens), len(decoding.waiting) + len(draft)
@@ -218,9 +224,26 @@ class Engine:
             ids, places = torch.tensor([[tokens], [positions]], device=self.device)
             unused = self.segments[0].mask[None, None]  # given a mask, transformers builds none
             hidden = self.model.transformer(ids, position_ids=places, attention_mask=unused, use_cache=False)
-            return list(self.model.lm_head(hidden.last_hidden_state[0, scored]).argmax(dim=-1).tolist())
+            return self._likeliest(self.model.lm_head(hidden.last_hidden_state[0, scored]))
         finally:
+            self.routing.rough = False
             self.segments.clear()
+
+    def _likeliest(self, logits: torch.Tensor) -> list[int | None]:
+        """None where rounding may have put the best two in the wrong order, and that can be checked."""
+        if self.rounded or not self.packed:
+            return list(logits.argmax(dim=-1).tolist())
+        scores, tokens = (each.tolist() for each in logits.topk(2))
+        return [
+            best if first - second > NEAR_TIE else None
+            for (best, _), (first, second) in zip(tokens, scores, strict=True)
+        ]
+
+    def _decide_tie(self, decoding: _Decoding, kept: list[int]) -> int:
+        """From the start of the prompt, since the cache was computed with rounded weights too."""
+        self.routing.stretches = [(decoding.adapter, slice(None))]
+        tokens = sequences.prompt(self.tokenizer, decoding.source) + decoding.output + kept
+        return int(self.model(torch.tensor([tokens]), use_cache=False, logits_to_keep=1).logits.argmax())
 
     def _extend(self, decoding: _Decoding, tokens: Iterable[int]) -> None:
         sentence = decoding.sentence
