@@ -18,13 +18,13 @@ class Encoder:
         """A unit vector for each text, from its first `MAX_TOKENS` tokens."""
         import torch
 
-        order = np.argsort([len(text) for text in texts], kind="stable")
-        vectors = np.empty((len(texts), self.model.config.hidden_size), np.float32)
-        for start in range(0, len(texts), BATCH):
-            progress("Embedding texts", start, len(texts))
-            chosen = order[start : start + BATCH]
+        distinct = sorted(dict.fromkeys(texts), key=len)
+        vectors = np.empty((len(distinct), self.model.config.hidden_size), np.float32)
+        for start in range(0, len(distinct), BATCH):
+            progress("Embedding texts", start, len(distinct))
+            chosen = slice(start, start + BATCH)
             batch = self.tokenizer(
-                [texts[i] for i in chosen],
+                distinct[chosen],
                 padding=True,
                 truncation=True,
                 max_length=MAX_TOKENS,
@@ -34,7 +34,8 @@ class Encoder:
                 token_vectors = self.model(**batch).last_hidden_state
                 summed = (token_vectors * batch["attention_mask"][..., None]).sum(dim=1)
             vectors[chosen] = torch.nn.functional.normalize(summed).numpy()
-        return vectors
+        places = {text: at for at, text in enumerate(distinct)}
+        return vectors[[places[text] for text in texts]]
 
 
 def embed(texts: Sequence[str], model_name: str, progress: Progress = silent) -> np.ndarray:

@@ -40,7 +40,8 @@ def surprisals(texts: Sequence[str], progress: Progress = silent) -> np.ndarray:
 
     tokenizer, model = pretrained.shared(pretrained.GPT2, "AutoModelForCausalLM", progress)
     window, start_token = model.config.max_position_embeddings - 1, tokenizer.eos_token_id
-    encoded = tokenizer(list(texts), add_special_tokens=False, split_special_tokens=True, verbose=False)[
+    places = {text: at for at, text in enumerate(dict.fromkeys(texts))}
+    encoded = tokenizer(list(places), add_special_tokens=False, split_special_tokens=True, verbose=False)[
         "input_ids"
     ]
     rows = [
@@ -49,7 +50,7 @@ def surprisals(texts: Sequence[str], progress: Progress = silent) -> np.ndarray:
         for at in range(0, len(ids), window)
     ]
     rows.sort(key=lambda row: -len(row[1]))
-    found, done = np.zeros((len(texts), 2)), 0
+    found, done = np.zeros((len(places), 2)), 0
     while done < len(rows):
         progress("Measuring perplexity", done, len(rows))
         width = len(rows[done][1])
@@ -64,4 +65,4 @@ def surprisals(texts: Sequence[str], progress: Progress = silent) -> np.ndarray:
         for (number, ids), nats in zip(batch, losses.view_as(targets).sum(dim=1).tolist(), strict=True):
             found[number] += (nats, len(ids))
         done += len(batch)
-    return found
+    return found[[places[text] for text in texts]]
