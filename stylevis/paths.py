@@ -1,6 +1,7 @@
 """Where StyleVis keeps things. The environment is read at each call."""
 
 import os
+from functools import lru_cache
 from pathlib import Path
 
 import platformdirs
@@ -10,7 +11,12 @@ PACKAGE = Path(__file__).resolve().parent
 
 def _setting(variable: str) -> Path | None:
     value = os.environ.get(variable)
-    return Path(value).expanduser().resolve() if value else None
+    return _resolved(Path(value).expanduser().absolute()) if value else None
+
+
+@lru_cache  # a page asks dozens of times
+def _resolved(folder: Path) -> Path:
+    return folder.resolve()
 
 
 def _checkout() -> Path | None:

@@ -12,18 +12,20 @@ def histogram(
     measure: Measure, counts: Mapping[str, list[int]], mark: tuple[float, str] | None = None
 ) -> go.Figure:
     """Shares of pairs by bin, a series for each dataset. `mark` is a value to point out, with its label."""
-    chart = figure(320, showlegend=len(counts) > 1, bargap=0.12, xaxis_title=measure.title)
-    chart.update_yaxes(title="Share of pairs", tickformat=".0%")
     middle = 0 if measure.width == 1 else 0.5
-    for number, (name, bins) in enumerate(counts.items()):
-        chart.add_bar(
-            x=[(index + middle) * measure.width for index in range(measure.bins)],
-            y=[count / sum(bins) for count in bins],
-            name=plain(name),
-            marker_color=dataset_colour(number),
-            customdata=[[measure.bin_label(index), count] for index, count in enumerate(bins)],
-            hovertemplate="%{customdata[0]}<br>%{customdata[1]:,} pairs (%{y:.1%})",
-        )
+    bars = [
+        {
+            "type": "bar",
+            "x": [(index + middle) * measure.width for index in range(measure.bins)],
+            "y": [count / sum(bins) for count in bins],
+            "name": plain(name),
+            "marker": {"color": dataset_colour(number)},
+            "customdata": [[measure.bin_label(index), count] for index, count in enumerate(bins)],
+            "hovertemplate": "%{customdata[0]}<br>%{customdata[1]:,} pairs (%{y:.1%})",
+        }
+        for number, (name, bins) in enumerate(counts.items())
+    ]
+    marks = {}
     if mark:
         position = min(mark[0], (measure.bins - 1 + 2 * middle) * measure.width)
         anchor = "right" if position > measure.bins * measure.width / 2 else "left"
@@ -36,7 +38,14 @@ def histogram(
             "yanchor": "top",
             "showarrow": False,
         }
-        chart.update_layout(
-            shapes=[{"type": "line", "yref": "paper", **line}], annotations=[{"yref": "paper", **label}]
-        )
-    return chart
+        marks["shapes"] = [{"type": "line", "yref": "paper", **line}]
+        marks["annotations"] = [{"yref": "paper", **label}]
+    return figure(
+        320,
+        *bars,
+        showlegend=len(counts) > 1,
+        bargap=0.12,
+        xaxis={"title": {"text": measure.title}},
+        yaxis={"title": {"text": "Share of pairs"}, "tickformat": ".0%"},
+        **marks,
+    )

@@ -3,6 +3,7 @@
 import html
 import textwrap
 from collections.abc import Sequence
+from typing import Any
 
 import plotly.graph_objects as go
 
@@ -39,8 +40,9 @@ def tooltip(text: str) -> str:
     return "<br>".join(map(plain, textwrap.wrap(text, 60, max_lines=6, placeholder=" …")))
 
 
-def figure(height: int = 360, **layout: object) -> go.Figure:
-    shared = {
+def figure(height: int = 360, *traces: object, **layout: Any) -> go.Figure:
+    """Plotly takes several times as long to change a figure as to make it whole."""
+    shared: dict[str, Any] = {
         "template": _TEMPLATE,
         "height": height,
         "margin": {"l": 8, "r": 8, "t": 36, "b": 8},
@@ -51,7 +53,9 @@ def figure(height: int = 360, **layout: object) -> go.Figure:
         "modebar": {"bgcolor": "rgba(0,0,0,0)", "color": RULE, "activecolor": ACCENT},
         "dragmode": False,  # so that a finger on a chart still scrolls the page
     }
-    return go.Figure(layout=shared).update_layout(**layout)
+    for name, value in layout.items():
+        shared[name] = shared.get(name, {}) | value if isinstance(value, dict) else value
+    return go.Figure(list(traces), shared)
 
 
 def category_axis(labels: list[str]) -> dict[str, object]:

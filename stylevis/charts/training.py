@@ -26,19 +26,25 @@ def losses(curves: Curves) -> go.Figure:
 
 def moved(features: pd.DataFrame) -> go.Figure:
     """`features` as `HumanChanges.moved` gives them."""
-    chart = figure(320, showlegend=True, xaxis_title="Change, in standard deviations")
-    for column, name, colour in (
-        ("model", "This output", ACCENT),
-        ("dataset", "The dataset, on average", PUBLISHED),
-    ):
-        chart.add_bar(
-            orientation="h",
-            y=list(range(len(features))),
-            x=features[column],
-            name=name,
-            marker_color=colour,
-            hovertemplate="%{x:+.2f}",
+    bars = [
+        {
+            "type": "bar",
+            "orientation": "h",
+            "y": list(range(len(features))),
+            "x": features[column].tolist(),
+            "name": name,
+            "marker": {"color": colour},
+            "hovertemplate": "%{x:+.2f}",
+        }
+        for column, name, colour in (
+            ("model", "This output", ACCENT),
+            ("dataset", "The dataset, on average", PUBLISHED),
         )
-    return chart.update_yaxes(
-        category_axis(features["feature"].tolist()), autorange="reversed", showgrid=False
+    ]
+    return figure(
+        320,
+        *bars,
+        showlegend=True,
+        xaxis={"title": {"text": "Change, in standard deviations"}},
+        yaxis=category_axis(features["feature"].tolist()) | {"autorange": "reversed", "showgrid": False},
     )

@@ -194,7 +194,7 @@ def side_by_side(every: Sequence[Chosen], source: str, again: bool) -> None:
             text.note(f"{card.name}: {(' ↔ ' if chosen.model.goes_both_ways else ' → ').join(card.styles)}")
             places.append(st.empty())
     shown = [""] * len(every)
-    while not all(ticket.answer(0.1).done for ticket in tickets):
+    while not all(ticket.answer(0.25).done for ticket in tickets):
         st.session_state.get("tickets")  # a point at which Streamlit can stop this run for a newer one
         for at, ticket in enumerate(tickets):
             if (now := _meanwhile(ticket.answer())) != shown[at]:
@@ -238,4 +238,4 @@ def _explain(chosen: Chosen, rewrite: Rewrite | None) -> None:
     if caution := model.caution():
         text.notice(caution)
     if rewrite and (humans := model.human_changes()):
-        human_changes.beside(model.card, humans, rewrite.text, rewrite.output)
+        human_changes.beside(model, humans, rewrite.text, rewrite.output)

@@ -193,6 +193,19 @@ def test_length_and_rate_are_limited_for_each_person(server):
     assert "You have my book." in other.transfer("Thou hast my book.")
 
 
+def test_a_participant_opens_the_charts_under_a_transfer(enter):
+    page = enter("Curious", "playground")
+    expect(page.locator(".sv-output ins").first).to_be_visible()
+    settle(page)
+    assert not page.get_by_test_id("stPlotlyChart").count()
+    page.get_by_text("archaic-to-modern beside the pairs of bible").click()
+    expect(page.get_by_test_id("stPlotlyChart").first).to_contain_text("this output")
+    page.locator("textarea").fill("Thou hast my book.")
+    page.get_by_role("button", name="Transfer").click()
+    expect(page.locator(".sv-output")).to_have_text("You have my book.")
+    expect(page.get_by_text("have 43% of their words and marks in common")).to_be_visible()
+
+
 @pytest.mark.slow
 def test_a_study_is_rated_on_a_phone_and_outlives_a_killed_server(enter, server, tmp_path):
     (file := tmp_path / "pairs.csv").write_text(
