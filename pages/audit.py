@@ -25,12 +25,12 @@ for number, finding in enumerate(audit.findings):
         expanded=number < 2,
         key=f"finding{number + 1}",
         bind="query-params",
-    ):
+    ) as section:
         text.paragraph(finding.message)
         text.note(f"First at {finding.file}, line {finding.line:,}.", finding.remedy)
         if warning := repairing.out_of_line(dataset, finding, audit):
             text.notice(warning)
-        if readable:
+        if readable and section.open:
             repairing.flagged(dataset, finding, number, choices)
 upload.skipped_lines(dataset, dataset.name)
 for kind, measured in audit.checks.items():

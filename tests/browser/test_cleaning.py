@@ -61,3 +61,15 @@ def test_details_are_edited_and_the_datasets_rules_are_in_the_playground(visit):
     page = visit("playground?model=requests-rules&text=Hey gimme the Zebra")
     expect(page.locator(".sv-output")).to_contain_text("Please send me the Zebra")
     expect(page.locator(".sv-rows")).to_contain_text("hey gimme → please send me")
+
+
+def test_a_closed_finding_shows_its_rows_once_it_is_opened(visit):
+    table = samples.pairs(60)
+    table.loc[5, "polite"] += " <br>"
+    samples.saved(table, "tagged")
+    page = visit("audit?dataset=tagged&finding1=false")
+    finding = page.get_by_test_id("stMain").get_by_test_id("stExpander").filter(has_text="First at").first
+    expect(finding).to_be_visible()
+    assert not finding.locator(".sv-rows").count()
+    finding.locator("summary").click()
+    expect(finding.locator(".sv-rows")).to_contain_text("<br>")
