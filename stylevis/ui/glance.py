@@ -44,8 +44,8 @@ def examples(dataset: Dataset, found: Changes) -> None:
         groups = [dataset.rows.head(200)]
     column = "source" if dataset.paired else "text"
     nearest = [(group[column].str.len() - READABLE_LENGTH).abs().idxmin() for group in groups]
-    with st.container(key="first-examples"):
-        rows.table(dataset, dataset.rows.loc[list(dict.fromkeys(nearest))])
+    no_references = dict.fromkeys(set(dataset.reference_columns) - set(dataset.text_columns))
+    rows.table(dataset, dataset.rows.loc[list(dict.fromkeys(nearest))].assign(**no_references))
 
 
 def commonest(dataset: Dataset, found: Changes) -> None:
