@@ -6,9 +6,10 @@ BIN := .venv/bin
 run: setup
 	$(BIN)/stylevis serve $(ARGS)
 
+# Three processes fill two cores, since a browser's tests often wait. Those go first, being the longest.
 test: setup
 	-$(BIN)/stylevis fetch --tagger spacy
-	$(BIN)/pytest --numprocesses 2 --dist loadfile -m "not slow" $(ARGS)
+	$(BIN)/pytest --numprocesses 3 --dist loadfile --no-loadscope-reorder -m "not slow" $(ARGS)
 
 lint: setup
 	$(BIN)/ruff check .

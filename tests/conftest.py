@@ -4,10 +4,13 @@ import shutil
 from pathlib import Path
 from types import SimpleNamespace
 
+import numpy as np
 import pytest
+from filelock import FileLock
 from hypothesis import HealthCheck, settings
 
 from stylevis import cli, paths
+from stylevis.analysis.projection import project
 from stylevis.datasets import fetch, library
 from stylevis.language import taggers
 
@@ -70,6 +73,13 @@ def no_tagger(tmp_path, monkeypatch):
 @pytest.fixture(scope="session")
 def spacy():
     return taggers.obtain("en") or pytest.skip("spaCy's model could not be downloaded")
+
+
+@pytest.fixture(scope="session")
+def compiled_umap(_places):
+    """Compiling takes over a minute, so one process does it for all, and not in a job of low priority."""
+    with FileLock(Path(os.environ["NUMBA_CACHE_DIR"]) / "compiling.lock"):
+        project(np.random.default_rng(0).normal(size=(40, 8)), "euclidean")
 
 
 @pytest.fixture(scope="session")

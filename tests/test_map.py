@@ -14,7 +14,7 @@ def test_few_rows_or_many_duplicates(run, no_tagger, table):
 
 
 @pytest.mark.parametrize("space", ["features", "embeddings"])
-def test_umap_puts_like_texts_together(run, spacy, space):
+def test_umap_puts_like_texts_together(run, spacy, compiled_umap, space):
     samples.saved(pd.concat([samples.pairs(30)] * 3))
     samples.saved(
         pd.DataFrame(

@@ -43,6 +43,7 @@ def test_a_tiny_model_learns_a_toy_mapping(run, tiny, monkeypatch, how):
     assert "mine" not in models.every()
 
 
+@pytest.mark.slow
 def test_multitask_on_another_architecture(run, tmp_path):
     base = tiny_gpt2.save(tmp_path, "llama")
     for seed, name in enumerate("abc"):

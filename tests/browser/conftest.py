@@ -1,20 +1,23 @@
 import os
+import re
+import shutil
 
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
 from tests.browser.driver import QUIET, Server, find_chromium, settle
 
-PATIENCE = int(os.environ.get("PATIENCE_SECONDS", 240)) * 1000  # a first map compiles UMAP
+PATIENCE = int(os.environ.get("PATIENCE_SECONDS", 240)) * 1000
 expect.set_options(timeout=PATIENCE)
 
 
 @pytest.fixture(scope="package")
 def browser():
-    if not find_chromium():
+    chromium = shutil.which("chromium-headless-shell") or find_chromium()  # the same engine, at less cost
+    if not chromium:
         pytest.skip("Chromium is not on the PATH; set CHROMIUM to its executable")
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=find_chromium(), args=QUIET)
+        yield playwright.chromium.launch(executable_path=chromium, args=QUIET)
 
 
 @pytest.fixture(scope="module")
@@ -39,7 +42,7 @@ def visit(browser, server, home):
     def open_link(link, on=server):
         contexts.append(context := browser.new_context(viewport={"width": 1400, "height": 1400}))
         context.route(
-            lambda url: url.startswith("http") and not url.startswith(on.url),
+            re.compile(f"^(?!{re.escape(on.url)}/)http"),
             lambda route: (outside.append(route.request.url), route.abort()),
         )
         context.set_default_timeout(PATIENCE)

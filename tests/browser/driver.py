@@ -71,6 +71,9 @@ def settle(page):
 
 
 def choose(page, label, option):
+    # A list closes if its place moves, as it does while an expander opens.
+    page.get_by_role("combobox", name=label).first.wait_for()
+    page.wait_for_function("[...document.querySelectorAll('details')].every(e => !e.getAnimations().length)")
     page.get_by_role("combobox", name=label).first.click()
     page.keyboard.press("Control+a")
     page.keyboard.insert_text(option)  # a long list draws only the options in view

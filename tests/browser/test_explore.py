@@ -81,6 +81,7 @@ def test_a_bar_leads_to_its_rows_and_a_chart_downloads(visit):
         assert download(page, page.locator(".modebar-btn[data-title^=Download]")).startswith(start)
 
 
+@pytest.mark.slow
 def test_a_sample_comes_first_and_the_work_survives_a_reload_and_can_be_cancelled(visit, spacy):
     page = visit("features?dataset=bible")
     expect(page.get_by_text("This is a seeded sample of 2,000 of the 31,083 pairs")).to_be_visible()
@@ -143,7 +144,7 @@ def test_fetching_uploading_repairing_and_removing(visit, mirror):
 
 
 @pytest.mark.slow
-def test_markup_shows_as_typed_everywhere(visit, spacy):
+def test_markup_shows_as_typed_everywhere(visit, spacy, compiled_umap):
     more = [[f"{source} {number}", f"{target} {number}"] for number in range(4) for source, target in MARKUP]
     rows = [*MARKUP, *more, [MARKUP[0][0]] * 2]
     samples.saved(

@@ -145,7 +145,9 @@ def opens(page, url):
 
 
 @pytest.mark.parametrize("entry", PAGES, ids=lambda entry: entry.url)
-def test_each_page_opens_by_its_link_which_keeps_every_choice(visit, entry):
+def test_each_page_opens_by_its_link_which_keeps_every_choice(visit, entry, request):
+    if entry.url == "map":
+        request.getfixturevalue("compiled_umap")
     page = visit(link := f"{entry.url}?dataset=small")
     opens(page, entry.url)
     if link not in ONLY_A_FORM:
