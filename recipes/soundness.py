@@ -2,9 +2,10 @@
 
 Usage: python -m recipes.soundness
 
-The sentences of `swaps.tsv` are model-written. Its first 300 swaps are a seeded draw from WordNet's candidates, and the
-other 420 from the close synonyms. A model labelled each without seeing its score: 1 if the sentence still reads well
-and means the same. The list of close synonyms was pruned with these labels in view, so they test nothing.
+The sentences of `swaps.tsv` are model-written. Its first 300 swaps are a seeded draw from WordNet's candidates, the
+next 420 are drawn from the close synonyms, and the last 652 are swaps that careful mode made in sentences of
+`pairs/`. A model labelled each without seeing its score: 1 if the sentence still reads well and means the same. The
+list of close synonyms was pruned with these labels in view, so they test nothing.
 """
 
 import csv
@@ -17,7 +18,8 @@ from sklearn.linear_model import LogisticRegression
 
 from stylevis import models
 from stylevis.models.pgst import PgstModel, slots
-from stylevis.models.pgst.soundness import Features
+from stylevis.models.pgst.senses import Readings
+from stylevis.models.pgst.soundness import Features, is_vouched_for
 from stylevis.models.pgst.steps import Approach
 from stylevis.models.requests import Request
 
@@ -29,14 +31,19 @@ def examples(swaps: pd.DataFrame) -> Iterator[tuple[Features, int]]:
     model = models.get("gender-en")
     assert isinstance(model, PgstModel)
     engine = model.engine()
+    readings = Readings(engine.careful.encoder)
     requests = [Request(swap.sentence, model.card.styles.index(swap.target)) for swap in swaps.itertuples()]
     for swap, rewrite in zip(swaps.itertuples(), engine.transfer(requests, Approach()), strict=True):
         slot = next(slot for slot in rewrite.slots or () if slot.start == swap.start)
-        for candidate in slot.candidates:
-            if candidate.word == swap.candidate and candidate.fit is not None:
+        was_read = slot.log_probability < 0
+        is_known = bool(engine.careful.masked.whole([swap.candidate]))
+        for candidate in (each for each in slot.candidates if each.word == swap.candidate):
+            was_weighed = candidate.fit is not None if is_known else was_read
+            if was_weighed and is_vouched_for(candidate):
                 swapped = slots.write(swap.sentence, {slot: candidate.word}, articles=True)
-                before, after = engine.careful.encoder.embed([swap.sentence, swapped])
-                yield Features.of(candidate, slot.upos, 1 - float(before @ after)), swap.sound
+                readings.read([swap.sentence, swapped])
+                shift = readings.shift(swap.sentence, slot, swapped, candidate.word)
+                yield Features.of(candidate, slot, shift), swap.sound
 
 
 def main() -> None:

@@ -16,11 +16,15 @@ from stylevis.datasets import library
 from stylevis.evaluation.classifier_accuracy import Accuracies
 from stylevis.language import thesaurus
 from stylevis.language.tokens import tokenize
-from stylevis.models.explanation import Slot
+from stylevis.models.explanation import Candidate, Slot
 from stylevis.models.pgst import beam, guards, networks, slots
 from stylevis.models.pgst import engine as engines
+from stylevis.models.pgst.context import Gap
 from stylevis.models.pgst.engine import Engine
+from stylevis.models.pgst.limits import Limits
 from stylevis.models.pgst.morphology import Affixes, English
+from stylevis.models.pgst.senses import Readings
+from stylevis.models.pgst.soundness import soundness
 from stylevis.models.pgst.steps import Approach
 from stylevis.models.pgst.vocabulary import Vocabulary
 from stylevis.models.requests import Request
@@ -224,6 +228,53 @@ def test_careful_mode_keeps_what_paper_mode_loses(english):
     )
     for done in careful:
         assert {"never", "not", "twenty", "pounds"} & set(tokenize(done.text)) <= set(tokenize(done.output))
+
+
+def candidates_for(engine, text, word):
+    """Those that lean either way."""
+    found = [slot for done in both_ways(engine, [text], Approach(strength=1)) for slot in done.slots]
+    return [(each, slot) for slot in found if slot.word == word for each in slot.candidates]
+
+
+def test_the_context_decides_between_a_words_senses(english):
+    def sounder(text):
+        readings, found = Readings(english.careful.encoder), {}
+        for candidate, slot in candidates_for(english, text, "cried"):
+            if candidate.word in ("wept", "exclaimed") and candidate.fit is not None:
+                swapped = slots.write(text, {slot: candidate.word})
+                readings.read([text, swapped])
+                shift = readings.shift(text, slot, swapped, candidate.word)
+                found[candidate.word] = soundness(candidate, slot, shift)
+        assert len(found) == 2
+        return max(found, key=found.get)
+
+    assert sounder("The widow cried bitterly all night.") == "wept"
+    assert sounder('"Look at that!" he cried.') == "exclaimed"
+
+
+def test_a_shift_is_measured_at_the_word_when_its_article_changes(english):
+    text, readings = "It was a strange day.", Readings(english.careful.encoder)
+    slot = Slot(text.index("strange"), text.index(" day"), "strange", "ADJ")
+    swapped = {word: slots.write(text, {slot: word}, articles=True) for word in ("strange", "odd", "oily")}
+    readings.read(swapped.values())
+    same, near, far = (readings.shift(text, slot, new, word) for word, new in swapped.items())
+    assert same == pytest.approx(0, abs=1e-5) and 0.01 < near < 0.3 < far
+
+
+def test_a_word_that_the_masked_model_splits_needs_the_list_to_vouch_for_it(english):
+    [scores] = english.careful.masked.log_probabilities([Gap("I ", " her face.", ("remember", "recollect"))])
+    assert list(scores) == ["remember"]
+    slot = Slot(2, 10, "remember", "VERB", log_probability=scores["remember"])
+    listed, unlisted = (
+        Candidate("recollect", 0.8, 0, closeness=0.5, is_listed=each) for each in (True, False)
+    )
+    assert soundness(unlisted, slot, 0.15) < Limits.at(0.8).soundness
+    assert soundness(listed, slot, 0.15) > Limits.at(0.6).soundness
+
+
+def test_a_comparative_is_no_synonym(english):
+    found = candidates_for(english, "He is a dentist in a small town.", "small")
+    assert {each.dropped for each, _ in found if each.word == "smaller"} == {"derived from the word"}
 
 
 def test_strength_locks_and_picks(english):

@@ -19,7 +19,9 @@ class Candidate:
     similarity: float | None
     side: int | None
     dropped: str = ""
-    fit: float | None = None  # how much likelier than the original it is here, in nats
+    fit: float | None = (
+        None  # how much likelier than the original it is here, in nats, if the masked model knows it
+    )
     closeness: float = 0  # in meaning, out of context, from 0 to 1
     is_listed: bool = False  # among the close synonyms
 
@@ -58,6 +60,7 @@ class Slot:
     candidates: list[Candidate] = field(default_factory=list)
     chosen: str | None = None
     picked: bool = False  # by the user
+    log_probability: float = 0  # of the word in its place, by the masked model
     neighbours: list[Neighbour] = field(default_factory=list)
 
     @property

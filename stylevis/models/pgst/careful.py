@@ -21,7 +21,8 @@ from stylevis.models.pgst import guards, slots
 from stylevis.models.pgst.context import Gap, MaskedModel
 from stylevis.models.pgst.limits import Limits
 from stylevis.models.pgst.paper import Paper
-from stylevis.models.pgst.soundness import LEAST_SHIFT, USUAL_SHIFT, Features, soundness
+from stylevis.models.pgst.senses import Readings
+from stylevis.models.pgst.soundness import LEAST_LOG_PROBABILITY, LEAST_SHIFT, USUAL_SHIFT, soundness
 from stylevis.models.pgst.steps import Sentence
 from stylevis.models.pgst.synonyms import Synonyms
 from stylevis.runtime import pretrained
@@ -64,10 +65,10 @@ class Swap:
     gain: float  # how much further toward the target label the candidate leans
 
     def soundness(self, shift: float) -> float:
-        return soundness(Features.of(self.candidate, self.slot.upos, shift))
+        return soundness(self.candidate, self.slot, shift)
 
     def fault(self, shift: float, standing: Standing, limits: Limits) -> str:
-        """Why it is not to be made, if it moves the sentence's embedding that far; or nothing."""
+        """Why it is not to be made, if it shifts the word's sense that far; or nothing."""
         sound = self.soundness(shift)
         if sound < limits.soundness:
             return "may not have the same sense here"
@@ -133,13 +134,13 @@ class Careful:
         """Round by round, each sentence that is short of the goal tries its best swap."""
         active = [sentence for sentence, standing in standings.items() if standing.score < limits.goal]
         self._measure_fits(active)
-        embeddings: dict[str, np.ndarray] = {}
+        readings = Readings(self.encoder)
         while True:
             best = [self._best_swap(sentence, standings[sentence], limits) for sentence in active]
             swaps = [swap for swap in best if swap is not None]
             if not swaps:
                 return
-            self._try_swaps(swaps, standings, limits, embeddings)
+            self._try_swaps(swaps, standings, limits, readings)
             active = [swap.sentence for swap in swaps if standings[swap.sentence].score < limits.goal]
 
     def _try_swaps(
@@ -147,7 +148,7 @@ class Careful:
         swaps: Sequence[Swap],
         standings: dict[Sentence, Standing],
         limits: Limits,
-        embeddings: dict[str, np.ndarray],
+        readings: Readings,
     ) -> None:
         """Make each swap, or drop its candidate. The classifier and the encoder each see one batch."""
         texts = [self._text(swap.sentence, {swap.slot: swap.candidate.word}) for swap in swaps]
@@ -158,16 +159,16 @@ class Careful:
             if score < standings[swap.sentence].first_score - _ROUNDING:
                 swap.candidate.dropped = "would lower the classifier's score"
             else:
-                passed.append((swap, text, score))
-                needed |= {swap.sentence.text, self._text(swap.sentence, {}), text}
+                alone = self._write(swap.sentence, {swap.slot: swap.candidate.word})
+                passed.append((swap, text, alone, score))
+                needed |= {swap.sentence.text, alone, text}
 
-        unseen = sorted(needed - embeddings.keys())
-        embeddings.update(zip(unseen, self.encoder.embed(unseen), strict=True))
-        for swap, text, score in passed:
+        readings.read(needed)
+        for swap, text, alone, score in passed:
             before = standings[swap.sentence]
-            shift = 1 - float(embeddings[text] @ embeddings[self._text(swap.sentence, {})])
+            shift = readings.shift(swap.sentence.text, swap.slot, alone, swap.candidate.word)
             swap.candidate.dropped = swap.fault(shift, before, limits)
-            if embeddings[text] @ embeddings[swap.sentence.text] < limits.meaning:
+            if readings.similarity(text, swap.sentence.text) < limits.meaning:
                 swap.candidate.dropped = "moves the meaning too far"
             if not swap.candidate.dropped:
                 swap.slot.chosen = swap.candidate.word
@@ -183,11 +184,10 @@ class Careful:
         self._read_gaps(list(gaps.values()))
         for slot, gap in gaps.items():
             scores = self._log_probabilities[gap]
+            slot.log_probability = scores.get(slot.word, LEAST_LOG_PROBABILITY)
             for candidate in slot.usable:
-                if candidate.word in scores and slot.word in scores:
-                    candidate.fit = scores[candidate.word] - scores[slot.word]
-                else:
-                    candidate.dropped = "does not fit the context"
+                if candidate.word in scores:
+                    candidate.fit = scores[candidate.word] - slot.log_probability
 
     def _read_gaps(self, gaps: Sequence[Gap]) -> None:
         """Put those that are not remembered through the masked model."""
@@ -217,7 +217,10 @@ class Careful:
     def _text(self, sentence: Sentence, more: dict[Slot, str]) -> str:
         """The sentence with the words chosen so far, and these."""
         chosen = {slot: slot.chosen for slot in sentence.slots if slot.chosen}
-        return slots.write(sentence.text, chosen | more, articles=self.model.language == "en")
+        return self._write(sentence, chosen | more)
+
+    def _write(self, sentence: Sentence, words: dict[Slot, str]) -> str:
+        return slots.write(sentence.text, words, articles=self.model.language == "en")
 
     def _scores(self, sentences: Sequence[Sentence], texts: Sequence[str]) -> list[float]:
         """The classifier's probability of each sentence's target, for a version of its text."""

@@ -8,7 +8,6 @@ import torch
 
 from stylevis.runtime import pretrained
 
-MOST_PIECES = 3  # a word that the tokenizer cuts into more gets no score
 BATCH = 32
 _CONTEXT_PIECES = 100  # on each side of a gap
 
@@ -19,15 +18,6 @@ class Gap(NamedTuple):
     left: str
     right: str
     words: tuple[str, ...]
-
-
-class _Row(NamedTuple):
-    """A sentence with masks in its gap. It scores the words that have as many pieces as it has masks."""
-
-    gap: Gap
-    ids: list[int]
-    masks: int
-    words: dict[str, list[int]]  # the pieces of each
 
 
 class _Reader:
@@ -69,41 +59,32 @@ class MaskedModel:
         self.corpus_bias = self.reader.bias[corpus_pieces]
 
     def log_probabilities(self, gaps: Sequence[Gap]) -> list[dict[str, float]]:
-        """Of each gap's words. A word of several pieces is scored in one pass, with a mask for each piece."""
-        rows = [row for gap in gaps for row in self._rows(gap)]
-        rows.sort(key=lambda row: len(row.ids))  # so that a batch needs little padding
-        found: dict[Gap, dict[str, float]] = {gap: {} for gap in gaps}
-        for start in range(0, len(rows), BATCH):
-            batch = rows[start : start + BATCH]
-            for row, scores in zip(batch, self._score(batch), strict=True):
-                found[row.gap].update(zip(row.words, scores, strict=True))
+        """Of each gap's words. One that the tokenizer splits has none: it would score far too low anywhere."""
+        rows = {gap: self._row(gap) for gap in gaps}
+        in_order = sorted(rows, key=lambda gap: len(rows[gap]))  # so that a batch needs little padding
+        found = {}
+        for start in range(0, len(in_order), BATCH):
+            batch = in_order[start : start + BATCH]
+            states = self.reader.read([rows[gap] for gap in batch])
+            log_totals = torch.addmm(self.corpus_bias, states, self.corpus_weight.T).logsumexp(dim=1)
+            for gap, state, log_total in zip(batch, states, log_totals, strict=True):
+                whole = self.whole(gap.words)
+                pieces = list(whole.values())
+                logits = self.reader.weight[pieces] @ state + self.reader.bias[pieces]
+                found[gap] = dict(zip(whole, (logits - log_total).tolist(), strict=True))
         return [found[gap] for gap in gaps]
+
+    def whole(self, words: Sequence[str]) -> dict[str, int]:
+        """Those that are a single piece, each with it."""
+        spellings = zip(words, self._pieces(words), strict=True)
+        return {word: pieces[0] for word, pieces in spellings if len(pieces) == 1}
 
     def _pieces(self, texts: Sequence[str]) -> list[list[int]]:
         encoded = self.tokenizer(list(texts), add_special_tokens=False, split_special_tokens=True)
         return list(encoded["input_ids"])
 
-    def _rows(self, gap: Gap) -> list[_Row]:
-        left, right, *spellings = self._pieces([gap.left.rstrip(), gap.right.lstrip(), *gap.words])
-        by_length: dict[int, dict[str, list[int]]] = {}
-        for word, pieces in zip(gap.words, spellings, strict=True):
-            if 0 < len(pieces) <= MOST_PIECES:
-                by_length.setdefault(len(pieces), {})[word] = pieces
+    def _row(self, gap: Gap) -> list[int]:
+        left, right = self._pieces([gap.left.rstrip(), gap.right.lstrip()])
         before = [self.tokenizer.cls_token_id, *left[-_CONTEXT_PIECES:]]
         after = [*right[:_CONTEXT_PIECES], self.tokenizer.sep_token_id]
-        return [
-            _Row(gap, before + [self.tokenizer.mask_token_id] * length + after, length, words)
-            for length, words in by_length.items()
-        ]
-
-    def _score(self, rows: Sequence[_Row]) -> list[list[float]]:
-        """For each row, the log probability of each of its words: the sum over that word's pieces."""
-        states = self.reader.read([row.ids for row in rows])
-        log_totals = torch.addmm(self.corpus_bias, states, self.corpus_weight.T).logsumexp(dim=1)
-        masks = [row.masks for row in rows]
-        scores = []
-        for row, state, log_total in zip(rows, states.split(masks), log_totals.split(masks), strict=True):
-            pieces = torch.tensor(list(row.words.values()))
-            logits = (self.reader.weight[pieces] * state).sum(dim=2) + self.reader.bias[pieces]
-            scores.append((logits - log_total).sum(dim=1).tolist())
-        return scores
+        return [*before, self.tokenizer.mask_token_id, *after]

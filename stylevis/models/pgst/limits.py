@@ -25,8 +25,8 @@ class Limits:
 _BY_STRENGTH = {
     0.0: Limits(goal=0, soundness=1, meaning=1, risk_price=1),
     0.2: Limits(goal=0.7, soundness=0.85, meaning=0.9, risk_price=0.3),
-    0.4: Limits(goal=0.9, soundness=0.7, meaning=0.85, risk_price=0.2),
-    0.6: Limits(goal=0.97, soundness=0.5, meaning=0.8, risk_price=0.12),
+    0.4: Limits(goal=0.8, soundness=0.75, meaning=0.85, risk_price=0.2),
+    0.6: Limits(goal=0.9, soundness=0.6, meaning=0.8, risk_price=0.1),
     0.8: Limits(goal=0.99, soundness=0.2, meaning=0.7, risk_price=0.06),
-    1.0: Limits(goal=0.9999, soundness=0.02, meaning=0.5, risk_price=0),
+    1.0: Limits(goal=0.9999, soundness=0.005, meaning=0.5, risk_price=0),
 }

@@ -96,6 +96,8 @@ class Synonyms:
             closeness, cosine = weights.get(synonym, 0), self.model.similarity(word, form)
             is_close = closeness >= LEAST_CLOSENESS and cosine is not None and cosine >= LEAST_COSINE
             fault = "" if is_close or synonym in listed else "a synonym only in a rare sense"
+            if form.startswith(word) and synonym not in listed:  # WordNet has "smaller" beside "small"
+                fault = "derived from the word"
             found.setdefault(form, _Proposal(max(closeness, LEAST_CLOSENESS), fault, synonym in listed))
         return found
 
