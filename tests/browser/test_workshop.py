@@ -275,7 +275,8 @@ def test_a_study_is_rated_on_a_phone_and_outlives_a_killed_server(enter, server,
         assert [rater.rate([1, 1, 1, 0]), rater.rate([0, 0, 0, 1])] == [1, 2]
     host.get_by_text("Results", exact=True).click()
     expect(host.get_by_text("Agreement: kappa")).to_be_visible()
-    kappas = download(host, host.get_by_role("button", name="CSV").nth(1)).decode("utf-8-sig")
+    settle(host)
+    kappas = download(host, host.locator(".st-key-csv-study-1-kappa button")).decode("utf-8-sig")
     assert [(row["texts"], float(row["fluent"])) for row in csv.DictReader(io.StringIO(kappas))] == [("2", 1)]
     assert len(ratings.ratings(ratings.get("study-1"))) == 6
 
