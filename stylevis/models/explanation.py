@@ -19,9 +19,8 @@ class Candidate:
     similarity: float | None
     side: int | None
     dropped: str = ""
-    fit: float | None = (
-        None  # how much likelier than the original it is here, in nats, if the masked model knows it
-    )
+    # How much likelier than the original it is here, in nats, if the masked model knows it.
+    fit: float | None = None
     closeness: float = 0  # in meaning, out of context, from 0 to 1
     is_listed: bool = False  # among the close synonyms
 

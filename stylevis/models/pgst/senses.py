@@ -6,10 +6,10 @@ from typing import NamedTuple
 import torch
 from torch.nn import functional
 
-from stylevis.language.embeddings import BATCH, MAX_TOKENS, Encoder
+from stylevis.language.embeddings import BATCH, Encoder, pool
 from stylevis.models.explanation import Slot
 
-_SENSE_DEPTH = 2 / 3  # of the layers. Above that, every word takes on the meaning of the whole sentence
+_SENSE_DEPTH = 2 / 3  # of the layers, where sound swaps stood out better than at the last
 
 
 class _Reading(NamedTuple):
@@ -34,17 +34,10 @@ class Readings:
         new = sorted(set(texts) - self._of.keys(), key=lambda text: (len(text), text))
         for at in range(0, len(new), BATCH):
             chosen = new[at : at + BATCH]
-            batch = self.encoder.tokenizer(
-                chosen,
-                padding=True,
-                truncation=True,
-                max_length=MAX_TOKENS,
-                return_offsets_mapping=True,
-                return_tensors="pt",
-            )
-            offsets = batch.pop("offset_mapping")
+            batch = self.encoder.tokenize(chosen)
+            offsets = torch.tensor([encoding.offsets for encoding in batch.encodings])
             layers = self.encoder.model(**batch, output_hidden_states=True).hidden_states
-            embeddings = (layers[-1] * batch["attention_mask"][..., None]).sum(dim=1)
+            embeddings = pool(layers[-1], batch)
             states = layers[int(len(layers) * _SENSE_DEPTH)]
             self._of.update(zip(chosen, map(_Reading, embeddings, states, offsets), strict=True))
 
