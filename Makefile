@@ -36,8 +36,8 @@ gender-starters: setup
 	$(BIN)/pip install --constraint requirements.txt parsivar==0.2.3.1 libwapiti
 	$(BIN)/stylevis fetch eltec
 	$(BIN)/stylevis add ganjoor-couplets "$(COUPLETS)" --text text --label gender --group author --overwrite
-	$(BIN)/stylevis train pgst eltec --as gender-en --into stylevis/starters
-	$(BIN)/stylevis train pgst ganjoor-couplets --as gender-fa --into stylevis/starters \
+	$(BIN)/stylevis train pgst eltec --as gender-en --into stylevis/starters --overwrite
+	$(BIN)/stylevis train pgst ganjoor-couplets --as gender-fa --into stylevis/starters --overwrite \
 	  --citation "Persian couplets by nine poets, from Ganjoor (ganjoor.net). The poets' genders are model-labelled." \
 	  --licence "old poems; the export states none"
 

@@ -31,7 +31,7 @@ def main() -> int:
         measure(*STYLEVIS, "fetch", "eltec")
         measure(*STYLEVIS, "add", "couplets", Path(os.environ["STYLEVIS_MIRROR"], "ganjoor-couplets.tsv.xz"))
         for name, dataset in (("gender-en", "eltec"), ("gender-fa", "couplets")):
-            texts = Rows(library.load(dataset), "dev", BULK + SINGLE, 25).inputs
+            texts = Rows(library.load(dataset), "dev", max_words=25, sample=BULK + SINGLE).inputs
             for mode in ("paper", "careful"):  # loading is not timed
                 seconds(models.get(name).examples, mode, name)
             alone = [seconds([text], "careful", name) for text in texts[:: len(texts) // SINGLE]]

@@ -7,7 +7,7 @@ from stylevis.ui import access, evaluating, running, score_views, scoreboard, st
 
 known, dataset = list(access.known_models().values()), state.dataset()
 kinds = {kind.title: kind for kind in models.kinds().values()}
-headline, plainly = st.container(), ""
+headline, gloss = st.container(), ""
 view = st.segmented_control(
     "View",
     ["Scores", *kinds],
@@ -27,13 +27,13 @@ if view in kinds:
     finding = training.finished(kinds[view], known, dataset.info)
 else:
     form = st.container()
-    entries = scoreboard.chosen_entries(dataset.info)
-    board = scoreboard.board_of(dataset, entries)
+    group = scoreboard.chosen_group(dataset)
+    board = scoreboard.board_of(group) if group else None
     if access.is_host():
         with form, st.expander("Add systems", expanded=not board, icon=":material/add:"), text.explaining():
             evaluating.form(dataset, known)
-    if board:
-        finding, plainly = verdict.sentence(board), verdict.plainly(board)
+    if group and board:
+        finding, gloss = verdict.sentence(board), verdict.gloss(board)
         scoreboard.table(board)
         look = st.segmented_control(
             "Look closer",
@@ -46,15 +46,14 @@ else:
         if look in score_views.VIEWS:
             score_views.VIEWS[look](board)
         else:
-            scoreboard.manage(dataset.info, entries)
+            scoreboard.manage(dataset.info, group.entries)
         text.signature(board.signature)
     elif access.is_host():
         finding = f"Score systems on {dataset.name}: which is best, and is the difference real?"
     else:
         finding = f"The host has not scored a system on {dataset.name} yet."
-    if entries and not board:
-        scoreboard.unscored(dataset.info, entries)
-    scoreboard.from_earlier_release(dataset.info)
+    if group and not board:
+        scoreboard.unscored(dataset.info, group)
 with headline:
     text.finding(finding)
-    text.note(plainly)
+    text.note(gloss)

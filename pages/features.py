@@ -43,13 +43,18 @@ text.note(
     "Select a bar to see what it leans on.",
 )
 bars, groups = show.wide("ablation"), list(ablation.groups)
-group = st.selectbox(
-    "Feature group",
+group = url.bound(
+    "group",
     groups,
-    format_func=NAMED.__getitem__,
-    width=320,
-    key="group",
-    on_change=url.follow("group", groups, FULL),
+    FULL,
+    lambda default, **binding: st.selectbox(
+        "Feature group",
+        groups,
+        groups.index(default or FULL),
+        format_func=NAMED.__getitem__,
+        width=320,
+        **binding,
+    ),
 )
 with bars:  # drawn afresh for each group, or Plotly would keep the last clicked bar selected
     show.chart(

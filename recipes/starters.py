@@ -111,7 +111,11 @@ def options(name: str, folder: Path) -> dict[str, Any]:
 def build(name: str, into: Path = STARTERS, **changes: Any) -> None:
     with tempfile.TemporaryDirectory() as folder:
         settings = options(name, Path(folder)) | changes
-        print(stylevis.train("gpt2", RECIPES[name].dataset(), save_as=name, into=into, **settings))
+        print(
+            stylevis.train(
+                "gpt2", RECIPES[name].dataset(), save_as=name, into=into, overwrite=True, **settings
+            )
+        )
 
 
 if __name__ == "__main__":

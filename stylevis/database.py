@@ -1,9 +1,11 @@
 """The user's SQLite file. Answers are only ever appended, and a write is on disk before it is acknowledged."""
 
 import sqlite3
-from collections.abc import Iterator
+import unicodedata
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack, closing, contextmanager, suppress
 from datetime import UTC, datetime
+from itertools import product
 from pathlib import Path
 
 from filelock import FileLock
@@ -11,8 +13,31 @@ from filelock import FileLock
 from stylevis import files, paths
 from stylevis.errors import StyleVisError
 
-# The statements that take the schema from each version to the next. Add to the end; change none.
-MIGRATIONS = (
+
+def _join_spellings(connection: sqlite3.Connection) -> None:
+    """Give each rater the first spelling of their name. Of two places, they keep the one where they rated more."""
+    people: dict[tuple[str, str], dict[str, int | None]] = {}
+    for study, rater, group in connection.execute(
+        "SELECT study, rater, rater_group FROM seats ORDER BY rowid"
+    ):
+        people.setdefault((study, unicodedata.normalize("NFKC", rater).casefold()), {})[rater] = group
+    for (study, _), places in people.items():
+        first, *others = places
+        for table, other in product(("seats", "ratings"), others):
+            connection.execute(
+                f"UPDATE {table} SET rater = ? WHERE study = ? AND rater = ?", (first, study, other)
+            )
+        if others and (held := [group for group in places.values() if group is not None]):
+            query = (
+                "SELECT COUNT(DISTINCT item) FROM ratings WHERE study = ? AND rater = ? AND rater_group = ?"
+            )
+            rated = {group: connection.execute(query, (study, first, group)).fetchone() for group in held}
+            kept = max(held, key=rated.__getitem__)
+            connection.execute("INSERT INTO seats VALUES (?, ?, ?, ?)", (study, first, kept, now()))
+
+
+# The statements and functions that take the file from each version to the next. Add to the end; change none.
+MIGRATIONS: tuple[tuple[str | Callable[[sqlite3.Connection], None], ...], ...] = (
     (
         """CREATE TABLE tag_saves (
             id INTEGER PRIMARY KEY, dataset TEXT NOT NULL, author TEXT NOT NULL, time TEXT NOT NULL,
@@ -42,6 +67,7 @@ MIGRATIONS = (
         "CREATE INDEX ratings_by_study ON ratings (study, rater)",
     ),
     ("ALTER TABLE study_items ADD COLUMN source TEXT",),
+    (_join_spellings,),
 )
 
 
@@ -127,7 +153,10 @@ def _migrate(connection: sqlite3.Connection) -> None:
         connection.execute("BEGIN IMMEDIATE")
         for step in MIGRATIONS[version:]:
             for statement in step:
-                connection.execute(statement)
+                if isinstance(statement, str):
+                    connection.execute(statement)
+                else:
+                    statement(connection)
         connection.execute(f"PRAGMA user_version = {len(MIGRATIONS)}")
         connection.execute("COMMIT")
         # Last, so that a new file's tables are in the file itself when it is renamed, and not in its log.

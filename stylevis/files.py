@@ -6,14 +6,14 @@ import re
 import shutil
 import socket
 import uuid
-from collections.abc import Iterator
+from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path, PureWindowsPath
 
 import psutil
 from filelock import FileLock
 
-from stylevis.errors import StyleVisError
+from stylevis.errors import StyleVisError, listed
 
 MAX_NAME_LENGTH = 80
 
@@ -126,3 +126,18 @@ def _restore(parent: Path) -> None:
             shutil.rmtree(old)
         else:
             old.rename(path)
+
+
+def check_writable(targets: Iterable[Path], overwrite: bool, inputs: Collection[Path] = ()) -> None:
+    """Refuse to write over an input, or over a file in a folder of inputs; and over any file, unless asked to."""
+    there = [target for target in dict.fromkeys(targets) if target.exists()]
+    for target in there:
+        places = (target, *target.resolve().parents)
+        if any(place.samefile(each) for each in inputs if each.exists() for place in places):
+            raise StyleVisError(
+                f"{target} is one of the inputs, and is never written over. Choose another path."
+            )
+    if there and not overwrite:
+        raise StyleVisError(
+            f"{listed(there, 3)} is there already.", "Choose another path, or pass --overwrite."
+        )

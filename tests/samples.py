@@ -41,8 +41,8 @@ def load(table, name="sample", **options):
 
 
 def saved(table, name="sample", **options):
-    library.save(dataset := load(table, name, **options))
-    return dataset
+    library.save(load(table, name, **options))
+    return library.load(name)
 
 
 STYLES = {
@@ -61,3 +61,9 @@ def two_styles():
         adjective, noun, verb = (chance.choice(words.split()) for words in parts)
         rows.append((f"They {verb} the {adjective} {noun} in {chance.randrange(1800, 2000)}.", label))
     return pd.DataFrame(rows, columns=["text", "label"])
+
+
+def scores(document, number=0):
+    """One system's figures, from what `evaluate --json` prints. Number -1 is copying."""
+    system = document["baselines"][0] if number < 0 else document["systems"][number]
+    return {name: score["value"] for name, score in system["scores"].items()}

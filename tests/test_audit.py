@@ -280,3 +280,47 @@ def test_the_new_kinds_are_repaired_only_when_asked_and_a_row_can_be_spared(run)
 )
 def test_what_only_looks_like_markup_or_an_address(text):
     assert kinds(samples.load(pd.DataFrame({"source": [text], "target": ["Something else."]}))) == {}
+
+
+@pytest.mark.parametrize("side", [0, 1])
+@pytest.mark.parametrize(("size", "gap"), [(6, 2), (6, 0), (60, 57), (60, 58), (60, 59), (400, 398)])
+def test_a_gap_in_a_short_file_or_near_the_end_leaves_no_wrong_pair(tmp_path, size, gap, side):
+    pairs = samples.pairs(size).to_numpy().tolist()
+    for number, name in enumerate(("a.src", "a.tgt")):
+        lines = [pair[number] for at, pair in enumerate(pairs) if (at, number) != (gap, side)]
+        (tmp_path / name).write_text("\n".join(lines))
+    rows = stylevis.load(tmp_path / "a.src", tmp_path / "a.tgt", realign=True, language="en").rows
+    kept = rows[["source", "target"]].to_numpy().tolist()
+    assert all(pair in pairs for pair in kept) and len(kept) >= size - 3
+
+
+def test_short_files_that_share_no_words_are_not_realigned(run, tmp_path):
+    refused = aligned_files(run, tmp_path, samples.NOUNS[:6], samples.NOUNS[40:45], "--realign", status=2)
+    assert "too few words" in refused.err
+
+
+def test_the_usual_repairs_drop_no_sound_row():
+    sound = [
+        ["Item #N/A was on the form", "The form listed item #N/A.", ""],
+        ["5 Å² per unit", "Each unit has 5 Å².", ""],
+        ["send it", "Please send it.", "Kindly send it."],
+        ["send it", "Please send it.", "Do send it."],
+    ]
+    faulty = [["#VALUE!", "Some text.", ""], ["the cafÃ© is shut", "It is closed.", ""], sound[2]]
+    table = pd.DataFrame(sound + faulty, columns=["source", "target", "reference"]).assign(split="train")
+    rows = stylevis.audit(samples.load(table)).repaired().rows
+    assert rows[["source", "target", "reference_2"]].fillna("").to_numpy().tolist() == sound
+
+
+def test_personal_data_in_the_users_own_columns_reaches_no_release():
+    table = samples.authored(4, 10).assign(contact="none")
+    stylevis.audit(
+        samples.load(table, group="author", text="text")
+    )  # which the cache must not answer with below
+    table.loc[3, "contact"] = "write to ann@example.org"
+    assert "personal_data" in set(
+        stylevis.audit(samples.load(table, group="author", text="text")).findings["kind"]
+    )
+    table["author"] = table["author"].str.replace(" ", "") + "@example.org"
+    clean = stylevis.audit(samples.load(table, group="author", text="text")).repaired("personal_data")
+    assert len(clean) == 40 and clean.rows["group"].nunique() == 4 and "@" not in clean.rows.to_csv()

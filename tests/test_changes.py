@@ -155,3 +155,13 @@ def test_divergence_puts_first_what_features_does(spacy):
         == found.ablation.drop("FF")["accuracy"].idxmax()
         == "BoW"
     )
+
+
+def test_a_word_that_is_held_back_as_one_authors_is_not_in_the_headline():
+    table = samples.authored(12, 60)
+    is_north = table["label"] == "north"
+    table.loc[is_north & (table.index % 3 == 0), "text"] += " aye"
+    table.loc[table["author"] == "author 0", "text"] += " aye aye aye"
+    result = stylevis.changes(samples.load(table, group="author"))
+    assert "aye" in set(result.words_of_one_group["word"]) - set(result.words["word"])
+    assert "“aye”" not in repr(result).partition("\n")[0]

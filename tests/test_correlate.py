@@ -120,3 +120,25 @@ def test_a_study_that_kept_no_sources_gets_what_needs_none(run, table):
     rated_study(table, with_sources=False)
     found = run("study", "room", "--correlate", "--json").json["correlations"]["meaningful"]
     assert [each["metric"] for each in found["correlations"]] == ["perplexity"]
+
+
+def test_a_row_for_each_rater_gives_what_a_column_for_each_does(table):
+    raters = list(table.filter(like="rater"))
+    long = table.melt(["Source", "rewrite", "system"], raters, value_name="rating").astype({"rating": object})
+    gaps = long[:4].assign(rating=["NaN", "n/a", "N/A", "null"])
+    long.loc[::2, "system"] = long["system"][::2].str.upper()
+    wide, stacked = (
+        stylevis.correlate(data, human=human, output="rewrite", metrics="word_overlap").to_dict()
+        for data, human in ((table, raters), (pd.concat([long, gaps]), "rating"))
+    )
+    assert stacked["rows"] == 60 and stacked["correlations"] == wide["correlations"]
+    assert stacked["raters"] == wide["raters"]
+
+
+def test_the_simplicity_raters_give_their_means_figure(mirror):
+    file = mirror / "ratings-simplicity-raters.csv.xz"
+    means = pd.read_csv(file).groupby(["source", "output", "system"])["simplicity"].mean().reset_index()
+    by_rater, by_output = (
+        stylevis.correlate(data, human="simplicity", metrics="chrf") for data in (file, means)
+    )
+    assert by_rater.table["spearman"]["chrf"] == pytest.approx(by_output.table["spearman"]["chrf"])

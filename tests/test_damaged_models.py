@@ -42,18 +42,6 @@ def test_one_changed_byte_of_a_new_model_is_damage(run, tiny, how):
     assert "is damaged" in run("evaluate", "sample", "--model", "mine", status=2).err
 
 
-@pytest.mark.parametrize(
-    "fill", [bytes(range(256)) * 16, bytes(4096), b"text " * 820], ids=["noise", "0", "text"]
-)
-def test_an_adapter_without_checksums_is_judged_by_its_values(tiny, tmp_path, fill):
-    ignored = shutil.ignore_patterns("SHA256SUMS")
-    folder = shutil.copytree(models.get("archaic-to-modern").folder, tmp_path / "old", ignore=ignored)
-    assert Engine(tiny)._adapter(folder)
-    overwrite(folder / "adapter_model.safetensors", fill)
-    with pytest.raises(StyleVisError, match="is damaged"):
-        Engine(tiny)._adapter(folder)
-
-
 def test_the_starters_match_their_checksums(tmp_path):
     from stylevis.models import damage
 

@@ -60,49 +60,47 @@ def test_bert_learns_two_plain_styles():
 def test_a_file_of_outputs_beside_copying(run, tmp_path):
     rows, file = samples.saved(samples.pairs(60)).select("test"), tmp_path / "outputs.txt"
     file.write_text("\r\n".join(rows["target"]))
-    scores = run("evaluate", "sample", "--outputs", file, "--json").json
+    metrics = "bleu,self_bleu,accuracy,judge_trade_off,meaning,perplexity,word_overlap,g_score,h_score"
+    result = run("evaluate", "sample", "--outputs", file, "--metrics", metrics, "--json").json
+    scores, copy = samples.scores(result), samples.scores(result, -1)
     assert (
         scores["bleu"] == pytest.approx(100) and scores["accuracy"] == 1 and scores["judge_trade_off"] == 100
     )
-    assert scores["copy_bleu"] == pytest.approx(
-        sacrebleu.corpus_bleu(list(rows["source"]), [list(rows["target"])]).score
-    )
-    assert scores["self_bleu"] == pytest.approx(
-        sacrebleu.corpus_bleu(list(rows["target"]), [list(rows["source"])]).score
-    )
-    assert (
-        0 < scores["h_score"] < scores["g_score"] and 0 < scores["meaning"] < scores["copy"]["meaning"] == 1
-    )
+    sources, targets = list(rows["source"]), list(rows["target"])
+    assert copy["bleu"] == pytest.approx(sacrebleu.corpus_bleu(sources, [targets]).score)
+    assert scores["self_bleu"] == pytest.approx(sacrebleu.corpus_bleu(targets, [sources]).score)
+    assert 0 < scores["h_score"] < scores["g_score"] and 0 < scores["meaning"] < copy["meaning"] == 1
     parts = [1 / scores["perplexity"], scores["word_overlap"], scores["accuracy"], scores["self_bleu"] / 100]
-    assert scores["g_score"] == pytest.approx(math.prod(parts) ** 0.25) and scores["system"] == "outputs.txt"
-    assert scores["copy"]["trade_off"] == 0 and scores["perplexity"] != scores["source_perplexity"]
+    assert scores["g_score"] == pytest.approx(math.prod(parts) ** 0.25)
+    assert copy["judge_trade_off"] == 0 and scores["perplexity"] != copy["perplexity"]
+    assert result["systems"][0]["contingency"]["judge"]["right_wrong"] == len(rows)
 
-    assert run("evaluate", "sample", "--outputs", file, "--max-words", 7, "--json").json[
-        "bleu"
-    ] == pytest.approx(100)
+    short = run("evaluate", "sample", "--outputs", file, "--max-words", 7, "--metrics", "bleu", "--json").json
+    assert samples.scores(short)["bleu"] == pytest.approx(100)
     file.write_text("\n".join(rows["target"][:4]))
     said = run("evaluate", "sample", "--outputs", file, status=2).err
     assert "outputs.txt has 4 lines" in said and f"has {len(rows)} rows" in said
-    assert "copy" in run("evaluate", "sample", "--outputs", file, "--limit", 4).out
-    assert list(kept_systems.by_rows(kept_systems.entries(library.info("sample"))))[::2] == [
+    assert "copy" in run("evaluate", "sample", "--outputs", file, "--limit", 4, "--metrics", "bleu").out
+    assert list(kept_systems.groups(library.load("sample")))[::2] == [
         "the first 4 test rows",
         f"all {len(rows)} test rows",
     ]
 
 
-def test_a_limit_samples_labelled_rows_from_the_whole_split():
-    rows = Rows(samples.load(samples.authored(), group="author"), "train", 40, max_words=5)
+def test_a_sample_takes_labelled_rows_from_the_whole_split():
+    rows = Rows(samples.load(samples.authored(), group="author"), "train", sample=40, max_words=5)
     assert len({text.split()[-1] for text in rows.inputs}) > 5 and len(rows.inputs) == 40
 
 
 def test_a_reversed_model_is_tried_the_way_it_was_trained(run, monkeypatch):
     short = library.load("bible").sample(400)
     monkeypatch.setattr(library, "load", lambda _: short)
-    scores = run("evaluate", "bible", "--model", "modern-to-archaic", "--limit", 8, "--json").json
+    result = run("evaluate", "bible", "--model", "modern-to-archaic", "--limit", 8, "--json").json
+    scores, copy = samples.scores(result), samples.scores(result, -1)
     assert (
-        "reversed" in scores["rows"]
-        and scores["bleu"] > scores["copy_bleu"]
-        and scores["judge_trade_off"] > 0
+        "reversed" in result["rows"]
+        and scores["bleu"] > copy["bleu"]
+        and scores["accuracy"] > copy["accuracy"]
     )
     assert "one language" in run("evaluate", "bible", "--model", "gender-fa", status=2).err
     assert "same two labels" in run("evaluate", "bible", "--model", "gender-en", status=2).err

@@ -137,8 +137,8 @@ def test_the_hub_opens_a_folder_and_its_card_tells_all(run, tmp_path):
 
 def kept(name):
     dataset = library.load(name)
-    [entries] = kept_systems.by_rows(kept_systems.entries(dataset.info)).values()
-    return kept_systems.scoreboard(dataset, entries)
+    [group] = kept_systems.groups(dataset).values()
+    return kept_systems.scoreboard(group)
 
 
 def test_tags_systems_studies_and_models_follow_an_edit(run):

@@ -51,9 +51,9 @@ def test_it_reads_neither_case_nor_spacing():
 def test_it_learns_from_dev_without_a_train_split_and_never_from_what_is_scored():
     dataset = samples.load(samples.pairs(60).assign(split=["dev", "test"] * 30))
     result = scored(dataset)
-    assert result["accuracy"] == 1 and "the dev split" in result["judge"]["name"]
+    assert samples.scores(result)["accuracy"] == 1 and "the dev split" in result["judge"]["name"]
     on_dev = scored(dataset, split="dev")
-    assert on_dev["accuracy"] is None and "choose another dataset" in on_dev["missing"]["accuracy"]
+    assert not samples.scores(on_dev) and "choose another dataset" in on_dev["missing"]["accuracy"]
 
 
 def test_pairs_in_both_directions_give_a_weak_judge_and_a_warning(caplog):
@@ -61,21 +61,21 @@ def test_pairs_in_both_directions_give_a_weak_judge_and_a_warning(caplog):
     both_ways = pd.concat([table, table.set_axis(["polite", "casual"], axis=1)])
     result = scored(samples.load(both_ways))
     assert result["judge"]["weak"] and "both directions" in result["warnings"][0] and "weak" in caplog.text
-    assert "by a weak judge" in result["verdict"]
+    assert "no verdict" in result["verdict"] and result["winner"] is None
 
 
 @pytest.mark.parametrize("styles", [("polite", "casual"), ("stiff", "loose")])
 def test_a_borrowed_judge_is_matched_by_name_or_says_how(styles):
     samples.saved(samples.pairs(80, seed=1)[["polite", "casual"]], "lender", styles=styles)
     result = scored(samples.load(samples.pairs(10).assign(split="test")), judge="lender")
-    assert (result["accuracy"], result["judge"]["accuracy"]) == (1, 1)
+    assert (samples.scores(result)["accuracy"], result["judge"]["accuracy"]) == (1, 1)
     assert ("its loose stands for casual" in result["caption"]) == ("loose" in styles)
 
 
 def test_a_hugging_face_classifier_judges(corpus):
     name = "distilbert/distilbert-base-uncased-finetuned-sst-2-english"
     rows = Rows(corpus("yelp-sentiment").sample(400), sample=20, judge=name)
-    assert judging.trust(rows).accuracy > 0.8 and not judging.trust(rows).matching
+    assert judging.accuracy(rows).accuracy > 0.8 and not judging.accuracy(rows).matching
     in_source = judging.source_probabilities(rows, ["Wonderful food!"] * 20)
     assert np.array_equal(in_source > 0.5, rows.sides == 1)
 

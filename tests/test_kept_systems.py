@@ -21,8 +21,8 @@ def names():
 
 
 def board():
-    [entries] = kept_systems.by_rows(kept_systems.entries(library.info("sample"))).values()
-    return kept_systems.scoreboard(library.load("sample"), entries)
+    [group] = kept_systems.groups(library.load("sample")).values()
+    return kept_systems.scoreboard(group)
 
 
 def test_they_outlast_the_cache(targets, cache):
@@ -45,7 +45,7 @@ def test_a_later_namesake_is_numbered_and_the_same_outputs_are_one_system(run, t
     assert [each["name"] for each in together["systems"]] == [
         "final",
         "mine (2)",
-    ] and "final is best" in together["verdict"]
+    ]
     run("systems", "sample", "--remove", "final")
     assert (
         names() == ["mine (2)"]
@@ -76,15 +76,12 @@ def test_a_damaged_system_hides_no_other(run, targets, home):
 
 def test_what_the_first_release_left_in_the_cache_is_taken_over(run, targets, home, cache):
     shutil.copytree(HOMES / "cache-0.1.0", cache, dirs_exist_ok=True)
-    [taken] = run("systems", "sample", "--json").json["earlier"]
+    [taken] = run("systems", "sample", "--json").json["systems"]
     shutil.rmtree(cache)
-    assert run("systems", "sample", "--json").json["earlier"] == [taken]
-    assert (taken["name"], taken["outputs"], taken["scores"]["bleu"]) == (
-        "mine.txt",
-        targets,
-        pytest.approx(100),
-    )
-    assert taken["scores"]["g_score"] == pytest.approx(0.11137, abs=1e-5)
+    assert run("systems", "sample", "--json").json["systems"] == [taken]
+    assert taken["name"] == "mine.txt" and "bleu 100," in taken["note"]
+    scored = run("evaluate", "sample", "--kept", "--metrics", "chrf", "--json").json
+    assert samples.scores(scored) == {"chrf": 100}
     assert next(home.glob("systems/uploads/*/mine.txt")).read_text().splitlines() == targets
 
 

@@ -22,7 +22,7 @@ def with_separator(new):
     def save(text, name):
         first = text.partition("\n")[0]
         old = "\t" if "\t" in first else "," if name.endswith(".csv") and name != "polite.csv" else None
-        if not old:
+        if not old or name == "generate-test.txt":
             return text.encode()
         quoting = csv.QUOTE_NONE if old == "\t" else csv.QUOTE_MINIMAL
         rows = csv.reader(io.StringIO(text), delimiter=old, quoting=quoting)
@@ -58,6 +58,9 @@ def test_layout(run, tmp_path, monkeypatch, name, saving):
         error = run("add", "mine", *case["add"], status=2).err
         assert all(word in error for word in case["error_mentions"])
         return
+    if "correlate" in case:
+        assert run("correlate", *case["correlate"], "--json").json["rows"] == case["rows"]
+        return
     added = run("add", "mine", *case["add"], "--json").json
     rows = run("show", "mine", "--json").json["rows"]
     pairs = [[row.get("source"), row.get("target")] for row in rows]
@@ -70,10 +73,16 @@ def test_layout(run, tmp_path, monkeypatch, name, saving):
         "first": pairs[0],
         "has": next((pair for pair in pairs if pair == case.get("has")), None),
     }
+    if "outputs" in case and "or_refused_with" in case:
+        error = run("evaluate", "mine", "--outputs", case["outputs"], status=2).err
+        assert any(words in error for words in case["or_refused_with"])
+        return
     if "outputs" in case:
-        scores = run("evaluate", "mine", "--outputs", case["outputs"], "--json").json
-        found["bleu"] = round(scores["bleu"], 6)
-    expected = {key: case[key] for key in case.keys() - {"why", "add", "outputs"}}
+        [system] = run("evaluate", "mine", "--outputs", case["outputs"], "--metrics", "bleu", "--json").json[
+            "systems"
+        ]
+        found["bleu"] = round(system["scores"]["bleu"]["value"], 6)
+    expected = {key: case[key] for key in case.keys() - {"why", "add", "outputs", "or_refused_with"}}
     if "labels" in expected:
         expected["labels"] = sorted(expected["labels"])
     assert {key: found[key] for key in expected} == expected

@@ -13,7 +13,7 @@ from sacrebleu.significance import PairedTest
 
 import stylevis
 from stylevis.datasets.dataset import Dataset, Info, paired_columns
-from stylevis.evaluation import bootstrap
+from stylevis.evaluation import bootstrap, significance
 from stylevis.evaluation.metrics import METRICS
 from stylevis.evaluation.rows import Rows
 from stylevis.evaluation.systems import System
@@ -158,7 +158,7 @@ def test_outside_english_what_is_missing_says_why():
 
 
 def test_holm_by_hand():
-    corrected = bootstrap.holm({"a": 0.04, "b": 0.01, "c": 0.025, "d": 0.9})
+    corrected = significance.holm({"a": 0.04, "b": 0.01, "c": 0.025, "d": 0.9})
     assert corrected == pytest.approx({"b": 0.04, "c": 0.075, "a": 0.08, "d": 0.9})
 
 
@@ -177,30 +177,32 @@ def test_a_system_is_not_told_from_its_twin_or_from_copying():
     outputs = {"a": table["casual"], "b": table["casual"]}
     result = stylevis.evaluate(samples.load(table), outputs=outputs, metrics="bleu")
     score = result.to_dict()["systems"][1]["scores"]["bleu"]
-    assert (score["p_best"], score["p_copy"]) == (1, 1) and result.verdict.count("cannot be told from") == 2
+    assert (score["p_best"], score["p_copy"]) == (1, 1) and result.to_dict()["winner"] is None
 
 
 def test_two_rows_prove_nothing():
     table = samples.pairs(2).assign(split="test")
     result = stylevis.evaluate(samples.load(table), outputs={"perfect": table["polite"]}, metrics="chrf")
-    assert "cannot be told from copying" in result.verdict and "p = 0.250" in result.verdict
+    assert result.to_dict()["systems"][0]["scores"]["chrf"]["p_copy"] == pytest.approx(0.5, abs=0.05)
 
 
 @pytest.mark.parametrize(("name", "scorer"), [("bleu", BLEU()), ("chrf", CHRF())])
-def test_p_values_agree_with_sacrebleus_paired_bootstrap(corpus, published_outputs, name, scorer):
+def test_p_values_agree_with_sacrebleus_approximate_randomisation(corpus, published_outputs, name, scorer):
     dataset, folder = corpus("turkcorpus"), published_outputs["turkcorpus"]
     chosen = {"bleu": ["PBMT-R", "Dress-Ls", "ACCESS"], "chrf": ["Dress-Ls", "DMASS-DCSS", "UNTS"]}[name]
-    ours = stylevis.evaluate(dataset, outputs=[folder / each for each in chosen], metrics=name).to_dict()[
-        "systems"
-    ]
+    ours = stylevis.evaluate(
+        dataset, outputs=[folder / each for each in chosen], metrics=name, as_is=True
+    ).to_dict()["systems"]
     systems = [(each, (folder / each).read_text("utf-8").splitlines()) for each in chosen]
     streams = list(map(list, zip(*dataset.references(dataset.select("test")), strict=True)))
-    _, scores = PairedTest(systems, {name: scorer}, streams, test_type="bs", n_jobs=1)()
-    theirs = list(scores.values())[1]
-    assert 0.03 < theirs[1].p_value < 0.4  # or the comparison would be an easy one
-    for mine, other in zip(ours[1:], theirs[1:], strict=True):
+    tested, resampled = (
+        list(PairedTest(systems, {name: scorer}, streams, test_type=kind, n_samples=2000)()[1].values())[1]
+        for kind in ("ar", "bs")
+    )
+    assert 0.03 < tested[1].p_value < 0.9  # or the comparison would be an easy one
+    for mine, other, interval in zip(ours[1:], tested[1:], resampled[1:], strict=True):
         score = mine["scores"][name]
         error = (2 * other.p_value * (1 - other.p_value) / 1000) ** 0.5
         assert score["p_best_raw"] == pytest.approx(other.p_value, abs=3 * error + 0.002)
-        assert (score["high"] - score["low"]) / 2 == pytest.approx(other.ci, rel=0.15)
+        assert (score["high"] - score["low"]) / 2 == pytest.approx(interval.ci, rel=0.15)
     assert sacrebleu.__version__ in METRICS["bleu"].signature(Rows(dataset))

@@ -8,7 +8,7 @@ import sacrebleu
 
 import stylevis
 from stylevis import StyleVisError
-from stylevis.evaluation import system_files
+from stylevis.evaluation import outputs as system_files
 from stylevis.evaluation.rows import Rows
 from tests import samples, tiny_gpt2
 
@@ -34,6 +34,12 @@ def read(tmp_path):
 
 SHAPES = {
     "system.tsf": TABBED,
+    "reordered.tsf": "\n".join(reversed(TABBED.splitlines())),
+    "with-other-rows.tsf": TABBED + "one\tmore\n",
+    "tokenised-sources.csv": TABLE.assign(source=TABLE["source"].str.upper().str.replace(",", " ,")).to_csv(),
+    "by-number.csv": TABLE[["output"]].rename_axis("idx")[::-1].to_csv(),
+    "with-its-name.csv": TABLE.assign(system="T5 small").to_csv(index=False),
+    "prediction.csv": TABLE[["output"]].set_axis(["prediction"], axis=1).to_csv(index=False),
     "headed.txt": "input\tmy rewrite\n" + TABBED + "\n\n",
     "blank-lines.txt": "\n".join(OUTPUTS) + "\n\n \n",
     "system.csv": TABLE.to_csv(index=False),
@@ -63,25 +69,24 @@ def test_a_line_for_each_line_of_the_users_file(read, text):
 @pytest.mark.parametrize(
     ("text", "said"),
     [
-        (TABBED.replace("gonna", "going to"), "row 3 should have 'gonna be late'"),
-        ("\n".join(reversed(TABBED.splitlines())), "none holds the sources"),
+        (TABBED.replace("gonna", "going to"), "no output for 1 source .* 'gonna be late'"),
         (TABBED.replace("\n", "\tAnother text.\n"), "2 columns that could be the outputs"),
-        (TABBED + "one\tmore\n", "has 6 lines"),
+        (TABBED + "thx a lot\tThanks.\n", "2 outputs for the source 'thx a lot'"),
         ("\n".join(OUTPUTS[:3]) + "\n\n", "has 3 lines"),
         ("", "has 0 lines"),
     ],
-    ids=["changed", "reordered", "two-systems", "long", "short", "empty"],
+    ids=["changed", "two-systems", "twice", "short", "empty"],
 )
 def test_another_shape_is_refused(read, text, said):
     with pytest.raises(StyleVisError, match=said):
         read("system.txt", text)
 
 
-def test_a_blank_last_line_is_not_guessed_at(read, caplog):
+def test_a_blank_last_line_is_not_guessed_at(read):
     text = "\n".join(OUTPUTS[:4]) + "\n\n"
     with pytest.raises(StyleVisError, match=r"\(4\) or of .* skipped rows \(5\)"):
         read("system.txt", text, pairs(blank=1))
-    assert read("system.txt", text) == [*OUTPUTS[:4], ""] and "1 blank output" in caplog.text
+    assert read("system.txt", text) == [*OUTPUTS[:4], ""]
 
 
 @pytest.mark.parametrize(
@@ -104,10 +109,10 @@ def test_bleu_is_tokenised_for_the_language(language, tokenizer, source, target,
     dataset = samples.load(table, language=language)
     scored = stylevis.evaluate(dataset, outputs={"mine": [output]}, metrics="bleu,self_bleu").to_dict()
     for metric, reference in (("bleu", target), ("self_bleu", source)):
-        assert scored[metric] == pytest.approx(
+        assert samples.scores(scored)[metric] == pytest.approx(
             sacrebleu.corpus_bleu([output], [[reference]], tokenize=tokenizer).score
         )
-    assert scored["bleu"] > 20 and f"tok:{tokenizer}|" in scored["signature"]
+    assert samples.scores(scored)["bleu"] > 20 and f"tok:{tokenizer}|" in scored["signature"]
 
 
 def test_training_scores_with_the_languages_tokeniser(run, tmp_path):
@@ -119,7 +124,11 @@ def test_training_scores_with_the_languages_tokeniser(run, tmp_path):
 @pytest.fixture
 def reviews():
     """Two labels of the same size, so that a file's length does not say which it rewrites."""
-    table = samples.pairs(20).melt(var_name="label", value_name="text")
+    table = (
+        samples.pairs(20)
+        .assign(polite=samples.pairs(20, seed=1)["polite"])
+        .melt(var_name="label", value_name="text")
+    )
     table["text"] = [f"{text} {number}" for number, text in enumerate(table["text"])]
     return Rows(samples.load(table.assign(split="test")))
 
@@ -168,3 +177,107 @@ def test_a_limit_on_a_short_file_takes_the_first_rows_and_a_sample_is_seeded(rev
     sampled = stylevis.evaluate(reviews.dataset, outputs=paths[1], sample=6, metrics="copy_rate")
     assert sampled.to_dict()["rows"] == "a seeded 6 test rows" and set(sampled.table["copy_rate"]) == {1}
     assert sampled.rows["source"].tolist()[:6] != reviews.inputs[:6]
+
+
+@pytest.mark.parametrize(
+    ("files", "sides"),
+    [
+        (["to_polite.txt", "to_casual.txt"], "ab"),
+        (["casual2polite.txt", "polite2casual.txt"], "ab"),
+        (["from-polite.txt", "from-casual.txt"], "ba"),
+        (["test.1-0.tsf", "test.0-1.tsf"], "ba"),
+    ],
+)
+def test_a_name_that_says_the_direction_places_a_file(reviews, tmp_path, files, sides):
+    written(tmp_path, {f"s/{files[0]}": ["a"] * 20, f"s/{files[1]}": ["b"] * 20})
+    assert system_files.read(tmp_path, reviews)[0].outputs == [sides[0]] * 20 + [sides[1]] * 20
+
+
+def test_a_label_alone_does_not_say_the_direction(reviews, tmp_path):
+    with pytest.raises(StyleVisError, match="could rewrite"):
+        system_files.read(
+            written(tmp_path, {"s/polite.txt": ["a"] * 20, "s/casual.txt": ["b"] * 20}), reviews
+        )
+
+
+def test_the_datasets_own_ids_place_outputs_and_an_option_names_their_column(run, tmp_path):
+    ids = ["k7", "k3", "k9", "k1", "k5"]
+    samples.saved(pd.DataFrame({"id": ids, "source": SOURCES, "target": OUTPUTS, "split": "test"}))
+    table = pd.DataFrame({"id": ids, "greedy": "No idea.", "beam": OUTPUTS}).sort_values("id")
+    table.to_csv(file := tmp_path / "run.csv", index=False)
+    command = ("evaluate", "sample", "--outputs", file, "--metrics", "chrf", "--json")
+    assert "--output-column" in run(*command, status=2).err
+    assert samples.scores(run(*command, "--output-column", "beam").json) == {"chrf": 100}
+
+
+def test_a_request_that_failed_in_a_batch_is_no_output(tmp_path):
+    replies = [{"content": text, "finish_reason": "stop"} for text in OUTPUTS]
+    replies[1] = {"content": "No,", "finish_reason": "length"}
+    (file := tmp_path / "batch.jsonl").write_text("\n".join(map(json.dumps, replies)))
+    result = stylevis.evaluate(pairs(), outputs=file, metrics="chrf")
+    assert result.rows.query("system != 'copy'")["output"].tolist() == [OUTPUTS[0], *OUTPUTS[2:]]
+
+
+@pytest.mark.parametrize(
+    ("typed", "removed"),
+    [
+        ("Please send the stap ##ler.", "subword marks"),
+        ("Please Ġsend Ġthe Ġstap ler .", "subword marks"),
+        ("<s> Please send the stapler.<|im_end|>", "special tokens"),
+        ("They want it polite.</think>\nPlease send the stapler.", "a think block"),
+        (
+            "Certainly! Here's a more formal version of your text:\n\n“Please send the stapler.”",
+            "an announcement",
+        ),
+        ("**Polite version:** Please send the stapler.", "an announcement"),
+        ("Please send the stapler.\n\nLet me know if you need anything else!", "an offer of more help"),
+    ],
+)
+def test_what_no_system_meant_is_removed_and_counted(typed, removed):
+    dataset = samples.load(pd.DataFrame({"source": ["gimme it"], "target": ["Send it."], "split": "test"}))
+    result = stylevis.evaluate(dataset, outputs={"mine": [typed]}, metrics="chrf")
+    assert result.rows["output"][0] == "Please send the stapler."
+    assert result.to_dict()["systems"][0]["cleaned"] == {removed: 1}
+    assert (
+        stylevis.evaluate(dataset, outputs={"mine": [typed]}, metrics="chrf", as_is=True).rows["output"][0]
+        == typed
+    )
+
+
+@pytest.mark.parametrize(
+    ("source", "output"),
+    [
+        ("heres the plan, we leave", "Here is the plan: we leave."),
+        ("here's the new version: 2.0", "Here is the new version: 2.0."),
+        ("use <s>this</s> tag", "Please use <s>this</s> tag."),
+        ("he said no", '"No," he said.'),
+    ],
+)
+def test_what_a_system_meant_stays(source, output):
+    dataset = samples.load(pd.DataFrame({"source": [source], "target": ["Another."], "split": "test"}))
+    assert stylevis.evaluate(dataset, outputs={"mine": [output]}, metrics="chrf").rows["output"][0] == output
+
+
+def test_outputs_for_other_rows_are_refused():
+    table = samples.pairs(400)
+    table["polite"] = [f"{text} for no{number:x}z" for number, text in enumerate(table["polite"])]
+    dataset = samples.load(table[:300].assign(split=["dev", "test"] * 150))
+    dev, test = (dataset.select(split)["target"].tolist() for split in ("dev", "test"))
+    for outputs, said in [
+        (dev, "belongs to the dev row"),
+        (test[:130] + test[131:] + ["one more"], "line 262 .* belongs to the test row at sample, line 264"),
+        (sorted(test, key=len), "rewrite other rows"),
+        ([f"an output {number} for another dataset" for number in range(150)], "no more like their own"),
+    ]:
+        with pytest.raises(StyleVisError, match=said):
+            stylevis.evaluate(dataset, outputs={"mine": outputs}, metrics="chrf", sample=3)
+
+
+def test_one_stray_byte_is_refused_with_its_line(tmp_path):
+    texts = [f"من فردا به خانه نمی آیم {number}" for number in range(20)]
+    dataset = samples.load(pd.DataFrame({"source": "نمیام", "target": texts, "split": "test"}), language="fa")
+    lines = [text.encode() for text in texts]
+    lines[11] += b"\xff"
+    (file := tmp_path / "mine.txt").write_bytes(b"\n".join(lines))
+    with pytest.raises(StyleVisError, match="line 12: the byte 0xff"):
+        stylevis.evaluate(dataset, outputs=file, metrics="bleu")

@@ -354,7 +354,9 @@ def test_training_on_any_two_labels_then_every_table(run, spacy, tmp_path):
     assert output == "They admired the enormous avenue.\n"
     tables = ("--approaches", "--classifiers", "--bert-rows", 0)
     scored = run("evaluate", "toy", "--model", "toy-pgst", "--mode", "paper", *tables, "--json").json
-    assert scored["trade_off"] == scored["judge_trade_off"] == 100 and scored["bleu"] is None
+    own = samples.scores(scored)
+    assert own["trade_off"] == own["judge_trade_off"] == 100 and "bleu" not in own
+    assert {table["trade_off"]["value"] for table in scored["systems"][0]["contingency"].values()} == {100}
     judged = [row["trade-off"] for row in scored["approaches"] if row["scored by"] == "judge"]
     assert judged[0] == judged[1] < judged[2] == judged[3]
     assert [row["accuracies"]["usual"]["value"] for row in scored["classifiers"]] == [1] * 5
@@ -365,16 +367,15 @@ def test_training_on_any_two_labels_then_every_table(run, spacy, tmp_path):
         "--model",
         "toy-pgst",
         "--sweep",
-        "--limit",
+        "--sample",
         6,
         "--metrics",
         "judge_trade_off",
         "--json",
     ).json
     names = ["careful 0.6", "paper", "careful 0.2", "careful 0.4", "careful 0.8", "careful 1"]
-    assert [each["system"] for each in swept["sweep"]] == [f"toy-pgst, {name}" for name in names]
-    assert [each["name"] for each in swept["systems"]] == [each["system"] for each in swept["sweep"]]
-    assert swept["sweep"][1]["judge_trade_off"] == 100 > swept["sweep"][2]["judge_trade_off"]
+    assert [each["name"] for each in swept["systems"]] == [f"toy-pgst, {name}" for name in names]
+    assert samples.scores(swept, 1)["judge_trade_off"] == 100 > samples.scores(swept, 2)["judge_trade_off"]
 
     vectors.write_text("not vectors")
     assert (

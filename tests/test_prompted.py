@@ -1,6 +1,7 @@
 """Models by prompt, against a server on loopback that answers as each test scripts it."""
 
 import json
+import socket
 import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from types import SimpleNamespace
@@ -11,6 +12,7 @@ import stylevis
 from stylevis import StyleVisError
 from stylevis.models.prompted import client
 from tests import samples
+from tests.pages import open_page, press, words_on
 
 KEY = "made-up-key-123"
 
@@ -32,6 +34,8 @@ def server(cache, monkeypatch):
                 state.script.pop(0) if state.script else completion(body["messages"][-1]["content"].upper())
             )
             self.send_response(status)
+            self.send_header("Content-Type", "application/json")
+            self.send_header("Retry-After-Ms", "1")
             self.send_header("Location", "/elsewhere")
             self.end_headers()
             self.wfile.write(json.dumps(answer).encode())
@@ -41,7 +45,7 @@ def server(cache, monkeypatch):
 
     monkeypatch.setenv("MY_KEY", KEY)
     monkeypatch.setenv("no_proxy", "127.0.0.1")
-    monkeypatch.setattr(client, "RETRIES", client.RETRIES.new(backoff_factor=0))
+    monkeypatch.setattr(client, "RETRIES", 2)
     with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as listening:
         threading.Thread(target=listening.serve_forever, args=[0.01]).start()
         state.url = f"http://127.0.0.1:{listening.server_port}/v1"
@@ -85,8 +89,9 @@ def test_examples_come_from_train_and_it_is_scored_like_any_model(server, run):
         ([(429, {}), (503, {})], "AT 5", ""),
         ([(400, {"error": {"param": "max_tokens"}})], "AT 5", ""),
         ([completion("<think>hm</think> At 5!")], "At 5!", ""),
-        ([completion("")], "at 5", "empty"),
-        ([completion("At", "length")], "at 5", "cut off"),
+        ([completion("hm, the user wants</think>At 5!")], "At 5!", ""),
+        ([completion("hm, the", "length")], "AT 5", ""),
+        ([(400, {"error": {"message": "Invalid request."}})] * 3, "AT 5", ""),
         ([completion("Soon")], "Soon", "dropped “5”"),
     ],
 )
@@ -101,8 +106,13 @@ def test_a_busy_server_and_poor_replies(server, script, output, warning):
     ("script", "said"),
     [
         ([(401, {"error": {"message": f"Bad key {KEY}"}})], r"401: Bad key \[the key\]"),
-        ([(429, {})] * 6, "quota"),
+        ([(429, {})] * 3, "quota"),
         ([(307, {})], "answered 307"),
+        ([completion("")], "no answer"),
+        ([completion("hm</think>")], "no answer"),
+        ([completion("At", "length")] * 2, "cut off"),
+        ([completion("At", "error")], "finish reason: error"),
+        ([completion("At", None)], "finish reason: None"),
         ([(200, {"page": "home"})], "did not answer with a chat completion"),
     ],
 )
@@ -121,3 +131,54 @@ def test_a_key_is_never_taken_for_a_name_or_an_address(server, monkeypatch):
     monkeypatch.delenv("MY_KEY")
     with pytest.raises(StyleVisError, match="needs a key in MY_KEY"):
         stylevis.transfer("loud", "hello")
+
+
+@pytest.mark.parametrize(
+    "failure",
+    [
+        (400, {"error": {"code": "content_filter", "message": "Filtered."}}),
+        (403, {"error": {"code": 403, "message": "Flagged by moderation."}}),
+        (200, {"choices": [{"finish_reason": "content_filter"}]}),
+        completion(""),
+    ],
+    ids=["azure", "openrouter", "no-message", "empty"],
+)
+def test_a_failed_row_is_left_out_for_all_and_a_rerun_asks_for_it_alone(server, failure):
+    targets = samples.saved(samples.pairs(60)).select("test")["target"]
+    server.script = [failure]
+
+    def evaluated():
+        return stylevis.evaluate("sample", model="loud", outputs={"people": targets}, metrics="copy_rate")
+
+    assert evaluated().rows.groupby("system").size().tolist() == [len(targets) - 1] * 4
+    asked = len(server.asked)
+    assert evaluated().rows.groupby("system").size().tolist() == [len(targets)] * 4
+    assert len(server.asked) == asked + 1
+
+
+def test_a_failed_line_has_no_output(server):
+    server.script = [completion("")]
+    outputs = stylevis.transfer("loud", ["a", "b"]).to_dict()["outputs"]
+    assert [each["output"] for each in outputs] in ([None, "B"], ["A", None])
+
+
+def test_a_loopback_request_goes_through_no_proxy_and_takes_no_other_key(server, monkeypatch):
+    with socket.create_server(("127.0.0.1", 0)) as closed:
+        proxy = f"http://127.0.0.1:{closed.getsockname()[1]}"
+    for name in ("no_proxy", "NO_PROXY"):
+        monkeypatch.delenv(name, raising=False)
+    monkeypatch.setenv("http_proxy", proxy)
+    monkeypatch.setenv("OPENAI_API_KEY", "another-key")
+    stylevis.connect("keyless", url=server.url, served_as="tiny", to="shouting")
+    assert stylevis.transfer("keyless", "hello").outputs == ["HELLO"]
+    assert server.asked[0]["key"] is None
+
+
+def test_the_playground_sends_nothing_until_transfer_is_pressed_and_keeps_nothing(server, cache):
+    page = open_page("playground", model="loud", text="my private words")
+    assert not server.asked
+    page.text_area[0].set_value("other private words").run()
+    assert not server.asked
+    press(page, "Transfer")
+    assert "OTHER PRIVATE WORDS" in words_on(page) and len(server.asked) == 1
+    assert not any(b"PRIVATE" in file.read_bytes() for file in cache.rglob("*") if file.is_file())

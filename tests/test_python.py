@@ -66,7 +66,7 @@ def test_training_transferring_and_scoring_with_nothing_saved_but_the_model(tmp_
     result = stylevis.evaluate(
         data, outputs={"<b>people": targets}, model=trained, metrics=["sari", "bleu"], limit=20
     )
-    assert readable(result, "is best by SARI").table["bleu"].round(-1).to_dict() == {
+    assert readable(result, "by SARI").table["bleu"].round(-1).to_dict() == {
         "<b>people": 100,
         "mine": 100,
         "copy": 0,
@@ -101,7 +101,7 @@ def test_the_verbs_that_save(run, mirror):
         (lambda: stylevis.train("gpt2", "bible", pair=3), "no option pair"),
         (lambda: stylevis.train("gpt2", "bible", epochs="many"), "--epochs cannot be 'many'"),
         (lambda: stylevis.transfer("archaic-to-modern", ["a", None]), "Text 2 is None"),
-        (lambda: stylevis.evaluate("bible", outputs={"mine": ["a"]}), "mine has 1 output"),
+        (lambda: stylevis.evaluate("bible", outputs={"mine": ["a"]}), "mine has 1 line"),
         (
             lambda: stylevis.evaluate("bible", outputs={"mine": [float("nan")]}, limit=1),
             "Output 1 of mine is nan",

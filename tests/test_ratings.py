@@ -101,6 +101,7 @@ def test_places_stored_under_two_spellings_are_one_rater():
         for rater, group in [("Ada", 0), ("bo", 0), ("cy", 0), ("ada", 1)]:
             connection.execute("INSERT INTO seats VALUES ('made-up', ?, ?, '')", (rater, group))
         connection.execute("INSERT INTO ratings VALUES ('made-up', 0, 'ada', 1, 1, 1, 1, 1, '')")
+        connection.execute("PRAGMA user_version = 3")
     assert Results.of(study).progress.to_numpy().tolist() == [
         [1, "bo", 0, 4],
         [1, "cy", 0, 4],

@@ -497,3 +497,33 @@ def test_a_formula_with_an_empty_result_is_blank(read):
         for name in saved.namelist():
             book.writestr(name, saved.read(name).replace(b"><f>", b' t="str"><f>'))
     assert sides(read({"a.xlsx": patched.getvalue()})) == CLEAN
+
+
+def test_a_late_curly_quote_in_a_windows_file(tmp_path):
+    table = samples.pairs(5000)
+    table.loc[0, "casual"], table.loc[4999, "casual"] = "the café is naïve", "it’s “fine” – really"
+    table.to_csv(file := tmp_path / "pairs.csv", index=False, encoding="cp1252")
+    assert file.stat().st_size > 300_000
+    assert stylevis.load(file).rows["source"].iloc[[0, -1]].tolist() == table["casual"][[0, 4999]].tolist()
+
+
+def test_utf_8_with_one_bad_byte_is_refused_with_its_line(tmp_path):
+    (file := tmp_path / "pairs.csv").write_bytes(
+        "a,b\nthe café,the naïve café\n".encode() + b"it\x92s,it is\n"
+    )
+    with pytest.raises(stylevis.StyleVisError, match="line 3: the byte 0x92"):
+        stylevis.load(file)
+
+
+def test_a_table_that_only_starts_as_an_export_does_keeps_its_later_roles(tmp_path):
+    (file := tmp_path / "pairs.csv").write_text(
+        "source,target,split,reference_2,ref3\nhi u,Hello.,test,Hi.,Hey.\n"
+    )
+    assert stylevis.load(file).records()[0]["references"] == ["Hello.", "Hi.", "Hey."]
+    file.write_text("text,label,group,split,author\nhi u,casual,,test,Ann\nHello.,polite,,test,Bo\n")
+    assert stylevis.load(file).rows["group"].tolist() == ["Ann", "Bo"]
+
+
+def test_the_splits_that_were_drawn_are_the_ones_reported():
+    info = samples.load(samples.authored(authors=6), group="author").info
+    assert info.splits["test"] == info.size / 3 and "33% test" in info.choices["splits"]

@@ -8,7 +8,9 @@ from huggingface_hub import DatasetCard
 from lxml import html
 from markdown_it import MarkdownIt
 
+import stylevis
 from tests import samples
+from tests.test_results_table import compiled
 
 NAME = "a_b 5% <b>|x"
 NOTE = r"*not* _it_ <b>bold</b> a|b & 100% $x$ \input{y} [z](w) #1 ~ ^ سلام"
@@ -83,3 +85,43 @@ def test_latex_compiles(report, tmp_path):
 
 def test_an_unknown_format_is_refused_before_any_work(run, tmp_path):
     assert ".html, .md, .tex, .json" in run("report", "bible", "-o", tmp_path / "a.pdf", status=2).err
+
+
+def card_of(table, tmp_path, licence=""):
+    samples.saved(table)
+    stylevis.edit("sample", licence=licence)
+    stylevis.report("sample", tmp_path / "card.md")
+    return (tmp_path / "card.md").read_text("utf-8")
+
+
+def test_a_card_quotes_no_personal_data_and_lists_the_faults_that_remain(no_tagger, tmp_path):
+    table = samples.pairs(30)
+    table.loc[3:, "casual"] += " call 212-555-0199"
+    card = card_of(table, tmp_path)
+    assert "0199" not in card and "| Personal data | 27 rows with" in card
+
+
+@pytest.mark.parametrize(
+    ("licence", "identifier"),
+    [("CC BY-SA 2.0", "other"), ("CC BY-ND 3.0", "other"), ("CC BY-NC-SA 2.0", "cc-by-nc-sa-2.0")],
+)
+def test_a_card_has_a_licence_that_the_hub_knows(no_tagger, tmp_path, licence, identifier):
+    assert DatasetCard(card_of(samples.pairs(30), tmp_path, licence)).data.license == identifier
+
+
+def overflows(file):
+    """Whether TeX says that something does not fit on its page."""
+    compiled(file)
+    return bool(re.search(r"Float too large|Overfull \\vbox", file.with_suffix(".log").read_text("latin-1")))
+
+
+def test_long_latex_tables_stay_on_their_pages(no_tagger, tmp_path):
+    targets = samples.saved(samples.pairs(30)).select("test")["target"]
+    for number in range(30):
+        stylevis.tag(
+            "sample", by=f"rater {number}", stability="stable", note={"stability": "A long note. " * 30}
+        )
+    stylevis.report("sample", tmp_path / "report.tex")
+    outputs = {f"system {number}": targets for number in range(70)}
+    stylevis.evaluate("sample", outputs=outputs, metrics="chrf").save(tmp_path / "scores.tex")
+    assert not overflows(tmp_path / "report.tex") and not overflows(tmp_path / "scores.tex")

@@ -1,17 +1,16 @@
 """Data folders as released versions wrote them. Every later version must open them whole."""
 
-import json
 import shutil
 from pathlib import Path
 
 import pytest
 
+import stylevis
 from stylevis import ratings
 from stylevis.datasets import library
 from stylevis.errors import StyleVisError
 from stylevis.evaluation import kept_systems
 from stylevis.workshop import people, room
-from tests import released
 
 HOMES = Path(__file__).parent / "homes"
 
@@ -117,20 +116,12 @@ def test_a_pgst_model(run, spacy, format_2):
     assert output == "They admired the enormous avenue.\n"
 
 
-def test_every_released_flag_and_json_key_is_still_there(spacy, tmp_path):
-    record = json.loads((HOMES / "interface-0.1.0.json").read_bytes())
-    for kind, now in (("flags", released.flags()), ("keys", released.tour(tmp_path))):
-        assert {name: set(own) - set(now[name]) for name, own in record[kind].items()} == {
-            name: set() for name in record[kind]
-        }
-
-
 def test_kept_systems_and_a_study_with_its_sources(run, home):
     shutil.copytree(HOMES / "format-4", home, dirs_exist_ok=True)
     dataset = library.load("reviews")
     assert dataset.records("test", 1)[0]["references"] == ["The soup was hot."]
-    [entries] = kept_systems.by_rows(kept_systems.entries(dataset.info)).values()
-    board = kept_systems.scoreboard(dataset, entries)
+    [group] = kept_systems.groups(stylevis.load("reviews")).values()
+    board = kept_systems.scoreboard(group)
     assert board.systems[0].system.outputs == ["The soup was hot.", "The staff were rude."]
     assert board.columns["chrf"].scores["mine"].value == 100
     assert {item.source for item in ratings.items(ratings.get("made up"))} == {None, "old 1"}

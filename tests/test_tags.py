@@ -294,3 +294,16 @@ def test_free_text_stands_side_by_side_and_a_ruled_out_property_has_no_agreement
     assert (found["domain"].value, found["domain"].dissenters) == ("News | papers", [])
     assert (found["stability"].value, found["stability"].agreement) == (None, None)
     assert found["stability"].wording == "ruled out by another answer"
+
+
+@pytest.mark.parametrize("order", [1, -1])
+def test_a_withdrawn_tag_travels_in_an_export(run, tmp_path, monkeypatch, on_day, order):
+    exports = []
+    for day, value in enumerate(["stable", "unknown"], 1):
+        on_day(day)
+        run("tag", "bible", "--by", "ada", f"stability={value}", "--export", file := tmp_path / f"{day}.yaml")
+        exports.append(file)
+    monkeypatch.setenv("STYLEVIS_HOME", str(tmp_path / "elsewhere"))
+    for file in exports[::order]:
+        run("tag", "bible", "--import", file)
+    assert tags.stored("bible") == {}

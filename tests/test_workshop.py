@@ -182,3 +182,46 @@ def test_a_users_own_dataset_can_be_kept_from_the_room(run):
     assert (
         "--allow-offensive" in run("serve", "--workshop", "--host=127.0.0.1", "--dataset=rude", status=2).err
     )
+
+
+@pytest.mark.parametrize(
+    ("client", "scheme", "is_let_in"),
+    [
+        ("127.0.0.1", "http", True),
+        ("192.0.2.1", "http", True),
+        ("192.0.2.7", "https", True),
+        ("192.0.2.7", "http", False),
+    ],
+)
+def test_the_host_signs_in_only_where_the_room_cannot_listen(monkeypatch, client, scheme, is_let_in):
+    """The server is at 192.0.2.1. These are requests in memory, and nothing is sent."""
+    monkeypatch.setenv(room.VARIABLE, "http://192.0.2.1:8501")
+    room.save(held := room.Room.new())
+    cookie = people.cookie(held, people.join(held, "Ada", True))
+
+    def status(method, path, headers=()):
+        sent = []
+
+        async def dashboard(scope, receive, send):
+            await send({"status": 204})
+
+        async def receive():
+            return {"type": "http.request", "body": f"name=Bo&code={held.secret}".encode()}
+
+        async def send(message):
+            sent.append(message)
+
+        scope = {
+            "type": "http",
+            "method": method,
+            "path": path,
+            "headers": list(headers),
+            "query_string": b"",
+        }
+        scope |= {"client": (client, 1), "server": ("192.0.2.1", 8501), "scheme": scheme}
+        asyncio.run(Gate(dashboard)(scope, receive, send))
+        return sent[0]["status"]
+
+    with_cookie = [(b"cookie", f"{people.COOKIE}={cookie}".encode())]
+    found = status("GET", "/host"), status("POST", "/host"), status("GET", "/workshop", with_cookie)
+    assert found == ((200, 303, 204) if is_let_in else (403, 403, 401))

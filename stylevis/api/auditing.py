@@ -60,7 +60,7 @@ class AuditResult(Result):
         )
 
     def _examples(self, finding: Finding) -> pd.DataFrame:
-        columns = ["line", *self.dataset.all_text_columns]
+        columns = list(dict.fromkeys(["line", *self.dataset.all_text_columns, finding.column or "line"]))
         return self.dataset.rows[columns].iloc[finding.positions[:EXAMPLES_SHOWN]]
 
     def document(self) -> dict[str, Any]:

@@ -3,15 +3,17 @@
 import logging
 import os
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
+from stylevis import migration
 from stylevis.api.result import Part, Plain, Result
 from stylevis.charts import tables
-from stylevis.datasets import library
+from stylevis.datasets import details, library
 from stylevis.datasets.catalogue import CATALOGUE
 from stylevis.datasets.dataset import Dataset, Info
 from stylevis.datasets.readers import Options, read_memory
@@ -33,6 +35,7 @@ def load(
     `source=`, `target=`, `text=`, `label=`, `group=` and `language=`. What the reader chose is in the
     result's `info.choices`, and the lines that it left out are in `info.skipped`.
     """
+    migration.run()
     chosen = _options(options)
     if isinstance(data, Added):
         data = data.dataset
@@ -54,6 +57,12 @@ def load(
             first.reason,
         )
     return dataset
+
+
+def paths_among(*data: Data) -> list[Path]:
+    """Return those that name files or folders, which nothing may be written over."""
+    given = (each for each in data if isinstance(each, str | os.PathLike))
+    return [Path(each).expanduser() for each in given if not (isinstance(each, str) and _is_name(each))]
 
 
 def two_styles(data: Data, labels: Sequence[str] | None) -> Dataset:
@@ -119,7 +128,10 @@ def add(
     overwrite: bool = False,
     **options: Any,
 ) -> Added:
-    """Save files, a table in memory or a `Dataset` under a name. `options` are those of `load`."""
+    """Save files, a table in memory or a `Dataset` under a name. `options` are those of `load`.
+
+    A dataset that is overwritten hands on its systems, and any details that are not given anew.
+    """
     library.check_free(name, overwrite or dry_run)
     with showing_progress() as progress:
         progress("Reading")
@@ -129,13 +141,23 @@ def add(
             dataset = _read(name, data, _options(options))
         dataset = dataset.marked_offensive(offensive or dataset.info.offensive)
         if not dry_run:
-            library.save(dataset, overwrite)
+            dataset = save(dataset, overwrite, keeps_styles=not options.get("styles"))
     skipped = dataset.info.skipped
     for skip in skipped[:SKIPS_SHOWN]:
         log.warning("Skipped %s, line %s: %s", skip.file, skip.line, skip.reason)
     if len(skipped) > SKIPS_SHOWN:
         log.warning("Skipped %s more. --json lists them all.", f"{len(skipped) - SKIPS_SHOWN:,}")
     return Added(dataset, is_saved=not dry_run)
+
+
+def save(dataset: Dataset, overwrite: bool, keeps_styles: bool) -> Dataset:
+    """Save a dataset that has just been read, with the details of any that it replaces."""
+    migration.run()
+    with library.changing():
+        with suppress(StyleVisError):  # there is none, or it is damaged
+            dataset = details.inheriting(dataset, library.load(dataset.name), keeps_styles)
+        library.save(dataset, overwrite)
+    return dataset
 
 
 @dataclass(repr=False)
@@ -198,11 +220,12 @@ def available() -> Result:
 
 
 def remove(name: str, *, model: bool = False) -> Result:
-    """Remove a dataset's text, or a model of yours. A dataset's tags and systems stay."""
+    """Remove a dataset with its systems, or a model of yours. A dataset's tags stay."""
     if model:
         from stylevis import models
 
         models.remove(name)
     else:
+        migration.run()
         library.remove(name)
     return Plain({"removed": name}, [f"Removed {name}."])

@@ -14,7 +14,7 @@ from stylevis.analysis import comparison
 from stylevis.analysis.comparison import Comparing, Neighbour, Subject
 from stylevis.analysis.hints import MeaningHint, content_change
 from stylevis.analysis.measuring import Measuring
-from stylevis.api.datasets import Data, load, two_styles
+from stylevis.api.datasets import Data, load, paths_among, two_styles
 from stylevis.api.result import Plain, Result
 from stylevis.charts import comparison as charts
 from stylevis.charts import tables
@@ -82,10 +82,12 @@ def report(
     sample: int | None = None,
     tagger: str | None = None,
     labels: Sequence[str] | None = None,
+    overwrite: bool = False,
 ) -> Result:
     """Write an HTML page, a dataset card, LaTeX tables or JSON, by the ending of `output`."""
     file = Path(output).expanduser()
     render = reports.renderer(file.suffix)
+    files.check_writable([file], overwrite, paths_among(data))
     dataset = two_styles(data, labels)
     with showing_progress() as progress:
         measured = Measuring(dataset, sample=sample, tagger=tagger).run(progress)

@@ -10,26 +10,19 @@ from pathlib import Path
 from typing import Any
 
 from stylevis import models
-from stylevis.api.datasets import Data, two_styles
+from stylevis.api.datasets import Data, paths_among, two_styles
 from stylevis.api.evaluation_result import Evaluation
 from stylevis.api.transferring import Trained, as_model
 from stylevis.datasets import library
 from stylevis.datasets.dataset import Dataset
 from stylevis.errors import StyleVisError, listed
-from stylevis.evaluation import (
-    default_metrics,
-    judging,
-    kept_by_0_1,
-    kept_systems,
-    mismatch,
-    scoring,
-    system_files,
-    systems,
-)
+from stylevis.evaluation import headline, judging, kept_systems, scoring
+from stylevis.evaluation import outputs as output_files
 from stylevis.evaluation.metric import Metric, Need
 from stylevis.evaluation.metrics import named
 from stylevis.evaluation.rows import Rows
-from stylevis.evaluation.scoreboard import Scoreboard, told_apart
+from stylevis.evaluation.scoreboard import Scoreboard
+from stylevis.evaluation.scoring import Scored
 from stylevis.evaluation.systems import System
 from stylevis.models import systems as model_systems
 from stylevis.models.base import TransferModel
@@ -62,56 +55,58 @@ class Evaluating(Computation[Evaluation]):
 
     @property
     def identity(self) -> str:
-        return " ".join(entry.id for entry in self._kept() if self.with_kept)
+        return " ".join(entry.id for entry in kept_systems.on(self.rows) if self.with_kept)
 
     @cached_property
     def _models(self) -> list[TransferModel]:
         return list(map(models.read, self.model_folders))
 
-    def _kept(self) -> list[kept_systems.Entry]:
-        every = kept_systems.entries(self.rows.dataset.info)
-        return [entry for entry in every if entry.rows_digest == self.rows.digest and not entry.is_baseline]
-
     def _metrics(self) -> list[Metric]:
-        if self.metrics is not None:
-            return named(self.metrics)
-        own = [name for model in self._models for name in model.metrics]
-        return named([*(metric.name for metric in default_metrics.usual(self.rows)), *own])
+        names = self.metrics
+        if names is None:
+            own = [name for model in self._models for name in model.metrics]
+            names = [*(metric.name for metric in headline.usual_metrics(self.rows)), *own]
+        return named([*names, self.rows.rank_by] if self.rows.rank_by else names)
 
     def run(self, progress: Progress = silent) -> Evaluation:
-        rows, metrics = self.rows, self._metrics()
-        chosen = list(
-            zip(self._models, models.settings_for(self._models, self.options, evaluating=True), strict=True)
-        )
-        device = hardware.allowed(self.device, any(model.uses_gpu(settings) for model, settings in chosen))
+        metrics, settings = self._metrics(), models.settings_for(self._models, self.options, evaluating=True)
+        chosen = list(zip(self._models, settings, strict=True))
+        device = hardware.allowed(self.device, any(model.uses_gpu(own) for model, own in chosen))
+        rows = model_systems.unseen_rows(self._models, self.rows)
         with hardware.using(device), jobs.turn(progress):
             judge = None
             if any(Need.JUDGE in metric.needs for metric in metrics) and not judging.missing(rows):
-                judge = judging.trust(rows, progress)
-            every = list(self.given)
-            for model, settings in chosen:
-                every += [
-                    model_systems.system(model, rows, each, progress) for each in model.variants(settings)
-                ]
-            is_single = len(self.given) + len(chosen) == 1 and not self.with_kept
-            baselines = model_systems.baselines(rows)
+                judge = judging.accuracy(rows, progress)
+            every = [system.narrowed(self.rows, rows) for system in self.given]
+            for model, own in chosen:
+                every += [model_systems.system(model, rows, each, progress) for each in model.variants(own)]
             _check_names(every)
             if self.with_kept:
-                every = self._beside_kept(every)
-            board = _scoreboard(rows, every, baselines, metrics, judge, progress)
+                every = self._beside_kept(every, rows)
+            rows, every = _without_failures(rows, every)
+            board = _scoreboard(rows, every, model_systems.baselines(rows), metrics, judge, progress)
             further = [table for model, own in chosen for table in model.further_tables(rows, own, progress)]
-        return Evaluation(board, further, is_single, _metrics_are_chosen=self.metrics is not None)
+        return Evaluation(board, further)
 
-    def _beside_kept(self, new: list[System]) -> list[System]:
+    def _beside_kept(self, new: list[System], rows: Rows) -> list[System]:
+        """Return the kept systems and then the new ones. A new one that is kept already comes once."""
+        entries, kept = kept_systems.on(self.rows), []
+        for entry in entries:
+            system = kept_systems.load(self.rows, entry).system.narrowed(self.rows, rows)
+            kept.append(system)
+            names = (entry.name, entry.first_name)
+            new = [each for each in new if each.name not in names or each.digest != system.digest]
         for system in new:
-            kept_systems.keep(self.rows, scoring.Scored(system))
-        if not (kept := self._kept()):
+            kept.append(
+                replace(system, name=kept_systems.free_name(system.name, [each.name for each in kept]))
+            )
+        if not kept:
             raise StyleVisError(
                 f"No system is kept on {self.rows} of {self.rows.dataset.name}.",
                 "`stylevis systems` lists the others.",
                 "Choose a model, or upload a file of outputs.",
             )
-        return [kept_systems.load(self.rows.dataset.info, entry).system for entry in kept]
+        return kept
 
 
 def _check_names(every: Sequence[System]) -> None:
@@ -123,12 +118,19 @@ def _check_names(every: Sequence[System]) -> None:
         )
 
 
+def _without_failures(rows: Rows, every: list[System]) -> tuple[Rows, list[System]]:
+    """Leave out, for all systems, the rows for which any got no output."""
+    failing = listed(system.name for system in every if system.failed)
+    fewer = rows.without({at for system in every for at in system.failed}, f"got no output from {failing}")
+    return fewer, [system.narrowed(rows, fewer) for system in every]
+
+
 def _scoreboard(
     rows: Rows,
     every: list[System],
     baselines: list[System],
     metrics: list[Metric],
-    judge: judging.Trust | None,
+    judge: judging.JudgeAccuracy | None,
     progress: Progress,
 ) -> Scoreboard:
     missing = {}
@@ -136,23 +138,29 @@ def _scoreboard(
         reasons = [metric.missing(rows, system) for system in every]
         if all(reasons):
             missing[metric.name] = str(reasons[0])
+    if rows.rank_by in missing:
+        raise StyleVisError(f"{rows.rank_by} cannot rank these systems, since {missing[str(rows.rank_by)]}.")
     is_saved = library.holds(rows.dataset)
-    uses_references = any(Need.REFERENCES in metric.needs for metric in metrics)
-    scored, warnings = [], []
-    for system in (*baselines, *every):
-        scored.append(scoring.score(rows, system, metrics, within(system.name, progress)))
-        is_baseline = len(scored) <= len(baselines)
-        details: dict[str, Any] = {"missing": missing}
-        if uses_references and not is_baseline:
-            details["mismatch"] = mismatch.describe(rows, system)
-        if details.get("mismatch"):
-            warnings.append(f"{system.name} {details['mismatch']}")
+
+    def scored(system: System, is_baseline: bool) -> Scored:
+        found = scoring.score(rows, system, metrics, within(system.name, progress))
         if is_saved:
-            kept_systems.keep(rows, scored[-1], is_baseline, judge, **details)
-    if judge and judge.is_weak:
-        warnings.append(judge.warning())
-    own = scored[len(baselines) :]
-    return Scoreboard(rows, own, told_apart(scored[: len(baselines)], own), metrics, judge, missing, warnings)
+            kept_systems.keep(rows, found, is_baseline, judge, missing)
+        return found
+
+    scored_baselines = [scored(system, True) for system in baselines]
+    return Scoreboard.of(
+        rows, [scored(system, False) for system in every], scored_baselines, metrics, judge, missing
+    )
+
+
+def _ranking_metric(name: str) -> str:
+    metric = named([name])[0]
+    if metric.higher_is_better is None:
+        raise StyleVisError(
+            f"{metric.name} only describes outputs, and cannot rank them. Choose another metric."
+        )
+    return metric.name
 
 
 def entanglement_of(dataset: Dataset) -> str | None:
@@ -173,6 +181,9 @@ def evaluate(
     outputs: Outputs | None = None,
     model: str | Trained | Sequence[str | Trained] | None = None,
     metrics: str | Iterable[str] | None = None,
+    rank_by: str | None = None,
+    output_column: str | None = None,
+    as_is: bool = False,
     split: str = "test",
     limit: int | None = None,
     sample: int | None = None,
@@ -191,6 +202,7 @@ def evaluate(
 
     `outputs` is a path, several, or a mapping from names to paths or to lists of texts. `model` is a model or
     several, and `options` are theirs. With `kept`, the systems scored on these rows before join the table.
+    `rank_by` names the verdict's metric. With `as_is`, outputs are not cleaned, and the standard figures rank them.
     """
     chosen = list(map(as_model, [model] if isinstance(model, str | Trained) else model or ()))
     if not isinstance(outputs, str | os.PathLike | Mapping | None):
@@ -219,39 +231,43 @@ def evaluate(
         tokenize=tokenize,
         judge=judge,
         entanglement=entanglement or entanglement_of(dataset),
+        as_is=as_is,
+        rank_by=_ranking_metric(rank_by) if rank_by else None,
     )
     models.settings_for(chosen, options, evaluating=True)  # refused before any file is read
-    rows, given = read_outputs(outputs, model_systems.rows_for(chosen, rows))
-    kept_by_0_1.take_over()
+    rows = model_systems.rows_for(chosen, rows)
+    given = read_outputs(outputs, rows, output_column)
     with showing_progress() as progress:
         evaluation = Evaluating(
             rows, given, [each.folder for each in chosen], options, names, kept, device
         ).run(progress)
     for warning in evaluation.warnings:
         log.warning(warning)
-    return evaluation
+    return replace(evaluation, _inputs=input_paths(data, outputs))
 
 
-def read_outputs(outputs: Outputs | None, rows: Rows) -> tuple[Rows, list[System]]:
-    if isinstance(outputs, str | os.PathLike):
-        outputs = [outputs]
+def input_paths(data: Data, outputs: Outputs | None) -> list[Path]:
+    """Return the files and folders that an evaluation reads."""
+    given = (each for _, each in _named(outputs) if isinstance(each, str | os.PathLike))
+    return [*paths_among(data), *(Path(each).expanduser() for each in given)]
+
+
+def read_outputs(outputs: Outputs | None, rows: Rows, column: str | None = None) -> list[System]:
+    found = []
+    for name, each in _named(outputs):
+        if isinstance(each, str | os.PathLike):
+            found += output_files.read(Path(each).expanduser(), rows, name, column)
+        else:
+            found.append(output_files.from_texts(name, each, rows))
+    return found
+
+
+def _named(outputs: Outputs | None) -> list[tuple[str, PathLike | Iterable[str]]]:
     if isinstance(outputs, Mapping):
-        named_outputs = [(str(name), each) for name, each in outputs.items()]
-    else:
-        named_outputs = list(map(_name_and_path, [] if outputs is None else outputs))
-    try:
-        return rows, [system for name, each in named_outputs for system in _systems(name, each, rows)]
-    except systems.OnlyTheFirst:
-        return read_outputs(outputs, replace(rows, leading=True))
-
-
-def _name_and_path(given: PathLike) -> tuple[str, PathLike | Iterable[str]]:
-    """A file may have `=` in its own name."""
-    name, equals, path = os.fspath(given).partition("=")
-    return (name, path) if equals and not os.path.lexists(given) else ("", given)
-
-
-def _systems(name: str, outputs: PathLike | Iterable[str], rows: Rows) -> list[System]:
-    if isinstance(outputs, str | os.PathLike):
-        return system_files.read(Path(outputs).expanduser(), rows, name)
-    return [systems.from_texts(name, outputs, rows)]
+        return [(str(name), each) for name, each in outputs.items()]
+    found: list[tuple[str, PathLike | Iterable[str]]] = []
+    for given in [outputs] if isinstance(outputs, str | os.PathLike) else outputs or ():
+        name, equals, path = os.fspath(given).partition("=")
+        # A file may have `=` in its own name.
+        found.append((name, path) if equals and not os.path.lexists(given) else ("", given))
+    return found

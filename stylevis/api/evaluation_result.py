@@ -1,7 +1,7 @@
 """What `evaluate` gives back."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -13,9 +13,8 @@ from stylevis.api.result import Part, Result
 from stylevis.charts import images, score_tables
 from stylevis.datasets.formulas import to_csv
 from stylevis.errors import StyleVisError, listed
-from stylevis.evaluation import breakdown, metrics, one_system, scoring, verdict
+from stylevis.evaluation import breakdown, verdict
 from stylevis.evaluation.scoreboard import Scoreboard
-from stylevis.progress import showing_progress
 from stylevis.reports import results_table
 
 if TYPE_CHECKING:
@@ -27,10 +26,13 @@ SUFFIXES = (*results_table.FORMATS, *images.SUFFIXES)
 ROW_SUFFIXES = (".csv", ".jsonl", ".parquet")
 
 
-def checked_file(path: str | os.PathLike[str], suffixes: tuple[str, ...]) -> Path:
+def checked_file(
+    path: str | os.PathLike[str], suffixes: tuple[str, ...], overwrite: bool, inputs: Sequence[Path]
+) -> Path:
     file = Path(path).expanduser()
     if file.suffix.lower() not in suffixes:
         raise StyleVisError(f"{file.name} cannot be written. End the file's name in: {listed(suffixes)}.")
+    files.check_writable([file], overwrite, inputs)
     return file
 
 
@@ -38,8 +40,7 @@ def checked_file(path: str | os.PathLike[str], suffixes: tuple[str, ...]) -> Pat
 class Evaluation(Result):
     _board: Scoreboard
     _further: list["Table"] = field(default_factory=list)  # a model's own tables
-    _is_single: bool = False  # one system, or the variants of one model
-    _metrics_are_chosen: bool = False
+    _inputs: Sequence[Path] = ()  # the files and folders that it was read from
 
     @property
     def verdict(self) -> str:
@@ -70,17 +71,17 @@ class Evaluation(Result):
 
         return scores.draw(self._board, kind, metric)
 
-    def save(self, path: str | os.PathLike[str], figure: str | None = None) -> None:
+    def save(self, path: str | os.PathLike[str], figure: str | None = None, overwrite: bool = False) -> None:
         """The table as .tex, .md, .csv or .json; or a figure as .pdf, .svg or .png."""
-        file = checked_file(path, SUFFIXES)
+        file = checked_file(path, SUFFIXES, overwrite, self._inputs)
         if file.suffix.lower() in images.SUFFIXES:
             images.write(self.figure(figure), file)
         else:
             _, render = results_table.FORMATS[file.suffix.lower()]
             files.write_bytes(file, render(self._board))
 
-    def save_rows(self, path: str | os.PathLike[str]) -> None:
-        file = checked_file(path, ROW_SUFFIXES)
+    def save_rows(self, path: str | os.PathLike[str], overwrite: bool = False) -> None:
+        file = checked_file(path, ROW_SUFFIXES, overwrite, self._inputs)
         if file.suffix.lower() == ".csv":
             files.write_bytes(file, to_csv(self.rows))
         elif file.suffix.lower() == ".jsonl":
@@ -89,31 +90,11 @@ class Evaluation(Result):
             files.write_bytes(file, self.rows.to_parquet())
 
     def document(self) -> dict[str, Any]:
-        document = results_table.document(self._board)
-        if self._is_single:
-            first, *others = self._one_by_one()
-            document |= first | {
-                "sweep": [first, *others] if others else None,
-                "approaches": None,
-                "classifiers": None,
-            }
-        return document | {table.name: table.records for table in self._further}
-
-    def _one_by_one(self) -> list[dict[str, Any]]:
-        """Unless the user chose the metrics, each of these keys has its figure, which may still need measuring."""
-        board = self._board
-        copy, *systems = board.baselines[0], *board.systems
-        if not self._metrics_are_chosen:
-            wanted = [*board.metrics, *metrics.named(one_system.KEYS)]
-            with showing_progress() as progress:
-                copy, *systems = (
-                    scoring.score(board.rows, each.system, wanted, progress) for each in (copy, *systems)
-                )
-        return [one_system.document(board.rows, each, copy) for each in systems]
+        return results_table.document(self._board) | {table.name: table.records for table in self._further}
 
     def parts(self) -> Iterator[Part]:
         board = self._board
-        yield self.verdict
+        yield f"{self.verdict} {verdict.gloss(board)}"
         yield score_tables.cells(board).map(str)
         for direction, cells in score_tables.by_direction(board).items():
             yield from (direction, cells.map(str))

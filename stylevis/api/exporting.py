@@ -8,10 +8,11 @@ from pathlib import Path
 import pandas as pd
 
 from stylevis import files
-from stylevis.api.datasets import Data, load
+from stylevis.api.datasets import Data, load, paths_among
 from stylevis.api.result import Plain, Result
 from stylevis.datasets import writing
 from stylevis.datasets.dataset import Dataset
+from stylevis.datasets.readers import exported
 from stylevis.errors import StyleVisError, counted, listed
 from stylevis.progress import showing_progress
 from stylevis.reports import Contents, card
@@ -62,11 +63,13 @@ def export(
         written = contents(part_of(dataset, chosen), path.stem, FOLDER if is_folder else path.suffix)
     targets = {(path if is_folder else path.parent) / name: content for name, content in written.items()}
     # An earlier export's files would be read back with these.
-    stale = [path / writing.hub_path(each) for each in writing.HUB_SPLITS] if is_folder else []
-    if (there := [each for each in dict.fromkeys([*targets, *stale]) if each.exists()]) and not overwrite:
-        raise StyleVisError(
-            f"{listed(there, 3)} is there already.", "Choose another path, or pass --overwrite."
-        )
+    if is_folder:
+        stale = [path / writing.hub_path(each) for each in writing.HUB_SPLITS]
+    elif path.suffix.lower() == ".txt":
+        stale = [each for each in path.parent.glob("*.txt") if exported.stem_of(each.name) == path.stem]
+    else:
+        stale = []
+    files.check_writable([*targets, *stale], overwrite, paths_among(data))
     for target, content in targets.items():
         files.write_bytes(target, content)
     for each in set(stale) - set(targets):

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from stylevis import migration
 from stylevis.api.datasets import summary
 from stylevis.api.result import Result
 from stylevis.datasets import fetch as corpora
@@ -78,6 +79,7 @@ def fetch(
     """Corpora of the catalogue; by default, the public paired ones. `origin` is a folder to read them from."""
     if not (names or models or base or tagger):
         names = tuple(name for name, corpus in CATALOGUE.items() if corpus.urls and not corpus.large)
+    migration.run()
     fetched, failures = Fetched([]), []
     with showing_progress() as progress:
         if tagger:

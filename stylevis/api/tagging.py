@@ -83,11 +83,13 @@ def tag(
     name = data.name if isinstance(data, Dataset) else data
     tags.check_taggable(name)
     answers, notes = {**(values or {}), **properties}, dict(note or {})
-    if overwrite and not import_from:
+    if overwrite and not (import_from or export):
         raise StyleVisError(
             "There is nothing to overwrite.",
-            "--overwrite is for an import. Add --import FILE, or leave it out.",
+            "--overwrite is for an import or an export. Add --import FILE or --export FILE, or leave it out.",
         )
+    if export:
+        files.check_writable([Path(export).expanduser()], overwrite)
     imported = _import(Path(import_from).expanduser(), name, overwrite) if import_from else None
     if undo or answers or notes:
         author = tags.check_author(getpass.getuser() if by is None else by)

@@ -13,6 +13,7 @@ from stylevis import models
 from stylevis.api.datasets import Data, load, two_styles
 from stylevis.api.result import Part, Result
 from stylevis.errors import StyleVisError, listed
+from stylevis.models import training_texts
 from stylevis.models.base import TransferModel
 from stylevis.models.options import settle
 from stylevis.models.prompted.card import PromptedCard
@@ -87,6 +88,7 @@ def connect(
     )
     with models.saving(name, None, overwrite) as folder:
         card.write(folder)
+        training_texts.write(folder, [text for example in card.examples for text in example if text])
     return Trained(models.get(name))
 
 
@@ -137,6 +139,9 @@ def transfer(
             if len(every) > FEW_TEXTS:
                 progress("Transferring", number, len(every))
             rewrites.append(ticket.answer(None).checked())
-            for warning in rewrites[-1].warnings:
-                log.warning(warning if isinstance(texts, str) else f"Line {number}: {warning}")
+    if all(rewrite.failure for rewrite in rewrites if rewrite.text.strip()):
+        raise StyleVisError(next(rewrite.failure for rewrite in rewrites if rewrite.failure))
+    for number, rewrite in enumerate(rewrites, 1):
+        for warning in filter(None, [rewrite.failure, *rewrite.warnings]):
+            log.warning(warning if isinstance(texts, str) else f"Line {number}: {warning}")
     return Transfers(chosen.card.styles, rewrites)

@@ -29,4 +29,9 @@ def write(figure: "go.Figure", file: Path) -> None:
             f"{file.name} is drawn by Chrome or Chromium, and neither was found. Install one, or run "
             "`plotly_get_chrome`. The dashboard's charts download without it."
         ) from error
+    except Exception as error:  # Kaleido lets through whatever a browser's failure raises
+        raise StyleVisError(
+            f"{file.name} is drawn by Chrome or Chromium, which failed ({type(error).__name__}). Check that it "
+            "starts, or name another in BROWSER_PATH. The dashboard's charts download without it."
+        ) from error
     files.write_bytes(file, content)

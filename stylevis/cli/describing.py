@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 import stylevis
-from stylevis.cli.console import Json, Labels, Name, Sample, TaggerName, assignments, show
+from stylevis.cli.console import Json, Labels, Name, Overwrite, Sample, TaggerName, assignments, show
 
 app = typer.Typer()
 
@@ -34,7 +34,11 @@ def tag(
         Path | None, typer.Option("--import", help="Take in the dataset's tags from such a file.")
     ] = None,
     overwrite: Annotated[
-        bool, typer.Option("--overwrite", help="For --import: take the file's answers, even over newer ones.")
+        bool,
+        typer.Option(
+            "--overwrite",
+            help="For --import: take the file's answers, even over newer ones. For --export: replace the file.",
+        ),
     ] = False,
     as_json: Json = False,
 ) -> None:
@@ -82,7 +86,11 @@ def report(
     sample: Sample = None,
     tagger: TaggerName = None,
     labels: Labels = None,
+    overwrite: Overwrite = False,
     as_json: Json = False,
 ) -> None:
     """Write an HTML report, a Hugging Face dataset card, LaTeX tables or JSON."""
-    show(stylevis.report(name, output, sample=sample, tagger=tagger, labels=labels), as_json)
+    show(
+        stylevis.report(name, output, sample=sample, tagger=tagger, labels=labels, overwrite=overwrite),
+        as_json,
+    )

@@ -14,6 +14,7 @@ from stylevis.cli.console import (
     ModelOptions,
     Name,
     NoGuard,
+    Overwrite,
     Sample,
     Strength,
     assignments,
@@ -61,11 +62,18 @@ def evaluate(
     kept: Annotated[
         bool, typer.Option("--kept", help="Also the systems scored on these rows before.")
     ] = False,
-    metrics: Metrics = None,
-    split: Annotated[str, typer.Option(help="train, dev or test.")] = "test",
-    limit: Annotated[
-        int | None, typer.Option(min=1, help="The first N pairs, or a seeded N labelled rows.")
+    output_column: Annotated[
+        str | None, typer.Option(metavar="COL", help="The column of outputs, where a table has several.")
     ] = None,
+    as_is: Annotated[
+        bool, typer.Option("--as-is", help="Clean no output, and rank by the standard figures.")
+    ] = False,
+    metrics: Metrics = None,
+    rank_by: Annotated[
+        str | None, typer.Option(metavar="METRIC", help="The verdict's metric. By default, the dataset's.")
+    ] = None,
+    split: Annotated[str, typer.Option(help="train, dev or test.")] = "test",
+    limit: Annotated[int | None, typer.Option(min=1, help="Use the first N rows.")] = None,
     sample: Sample = None,
     max_words: Annotated[
         int | None, typer.Option(min=1, help="Only inputs of at most this many words.")
@@ -92,6 +100,7 @@ def evaluate(
     rows: Annotated[
         Path | None, typer.Option(help="Write each row's scores as .csv, .jsonl or .parquet.")
     ] = None,
+    overwrite: Overwrite = False,
     mode: Mode = None,
     strength: Strength = None,
     sweep: Annotated[
@@ -112,14 +121,19 @@ def evaluate(
     as_json: Json = False,
 ) -> None:
     """Score systems side by side, and say whether the differences are real."""
+    from stylevis.api.evaluating import input_paths
     from stylevis.api.evaluation_result import ROW_SUFFIXES, SUFFIXES, checked_file
     from stylevis.charts import images
 
-    suffixes = [checked_file(file, SUFFIXES).suffix.lower() for file in files or ()]
+    inputs = input_paths(name, outputs)
+    suffixes = [checked_file(file, SUFFIXES, overwrite, inputs).suffix.lower() for file in files or ()]
     if figure and not set(suffixes) & set(images.SUFFIXES):
         raise StyleVisError("--figure needs a file to go in. Add -o FILE.pdf, .svg or .png.")
     if rows:
-        checked_file(rows, ROW_SUFFIXES)
+        checked_file(rows, ROW_SUFFIXES, overwrite, inputs)
+    targets = [file.resolve() for file in (*(files or ()), rows) if file]
+    if len(set(targets)) < len(targets):
+        raise StyleVisError("Two results would go to one file. Give each -o, and --rows, a path of its own.")
     options: dict[str, Any] = {
         "mode": mode,
         "strength": strength,
@@ -134,7 +148,10 @@ def evaluate(
         outputs=outputs or None,
         model=model,
         kept=kept,
+        output_column=output_column,
+        as_is=as_is,
         metrics=metrics,
+        rank_by=rank_by,
         split=split,
         limit=limit,
         sample=sample,
@@ -149,10 +166,10 @@ def evaluate(
         **(options | assignments(option)),
     )
     for file in files or ():
-        evaluation.save(file, figure)
+        evaluation.save(file, figure, overwrite)
         tell(f"Wrote {file}.")
     if rows:
-        evaluation.save_rows(rows)
+        evaluation.save_rows(rows, overwrite)
         tell(f"Wrote {rows}.")
     show(evaluation, as_json)
 

@@ -20,7 +20,6 @@ def analyze(
     scheduler: Annotated[
         str | None, typer.Option(metavar="ADDRESS", help="Parse on the Dask cluster at this address.")
     ] = None,
-    preview: Annotated[bool, typer.Option("--preview", hidden=True)] = False,  # accepted for old scripts
     as_json: Json = False,
 ) -> None:
     """Measure similarity, feature ablation and divergence."""

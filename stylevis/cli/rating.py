@@ -7,6 +7,7 @@ import typer
 
 import stylevis
 from stylevis.cli.console import Json, Labels, Mode, ModelOptions, Strength, assignments, show
+from stylevis.errors import StyleVisError
 
 app = typer.Typer()
 
@@ -16,8 +17,8 @@ def study(
     name: Annotated[
         str, typer.Argument(metavar="STUDY", help="The study to make, or whose results to print.")
     ],
-    model_name: Annotated[
-        str | None, typer.Option("--model", help="Make it from this model's outputs.")
+    model_names: Annotated[
+        list[str] | None, typer.Option("--model", help="Make it from this model's outputs.")
     ] = None,
     dataset: Annotated[
         str | None, typer.Option(help="Where the originals come from. By default, the model's own.")
@@ -41,10 +42,12 @@ def study(
     as_json: Json = False,
 ) -> None:
     """Make a study for the Rating page, or print its results."""
+    if len(model_names or ()) > 1:
+        raise StyleVisError("A study rates one model's outputs. Give one --model, and make a study for each.")
     options: dict[str, Any] = {"mode": mode, "strength": strength, **assignments(option)}
     found = stylevis.study(
         name,
-        model=model_name,
+        model=model_names[0] if model_names else None,
         dataset=dataset,
         file=file,
         styles=styles,

@@ -2,8 +2,10 @@
 
 import os
 import socket
+import ssl
 import sys
 from dataclasses import replace
+from pathlib import Path
 from typing import Annotated
 
 import psutil
@@ -49,13 +51,18 @@ def serve(
     warm: Annotated[
         bool, typer.Option(help="Whether a workshop first computes every result and loads every model.")
     ] = True,
+    certificate: Annotated[
+        Path | None,
+        typer.Option(help="A TLS certificate, as PEM. The host may then sign in from any machine."),
+    ] = None,
+    key: Annotated[Path | None, typer.Option(help="The certificate's private key, as PEM.")] = None,
     browser: Annotated[bool, typer.Option(help="Open the dashboard in a browser.")] = True,
 ) -> None:
     """Start the dashboard."""
-    from stylevis.evaluation import kept_by_0_1
+    from stylevis import migration
     from stylevis.language import taggers
+    from stylevis.runtime.network import is_loopback
     from stylevis.workshop import room
-    from stylevis.workshop.gate import is_loopback
 
     host = host or (EVERY_ADDRESS[0] if workshop else "127.0.0.1")
     needs_code = workshop or not is_loopback(host)
@@ -63,12 +70,14 @@ def serve(
         raise StyleVisError(
             "--dataset, --allow-offensive, --hide-offensive and --new-code are for a workshop. Add --workshop."
         )
+    if certificate or key:
+        _check_certificate(certificate, key)
     port = _free_port(host, port)
-    kept_by_0_1.take_over()
+    migration.run()
     with showing_progress() as progress:
         taggers.obtain("en", progress=progress)
     shown = _own_address() if host in EVERY_ADDRESS else f"[{host}]" if ":" in host else host
-    address = f"http://{shown}:{port}"
+    address = f"{'https' if certificate else 'http'}://{shown}:{port}"
     os.environ.pop(room.VARIABLE, None)
     if needs_code:
         _prepare(datasets or [], allow_offensive, new_code, workshop and warm)
@@ -83,6 +92,8 @@ def serve(
         f"--server.port={port}",
         f"--server.headless={not (browser and screen)}",
     ]
+    if certificate:
+        command += [f"--server.sslCertFile={certificate}", f"--server.sslKeyFile={key}"]
     if needs_code:
         command += [
             "--logger.hideWelcomeMessage=true",  # Streamlit's greeting asks the internet for this machine's address
@@ -95,6 +106,17 @@ def serve(
 
         sys.exit(subprocess.call(command))
     os.execv(sys.executable, command)
+
+
+def _check_certificate(certificate: Path | None, key: Path | None) -> None:
+    if not (certificate and key):
+        raise StyleVisError("--certificate and --key go together. Give both.")
+    try:
+        ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER).load_cert_chain(certificate, key, password="")
+    except OSError as error:
+        raise StyleVisError(
+            f"{certificate} and {key} are not a certificate and its unencrypted key, as PEM ({error}). Check both."
+        ) from error
 
 
 def _prepare(datasets: list[str], allow_offensive: bool | None, new_code: bool, warm: bool) -> None:

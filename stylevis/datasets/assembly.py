@@ -5,7 +5,7 @@ from dataclasses import replace
 import pandas as pd
 
 from stylevis.datasets import limits
-from stylevis.datasets.dataset import Dataset, Info, Skipped, is_reference
+from stylevis.datasets.dataset import SPLITS, Dataset, Info, Skipped, is_reference
 from stylevis.datasets.splits import seeded_splits
 from stylevis.errors import StyleVisError, counted, listed
 from stylevis.language.identify import TEXTS_READ, identify
@@ -34,13 +34,16 @@ def assemble(info: Info, rows: pd.DataFrame) -> Dataset:
         why = f": {skipped[0].reason} on line {skipped[0].line}" if skipped else ""
         raise StyleVisError(f"{info.name} has no usable rows{why}. Give files with text on both sides.")
     if not paired:
-        if respelt := _other_spellings(rows["label"]):
+        if respelt := other_spellings(rows["label"]):
             rows["label"] = rows["label"].replace(respelt)
             choices["labels joined"] = listed(f"{typed} is {usual}" for typed, usual in respelt.items())
         info = replace(info, styles=_labels(info, rows))
     if "split" not in rows:
         rows["split"] = seeded_splits(rows)
-        choices["splits"] = "seeded, 80/10/10"
+        shares = rows["split"].value_counts(normalize=True)
+        choices["splits"] = "drawn at random: " + listed(
+            f"{shares.get(split, 0):.0%} {split}" for split in SPLITS
+        )
     texts = rows["source" if paired else "text"]
     language = info.language or identify(texts.iloc[:: max(1, len(rows) // TEXTS_READ)].tolist())
     every = tuple(sorted((*info.skipped, *skipped), key=lambda skip: (skip.file, skip.line)))
@@ -86,7 +89,7 @@ def _skipped(rows: pd.DataFrame, reasons: pd.Series) -> list[Skipped]:
     return [Skipped(int(line), reason, file, split, tuple(own)) for line, reason, file, split, own in fields]
 
 
-def _other_spellings(labels: pd.Series) -> dict[str, str]:
+def other_spellings(labels: pd.Series) -> dict[str, str]:
     """Labels that differ only in case, or in how an accent is typed, go by their commonest spelling."""
     spellings = labels.value_counts(sort=False).sort_values(ascending=False, kind="stable").index.to_series()
     usual = spellings.groupby(spellings.str.normalize("NFC").str.casefold()).transform("first")

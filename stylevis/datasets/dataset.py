@@ -62,6 +62,7 @@ class Info:
     left_out: tuple[str, ...] = ()  # the other labels, where two were picked
     description: str = ""
     corpus: str = ""  # its name in the catalogue, if it has been renamed since it was fetched
+    id: str = ""  # given when it is first saved, and kept through every edit and replacement
 
     @property
     def size(self) -> int:

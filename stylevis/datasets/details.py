@@ -1,7 +1,9 @@
-"""A dataset with its styles renamed, or its direction turned."""
+"""A dataset with its styles renamed, its direction turned, or the details of the one that it replaces."""
 
 from collections.abc import Sequence
 from dataclasses import replace
+
+import pandas as pd
 
 from stylevis.datasets.dataset import Dataset, is_reference
 from stylevis.errors import StyleVisError, listed
@@ -40,3 +42,38 @@ def swapped(dataset: Dataset) -> Dataset:
     rows = rows.rename(columns={was: name for name, was in parked.items()} | restored)
     skipped = tuple(replace(skip, texts=skip.texts[1::-1]) for skip in info.skipped)
     return Dataset.build(replace(info, kept=kept, skipped=skipped), rows)
+
+
+def inheriting(new: Dataset, old: Dataset, keeps_styles: bool) -> Dataset:
+    """Give a dataset the details of the one that it replaces, wherever it has none of its own."""
+    ours, theirs = new.info.credit, old.info.credit
+    info = replace(
+        new.info,
+        credit=replace(
+            ours, licence=ours.licence or theirs.licence, citation=ours.citation or theirs.citation
+        ),
+        description=new.info.description or old.info.description,
+        offensive=new.info.offensive or old.info.offensive,
+    )
+    new = Dataset(info, new.rows)
+    if not keeps_styles or new.paired != old.paired or {len(info.styles), len(old.info.styles)} != {2}:
+        return new
+    # A name goes with its texts, since the old dataset may have been swapped, or the new one read the other way.
+    ours_by_style, theirs_by_style = _texts_by_style(new), _texts_by_style(old)
+    straight, crossed = (
+        sum(mine.isin(others).sum() for mine, others in zip(ours_by_style, order, strict=True))
+        for order in (theirs_by_style, theirs_by_style[::-1])
+    )
+    has_same_columns = new.paired and all(
+        info.choices.get(side) == old.info.choices.get(side) for side in new.text_columns
+    )
+    if straight == crossed and not has_same_columns:
+        return new
+    return with_styles(new, old.info.styles[::-1] if crossed > straight else old.info.styles)
+
+
+def _texts_by_style(dataset: Dataset) -> list[pd.Series]:
+    rows = dataset.rows
+    if dataset.paired:
+        return [rows["source"], rows["target"]]
+    return [rows["text"][rows["label"] == style] for style in dataset.info.styles]

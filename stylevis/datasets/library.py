@@ -2,12 +2,14 @@
 
 import difflib
 import logging
+import uuid
 from collections.abc import Callable
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 from typing import Annotated, Any
 
-from filelock import FileLock
+from filelock import BaseFileLock, FileLock
 from pydantic import PlainSerializer, PlainValidator
 
 from stylevis import files, paths
@@ -16,6 +18,7 @@ from stylevis.datasets.catalogue import CATALOGUE, corpus_of
 from stylevis.datasets.corpora import bible
 from stylevis.datasets.dataset import Dataset, Info
 from stylevis.errors import StyleVisError, listed
+from stylevis.runtime import results
 
 BUILT_IN = bible.INFO.name
 log = logging.getLogger(__name__)
@@ -85,18 +88,40 @@ def check_free(name: str, overwrite: bool) -> None:
         )
 
 
-def save(dataset: Dataset, overwrite: bool = False) -> None:
-    with FileLock(_root() / ".saving"):
+def changing() -> BaseFileLock:
+    """Return the lock to hold from reading a dataset to saving its changed form. A thread may take it again."""
+    return FileLock(_root() / ".saving", is_singleton=True)
+
+
+def systems_folder(name: str) -> Path:
+    """Return the folder of the systems that a dataset owns."""
+    return paths.home() / "systems" / (name if name == BUILT_IN else info(name).id)
+
+
+def save(dataset: Dataset, overwrite: bool = False, was_called: str | None = None) -> None:
+    """Save a dataset. It takes over the id, and so the systems, of one that it replaces or is a renaming of."""
+    with changing():
         check_free(dataset.name, overwrite)
-        storage.write(dataset, _folder(dataset.name))
+        own_id = uuid.uuid4().hex
+        with suppress(StyleVisError):  # there is none, or it is damaged
+            own_id = storage.read_info(_folder(was_called or dataset.name)).id
+        storage.write(Dataset(replace(dataset.info, id=own_id), dataset.rows), _folder(dataset.name))
+        if was_called not in (None, dataset.name):
+            files.remove_folder(_folder(str(was_called)))
 
 
 def remove(name: str) -> None:
+    """Remove a dataset, with its systems and its cached results, which hold its texts too."""
     if name == BUILT_IN:
         raise StyleVisError(
             f"{name} is built in and cannot be removed. It takes no room in your data folder."
         )
-    files.remove_folder(_existing(name))
+    with changing():
+        folder, owned = _existing(name), []
+        with suppress(StyleVisError):  # a damaged dataset can be removed too
+            owned = [systems_folder(name), results.folder_of(info(name).fingerprint)]
+        for each in filter(Path.exists, [*owned, folder]):
+            files.remove_folder(each)
 
 
 def holds(dataset: Dataset) -> bool:

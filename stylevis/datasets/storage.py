@@ -12,7 +12,7 @@ from stylevis import files
 from stylevis.datasets.dataset import Dataset, Info
 from stylevis.errors import StyleVisError
 
-FORMAT = 2
+FORMAT = 3
 _INFO = TypeAdapter(Info)
 
 
@@ -35,6 +35,8 @@ def read_info(folder: Path) -> Info:
         description = json.loads((folder / "dataset.json").read_bytes())
         if description["format"] > FORMAT:
             raise StyleVisError(f"The dataset in {folder} was saved by a newer StyleVis. Upgrade to open it.")
+        if description["format"] < 3:  # which had no id. This one is stored at the next save
+            description["id"] = files.digest(description["name"] + description["fingerprint"], 32)
         return _INFO.validate_python(description)
     except (OSError, ValueError, KeyError, TypeError) as error:
         raise _damaged(folder / "dataset.json") from error

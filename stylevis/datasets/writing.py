@@ -1,13 +1,19 @@
 """A dataset's rows as files that StyleVis, and any other program, reads back unchanged."""
 
+import io
+import json
+import re
 from collections.abc import Callable
+from dataclasses import asdict
 from urllib.parse import quote
 
 import pandas as pd
+import pyarrow as pa
+import pyarrow.parquet as pq
 
-from stylevis.datasets.dataset import SPLITS, Dataset
+from stylevis.datasets.dataset import SPLITS, Dataset, Info
 from stylevis.datasets.formulas import to_csv
-from stylevis.datasets.readers.exported import OWN
+from stylevis.datasets.readers.exported import DETAILS, JSON_LINE, OWN, Details
 from stylevis.errors import StyleVisError, listed
 
 Files = dict[str, bytes]
@@ -23,19 +29,29 @@ def table(dataset: Dataset) -> pd.DataFrame:
 
 def _json_lines(rows: pd.DataFrame) -> bytes:
     text: str = rows.to_json(orient="records", lines=True, force_ascii=False)
+    text = re.sub(r"(?m)^\{", JSON_LINE, text)
     return text.translate({code: f"\\u{code:04x}" for code in (0x85, 0x2028, 0x2029)}).encode()
 
 
-def _parquet(rows: pd.DataFrame) -> bytes:
-    return bytes(rows.to_parquet(index=False, compression="zstd"))
+def _parquet(rows: pd.DataFrame, info: Info) -> bytes:
+    credit = info.credit
+    details = Details(
+        info.styles, info.language, credit.licence, credit.citation, info.description, info.offensive
+    )
+    table = pa.Table.from_pandas(rows, preserve_index=False)
+    written = io.BytesIO()
+    pq.write_table(
+        table.replace_schema_metadata({DETAILS: json.dumps(asdict(details))}), written, compression="zstd"
+    )
+    return written.getvalue()
 
 
-TABLES: dict[str, Callable[[pd.DataFrame], bytes]] = {
+_TEXT_TABLES: dict[str, Callable[[pd.DataFrame], bytes]] = {
     ".csv": to_csv,
     ".tsv": lambda rows: to_csv(rows, "\t"),
     ".jsonl": _json_lines,
-    ".parquet": _parquet,
 }
+TABLES = (*_TEXT_TABLES, ".parquet")
 TITLES = {
     ".csv": "CSV",
     ".tsv": "TSV",
@@ -53,7 +69,9 @@ def files(dataset: Dataset, stem: str, suffix: str) -> Files:
         )
     if suffix.lower() == ".txt":
         return _line_aligned(dataset, stem)
-    return {stem + suffix: TABLES[suffix.lower()](table(dataset))}
+    if suffix.lower() == ".parquet":
+        return {stem + suffix: _parquet(table(dataset), dataset.info)}
+    return {stem + suffix: _TEXT_TABLES[suffix.lower()](table(dataset))}
 
 
 def _by_split(rows: pd.DataFrame) -> dict[str, pd.DataFrame]:
@@ -87,4 +105,6 @@ def hub_path(split: str) -> str:
 
 
 def hub_files(dataset: Dataset) -> Files:
-    return {hub_path(split): _parquet(part) for split, part in _by_split(table(dataset)).items()}
+    return {
+        hub_path(split): _parquet(part, dataset.info) for split, part in _by_split(table(dataset)).items()
+    }

@@ -1,4 +1,4 @@
-"""Intervals and tests by the paired bootstrap. Every metric and every system gets the same resamples."""
+"""Confidence intervals by the bootstrap. Every metric and every system gets the same resamples."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -45,24 +45,3 @@ def resampled_sums(statistics: Sequence[np.ndarray], sources: Sequence[str]) -> 
         for own, table in zip(sums, statistics, strict=True):
             own.append(drawn @ table)
     return list(map(np.vstack, sums))
-
-
-def p_value(first: np.ndarray, second: np.ndarray, differing: int) -> float:
-    """sacreBLEU's paired test, on the draws of two systems that differ on that many sources.
-
-    Where those are few, the bootstrap is too sure. So p is never below the chance that all of them favour one system.
-    """
-    gaps = np.abs(first - second)
-    if gaps[0] < 1e-12:
-        return 1.0
-    by_chance = gaps[1:] - np.nanmean(gaps[1:])
-    return max(float((np.sum(by_chance > gaps[0]) + 1) / (len(by_chance) + 1)), 0.5**differing)
-
-
-def holm(p_values: dict[str, float]) -> dict[str, float]:
-    """Corrected for their number."""
-    corrected, highest = {}, 0.0
-    for place, name in enumerate(sorted(p_values, key=p_values.__getitem__)):
-        highest = max(highest, (len(p_values) - place) * p_values[name])
-        corrected[name] = min(highest, 1.0)
-    return corrected

@@ -9,7 +9,7 @@ import pandas as pd
 
 from stylevis.evaluation import bootstrap, judging, scoring, verdict
 from stylevis.evaluation.bootstrap import Estimate
-from stylevis.evaluation.judging import Trust
+from stylevis.evaluation.judging import JudgeAccuracy
 from stylevis.evaluation.metric import Metric, Need
 from stylevis.evaluation.metrics import METRICS
 from stylevis.evaluation.rows import Rows
@@ -38,7 +38,7 @@ class Correlations:
     raters: Estimate | None  # each against the mean of the others, on average: the ceiling
     has_systems: bool
     signature: str
-    judge: Trust | None = None
+    judge: JudgeAccuracy | None = None
     missing: dict[str, str] = field(default_factory=dict)
 
     @property
@@ -62,7 +62,7 @@ class Correlations:
             f"{best.low:.2f} to {best.high:.2f})"
         )
         if (best.low or 0) <= 0:
-            said += ", and no surer than chance"
+            said += ", which is not significant"
         if self.raters:
             said += f"; the raters agree with one another at {self.raters.value:.2f}"
         return f"{said}."
@@ -119,7 +119,7 @@ def correlate(
         raters=_agreement(ratings, rows.inputs),
         has_systems=systems is not None,
         signature=scored.signature(rows),
-        judge=judging.trust(rows) if is_judged else None,
+        judge=judging.accuracy(rows) if is_judged else None,
         missing={metric.name: reason for metric in metrics if (reason := metric.missing(rows, system))},
     )
 
@@ -157,7 +157,7 @@ def _estimate(draws: np.ndarray) -> Estimate | None:
 
 
 def _agreement(ratings: np.ndarray, sources: Sequence[str]) -> Estimate | None:
-    if ratings.shape[1] < 2:
+    if np.median(np.isfinite(ratings).sum(axis=1)) < 2:  # a few outputs that were rated twice say little
         return None
     table = pd.DataFrame(ratings)
     each = [

@@ -7,19 +7,17 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise
-from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from stylevis import files
 from stylevis.datasets.dataset import Dataset
 from stylevis.evaluation.classifier_accuracy import Labelled
 from stylevis.language import classifiers
 from stylevis.language.levelling import level
 from stylevis.language.tokens import is_word, tokenize
 from stylevis.progress import Progress
-from stylevis.runtime import results
+from stylevis.runtime import pretrained, results
 from stylevis.runtime.results import Signature
 from stylevis.version import SEED
 
@@ -117,12 +115,7 @@ class PretrainedJudge:
 
     @property
     def signature(self) -> str:
-        """A folder's weights may be trained again."""
-        if not Path(self.name).is_dir():
-            return self.name
-        folder = Path(self.name).resolve()
-        written = sorted(file.stat().st_mtime_ns for file in folder.glob("*.safetensors"))
-        return f"{folder.name}-{files.digest(repr((str(folder), written)), 8)}"
+        return pretrained.signature(self.name)
 
     def __str__(self) -> str:
         return self.name

@@ -24,7 +24,7 @@ WEAK = 0.75
 
 
 @dataclass(frozen=True)
-class Trust:
+class JudgeAccuracy:
     """How a judge does on the texts that people wrote in the split that is scored."""
 
     name: str
@@ -46,7 +46,7 @@ class Trust:
     def warning(self) -> str:
         return (
             f"The judge is weak: it is right on only {self.accuracy:.0%} of people's own texts, and chance is 50%. "
-            "Do not rest a claim on its scores. Choose a better one as the judge. If the pairs run in both "
+            "No verdict rests on its scores. Choose a better one as the judge. If the pairs run in both "
             "directions, add the texts as labelled, with the rewrites as references."
         )
 
@@ -61,7 +61,7 @@ def _learnt(dataset: Dataset, splits: Sequence[str]) -> LearntJudge | None:
 
 @lru_cache(maxsize=4)
 def judge_of(rows: Rows) -> Judge | None:
-    """It never learns from the split that is scored."""
+    """Return the judge, which never learns from the split that is scored, nor from a lender's copy of its rows."""
     name, info = rows.judge, rows.dataset.info
     if name is None or name == info.name:
         return _learnt(rows.dataset, [split for split in ("train", "dev") if split != rows.split])
@@ -83,10 +83,15 @@ def judge_of(rows: Rows) -> Judge | None:
         )
     if len(lender.info.styles) > 2:
         lender = lender.with_labels(info.styles)
+    is_scored = (
+        lender.rows[lender.text_columns].isin(set(rows.in_split[rows.input_column])).any(axis="columns")
+    )
+    if (is_scored := is_scored & (lender.rows["split"] != "test")).any():
+        lender = Dataset.build(lender.info, lender.rows[~is_scored])
     if found := _learnt(lender, ("train", "dev")):
         return found
     raise StyleVisError(
-        f"{name} has no train or dev rows of both styles to learn from.",
+        f"{name} has no train or dev rows of both styles to learn from, apart from those that are scored.",
         "Give --judge another.",
         "Choose another judge under Metrics.",
     )
@@ -101,18 +106,18 @@ def signature(rows: Rows) -> str:
     return f"judge:{judge.signature}" if judge else ""
 
 
-def trust(rows: Rows, progress: Progress = silent) -> Trust:
+def accuracy(rows: Rows, progress: Progress = silent) -> JudgeAccuracy:
     judge = judge_of(rows)
     assert judge
     variant = results.variant(
         judge.signature, str(judge), list(judge.labels), rows.split, rows.dataset.info.styles
     )
     return results.cached(
-        Trust, Signature.of(rows.dataset.info), lambda: _check(judge, rows, progress), variant
+        JudgeAccuracy, Signature.of(rows.dataset.info), lambda: _check(judge, rows, progress), variant
     )
 
 
-def _check(judge: Judge, rows: Rows, progress: Progress) -> Trust:
+def _check(judge: Judge, rows: Rows, progress: Progress) -> JudgeAccuracy:
     styles, labels = rows.dataset.info.styles, list(judge.labels)
     named = _by_name(styles, labels)
     if named is None and len(labels) != 2:
@@ -125,13 +130,13 @@ def _check(judge: Judge, rows: Rows, progress: Progress) -> Trust:
     first, second = named or (0, 1)
     found = judge.probabilities(checked.texts, progress)
     is_right = (found[:, second] > found[:, first]) == checked.sides
-    accuracy = float(np.mean([is_right[checked.sides == side].mean() for side in np.unique(checked.sides)]))
+    recall = float(np.mean([is_right[checked.sides == side].mean() for side in np.unique(checked.sides)]))
     if named:
-        return Trust(str(judge), accuracy, len(checked.texts), named)
-    if accuracy < 0.5:
-        first, second, accuracy = second, first, 1 - accuracy
+        return JudgeAccuracy(str(judge), recall, len(checked.texts), named)
+    if recall < 0.5:
+        first, second, recall = second, first, 1 - recall
     matching = f"Going by those, its {labels[first]} stands for {styles[0]}, and its {labels[second]} for {styles[1]}."
-    return Trust(str(judge), accuracy, len(checked.texts), (first, second), matching)
+    return JudgeAccuracy(str(judge), recall, len(checked.texts), (first, second), matching)
 
 
 def _by_name(styles: Sequence[str], labels: list[str]) -> tuple[int, int] | None:
@@ -151,8 +156,9 @@ def source_probabilities(rows: Rows, texts: Sequence[str], progress: Progress = 
     found = results.cached_array(
         name, Signature.of(rows.dataset.info), lambda: judge.probabilities(texts, progress)
     )
-    first, second = found[:, trust(rows, progress).labels].T
-    return np.asarray(np.where(rows.sides, second, first) / (first + second))
+    first, second = found[:, accuracy(rows, progress).labels].T
+    has_words = [any(map(str.isalnum, text)) for text in texts]  # without any, a text has reached no style
+    return np.where(has_words, np.where(rows.sides, second, first) / (first + second), 1)
 
 
 def contingency(rows: Rows, outputs: Sequence[str], progress: Progress = silent) -> Contingency:

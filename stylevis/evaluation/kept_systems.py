@@ -1,13 +1,14 @@
 """Systems' outputs and their scores, which are the user's and lie in `STYLEVIS_HOME`.
 
-A Parquet file holds one system on one set of rows, in a folder named after the dataset's fingerprint. It has the
-inputs, the outputs and each metric's statistics as columns, and an `Entry` as JSON in its metadata.
+A Parquet file holds one system on one set of rows, in the folder that its dataset owns. It has the inputs, the
+outputs and each metric's statistics as columns, and an `Entry` as JSON in its metadata.
 """
 
 import json
 import logging
 import uuid
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
+from contextlib import suppress
 from dataclasses import asdict, dataclass, field, fields, replace
 from datetime import UTC, datetime
 from itertools import chain, count
@@ -17,22 +18,23 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
-from filelock import FileLock
+from filelock import BaseFileLock, FileLock
 
 from stylevis import files, paths
+from stylevis.datasets import library
 from stylevis.datasets.dataset import Dataset, Info
 from stylevis.errors import StyleVisError, listed
 from stylevis.evaluation import judging
-from stylevis.evaluation.judging import Trust
+from stylevis.evaluation.judging import JudgeAccuracy
 from stylevis.evaluation.metric import Need
 from stylevis.evaluation.metrics import METRICS
 from stylevis.evaluation.rows import Rows
-from stylevis.evaluation.scoreboard import Scoreboard, told_apart
+from stylevis.evaluation.scoreboard import Scoreboard
 from stylevis.evaluation.scoring import Scored
 from stylevis.evaluation.systems import System, check_name
 from stylevis.runtime.results import adapter
 
-FORMAT = 1
+FORMAT = 2
 log = logging.getLogger(__name__)
 
 
@@ -47,27 +49,40 @@ class Entry:
     scored: str
     rows: str  # in words
     rows_digest: str
+    answers_digest: str  # its statistics hold only for these references
     parameters: dict[str, Any]  # of `Rows`
+    labels: list[str] = field(default_factory=list)  # the two that were picked, where the dataset has more
     settings: dict[str, str] = field(default_factory=dict)  # by metric
     taken: dict[str, str] = field(default_factory=dict)  # when, by metric
-    judges: dict[str, Trust] = field(default_factory=dict)  # by their setting
+    judges: dict[str, JudgeAccuracy] = field(default_factory=dict)  # by their setting
     missing: dict[str, str] = field(default_factory=dict)
-    mismatch: str = ""  # what follows its name in a warning
+    cleaned: dict[str, int] = field(default_factory=dict)
     signature: str = ""
+    note: str = ""
 
 
-def root() -> Path:
-    return paths.home() / "systems"
+@dataclass(frozen=True)
+class Group:
+    """The entries for one set of inputs. Only these can stand side by side."""
+
+    rows: Rows | None  # with the settings that were used last; None if the dataset no longer has those inputs
+    entries: list[Entry]
+
+
+def _lock() -> BaseFileLock:
+    return FileLock(paths.home() / "systems" / ".lock")
 
 
 def _file(info: Info, entry: Entry) -> Path:
-    return root() / info.fingerprint / f"{entry.id}.parquet"
+    return library.systems_folder(info.name) / f"{entry.id}.parquet"
 
 
 def entries(info: Info, warn: Callable[[str], object] = log.warning) -> list[Entry]:
-    """The oldest first. One that cannot be opened hides no other."""
-    found = []
-    for file in (root() / info.fingerprint).glob("*.parquet"):
+    """Return a dataset's entries, the oldest first. One that cannot be opened hides no other."""
+    found: list[Entry] = []
+    if not library.exists(info.name):
+        return found
+    for file in library.systems_folder(info.name).glob("*.parquet"):
         try:
             document = json.loads(pq.read_schema(file).metadata[b"stylevis"])
             if document["format"] > FORMAT:
@@ -76,15 +91,39 @@ def entries(info: Info, warn: Callable[[str], object] = log.warning) -> list[Ent
                 found.append(adapter(Entry).validate_python(document))
         except (OSError, ValueError, KeyError, TypeError):
             warn(str(_damaged(file)))
-    return sorted(found, key=lambda entry: entry.added)
+    own = [entry for entry in found if not entry.labels or set(entry.labels) == set(info.styles)]
+    return sorted(own, key=lambda entry: entry.added)
 
 
-def by_rows(every: Sequence[Entry]) -> dict[str, list[Entry]]:
-    """Only systems that were tried on the same rows can stand side by side. The rows scored last come first."""
+def on(rows: Rows) -> list[Entry]:
+    """Return the entries of the systems that are kept on exactly these inputs, without the baselines."""
+    every = entries(rows.dataset.info, lambda _: None)
+    return [entry for entry in every if entry.rows_digest == rows.digest and not entry.is_baseline]
+
+
+def groups(dataset: Dataset, warn: Callable[[str], object] = log.warning) -> dict[str, Group]:
+    """Group the entries by their inputs, under a description of those. The rows that were scored last come first."""
+    every, found = entries(dataset.info, warn), dict[str, Group]()
     latest = sorted(
-        (entry for entry in every if not entry.is_baseline), key=lambda entry: entry.scored, reverse=True
+        (each for each in every if not each.is_baseline), key=lambda each: each.scored, reverse=True
     )
-    return {own.rows: [entry for entry in every if entry.rows_digest == own.rows_digest] for own in latest}
+    for digest in dict.fromkeys(entry.rows_digest for entry in latest):
+        beside = [entry for entry in every if entry.rows_digest == digest]
+        last = max(beside, key=lambda entry: entry.scored)
+        rows = _rows_of(dataset, last)
+        described = str(rows) if rows else f"{last.rows}, which have changed since"
+        found[free_name(described, found)] = Group(rows, beside)
+    return found
+
+
+def _rows_of(dataset: Dataset, entry: Entry) -> Rows | None:
+    """If the dataset's direction has been swapped since, the same inputs are now its reversed rows."""
+    for reverse in (False, True) if dataset.paired else (False,):
+        with suppress(StyleVisError, IndexError):
+            rows = replace(Rows(dataset, **entry.parameters), reverse=reverse)
+            if rows.digest == entry.rows_digest:
+                return rows
+    return None
 
 
 def _damaged(file: Path) -> StyleVisError:
@@ -93,85 +132,87 @@ def _damaged(file: Path) -> StyleVisError:
     )
 
 
-def load(info: Info, entry: Entry) -> Scored:
+def read(info: Info, entry: Entry) -> pa.Table:
     try:
-        table = pq.read_table(_file(info, entry), page_checksum_verification=True)
+        return pq.read_table(_file(info, entry), page_checksum_verification=True)
     except (OSError, ValueError) as error:
         raise _damaged(_file(info, entry)) from error
-    own = None
-    if "own_before" in table.column_names:
-        own = (table["own_before"].to_pylist(), table["own_after"].to_pylist())
-    statistics = {name: np.stack(table[f"statistics:{name}"].to_numpy()) for name in entry.settings}
-    return Scored(
-        System(entry.name, table["output"].to_pylist(), own, signature=entry.signature),
-        statistics,
-        entry.settings,
-    )
 
 
-def _write(info: Info, entry: Entry, inputs: list[str], scored: Scored) -> None:
-    columns: dict[str, Any] = {"input": inputs, "output": scored.system.outputs}
-    if scored.system.own:
-        columns["own_before"], columns["own_after"] = scored.system.own
-    columns |= {f"statistics:{name}": list(statistics) for name, statistics in scored.statistics.items()}
-    table = pa.table(columns, metadata={"stylevis": json.dumps({"format": FORMAT, **asdict(entry)})})
+def write(info: Info, entry: Entry, table: pa.Table) -> None:
+    table = table.replace_schema_metadata({"stylevis": json.dumps({"format": FORMAT, **asdict(entry)})})
     with files.new_file(_file(info, entry)) as scratch:
         pq.write_table(table, scratch, compression="zstd", write_page_checksum=True)
 
 
+def load(rows: Rows, entry: Entry) -> Scored:
+    """Return a kept system, with those of its scores that still hold for the rows."""
+    table, probabilities = read(rows.dataset.info, entry), None
+    if "own_before" in table.column_names:
+        probabilities = (table["own_before"].to_pylist(), table["own_after"].to_pylist())
+    system = System(entry.name, table["output"].to_pylist(), probabilities, entry.signature, entry.cleaned)
+    settings = entry.settings if entry.answers_digest == rows.answers_digest else {}
+    return Scored(
+        system, {name: np.stack(table[f"statistics:{name}"].to_numpy()) for name in settings}, settings
+    )
+
+
 def keep(
-    rows: Rows, scored: Scored, is_baseline: bool = False, judge: Trust | None = None, **details: Any
-) -> Entry:
+    rows: Rows,
+    scored: Scored,
+    is_baseline: bool = False,
+    judge: JudgeAccuracy | None = None,
+    missing: dict[str, str] | None = None,
+) -> None:
     """The same outputs keep their name and their other scores. Other outputs of that name gain a number."""
     info, system, now = rows.dataset.info, scored.system, datetime.now(UTC).isoformat()
-    taken = dict.fromkeys(scored.settings, now)
-    parameters = {each.name: getattr(rows, each.name) for each in fields(rows) if each.name != "dataset"}
-    with FileLock(root() / ".lock"):
+    entry = Entry(
+        id=uuid.uuid4().hex[:16],
+        name=system.name,
+        first_name=system.name,
+        outputs=system.digest,
+        is_baseline=is_baseline,
+        added=now,
+        scored=now,
+        rows=str(rows),
+        rows_digest=rows.digest,
+        answers_digest=rows.answers_digest,
+        parameters={each.name: getattr(rows, each.name) for each in fields(rows) if each.name != "dataset"},
+        labels=list(info.styles) if info.left_out else [],
+        taken=dict.fromkeys(scored.settings, now),
+        judges={judging.signature(rows): judge} if judge else {},
+        missing=missing or {},
+        cleaned=system.cleaned,
+        signature=system.signature,
+    )
+    with _lock():
         every = entries(info, lambda _: None)
         beside = [
             each for each in every if (each.rows_digest, each.is_baseline) == (rows.digest, is_baseline)
         ]
         named = [each for each in beside if system.name in (each.name, each.first_name)]
-        if entry := next((each for each in named if each.outputs == system.digest), None):
-            old = load(info, entry)
-            scored = Scored(system, old.statistics | scored.statistics, old.settings | scored.settings)
+        if old := next((each for each in named if each.outputs == system.digest), None):
+            scored = load(rows, old).with_scores_of(scored)
+            lasting = {key: getattr(old, key) for key in ("id", "name", "first_name", "added", "note")}
+            entry = replace(entry, **lasting, taken=old.taken | entry.taken, judges=old.judges | entry.judges)
         elif is_baseline and named:
-            entry = replace(named[0], outputs=system.digest)
+            entry = replace(entry, id=named[0].id, added=named[0].added)
         else:
-            entry = Entry(
-                id=uuid.uuid4().hex[:16],
-                name=_free_name(system.name, [each.name for each in beside]),
-                first_name=system.name,
-                outputs=system.digest,
-                is_baseline=is_baseline,
-                added=now,
-                scored=now,
-                rows=str(rows),
-                rows_digest=rows.digest,
-                parameters=parameters,
-            )
-        if judge:
-            details["judges"] = entry.judges | {judging.signature(rows): judge}
-        entry = replace(
-            entry,
-            scored=now,
-            parameters=parameters,
-            settings=scored.settings,
-            signature=system.signature,
-            taken=entry.taken | taken,
-            **details,
-        )
-        _write(info, entry, rows.inputs, scored)
-    return entry
+            entry = replace(entry, name=free_name(system.name, [each.name for each in beside]))
+        columns: dict[str, Any] = {"input": rows.inputs, "output": system.outputs}
+        if system.classifier_probabilities:
+            columns["own_before"], columns["own_after"] = system.classifier_probabilities
+        columns |= {f"statistics:{name}": list(statistics) for name, statistics in scored.statistics.items()}
+        write(info, replace(entry, settings=scored.settings), pa.table(columns))
 
 
-def _free_name(name: str, taken: list[str]) -> str:
+def free_name(name: str, taken: Collection[str]) -> str:
     numbered = (f"{name} ({number})" for number in count(2))
     return next(each for each in chain([name], numbered) if each not in taken)
 
 
 def find(info: Info, name: str) -> list[Entry]:
-    """On every set of rows."""
+    """Return the entries of a system, on every set of rows."""
     every = [entry for entry in entries(info) if not entry.is_baseline]
     if found := [entry for entry in every if entry.name == name]:
         return found
@@ -181,47 +222,28 @@ def find(info: Info, name: str) -> list[Entry]:
 
 def rename(info: Info, entry: Entry, name: str) -> None:
     check_name(name)
-    with FileLock(root() / ".lock"):
+    with _lock():
         beside = [
             each for each in entries(info) if each.rows_digest == entry.rows_digest and not each.is_baseline
         ]
         if any(each.name == name and each.id != entry.id for each in beside):
             raise StyleVisError(f"There is already a system {name!r} on {entry.rows}. Choose another name.")
         for current in (each for each in beside if each.id == entry.id):
-            inputs = pq.read_table(_file(info, current), columns=["input"])["input"].to_pylist()
-            _write(info, replace(current, name=name), inputs, load(info, current))
+            write(info, replace(current, name=name), read(info, current))
 
 
 def remove(info: Info, entry: Entry) -> None:
-    _file(info, entry).unlink(missing_ok=True)
+    """Remove a system. The baselines, which hold the inputs, go with the last one on those rows."""
+    with _lock():
+        _file(info, entry).unlink(missing_ok=True)
+        beside = [each for each in entries(info, lambda _: None) if each.rows_digest == entry.rows_digest]
+        if all(each.is_baseline for each in beside):
+            for baseline in beside:
+                _file(info, baseline).unlink(missing_ok=True)
 
 
-def copy(old: Info, new: Dataset, turned: bool) -> None:
-    """Give an edited dataset its systems. Where its direction was `turned`, they now go the other way."""
-    if old.fingerprint == new.info.fingerprint:
-        return
-    for file in (root() / old.fingerprint).glob("[!.]*"):
-        if file.is_file():
-            files.write_bytes(root() / new.info.fingerprint / file.name, file.read_bytes())
-    for entry in entries(old) if turned else ():
-        parameters: dict[str, Any] = entry.parameters | {"reverse": not entry.parameters["reverse"]}
-        rows = Rows(new, **parameters)
-        moved = replace(entry, parameters=parameters, rows=str(rows), rows_digest=rows.digest)
-        _write(new.info, moved, rows.inputs, load(old, entry))
-
-
-def forget(info: Info) -> None:
-    if (root() / info.fingerprint).exists():
-        files.remove_folder(root() / info.fingerprint)
-
-
-def rows_of(dataset: Dataset, beside: Sequence[Entry]) -> Rows:
-    """With the settings that were used last."""
-    return Rows(dataset, **max(beside, key=lambda entry: entry.scored).parameters)
-
-
-def _latest_settings(beside: Sequence[Entry]) -> tuple[dict[str, str], Trust | None]:
-    """Each metric's, as it was last taken. Of the metrics that need a judge, only those by the last one count."""
+def _latest_settings(beside: Sequence[Entry]) -> tuple[dict[str, str], JudgeAccuracy | None]:
+    """Return each metric's settings as last taken. Of those that need a judge, only the last judge's count."""
     taken = sorted((entry.taken[name], name, own) for entry in beside for name, own in entry.settings.items())
     judges = {setting: judge for entry in beside for setting, judge in entry.judges.items()}
     settings = {name: own for _, name, own in taken if name in METRICS}
@@ -237,30 +259,31 @@ def _latest_settings(beside: Sequence[Entry]) -> tuple[dict[str, str], Trust | N
 
 
 def missing(beside: Sequence[Entry]) -> dict[str, str]:
-    """Why the last evaluation lacks some metrics."""
+    """Say why the last evaluation lacks some metrics."""
     last = max(beside, key=lambda entry: entry.scored)
     return {name: reason for name, reason in last.missing.items() if name in METRICS}
 
 
-def scoreboard(dataset: Dataset, beside: Sequence[Entry]) -> Scoreboard:
-    """From what is kept, with no model. A score counts only if it was taken with the latest settings."""
-    settings, judge = _latest_settings(beside)
+def scoreboard(group: Group) -> Scoreboard | None:
+    """Build it from what is kept, with no model, once copying and a system have scores that still hold.
+
+    A score counts only if it was taken with the latest settings.
+    """
+    if (rows := group.rows) is None:
+        return None
+    valid = [
+        entry for entry in group.entries if entry.settings and entry.answers_digest == rows.answers_digest
+    ]
+    if {entry.is_baseline for entry in valid} != {True, False}:
+        return None
+    settings, judge = _latest_settings(valid)
     systems: list[Scored] = []
     baselines: list[Scored] = []
-    for entry in beside:
-        stored = load(dataset.info, entry)
-        current = {name: own for name, own in entry.settings.items() if own == settings.get(name)}
+    for entry in group.entries:
+        stored = load(rows, entry)
+        current = {name: own for name, own in stored.settings.items() if own == settings.get(name)}
         scored = Scored(stored.system, {name: stored.statistics[name] for name in current}, current)
         (baselines if entry.is_baseline else systems).append(scored)
-    warnings = [f"{entry.name} {entry.mismatch}" for entry in beside if entry.mismatch]
-    if judge and judge.is_weak:
-        warnings.append(judge.warning())
-    return Scoreboard(
-        rows=rows_of(dataset, beside),
-        systems=systems,
-        baselines=told_apart(baselines, systems),
-        metrics=[metric for name, metric in METRICS.items() if name in settings],
-        judge=judge,
-        missing={name: reason for name, reason in missing(beside).items() if name not in settings},
-        warnings=warnings,
-    )
+    metrics = [metric for name, metric in METRICS.items() if name in settings]
+    absent = {name: reason for name, reason in missing(valid).items() if name not in settings}
+    return Scoreboard.of(rows, systems, baselines, metrics, judge, absent)

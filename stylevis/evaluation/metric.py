@@ -6,7 +6,7 @@ from typing import ClassVar
 
 import numpy as np
 
-from stylevis.evaluation import judging
+from stylevis.evaluation import judging, normalisation
 from stylevis.evaluation.rows import Rows
 from stylevis.evaluation.systems import System
 from stylevis.progress import Progress, silent
@@ -29,17 +29,19 @@ class Need(Enum):
             return not judging.missing(rows)
         if self is Need.ENGLISH:
             return rows.language == "en"
-        return system.own is not None
+        return system.classifier_probabilities is not None
 
 
 class Metric(ABC):
     name: ClassVar[str]  # its key in JSON
-    title: ClassVar[str]
+    title: ClassVar[str]  # its name as a table prints it: only case, spaces and hyphens differ
     summary: ClassVar[str]  # for a caption, which must stand alone
     higher_is_better: ClassVar[bool | None] = True  # None where it only describes
     decimals: ClassVar[int] = 3
     needs: ClassVar[tuple[Need, ...]] = ()
     part_of: ClassVar[str] = ""  # the metric that it comes with
+    normalises: ClassVar[str] = ""  # the metric that it repeats on normalised text
+    ignores: ClassVar[tuple[str, ...]] = ()  # "case" or "tokenisation", if that leaves its figure alone
     rank: ClassVar[int] = 100  # its place in tables
 
     @abstractmethod
@@ -54,6 +56,10 @@ class Metric(ABC):
         """A figure for each output alone."""
         return self.aggregate(statistics)
 
+    def prepared(self, text: str) -> str:
+        """Return a text as this metric compares it."""
+        return normalisation.normalised(text) if self.normalises else text
+
     def signature(self, rows: Rows) -> str:
         """The models and settings that its figure depends on, as `key:value` with `|` between."""
         return ""
@@ -64,11 +70,18 @@ class Metric(ABC):
 
     def measure(self, rows: Rows, system: System, progress: Progress = silent) -> np.ndarray:
         """The statistics, from the cache where it has them."""
-        variant = results.variant(rows.digest, system.outputs, system.own, self.signature(rows))
+        variant = results.variant(
+            rows.digest, rows.answers_digest, rows.reverse, system.digest, self.signature(rows)
+        )
         name = f"metric-{self.part_of or self.name}{variant}"
         return results.cached_array(
             name, Signature.of(rows.dataset.info), lambda: self.statistics(rows, system, progress)
         )
+
+    @property
+    def phrase(self) -> str:
+        """Its title within a sentence."""
+        return self.title
 
     def format(self, value: float) -> str:
         return f"{value:.{self.decimals}f}"

@@ -6,12 +6,15 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
+from stylevis.datasets.assembly import other_spellings
 from stylevis.datasets.dataset import Dataset, Info
 from stylevis.datasets.readers.table import Table
 from stylevis.errors import StyleVisError, listed
 from stylevis.language.identify import TEXTS_READ, check_language, identify
+from stylevis.language.tokens import normalise
 
 FEWEST = 3
+_MISSING = ("", "nan", "n/a", "na", "#n/a", "<na>", "null", "none", "-", "–", "?")
 
 
 @dataclass(frozen=True)
@@ -66,13 +69,24 @@ def from_table(
     if not is_usable.all():
         lines = listed(cells.index[~is_usable], 10)
         notes.append(f"Left out, for a blank rating or a blank in {listed(needed)}: lines {lines}.")
-    if is_usable.sum() < FEWEST:
+    rows = pd.DataFrame(
+        {role: cells.loc[is_usable, column].str.strip() for role, column in found.items() if column}
+    )
+    for role in rows.columns.intersection(["system", "target_style"]):
+        rows[role] = rows[role].replace(other_spellings(rows[role]))
+    if judge_styles and "target_style" in rows:
+        called = {normalise(style): style for style in judge_styles}
+        rows["target_style"] = [called.get(normalise(style), style) for style in rows["target_style"]]
+    rows, by_rater = _one_row_for_each_output(rows, ratings[is_usable].to_numpy(float))
+    if len(rows) < FEWEST:
         raise StyleVisError(
-            f"{table.file} has {is_usable.sum()} rated rows, and a correlation needs {FEWEST}. Add more."
+            f"{table.file} has {len(rows)} rated outputs, and a correlation needs {FEWEST}. Add more."
         )
-    texts = {
-        role: cells.loc[is_usable, column].str.strip().tolist() for role, column in found.items() if column
-    }
+    if len(rows) < is_usable.sum():
+        notes.append(
+            f"{is_usable.sum():,} rows rate {len(rows):,} outputs. Each counts once, with its mean rating."
+        )
+    texts = rows.to_dict("list")
     if "reference" not in texts:
         notes.append("With no column of references, chrF, BLEU and SARI compare an output with its source.")
     targets = texts.get("target_style")
@@ -84,7 +98,18 @@ def from_table(
     dataset = as_dataset(
         table.file, texts["source"], texts.get("reference", texts["source"]), targets, styles, language
     )
-    return Rated(dataset, texts["output"], ratings[is_usable].to_numpy(float), texts.get("system"), notes)
+    return Rated(dataset, texts["output"], by_rater, texts.get("system"), notes)
+
+
+def _one_row_for_each_output(rows: pd.DataFrame, ratings: np.ndarray) -> tuple[pd.DataFrame, np.ndarray]:
+    """Where several rows rate one output, set their ratings side by side, as if each were another rater's column."""
+    if not rows.duplicated().any():
+        return rows, ratings
+    groups = rows.groupby(list(rows), sort=False)
+    output, turn = groups.ngroup().to_numpy(), groups.cumcount().to_numpy()
+    by_rater = np.full((output.max() + 1, turn.max() + 1, ratings.shape[1]), np.nan)
+    by_rater[output, turn] = ratings
+    return rows.drop_duplicates(), by_rater.reshape(len(by_rater), -1)
 
 
 def _column(table: Table, given: str | None, role: str) -> str | None:
@@ -102,6 +127,7 @@ def _column(table: Table, given: str | None, role: str) -> str | None:
 
 def _ratings(table: Table, column: str) -> pd.Series:
     cells = table.cells[column].str.strip()
+    cells = cells.mask(cells.str.casefold().isin(_MISSING), "")
     numbers = pd.to_numeric(cells.str.replace(",", "."), errors="coerce")
     if (wrong := ~np.isfinite(numbers) & (cells != "")).any():
         line = wrong.idxmax()

@@ -1,6 +1,7 @@
 """The rows that systems are scored on."""
 
-from dataclasses import dataclass
+from collections.abc import Collection
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -24,12 +25,15 @@ class Rows:
     max_words: int | None = None
     sample: int | None = None
     reverse: bool = False  # from a paired dataset's targets to its sources
-    leading: bool = False  # whether `limit` takes a labelled dataset's first rows too
+    left_out: tuple[int, ...] = ()  # positions in the split of rows that some system cannot be scored on
+    why_left_out: tuple[str, ...] = ()
     # How outputs are scored on them:
     lowercase: bool = False
     tokenize: str | None = None  # one of sacreBLEU's tokenisers; by default, the language's
     judge: str | None = None  # another dataset or a pretrained classifier; by default, the dataset's own
     entanglement: str | None = None  # of style and meaning, as the taxonomy has it
+    as_is: bool = False  # whether outputs are neither cleaned nor ranked by normalised figures
+    rank_by: str | None = None  # the verdict's metric; by default, the dataset's
 
     def __post_init__(self) -> None:
         if self.limit is not None and self.sample is not None:
@@ -55,19 +59,18 @@ class Rows:
         return self.dataset.info.language
 
     @property
-    def _column(self) -> str:
+    def input_column(self) -> str:
         return "target" if self.reverse else self.dataset.text_columns[0]
 
-    @property
-    def takes_the_first(self) -> bool:
-        """Labelled rows are sampled instead, since their files run label by label or author by author."""
-        return self.sample is None and (self.dataset.paired or self.leading)
+    @cached_property
+    def in_split(self) -> pd.DataFrame:
+        return self.dataset.select(self.split)
 
     @cached_property
     def eligible(self) -> pd.DataFrame:
-        rows = self.dataset.select(self.split)
+        rows = self.in_split
         if self.max_words:
-            rows = rows.loc[[len(words(text)) <= self.max_words for text in rows[self._column]]]
+            rows = rows.loc[[len(words(text)) <= self.max_words for text in rows[self.input_column]]]
         if rows.empty:
             short = f" of up to {counted(self.max_words, 'word')}" if self.max_words else ""
             raise StyleVisError(
@@ -78,15 +81,33 @@ class Rows:
         return rows
 
     @cached_property
+    def _asked_for(self) -> pd.DataFrame:
+        if self.sample:
+            return self.eligible.iloc[Dataset.sample_positions(len(self.eligible), self.sample)]
+        return self.eligible.iloc[: self.limit]
+
+    @cached_property
     def chosen(self) -> pd.DataFrame:
-        count = self.limit or self.sample
-        if count is None or self.takes_the_first:
-            return self.eligible.iloc[:count]
-        return self.eligible.iloc[Dataset.sample_positions(len(self.eligible), count)]
+        return self._asked_for.drop(self.in_split.index[list(self.left_out)])
+
+    def without(self, positions: Collection[int], why: str) -> "Rows":
+        """Leave out the chosen rows at those positions. `why` completes "rows that …"."""
+        if not positions:
+            return self
+        if len(positions) == len(self.chosen):
+            raise StyleVisError(
+                f"Nothing can be scored on {self} of {self.dataset.name}: they are all rows that {why}."
+            )
+        in_split = self.in_split.index.get_indexer(self.chosen.index[list(positions)]).tolist()
+        return replace(
+            self,
+            left_out=tuple(sorted([*self.left_out, *in_split])),
+            why_left_out=(*self.why_left_out, f"{len(positions):,} that {why}"),
+        )
 
     @cached_property
     def inputs(self) -> list[str]:
-        return list(self.chosen[self._column])
+        return list(self.chosen[self.input_column])
 
     @cached_property
     def sides(self) -> np.ndarray:
@@ -111,16 +132,25 @@ class Rows:
 
     @cached_property
     def digest(self) -> str:
-        return files.digest(repr((self.inputs, str(self))), 8)
+        """A hash of the inputs. Systems with the same one can stand side by side."""
+        return files.digest(repr(self.inputs), 8)
+
+    @cached_property
+    def answers_digest(self) -> str:
+        """A hash of the references and the target styles, on which scores depend too."""
+        sides = None if self.dataset.paired else (self.sides ^ self.sides[0]).tolist()  # in either order
+        return files.digest(repr((self.references, sides)), 8)
 
     def __str__(self) -> str:
-        if len(self.chosen) == len(self.eligible):
+        if len(self._asked_for) == len(self.eligible):
             which = "all"
         else:
-            which = "the first" if self.takes_the_first else "a seeded"
-        described = f"{which} {counted(len(self.chosen), f'{self.split} row')}"
+            which = "a seeded" if self.sample else "the first"
+        described = f"{which} {counted(len(self._asked_for), f'{self.split} row')}"
         if self.max_words:
             described += f" of up to {self.max_words} words"
         if self.reverse:
             described += ", reversed"
+        if self.why_left_out:
+            described += f" (less {' and '.join(self.why_left_out)})"
         return described

@@ -7,14 +7,16 @@ from typing import Any
 
 import numpy as np
 
-from stylevis.evaluation import bootstrap, default_metrics, scoring
+from stylevis.errors import counted, listed
+from stylevis.evaluation import bootstrap, headline, normalisation, scoring, significance
 from stylevis.evaluation.bootstrap import Estimate
-from stylevis.evaluation.judging import Trust
+from stylevis.evaluation.contingency import Contingency
+from stylevis.evaluation.judging import JudgeAccuracy
 from stylevis.evaluation.metric import Metric, Need
+from stylevis.evaluation.metrics import METRICS
 from stylevis.evaluation.rows import Rows
 from stylevis.evaluation.scoring import Scored
 
-SIGNIFICANT = 0.05
 _BASELINE = " (baseline)"
 
 
@@ -34,16 +36,20 @@ class Column:
 
     metric: Metric
     scores: dict[str, Score]
-    ranking: list[str]  # the best first; empty where the metric only describes
+    ranking: list[
+        str
+    ]  # the best first; empty where the metric only describes, or gives way to its normalised form
 
     def is_best(self, name: str) -> bool:
         return name in self.ranking and self.scores[name].value == self.scores[self.ranking[0]].value
 
     def is_near_best(self, name: str) -> bool:
-        """Not the best, and not surely worse."""
-        return (
-            name in self.ranking and not self.is_best(name) and (self.scores[name].p_best or 0) >= SIGNIFICANT
-        )
+        """Say whether a system is behind the best, but not significantly."""
+        return name in self.ranking and not self.is_best(name) and not self.differs_from_best(name)
+
+    def differs_from_best(self, name: str) -> bool:
+        p = self.scores[name].p_best
+        return p is not None and p < significance.LEVEL
 
     def is_ahead(self, name: str, other: str) -> bool:
         lead = self.scores[name].value - self.scores[other].value
@@ -56,9 +62,47 @@ class Scoreboard:
     systems: list[Scored]
     baselines: list[Scored]  # copying first
     metrics: list[Metric]
-    judge: Trust | None = None
+    judge: JudgeAccuracy | None = None
     missing: dict[str, str] = field(default_factory=dict)  # why, by metric
-    warnings: list[str] = field(default_factory=list)
+    # For each system that is typed unlike the references: whether in case, in tokenisation, or in both.
+    mismatches: dict[str, list[str]] = field(default_factory=dict)
+
+    @classmethod
+    def of(
+        cls,
+        rows: Rows,
+        systems: list[Scored],
+        baselines: list[Scored],
+        metrics: Sequence[Metric],
+        judge: JudgeAccuracy | None,
+        missing: dict[str, str],
+    ) -> "Scoreboard":
+        """Add the normalised form of each metric that a system's case or tokenisation would distort."""
+        mismatches = _mismatches(rows, systems)
+        kinds = {kind for own in mismatches.values() for kind in own}
+        forms = {metric.normalises: metric for metric in METRICS.values() if metric.normalises}
+        added = {
+            each.name: forms[each.name] for each in metrics if each.name in forms and kinds - {*each.ignores}
+        }
+
+        def completed(scored: Scored) -> Scored:
+            own = [form for name, form in added.items() if name in scored.statistics]
+            return scored.with_scores_of(scoring.score(rows, scored.system, own))
+
+        taken = {each.name for each in systems}
+        baselines = [
+            each.renamed(each.name + _BASELINE) if each.name in taken else each for each in baselines
+        ]
+        shown = {each.name: each for metric in metrics for each in (metric, added.get(metric.name, metric))}
+        return cls(
+            rows,
+            list(map(completed, systems)),
+            list(map(completed, baselines)),
+            list(shown.values()),
+            judge,
+            missing,
+            mismatches if added else {},
+        )
 
     @property
     def copy(self) -> str:
@@ -69,16 +113,81 @@ class Scoreboard:
         return [*self.baselines, *self.systems]
 
     @cached_property
-    def columns(self) -> dict[str, Column]:
-        found = (self._column(metric) for metric in self.metrics)
-        return {column.metric.name: column for column in found if column.scores}
+    def _normalised(self) -> dict[str, str]:
+        """For each standard metric that gives way to its normalised form, the name of that form."""
+        if self.rows.as_is or not self.mismatches:
+            return {}
+        return {metric.normalises: metric.name for metric in self.metrics if metric.normalises}
 
     @cached_property
+    def columns(self) -> dict[str, Column]:
+        columns = {metric.name: self._column(metric) for metric in self.metrics}
+        for name, column in columns.items():
+            if name in self._normalised:
+                tested = columns[self._normalised[name]].scores
+                scores = {
+                    system: replace(tested[system], value=own.value, low=own.low, high=own.high)
+                    for system, own in column.scores.items()
+                }
+                columns[name] = Column(column.metric, scores, [])
+            elif column.metric.part_of in self._normalised:
+                columns[name] = replace(column, ranking=[])
+        return {name: column for name, column in columns.items() if column.scores}
+
+    @cached_property
+    def _headline(self) -> headline.Headline | None:
+        ranking = [
+            name for name, column in self.columns.items() if column.ranking or name in self._normalised
+        ]
+        return headline.choose(self.rows, ranking, self.judge)
+
+    @property
     def headline(self) -> Column | None:
-        metric = default_metrics.headline(
-            self.rows, [column.metric for column in self.columns.values() if column.ranking]
-        )
-        return self.columns[metric.name] if metric else None
+        """The column that the verdict goes by."""
+        if self._headline is None:
+            return None
+        return self.columns[self._normalised.get(self._headline.metric, self._headline.metric)]
+
+    @property
+    def headline_reason(self) -> str:
+        if not (self.headline and self._headline):
+            return ""
+        return f"The verdict goes by {self.headline.metric.phrase}, since {self._headline.reason}."
+
+    @property
+    def rests_on_weak_judge(self) -> bool:
+        judge = self.headline and self.judge_of(self.headline.metric)
+        return bool(judge and judge.is_weak)
+
+    @property
+    def winner(self) -> str | None:
+        """The system that is ahead of copying, and significantly ahead of every other system, if there is one."""
+        column = self.headline
+        if column is None or len(column.ranking) < 2 or self.rests_on_weak_judge:
+            return None
+        best, *others = column.ranking
+        is_ahead_of_copying = self.copy not in column.scores or column.is_ahead(best, self.copy)
+        return best if is_ahead_of_copying and all(map(column.differs_from_best, others)) else None
+
+    @property
+    def warnings(self) -> list[str]:
+        """What a reader must know of how the outputs were scored."""
+        found = []
+        for scored in self.systems:
+            if cleaned := scored.system.cleaned:
+                removed = listed(f"{what} from {counted(count, 'output')}" for what, count in cleaned.items())
+                found.append(f"Removed from {scored.name} before scoring: {removed}.")
+            if blank := int(scored.system.blank.sum()):
+                found.append(f"{scored.name} has {counted(blank, 'blank output')}, scored as empty text.")
+        ranked_by = "standard" if self.rows.as_is else "normalised"
+        for name, kinds in self.mismatches.items():
+            found.append(
+                f"{name} differs from the references in {' and '.join(kinds)}, so every system has normalised "
+                f"scores too. The marks and the tests go by the {ranked_by} ones."
+            )
+        if self.judge and self.judge.is_weak:
+            found.append(self.judge.warning())
+        return found
 
     @cached_property
     def directions(self) -> dict[str, dict[str, dict[str, Estimate]]]:
@@ -92,74 +201,63 @@ class Scoreboard:
                         key: Estimate(own.value, own.low, own.high) for key, own in column.scores.items()
                     }
                 else:
-                    estimates = {
-                        key: Estimate.of(own) for key, own in self._draws(column.metric, mask).items()
-                    }
+                    estimates = self._estimates(column.metric, mask)
                 found[direction][name] = estimates
         return found
 
     @property
-    def signature(self) -> str:
-        """Of the whole table. A system's own names its outputs too."""
-        parts = scoring.joined([each.signature(self.rows) for each in self.every]).split("|")
-        return "|".join(
-            [*(part for part in parts if not part.startswith("outputs:")), f"bs:{bootstrap.RESAMPLES}"]
-        )
+    def trials(self) -> int:
+        return significance.trials(len(self.every))
 
-    def judge_of(self, metric: Metric) -> Trust | None:
+    @property
+    def signature(self) -> str:
+        """The whole table's signature. A system's own names its outputs too."""
+        parts = scoring.joined([each.signature(self.rows) for each in self.every]).split("|")
+        shared = [part for part in parts if not part.startswith("outputs:")]
+        return "|".join([*shared, f"bs:{bootstrap.RESAMPLES}", f"ar:{self.trials}"])
+
+    def judge_of(self, metric: Metric) -> JudgeAccuracy | None:
         return self.judge if Need.JUDGE in metric.needs else None
 
-    def _draws(self, metric: Metric, mask: np.ndarray) -> dict[str, np.ndarray]:
-        """For each system that has a figure: that on the rows, and then that on each resample."""
-        own = {
-            each.name: each.statistics[metric.name][mask]
-            for each in self.every
-            if metric.name in each.statistics
+    def _statistics(self, metric: Metric) -> dict[str, np.ndarray]:
+        return {
+            each.name: each.statistics[metric.name] for each in self.every if metric.name in each.statistics
         }
+
+    def _estimates(self, metric: Metric, mask: np.ndarray) -> dict[str, Estimate]:
+        """Return the score on the masked rows, with its interval, for each system that has one."""
+        statistics = self._statistics(metric)
         sources = [self.rows.inputs[at] for at in np.flatnonzero(mask)]
-        every = map(metric.aggregate, bootstrap.resampled_sums(list(own.values()), sources))
-        return {name: draws for name, draws in zip(own, every, strict=True) if np.isfinite(draws[0])}
+        sums = bootstrap.resampled_sums([table[mask] for table in statistics.values()], sources)
+        draws = dict(zip(statistics, map(metric.aggregate, sums), strict=True))
+        return {name: Estimate.of(own) for name, own in draws.items() if np.isfinite(own[0])}
 
     def _column(self, metric: Metric) -> Column:
-        draws = self._draws(metric, np.ones(len(self.rows.inputs), bool))
+        estimates = self._estimates(metric, np.ones(len(self.rows.inputs), bool))
         ranking = []
         if metric.higher_is_better is not None:
-            ranking = [each.name for each in self.systems if each.name in draws]
-            ranking.sort(key=lambda name: draws[name][0], reverse=metric.higher_is_better)
-        scores = {name: Score(**vars(Estimate.of(own))) for name, own in draws.items()}
-        if self.copy in draws:
-            for name, (raw, corrected) in self._tests(metric, draws, self.copy, list(draws)).items():
-                scores[name] = replace(scores[name], p_copy=corrected, p_copy_raw=raw)
-        if ranking:
-            for name, (raw, corrected) in self._tests(
-                metric, draws, ranking[0], [name for name in draws if name != self.copy]
-            ).items():
-                scores[name] = replace(scores[name], p_best=corrected, p_best_raw=raw)
-        if ranking and self.copy in draws:
-            best = scores[ranking[0]]
-            scores[self.copy] = replace(scores[self.copy], p_best=best.p_copy, p_best_raw=best.p_copy_raw)
-        return Column(metric, scores, ranking)
-
-    def _tests(
-        self, metric: Metric, draws: dict[str, np.ndarray], against: str, names: Sequence[str]
-    ) -> dict[str, tuple[float, float]]:
-        """Each system's raw and corrected p-value."""
-        statistics = {each.name: each.statistics[metric.name] for each in self.every if each.name in draws}
-        raw = {}
-        for name in (name for name in names if name != against):
-            differing = np.flatnonzero((statistics[name] != statistics[against]).any(axis=1))
-            raw[name] = bootstrap.p_value(
-                draws[name], draws[against], len({self.rows.inputs[at] for at in differing})
-            )
-        corrected = bootstrap.holm(raw)
-        return {name: (raw[name], corrected[name]) for name in raw}
+            ranking = [each.name for each in self.systems if each.name in estimates]
+            ranking.sort(key=lambda name: estimates[name].value, reverse=metric.higher_is_better)
+        statistics = {name: table for name, table in self._statistics(metric).items() if name in estimates}
+        test = significance.Randomisation(statistics, self.rows.inputs, metric.aggregate, self.trials)
+        figures = {name: asdict(estimate) for name, estimate in estimates.items()}
+        # Each family holds every other system and every baseline.
+        for key, against in (("p_best", next(iter(ranking), None)), ("p_copy", self.copy)):
+            if against in estimates:
+                raw = test.p_values(against)
+                for name, corrected in significance.holm(raw).items():
+                    figures[name] |= {key: corrected, f"{key}_raw": raw[name]}
+        return Column(metric, {name: Score(**own) for name, own in figures.items()}, ranking)
 
     def to_dict(self) -> dict[str, Any]:
         judge = self.judge
         return {
             "dataset": self.rows.dataset.name,
             "rows": str(self.rows),
+            "left_out": len(self.rows.left_out),
             "headline": self.headline.metric.name if self.headline else None,
+            "headline_reason": self.headline_reason,
+            "winner": self.winner,
             "systems": list(map(self._entry, self.systems)),
             "baselines": list(map(self._entry, self.baselines)),
             "judge": {"name": judge.name, "accuracy": judge.accuracy, "weak": judge.is_weak}
@@ -180,6 +278,7 @@ class Scoreboard:
         return {
             "name": name.removesuffix(_BASELINE) if scored in self.baselines else name,
             "signature": scored.signature(self.rows),
+            "cleaned": scored.system.cleaned,
             "scores": {
                 key: documented(key, each.scores[name])
                 for key, each in self.columns.items()
@@ -189,13 +288,35 @@ class Scoreboard:
                 direction: {key: documented(key, own[name]) for key, own in by_metric.items() if name in own}
                 for direction, by_metric in self.directions.items()
             },
+            "contingency": self._contingency(scored),
         }
 
+    def _contingency(self, scored: Scored) -> dict[str, Any]:
+        """Return the PGST paper's table, by the judge and by the system's own classifier."""
+        tables: dict[str, Any] = {"judge": None, "classifier": None}
+        before_and_after = [each.statistics.get("accuracy") for each in (self.baselines[0], scored)]
+        in_source_style = [
+            1 - METRICS["accuracy"].by_row(each) for each in before_and_after if each is not None
+        ]
+        if len(in_source_style) == 2:
+            tables["judge"] = Contingency.of(*in_source_style).to_dict()
+        if probabilities := scored.system.classifier_probabilities:
+            tables["classifier"] = Contingency.of(*map(np.array, probabilities)).to_dict()
+        return tables
 
-def told_apart(baselines: Sequence[Scored], systems: Sequence[Scored]) -> list[Scored]:
-    """The baselines, with a longer name for any whose own a system has."""
-    taken = {each.name for each in systems}
-    return [
-        replace(each, system=replace(each.system, name=each.name + _BASELINE)) if each.name in taken else each
-        for each in baselines
-    ]
+
+def _mismatches(rows: Rows, systems: Sequence[Scored]) -> dict[str, list[str]]:
+    if not rows.references:
+        return {}
+    expected = normalisation.conventions([text for own in rows.references for text in own])
+    own_texts = [[source, *own] for source, own in zip(rows.inputs, rows.references, strict=True)]
+    found = {}
+    for scored in systems:
+        kinds = normalisation.differences(normalisation.conventions(scored.system.outputs), expected)
+        if normalisation.is_recased(scored.system.outputs, own_texts):
+            kinds.add("case")
+        if rows.lowercase:
+            kinds.discard("case")
+        if kinds:
+            found[scored.name] = sorted(kinds)
+    return found

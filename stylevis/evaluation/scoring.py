@@ -1,7 +1,7 @@
 """One system's statistics by each metric."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
@@ -24,9 +24,17 @@ class Scored:
     def name(self) -> str:
         return self.system.name
 
+    def renamed(self, name: str) -> "Scored":
+        return replace(self, system=replace(self.system, name=name))
+
+    def with_scores_of(self, other: "Scored") -> "Scored":
+        """Add the metrics of another scoring of the same outputs, which replace any of their names."""
+        return Scored(other.system, self.statistics | other.statistics, self.settings | other.settings)
+
     def signature(self, rows: Rows) -> str:
         common = [
-            str(Signature.of(rows.dataset.info)),
+            # Each metric's settings name the method that it was taken by, which for a kept score may be older.
+            str(Signature.of(rows.dataset.info)).replace(f"|method:{METHOD}", ""),
             f"split:{rows.split}",
             f"rows:{len(rows.inputs)}-{rows.digest}",
         ]

@@ -1,46 +1,47 @@
 """A scoreboard in words: its one sentence, and a caption that stands alone."""
 
 from stylevis.errors import listed
-from stylevis.evaluation import bootstrap
+from stylevis.evaluation import significance
 from stylevis.evaluation.metric import Metric
 from stylevis.evaluation.metrics import METRICS
-from stylevis.evaluation.scoreboard import SIGNIFICANT, Column, Scoreboard
+from stylevis.evaluation.scoreboard import Column, Scoreboard
 
 
 def sentence(board: Scoreboard) -> str:
-    """Which system is best, by which score, and whether it beats the runner-up and the baselines."""
+    """Say which system is best, if any is, and how the leader stands against its closest rival and the baselines."""
     opening, column = f"On {board.rows} of {board.rows.dataset.name}", board.headline
     if column is None:
         return f"{opening}, none of these scores says which system is better."
     best, *others = column.ranking
-    figure = column.metric.format(column.scores[best].value)
-    by = "the joint score" if column.metric.name == "joint" else column.metric.title
+    by, figure = column.metric.phrase, column.metric.format(column.scores[best].value)
     if judge := board.judge_of(column.metric):
-        figure += f", by a {'weak ' if judge.is_weak else ''}judge that is {judge.accuracy:.0%} right"
+        if judge.is_weak:
+            return f"{opening}, {by} gives no verdict: its judge is only {judge.accuracy:.0%} right."
+        figure += f", by a judge that is {judge.accuracy:.0%} right"
     claims = []
     if others:
-        claims.append(
-            _against(column, best, others[0], f"the runner-up, {others[0]}", column.scores[others[0]].p_best)
-        )
-    if board.copy in column.scores:
-        claims.append(_against(column, best, board.copy, "copying the input", column.scores[best].p_copy))
-    for baseline in (each.name for each in board.baselines[1:] if each.name in column.scores):
-        claims.append(_against(column, best, baseline, "word-for-word rules", column.scores[baseline].p_best))
-    lead = f"{best} is best by {by} ({figure})" if others else f"{best} is scored by {by} ({figure})"
+        rival = next((name for name in others if not column.differs_from_best(name)), others[0])
+        claims.append(_against(column, rival, f"the runner-up, {rival}" if rival == others[0] else rival))
+    for baseline in (each.name for each in board.baselines if each.name in column.scores):
+        called = "copying the input" if baseline == board.copy else "word-for-word rules"
+        claims.append(_against(column, baseline, called))
+    if board.copy in column.scores and not column.is_ahead(best, board.copy):
+        finding = "every system loses to" if column.differs_from_best(board.copy) else "no system beats"
+        lead = f"{finding} copying the input by {by}. The leader is {best} ({figure})"
+    elif board.winner:
+        lead = f"{best} is best by {by} ({figure})"
+    elif others:
+        lead = f"no system is significantly ahead of the rest by {by}. The leader is {best} ({figure})"
+    else:
+        lead = f"{best} is scored by {by} ({figure})"
     return f"{opening}, {lead}: it {', and '.join(claims)}." if claims else f"{opening}, {lead}."
 
 
-def plainly(board: Scoreboard) -> str:
-    """What `sentence` comes to for a reader who knows no statistics, and why other scores may mislead."""
-    column, said = board.headline, []
+def gloss(board: Scoreboard) -> str:
+    """Say why the verdict goes by its metric, and which other scores would mislead."""
+    column = board.headline
     if column is None:
         return ""
-    if len(column.ranking) > 1:
-        best, second = column.ranking[:2]
-        if column.is_best(second) or column.is_near_best(second):
-            said.append(f"The gap between {best} and {second} may be the luck of these rows.")
-        else:
-            said.append(f"The lead of {best} over {second} is too large to be the luck of these rows.")
     flattering = [
         other.metric.title
         for other in board.columns.values()
@@ -50,19 +51,19 @@ def plainly(board: Scoreboard) -> str:
         and other.is_ahead(board.copy, other.ranking[0])
     ]
     if flattering and column.metric.title not in flattering:
-        said.append(f"Some scores mislead here: changing nothing would win by {listed(flattering)}.")
-    return " ".join(said)
+        return f"{board.headline_reason} Changing nothing would win by {listed(flattering)}."
+    return board.headline_reason
 
 
-def _against(column: Column, best: str, other: str, called: str, p: float | None) -> str:
-    assert p is not None
-    if p >= SIGNIFICANT:
-        relation = "cannot be told from"
-    elif column.is_ahead(best, other):
+def _against(column: Column, other: str, called: str) -> str:
+    if not column.differs_from_best(other):
+        relation = "does not differ significantly from"
+    elif column.is_ahead(column.ranking[0], other):
         relation = "beats"
     else:
         relation = "loses to"
-    return f"{relation} {called} ({column.metric.format(column.scores[other].value)}, p = {p:.3f})"
+    score = column.scores[other]
+    return f"{relation} {called} ({column.metric.format(score.value)}, p = {score.p_best:.3f})"
 
 
 def heading(board: Scoreboard, metric: Metric) -> str:
@@ -85,9 +86,9 @@ def caption(board: Scoreboard, best_mark: str = "Bold") -> str:
         f"Scores on {board.rows} of {info.name} ({styles}).",
         *dict.fromkeys(column.metric.summary for column in board.columns.values()),
         str(board.judge or ""),
-        "An arrow points the better way, and ± gives half of a 95% interval.",
-        f"{best_mark} marks the best system, baselines aside, and † one that is not surely worse (paired bootstrap, "
-        f"{bootstrap.RESAMPLES:,} resamples, Holm's correction, p ≥ {SIGNIFICANT}).",
+        "An arrow points the better way, and ± gives half of a 95% bootstrap interval.",
+        f"{best_mark} marks the highest-ranked system, baselines aside, and † one that is not significantly worse "
+        f"(two-sided approximate randomisation, {board.trials:,} trials, Holm's correction, p ≥ {significance.LEVEL}).",
         "The baseline “copy” returns its input.",
         "The baseline “rules” makes the train split's regular edits." if len(board.baselines) > 1 else "",
     ]

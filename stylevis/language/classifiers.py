@@ -1,10 +1,12 @@
 """A pretrained classifier of texts, or of pairs of texts."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 
 from stylevis.errors import StyleVisError
+from stylevis.language.embeddings import windows
 from stylevis.progress import Progress, silent
 from stylevis.runtime import pretrained
 
@@ -19,23 +21,29 @@ def labels(name: str, progress: Progress = silent) -> list[str]:
     return [config.id2label[number] for number in range(config.num_labels)]
 
 
+def load(name: str, progress: Progress = silent) -> tuple[Any, Any]:
+    return pretrained.shared(name, "AutoModelForSequenceClassification", progress)
+
+
 def probabilities(name: str, columns: Sequence[Sequence[str]], stage: str, progress: Progress) -> np.ndarray:
-    """A row for each text of one column, or each pair of two, with the probability of each label."""
+    """Return each label's probability, for each text of one column or each pair of two.
+
+    A long text gets the mean over its windows. A pair must fit in one.
+    """
     import torch
 
-    tokenizer, model = pretrained.shared(name, "AutoModelForSequenceClassification", progress)
+    tokenizer, model = load(name, progress)
     order = np.argsort([sum(map(len, texts)) for texts in zip(*columns, strict=True)], kind="stable")
-    found = np.empty((len(order), model.config.num_labels))
+    found = np.zeros((len(order), model.config.num_labels))
+    most = min(MAX_TOKENS, tokenizer.model_max_length)
     for start in range(0, len(order), BATCH):
         progress(stage, start, len(order))
         chosen = order[start : start + BATCH]
-        batch = tokenizer(
-            *([column[at] for at in chosen] for column in columns),
-            padding=True,
-            truncation=True,
-            max_length=min(MAX_TOKENS, tokenizer.model_max_length),
-            return_tensors="pt",
-        )
-        with torch.inference_mode():
-            found[chosen] = model(**batch).logits.softmax(dim=1).numpy()
-    return found
+        texts = [[column[at] for at in chosen] for column in columns]
+        for owners, batch in windows(tokenizer, texts, most, BATCH):
+            with torch.inference_mode():
+                weighted = model(**batch).logits.softmax(dim=1) * batch["attention_mask"].sum(
+                    dim=1, keepdim=True
+                )
+            np.add.at(found, chosen[owners], weighted.numpy())
+    return np.asarray(found / found.sum(axis=1, keepdims=True))

@@ -1,13 +1,15 @@
 """Word-level differences between two texts, which keep every character as typed."""
 
-from collections.abc import Hashable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterator, Sequence
 from typing import NamedTuple
 
+import numpy as np
 from rapidfuzz.distance import Indel
 
 from stylevis.language.tokens import normalise, spans
 
 Span = tuple[int, int]
+_SENTENCE_ENDS = ".!?؟。！？।"
 
 
 class Piece(NamedTuple):
@@ -31,6 +33,34 @@ def edits(source: str, target: str) -> list[tuple[str, str]]:
     """Each difference as its folded tokens on the two sides."""
     before, after = _folded(source, spans(source)), _folded(target, spans(target))
     return [(" ".join(before[a:b]), " ".join(after[c:d])) for a, b, c, d in differences(before, after)]
+
+
+def aligned_pieces(source: str, target: str, fits: Callable[[str], bool]) -> list[tuple[str, str]]:
+    """Cut two texts at the same places in their content, again and again, until every piece fits."""
+    if fits(source) and fits(target):
+        return [(source, target)]
+    source_spans, target_spans = spans(source), spans(target)
+    if (total := len(source_spans) + len(target_spans)) <= 2:
+        return [(source, target)]
+    # The path of their alignment: how many tokens of each lie before each step. A difference is crossed evenly.
+    corners = [(0, 0)]
+    for a, b, c, d in differences(_folded(source, source_spans), _folded(target, target_spans)):
+        corners += [(a, c), (b, d)]
+    path = np.array([*corners, (len(source_spans), len(target_spans))])
+    steps = np.arange(max(total // 4, 1), total - total // 4)
+    in_source = np.interp(steps, path.sum(axis=1), path[:, 0]).round().astype(int)
+    source_cuts = np.array([0, *(end for _, end in source_spans)])[in_source]
+    target_cuts = np.array([0, *(end for _, end in target_spans)])[steps - in_source]
+
+    def merit(at: int) -> tuple[int, int]:
+        """Prefer the end of a sentence on both sides, and then the middle."""
+        last = source[source_cuts[at] - 1 : source_cuts[at]] + target[target_cuts[at] - 1 : target_cuts[at]]
+        return sum(character in _SENTENCE_ENDS for character in last), -abs(2 * at - len(steps))
+
+    best = max(range(len(steps)), key=merit)
+    first = source[: source_cuts[best]], target[: target_cuts[best]]
+    second = source[source_cuts[best] :].lstrip(), target[target_cuts[best] :].lstrip()
+    return [*aligned_pieces(*first, fits), *aligned_pieces(*second, fits)]
 
 
 def edit_label(source: str, target: str) -> str:

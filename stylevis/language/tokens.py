@@ -29,6 +29,11 @@ def normalise(text: str) -> str:
     return unicodedata.normalize("NFC", text.casefold()).translate(_UNIFIED)
 
 
+def letters_and_digits(text: str) -> str:
+    """Return what is left of a text however it is cased, tokenised or cut into subwords."""
+    return "".join(filter(str.isalnum, normalise(text)))
+
+
 def tokenize(text: str) -> list[str]:
     folded = normalise(text)
     if folded.isascii():

@@ -140,6 +140,8 @@ def saving(name: str, into: Path | None, overwrite: bool) -> Iterator[Path]:
         check_free(name, overwrite)  # another run may have taken the name meanwhile
     elif (into / name).exists() and not (into / name / "card.json").exists():
         raise StyleVisError(f"{into / name} exists and is not a model. Choose another name or folder.")
+    else:
+        files.check_writable([into / name], overwrite)
     with files.new_folder(place(name, into)) as scratch:
         yield scratch
         damage.write_checksums(scratch)

@@ -5,12 +5,13 @@ from collections.abc import Iterable, Iterator
 
 from filelock import FileLock
 
-from stylevis import files, models, paths
+from stylevis import files, models
 from stylevis.datasets.dataset import Dataset, Info
 from stylevis.errors import StyleVisError
 from stylevis.models import damage
 from stylevis.models.base import TransferModel
 from stylevis.models.options import settle
+from stylevis.runtime import results
 from stylevis.runtime.results import Signature
 
 
@@ -30,11 +31,8 @@ def learn(kind: type[TransferModel], dataset: Dataset, reverse: bool = False) ->
     info, training_class = dataset.info, models.training_of(kind.kind)
     settings = settle(training_class.options, {**(kind.instant or {}), "reverse": reverse})
     said_in_card = info.name, info.styles, info.credit, info.offensive
-    folder = (
-        paths.cache()
-        / "models"
-        / files.digest(repr((str(Signature.of(info)), kind.kind, settings, said_in_card)))
-    )
+    key = files.digest(repr((str(Signature.of(info)), kind.kind, settings, said_in_card)))
+    folder = results.folder_of(info.fingerprint) / f"model-{key}"
     training = training_class(dataset, settings, into=folder)
     with FileLock(folder / ".learning"):
         try:

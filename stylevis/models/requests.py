@@ -13,6 +13,7 @@ class Request:
     target: int | None = None  # which of the model's two styles to write in; by default, the model decides
     picks: Mapping[int, str] = field(default_factory=dict)  # the user's word for the one that starts there
     in_detail: bool = False  # whether the explanation should hold what only a page can show
+    may_be_cached: bool = True  # False for what a visitor typed, which must not reach the disk
 
 
 @dataclass(frozen=True)
@@ -26,6 +27,7 @@ class Rewrite:
     after: float | None = None
     slots: list[Slot] | None = None  # from a model that explains itself word by word
     reasons: list[Reason] | None = None  # or change by change
+    failure: str = ""  # why there is no output, in which case `outputs` holds one blank
 
     @property
     def output(self) -> str:
@@ -34,10 +36,12 @@ class Rewrite:
     def to_dict(self, styles: tuple[str, str]) -> dict[str, Any]:
         document: dict[str, Any] = {
             "input": self.text,
-            "output": self.output,
+            "output": None if self.failure else self.output,
             "alternatives": self.outputs,
             "warnings": self.warnings,
         }
+        if self.failure:
+            document["failure"] = self.failure
         if self.before is not None:
             document |= {"to": styles[self.target], "before": self.before, "after": self.after}
         if self.slots is not None:

@@ -1,8 +1,8 @@
 """Training a model of any kind. Each kind states its options and its work in a subclass."""
 
 from abc import abstractmethod
-from collections.abc import Sequence
-from contextlib import AbstractContextManager
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, ClassVar
@@ -10,6 +10,7 @@ from typing import Any, ClassVar
 from stylevis import files, models
 from stylevis.datasets.dataset import Dataset, Info
 from stylevis.datasets.library import SavedDataset
+from stylevis.models import training_texts
 from stylevis.models.base import TransferModel
 from stylevis.models.options import Option, Settings
 from stylevis.progress import Progress, silent
@@ -69,6 +70,8 @@ class Training(Computation[TransferModel]):
         files.check_name(self.name)
         if not self.into:
             models.check_free(self.name, self.overwrite)
+        else:
+            files.check_writable([self.into / self.name], self.overwrite)
         self.check()
 
     def run(self, progress: Progress = silent) -> TransferModel:
@@ -80,8 +83,15 @@ class Training(Computation[TransferModel]):
             self.train(progress)
         return models.read(models.place(self.name, self.into))
 
-    def saving(self) -> AbstractContextManager[Path]:
-        return models.saving(self.name, self.into, self.overwrite)
+    def texts(self) -> Iterable[str]:
+        """Return every text that it may learn from."""
+        return training_texts.texts_of(self.dataset)
+
+    @contextmanager
+    def saving(self) -> Iterator[Path]:
+        with models.saving(self.name, self.into, self.overwrite) as folder:
+            yield folder
+            training_texts.write(folder, self.texts())
 
     def card_fields(self) -> dict[str, Any]:
         """Those that every card has."""

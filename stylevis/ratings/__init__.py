@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from stylevis import database, files
 from stylevis.errors import StyleVisError, listed
 from stylevis.taxonomy import tags
-from stylevis.taxonomy.tags.names import first_spelling, folded
+from stylevis.taxonomy.tags.names import first_spelling
 
 FACETS = ("fluent", "meaningful", "altered", "style")  # for style, yes is the second of the study's two
 GROUP_SIZE = 3
@@ -133,31 +133,24 @@ def _seat_changes(connection: sqlite3.Connection, study: Study) -> list[tuple[st
     return connection.execute(query, (study.name,)).fetchall()
 
 
-def _spellings(connection: sqlite3.Connection, study: Study) -> dict[str, str]:
-    """For each spelling that is stored, that person's first."""
-    stored = dict(_seat_changes(connection, study))
-    first: dict[str, str] = {}
-    return {rater: first.setdefault(folded(rater), rater) for rater in stored}
+def _as_stored(connection: sqlite3.Connection, study: Study, rater: str) -> str:
+    """Return the rater's name as it was first typed in this study."""
+    return first_spelling(rater, dict(_seat_changes(connection, study)))
 
 
 def _seats(connection: sqlite3.Connection, study: Study) -> dict[str, int]:
-    """Somebody who holds two places, under two spellings, keeps the one in which they have rated more."""
-    spellings = _spellings(connection, study)
-    held: dict[str, list[int]] = {}
-    for rater, group in dict(_seat_changes(connection, study)).items():
-        if group is not None:
-            held.setdefault(spellings[rater], []).append(group)
-    rated: Counter[tuple[str, int]] = Counter()
-    if any(len(groups) > 1 for groups in held.values()):
-        rated.update((each.rater, each.group) for each in _ratings(connection, study))
-    return {rater: max(groups, key=lambda group: rated[rater, group]) for rater, groups in held.items()}
+    return {
+        rater: group for rater, group in dict(_seat_changes(connection, study)).items() if group is not None
+    }
 
 
 def _freed(connection: sqlite3.Connection, study: Study) -> dict[str, int]:
-    spellings = _spellings(connection, study)
     taken = _seats(connection, study)
-    last = {spellings[rater]: group for rater, group in _seat_changes(connection, study) if group is not None}
-    return {rater: group for rater, group in last.items() if rater not in taken}
+    return {
+        rater: group
+        for rater, group in _seat_changes(connection, study)
+        if group is not None and rater not in taken
+    }
 
 
 def _set_seat(connection: sqlite3.Connection, study: Study, rater: str, group: int | None) -> None:
@@ -185,7 +178,7 @@ def take_seat(study: Study, rater: str) -> int:
     """The rater's group: the one they have, the one they had if it has room, or the first that lacks somebody."""
     rater = tags.check_author(rater)
     with database.transaction(write=True) as connection:
-        rater = first_spelling(rater, _spellings(connection, study))
+        rater = _as_stored(connection, study, rater)
         taken = _seats(connection, study)
         if rater in taken:
             return taken[rater]
@@ -201,22 +194,16 @@ def take_seat(study: Study, rater: str) -> int:
 def free_seat(study: Study, rater: str) -> None:
     """For somebody who has left: the next to start takes their place. Their answers are kept, and no longer count."""
     with database.transaction(write=True) as connection:
-        spellings = _spellings(connection, study)
-        taken = _seats(connection, study)
-        rater = first_spelling(rater, spellings)
-        if rater not in taken:
+        rater = _as_stored(connection, study, rater)
+        if rater not in _seats(connection, study):
             raise StyleVisError(f"{rater} has no place in {study.name} to free. Choose somebody who has.")
-        own = [spelling for spelling, first in spellings.items() if first == rater]
-        if len(own) > 1:
-            _set_seat(connection, study, rater, taken[rater])  # so that this is the place to give back
-        for spelling in own:
-            _set_seat(connection, study, spelling, None)
+        _set_seat(connection, study, rater, None)
 
 
 def restore_seat(study: Study, rater: str) -> None:
     """Undo `free_seat`, so that the rater's answers count again."""
     with database.transaction(write=True) as connection:
-        rater = first_spelling(rater, _spellings(connection, study))
+        rater = _as_stored(connection, study, rater)
         group = _freed(connection, study).get(rater)
         if group is None:
             raise StyleVisError(f"{rater} has no freed place in {study.name}, so there is nothing to undo.")
@@ -234,7 +221,7 @@ def rate(study: Study, rater: str, item: int, answers: Mapping[str, bool | None]
         raise StyleVisError("Answer all four questions. If you are unsure, give your best guess.")
     with database.transaction(write=True) as connection:
         _check_open(connection, study, "this answer was not saved")
-        rater = first_spelling(rater, _spellings(connection, study))
+        rater = _as_stored(connection, study, rater)
         group = _seats(connection, study).get(rater)
         query = "SELECT deck FROM study_items WHERE study = ? AND number = ?"
         deck = connection.execute(query, (study.name, item)).fetchone()
@@ -251,12 +238,10 @@ def ratings(study: Study, rater: str | None = None) -> list[Rating]:
 
 
 def _ratings(connection: sqlite3.Connection, study: Study, rater: str | None = None) -> list[Rating]:
-    spellings = _spellings(connection, study)
     latest = {}
-    wanted = None if rater is None else first_spelling(rater, spellings)
+    wanted = None if rater is None else _as_stored(connection, study, rater)
     query = "SELECT * FROM ratings WHERE study = ? ORDER BY rowid"
-    for _, item, spelling, group, *answers, time in connection.execute(query, (study.name,)):
-        who = spellings[spelling]
+    for _, item, who, group, *answers, time in connection.execute(query, (study.name,)):
         if wanted in (None, who):
             by_facet = dict(zip(FACETS, map(bool, answers), strict=True))
             latest[item, who, group] = Rating(item, who, group, by_facet, time)

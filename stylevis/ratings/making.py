@@ -1,6 +1,6 @@
 """Making a rating study from a model's outputs, or from a table of originals and outputs."""
 
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -37,11 +37,12 @@ class StudyMaking(Computation[Study]):
         ratings.check_free(self.name)
         model, info = models.read(self.model_folder), self.dataset.info
         [settings] = models.settings_for([model], self.options)
-        every = systems.rows_for([model], Rows(self.dataset, max_words=MOST_WORDS))
-        some = every.eligible.sample(
-            min(len(every.eligible), self.texts * (self.decks + 1))
-        )  # a few over, for repeats
-        rows = replace(every, dataset=Dataset.build(info, some))
+        every = systems.unseen_rows(
+            [model], systems.rows_for([model], Rows(self.dataset, max_words=MOST_WORDS))
+        )
+        wanted = self.texts * (self.decks + 1)  # a few over, for repeats
+        some = every.chosen.sample(min(len(every.chosen), wanted))
+        rows = Rows(Dataset.build(info, some), reverse=every.reverse)
         deal(
             [(text, text, 0) for text in rows.inputs], self.texts, self.decks
         )  # refuse before the model runs
@@ -55,6 +56,7 @@ class StudyMaking(Computation[Study]):
             dataset=info.name,
         )
         rewritten = list(zip(rows.inputs, system.outputs, rows.sides.tolist(), strict=True))
+        rewritten = [each for at, each in enumerate(rewritten) if at not in system.failed]
         ratings.create(study, deal(rewritten, self.texts, self.decks))
         return study
 

@@ -31,6 +31,10 @@ def _json(contents: Contents) -> str:
         "language": info.language,
         "licence": info.credit.licence or None,
         "description": info.description or None,
+        "faults": [
+            {"kind": each.kind, "count": each.count, "message": each.message}
+            for each in contents.audit.findings
+        ],
         "changes": _changes(contents),
         "tags": {
             who: {name: vars(answer) for name, answer in own.items()} for who, own in contents.tags.items()

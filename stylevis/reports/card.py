@@ -11,9 +11,10 @@ from stylevis.reports.contents import Contents
 from stylevis.taxonomy import PROPERTIES
 from stylevis.taxonomy.consensus import consensus
 
-# The Hub's own identifiers.
+# The Hub's own identifiers. It rejects a card with any other, and has only some versions of each licence.
 _LICENCES = re.compile(
-    r"cc-by(-nc)?(-sa|-nd)?-[234]\.0|cc0-1\.0|mit|apache-2\.0|[al]?gpl-3\.0|bsd-[23]-clause|odbl|odc-by"
+    r"cc-by-(2\.[05]|[34]\.0)|cc-by-(nc|nc-sa)-[234]\.0|cc-by-(sa|nc-nd)-[34]\.0|cc-by-nd-4\.0|cc0-1\.0"
+    r"|mit|apache-2\.0|[al]?gpl-3\.0|gpl-2\.0|bsd-[23]-clause|odbl|odc-by"
 )
 _LICENCES_BY_NAME = {"cc0": "cc0-1.0", "": "unknown", "none-stated": "unknown"}
 _SIZES_BELOW = {1_000: "n<1K", 10_000: "1K<n<10K", 100_000: "10K<n<100K", 1_000_000: "100K<n<1M"}

@@ -6,6 +6,9 @@ from dataclasses import dataclass, field
 import pandas as pd
 
 from stylevis.analysis import measuring
+from stylevis.analysis.audit import CHECKS, Auditing
+from stylevis.analysis.audit.checks.personal_data import PersonalData
+from stylevis.analysis.audit.findings import Audit
 from stylevis.analysis.changes import Changes, FindingChanges
 from stylevis.analysis.changes.markers import SURE
 from stylevis.analysis.features import NAMED
@@ -62,16 +65,21 @@ class Contents:
     measured: Measurements
     tags: dict[str, Tags]
     changes: Changes | None
+    quotable: Dataset  # the rows that hold no personal data
+    audit: Audit
 
     @classmethod
     def of(cls, dataset: Dataset, measured: Measurements) -> "Contents":
-        """An offensive dataset's words are left out."""
-        styles = dataset.info.usual_styles
-        has_both = dataset.paired or set(styles) <= set(dataset.rows["label"])
-        changes = None
+        """An offensive dataset's words are left out, and nothing is quoted from a row with personal data."""
+        audit, styles, changes = Auditing(dataset).run(), dataset.info.usual_styles, None
+        personal = [each for each in audit.findings if each.kind == PersonalData.kind and each.drops_rows]
+        quotable = dataset
+        if positions := sorted({position for each in personal for position in each.positions}):
+            quotable = Dataset.build(dataset.info, dataset.rows.drop(dataset.rows.index[positions]))
+        has_both = len(quotable) and (dataset.paired or set(styles) <= set(quotable.rows["label"]))
         if has_both and not dataset.info.offensive:
-            changes = FindingChanges(dataset.two_sided()).run()
-        return cls(dataset, measured, tags.tags(dataset.name), changes)
+            changes = FindingChanges(quotable.two_sided()).run()
+        return cls(dataset, measured, tags.tags(dataset.name), changes, quotable, audit)
 
     @classmethod
     def known(cls, dataset: Dataset) -> "Contents":
@@ -107,6 +115,7 @@ class Contents:
         yield self._overview()
         if not measured.info.offensive:
             yield self._examples()
+        yield self._faults()
         yield from self._changes()
         if measured.similarity:
             caption = (
@@ -143,7 +152,7 @@ class Contents:
         return Section("overview", "Overview", caption, header, rows, words=3)
 
     def _examples(self) -> Section:
-        dataset = self.dataset
+        dataset = self.quotable
         rows = dataset.rows.iloc[Dataset.sample_positions(len(dataset), EXAMPLES)]
         columns, header = (
             (["source", "target"], dataset.info.styles)
@@ -154,6 +163,13 @@ class Contents:
         return Section(
             "examples", "Examples", "A seeded sample.", list(header), cells.to_numpy().tolist(), words=2
         )
+
+    def _faults(self) -> Section:
+        rows = [[CHECKS[finding.kind].title, finding.message] for finding in self.audit.findings]
+        caption = (
+            "What the audit finds in these rows, as they stand." if rows else "The audit finds no fault."
+        )
+        return Section("faults", "Known faults", caption, ["Check", "Finding"], rows, words=2)
 
     def _changes(self) -> Iterator[Section]:
         if not self.changes:

@@ -24,7 +24,7 @@ _COMMANDS = {character: "\\" + character for character in "&%$#_{}"} | {
 _IN_T1_BEYOND_LATIN_1 = "–—‘’“”…€ČčŁłŒœŘřŠšŽžĞğİıŞş"
 _PREAMBLE = r"""\documentclass{article}
 \usepackage[T1]{fontenc}
-\usepackage{booktabs,graphicx,iftex}
+\usepackage{booktabs,graphicx,iftex,longtable}
 \IfFileExists{lmodern.sty}{\usepackage{lmodern}}{}
 \usepackage[margin=2cm]{geometry}"""
 

@@ -12,6 +12,8 @@ from stylevis.evaluation import verdict
 from stylevis.evaluation.scoreboard import Scoreboard
 from stylevis.reports import card, latex
 
+_ROWS_ON_A_PAGE = 35  # a float does not run over a page, and loses the rows that do not fit
+
 
 def _tables(board: Scoreboard) -> list[tuple[pd.DataFrame, str]]:
     """Each with its caption."""
@@ -22,7 +24,13 @@ def _tables(board: Scoreboard) -> list[tuple[pd.DataFrame, str]]:
 
 
 def _notes(board: Scoreboard) -> list[str]:
-    return [verdict.sentence(board), *board.warnings, *verdict.missing_notes(board.missing)]
+    notes = [
+        verdict.sentence(board),
+        verdict.gloss(board),
+        *board.warnings,
+        *verdict.missing_notes(board.missing),
+    ]
+    return list(filter(None, notes))
 
 
 def _latex_cell(cell: Cell) -> str:
@@ -34,13 +42,23 @@ def _latex_cell(cell: Cell) -> str:
 
 def _latex(board: Scoreboard) -> bytes:
     lines = []
-    for number, (table, caption) in enumerate(_tables(board), 1):
+    pages = [
+        (
+            table.iloc[start : start + _ROWS_ON_A_PAGE],
+            "The table above, continued." if start else caption,
+            start,
+        )
+        for table, caption in _tables(board)
+        for start in range(0, len(table), _ROWS_ON_A_PAGE)
+    ]
+    for number, (table, caption, start) in enumerate(pages, 1):
         header = " & ".join(map(latex.escape, ["system", *table]))
         rows = [
             " & ".join([latex.escape(name), *map(_latex_cell, cells)]) + r" \\"
             for name, *cells in table.itertuples()
         ]
-        rows.insert(len(board.baselines), r"\midrule")
+        if not start:
+            rows.insert(len(board.baselines), r"\midrule")
         lines += [
             r"\begin{table}[!htbp]",
             r"\centering\small",

@@ -1,11 +1,12 @@
 """Pretrained models from Hugging Face or from a folder. Once one is on disk, nothing goes online for it."""
 
 import fnmatch
+import json
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from stylevis import paths
+from stylevis import files, paths
 from stylevis.errors import StyleVisError
 from stylevis.progress import Progress, silent
 
@@ -21,6 +22,8 @@ ENTAILMENT = "cross-encoder/nli-MiniLM2-L6-H768"
 EVERY = (GPT2, ENTAILMENT, *_ENCODERS.values(), *_CAREFUL["en"], *_MULTILINGUAL_CAREFUL)
 # Weights as safetensors only, so that nothing is unpickled. They follow the tokenizer, and config.json follows them.
 _FILES = ["generation_config.json", "*token*.json", "vocab.*", "merges.txt", "*.model", "model*.safetensors*"]
+_ESSENTIAL = ["config.json", "tokenizer.json", "model.safetensors", "model-*.safetensors"]
+_TOKENIZERS = (["tokenizer.json"], ["vocab.txt"], ["vocab.json", "merges.txt"], ["*.model"])
 
 
 def encoder_for(language: str) -> str:
@@ -32,25 +35,43 @@ def careful_for(language: str) -> tuple[str, str]:
 
 
 def on_disk(name: str) -> Path | None:
-    from huggingface_hub import try_to_load_from_cache
+    """Return the user's folder, or the model's in Hugging Face's cache if all of it is there."""
+    from huggingface_hub import snapshot_download
 
     if Path(name).is_dir():
         return Path(name)
-    try:
-        config = try_to_load_from_cache(name, "config.json")
-    except ValueError:  # not a possible name on Hugging Face
+    try:  # it checks the files against the Hub's listing, where it has cached one
+        folder = Path(snapshot_download(name, local_files_only=True, allow_patterns=_ESSENTIAL))
+    except (OSError, ValueError):
         return None
-    if not isinstance(config, str):
-        return None
-    folder = Path(config).parent
-    has_tokenizer = (folder / "tokenizer.json").exists() or (folder / "vocab.txt").exists()
-    if has_tokenizer and any(folder.glob("*.safetensors")):
-        return folder
-    return None
+    return None if _lacking(folder) else folder
+
+
+def _lacking(folder: Path) -> str:
+    """Name the first part of a model that the folder lacks, if it lacks any."""
+    if not (folder / "config.json").exists():
+        return "config.json"
+    if not any(all(any(folder.glob(pattern)) for pattern in own) for own in _TOKENIZERS):
+        return "tokenizer, such as tokenizer.json"
+    weights = ["model.safetensors"]
+    with suppress(OSError, ValueError, KeyError):
+        weights = json.loads((folder / "model.safetensors.index.json").read_bytes())["weight_map"].values()
+    return next((file for file in weights if not (folder / file).exists()), "")
+
+
+def signature(name: str) -> str:
+    """Return the model's name with its revision. A folder's revision changes when its weights are written."""
+    folder = locate(name)
+    if not Path(name).is_dir():
+        return f"{name}@{folder.name[:8]}"
+    written = sorted(file.stat().st_mtime_ns for file in folder.glob("*.safetensors"))
+    return f"{folder.resolve().name}@{files.digest(repr((str(folder.resolve()), written)), 8)}"
 
 
 def locate(name: str, progress: Progress = silent) -> Path:
-    """The model's folder, after downloading it if need be."""
+    """Return the model's folder, after downloading it if need be."""
+    from huggingface_hub.errors import GatedRepoError
+
     if folder := on_disk(name):
         return folder
     try:
@@ -58,6 +79,12 @@ def locate(name: str, progress: Progress = silent) -> Path:
             raise OSError("STYLEVIS_OFFLINE is set")
         progress(f"Downloading {name}")
         return _download(name, progress)
+    except StyleVisError:
+        raise
+    except GatedRepoError as error:
+        raise StyleVisError(
+            f"The model {name} is gated. Accept its terms on its page at Hugging Face, and put your token in HF_TOKEN."
+        ) from error
     except Exception as error:
         raise StyleVisError(
             f"The model {name} is not a folder and could not be downloaded ({_first_line(error)}).",
@@ -67,14 +94,24 @@ def locate(name: str, progress: Progress = silent) -> Path:
 
 
 def _download(name: str, progress: Progress) -> Path:
-    """File by file, as `transformers` does: `snapshot_download` needs a listing that some mirrors lack."""
+    """Download file by file, as `transformers` does: `snapshot_download` needs a listing that some mirrors lack."""
     from huggingface_hub import hf_hub_download, model_info
 
-    present = [file.rfilename for file in model_info(name).siblings or ()]
+    present = [file.rfilename for file in model_info(name).siblings or () if "/" not in file.rfilename]
+    _refuse_pickles(name, present)
     for pattern in _FILES:
         for file in fnmatch.filter(present, pattern):
             hf_hub_download(name, file, tqdm_class=_reporter(name, progress))
     return Path(hf_hub_download(name, "config.json")).parent
+
+
+def _refuse_pickles(name: str, present: list[str]) -> None:
+    if fnmatch.filter(present, "pytorch_model*.bin") and not fnmatch.filter(present, "model*.safetensors"):
+        raise StyleVisError(
+            f"The weights of {name} are only in .bin files. Those are pickles, which can run code, so StyleVis does "
+            "not open them. If you trust the model, load it with transformers, save it and its tokenizer with "
+            "save_pretrained, which writes safetensors, and name that folder."
+        )
 
 
 def _first_line(error: Exception) -> str:
@@ -100,6 +137,9 @@ def _reporter(name: str, progress: Progress) -> Any:
 def load(name: str, kind: str, progress: Progress = silent, **settings: object) -> tuple[Any, Any]:
     """The tokenizer, and the model as the `transformers` class called `kind`, with `settings` in its config."""
     folder = locate(name, progress)
+    _refuse_pickles(name, [file.name for file in folder.iterdir()])
+    if lacking := _lacking(folder):  # without its files, a tokenizer would load and know no word
+        raise _unloadable(name, folder, FileNotFoundError(f"it has no {lacking}"))
     progress(f"Loading {name}")
     import torch
     import transformers

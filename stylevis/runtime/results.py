@@ -17,7 +17,7 @@ from stylevis import files, paths
 from stylevis.version import SEED, __version__
 
 T = TypeVar("T")
-METHOD = 2  # raise it when any measure would give another figure for the same input
+METHOD = 3  # raise it when any measure would give another figure for the same input
 log = logging.getLogger(__name__)
 adapter: Callable[[type], TypeAdapter[Any]] = cache(TypeAdapter)
 
@@ -59,8 +59,12 @@ def variant(*parts: object) -> str:
     return "-" + files.digest(repr(parts), 12)
 
 
+def folder_of(fingerprint: str) -> Path:
+    return paths.cache() / "results" / fingerprint
+
+
 def path_of(name: str, signature: Signature, suffix: str) -> Path:
-    return paths.cache() / "results" / signature.data / f"{name}-{files.digest(str(signature))}{suffix}"
+    return folder_of(signature.data) / f"{name}-{files.digest(str(signature))}{suffix}"
 
 
 def read(kind: type[T], signature: Signature, variant: str = "") -> T | None:
@@ -91,10 +95,14 @@ def _parse(kind: type, content: bytes) -> Any:
 def cached(kind: type[T], signature: Signature, compute: Callable[[], T], variant: str = "") -> T:
     if (result := read(kind, signature, variant)) is None:
         result = compute()
-        body = adapter(kind).dump_json(result).decode()
-        with _best_effort():
-            files.write_text(_json_path(kind, signature, variant), f"{files.digest(body)}\n{body}")
+        write(result, kind, signature, variant)
     return result
+
+
+def write(result: T, kind: type[T], signature: Signature, variant: str = "") -> None:
+    body = adapter(kind).dump_json(result).decode()
+    with _best_effort():
+        files.write_text(_json_path(kind, signature, variant), f"{files.digest(body)}\n{body}")
 
 
 def read_table(path: Path, columns: list[str] | None = None) -> pa.Table | None:

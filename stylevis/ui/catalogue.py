@@ -5,12 +5,13 @@ from pathlib import Path
 import streamlit as st
 
 from stylevis import paths
+from stylevis.api.datasets import remove
 from stylevis.api.fetching import Fetching
 from stylevis.charts import tables
 from stylevis.datasets import library
 from stylevis.datasets.catalogue import CATALOGUE, Corpus
 from stylevis.runtime.jobs import Job
-from stylevis.ui import access, text, url, work
+from stylevis.ui import access, controls, text, url, work
 
 
 def fetching() -> None:
@@ -44,9 +45,8 @@ def _offer(corpus: Corpus, folder: str) -> None:
 def removing(name: str) -> None:
     if name == library.BUILT_IN or not access.is_host():
         return
-    with st.popover("Remove", icon=":material/delete:"):
-        text.paragraph(f"Remove the text of {name} from StyleVis? Its tags and your own files stay.")
-        if st.button("Remove this dataset", type="primary"):
-            library.remove(name)
-            text.flash(f"Removed {name}.")
-            st.rerun()
+    question = f"Remove {name} from StyleVis, with its systems? Its tags and your own files stay."
+    if controls.removal(name, question, "Remove this dataset"):
+        remove(name)
+        text.flash(f"Removed {name}.")
+        st.rerun()

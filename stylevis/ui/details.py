@@ -17,27 +17,24 @@ def editing(info: Info) -> None:
             name = st.text_input("Dataset name", info.name).strip()
             styles, swap = info.styles, False
             if len(styles) == 2:
-                titles = (
-                    ("Source style", "Target style")
-                    if info.kind == "paired"
-                    else ("First label", "Second label")
+                styles = tuple(
+                    st.text_input(f"Name for the {text.literal(style)} texts", style) for style in styles
                 )
-                styles = tuple(map(st.text_input, titles, styles))
                 swap = st.checkbox("Swap the direction")
             licence = st.text_input("Licence", info.credit.licence, placeholder="Such as CC BY 4.0")
             citation = st.text_input("Citation", info.credit.citation)
             description = st.text_area("Description", info.description)
             pressed = st.form_submit_button("Save the details", type="primary")
         if pressed:
-            renamed = None if styles == info.styles else styles
+            # Only what was changed, so that an edit from elsewhere in the meantime stands.
             edit(
                 info.name,
                 rename=name,
-                styles=renamed,
+                styles=None if styles == info.styles else styles,
                 swap=swap,
-                licence=licence,
-                citation=citation,
-                description=description,
+                licence=None if licence == info.credit.licence else licence,
+                citation=None if citation == info.credit.citation else citation,
+                description=None if description == info.description else description,
             )
             room.follow(info.name, name)
             state.choose(name)

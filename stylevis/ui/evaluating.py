@@ -16,6 +16,7 @@ from stylevis.evaluation import judging, kept_systems
 from stylevis.evaluation.metrics import METRICS
 from stylevis.evaluation.rows import Rows
 from stylevis.evaluation.scoring import Scored
+from stylevis.evaluation.systems import System
 from stylevis.models import systems
 from stylevis.models.base import TransferModel
 from stylevis.runtime.jobs import Job
@@ -40,23 +41,14 @@ def form(dataset: Dataset, known: Sequence[TransferModel]) -> None:
             option for model in chosen for option in (*model.options, *model.evaluation_options)
         )
     uploads = _uploads(rows)
-    has_kept = any(
-        entry.rows_digest == rows.digest and not entry.is_baseline
-        for entry in kept_systems.entries(dataset.info, lambda _: None)
-    )
+    column = st.text_input("Output column", placeholder="Automatic", width=260).strip() if uploads else ""
+    has_kept = bool(kept_systems.on(rows))
     if st.button(
         "Evaluate", type="primary", icon=":material/play_arrow:", disabled=not (chosen or uploads or has_kept)
     ):
-        _keep(uploads, rows)
-        Job.of(
-            Evaluating(
-                rows,
-                model_folders=[model.folder for model in chosen],
-                options=given,
-                metrics=metrics,
-                with_kept=True,
-            )
-        ).start()
+        given_systems = _read(uploads, rows, column or None)
+        folders = [model.folder for model in chosen]
+        Job.of(Evaluating(rows, given_systems, folders, given, metrics, with_kept=True)).start()
         st.session_state["evaluated"] = st.session_state.get("evaluated", 0) + 1  # which empties the uploader
         st.rerun()
 
@@ -83,6 +75,13 @@ def _pick_metrics(rows: Rows) -> tuple[Rows, list[str] | None]:
         placeholder="Those that suit the dataset",
         width=320,
     )
+    rank_by = st.selectbox(
+        "Rank by",
+        [name for name, metric in METRICS.items() if metric.higher_is_better is not None],
+        None,
+        format_func=lambda name: METRICS[name].title,
+        placeholder="The dataset's own metric",
+    )
     lenders = [
         info.name
         for info in state.infos()
@@ -97,7 +96,10 @@ def _pick_metrics(rows: Rows) -> tuple[Rows, list[str] | None]:
         help="Another dataset to learn the style from, or the name of a Hugging Face classifier.",
     )
     lowercase = st.toggle("Score BLEU and chrF in lowercase")
-    return replace(rows, judge=judge, lowercase=lowercase), metrics or None
+    as_is = st.toggle(
+        "Score the outputs as they are", help="Clean no output, and rank by the standard figures."
+    )
+    return replace(rows, judge=judge, lowercase=lowercase, as_is=as_is, rank_by=rank_by), metrics or None
 
 
 def _uploads(rows: Rows) -> list[Any]:
@@ -125,8 +127,8 @@ def _uploads(rows: Rows) -> list[Any]:
     )
 
 
-def _keep(uploads: Sequence[Any], rows: Rows) -> None:
-    """All of them, or none if one cannot be read."""
+def _read(uploads: Sequence[Any], rows: Rows, column: str | None) -> list[System]:
+    """Read all of them, or none if one cannot be read. Whole ones are kept at once, in case the job fails."""
     judging.judge_of(rows)  # refused here, and not in the job
     with tempfile.TemporaryDirectory() as folder:
         paths = [
@@ -135,6 +137,7 @@ def _keep(uploads: Sequence[Any], rows: Rows) -> None:
         for path, upload in zip(paths, uploads, strict=True):
             files.write_bytes(path, upload.getvalue())
         with text.flashing_warnings():
-            _, found = read_outputs(paths, rows)
-    for system in found:
+            found = read_outputs(paths, rows, column)
+    for system in (system for system in found if not system.failed):
         kept_systems.keep(rows, Scored(system))
+    return [system for system in found if system.failed]

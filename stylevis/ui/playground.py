@@ -1,7 +1,7 @@
 """Trying models: outputs that stream in side by side, and whole files."""
 
 from collections.abc import Callable, Collection, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from html import escape
 
@@ -44,13 +44,20 @@ class Chosen:
     settings: Settings
     target: int | None
 
+    @property
+    def name(self) -> str:
+        """The model's name, with any mode that is not its default."""
+        modes = [
+            each for each in self.model.options if each.choices and self.settings[each.name] != each.default
+        ]
+        return " ".join([self.model.card.name, *(str(self.settings[each.name]) for each in modes)])
+
     def picks(self, source: str) -> dict[int, str]:
-        """The user's own choices of words, which belong to one text and one way of rewriting it."""
-        way = [self.settings[option.name] for option in self.model.options if option.choices]
-        return word_choices.picks_of(self.model.card.name, source, repr(way))
+        """Return the user's own choices of words for this text."""
+        return word_choices.picks_of(self.name, source)
 
     def submit(self, request: Request, owner: str = "") -> Ticket[Rewrite]:
-        start = partial(self.model.submit, request, self.settings, owner)
+        start = partial(self.model.submit, replace(request, may_be_cached=False), self.settings, owner)
         return remote.submit(start) if self.model.needs_worker else start()
 
 
@@ -141,7 +148,7 @@ def source(every: Sequence[Chosen]) -> tuple[str, bool]:
                 f"Example {number}", type="tertiary", on_click=session.update, kwargs={"source": example}
             )
     longest = MAX_CHARACTERS if access.is_host() else limits.LONGEST_TEXT
-    picks = {chosen.model.card.name: own for chosen in every if (own := chosen.picks(typed))}
+    picks = word_choices.every_pick(typed)
     needs_no_link = typed == first and not picks
     playground_url.write(None if needs_no_link or len(typed) > MAX_CHARACTERS else typed, picks)
     if len(typed) > longest:
@@ -152,15 +159,21 @@ def source(every: Sequence[Chosen]) -> tuple[str, bool]:
     return typed, again
 
 
-def _ticket(chosen: Chosen, source: str, again: bool) -> Ticket[Rewrite]:
-    """A request that is under way or answered is kept, so that other controls do not redo it."""
+def _ticket(chosen: Chosen, source: str, again: bool) -> Ticket[Rewrite] | None:
+    """A request that is under way or answered is kept, so that other controls do not redo it.
+
+    A text leaves StyleVis only when Transfer is pressed. Until then, there is no ticket.
+    """
     model, picks = chosen.model, chosen.picks(source)
     is_random = model.is_random(chosen.settings)
     is_shared = source in model.examples and not (is_random or picks)
     held = _examples if is_shared else st.session_state.setdefault("tickets", {})
     key = repr((model.digest, source, chosen.settings, chosen.target, sorted(picks.items())))
     answer = held[key].answer() if key in held else None
-    if answer is None or (answer.done and (answer.error or (again and is_random))):
+    if model.destination() and not again:
+        return held.get(key)
+    has_failed = answer and (answer.error or (answer.result and answer.result.failure))
+    if answer is None or (answer.done and (has_failed or (again and is_random))):
         access.spend(limits.TRANSFERS)
         who = access.person()
         held[key] = chosen.submit(
@@ -187,28 +200,35 @@ def _meanwhile(answer: Answer[Rewrite]) -> str:
 
 
 def side_by_side(every: Sequence[Chosen], source: str, again: bool) -> None:
-    tickets, places = [_ticket(chosen, source, again) for chosen in every], []
+    asked, tickets, places = [], [], []
     for chosen, column in zip(every, st.columns(len(every), border=True), strict=True):
+        ticket, card = _ticket(chosen, source, again), chosen.model.card
         with column:
-            card = chosen.model.card
             text.note(f"{card.name}: {(' ↔ ' if chosen.model.goes_both_ways else ' → ').join(card.styles)}")
+            if ticket is None:
+                text.paragraph(f"Press Transfer to send this text to {chosen.model.destination()}.")
+                continue
+            asked.append(chosen)
+            tickets.append(ticket)
             places.append(st.empty())
-    shown = [""] * len(every)
+    shown = [""] * len(asked)
     while not all(ticket.answer(0.25).done for ticket in tickets):
         st.session_state.get("tickets")  # a point at which Streamlit can stop this run for a newer one
         for at, ticket in enumerate(tickets):
             if (now := _meanwhile(ticket.answer())) != shown[at]:
                 places[at].html(now)
                 shown[at] = now
-    for place, chosen, ticket in zip(places, every, tickets, strict=True):
+    for place, chosen, ticket in zip(places, asked, tickets, strict=True):
         with place.container(), text.explaining():
             _result(chosen.model, ticket.answer().checked())
             text.note(ticket.answer().status)
-    for chosen, ticket in zip(every, tickets, strict=True):
+    for chosen, ticket in zip(asked, tickets, strict=True):
         _explain(chosen, ticket.answer().result)
 
 
 def _result(model: TransferModel, rewrite: Rewrite) -> None:
+    if rewrite.failure:
+        raise StyleVisError(rewrite.failure)
     before = rows.marked(word_diff(rewrite.text, rewrite.output)[0], "del")
     st.html(f'<p class="sv-note sv-text" dir="auto">{before}</p>')
     for output in rewrite.outputs:
@@ -234,7 +254,9 @@ def _explain(chosen: Chosen, rewrite: Rewrite | None) -> None:
         ]
         rows.html_table([("edit", "word"), ("where, and how regularly", "")], body)
     if rewrite and rewrite.slots:
-        word_choices.explain(model.card, rewrite.text, rewrite.slots, chosen.picks(rewrite.text))
+        word_choices.explain(
+            model.card, f"{chosen.name}:{rewrite.text}", rewrite.slots, chosen.picks(rewrite.text)
+        )
     if caution := model.caution():
         text.notice(caution)
     if rewrite and (humans := model.human_changes()):

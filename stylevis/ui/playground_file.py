@@ -8,7 +8,7 @@ import pandas as pd
 import streamlit as st
 
 from stylevis.datasets.readers.decoding import text_lines
-from stylevis.errors import StyleVisError, counted
+from stylevis.errors import StyleVisError, counted, listed
 from stylevis.models.requests import Request, Rewrite
 from stylevis.ui import show, text
 from stylevis.ui.playground import Chosen
@@ -30,7 +30,12 @@ def form(every: Sequence[Chosen]) -> None:
     for chosen in every:
         name = chosen.model.card.name
         text.heading(name)
+        if not _may_send(chosen, upload.file_id):
+            continue
         rewrites = _rewrites(chosen, texts, upload.file_id)
+        if failed := [number for number, rewrite in enumerate(rewrites, 1) if rewrite.failure]:
+            said = f"These lines got no output, and are blank: {listed(failed)}. {rewrites[failed[0] - 1].failure}"
+            text.notice(said, "error")
         st.download_button(
             "The outputs, line for line",
             "".join(f"{rewrite.output}\n" for rewrite in rewrites),
@@ -43,6 +48,18 @@ def form(every: Sequence[Chosen]) -> None:
         table.columns = pd.Index(["output", *(f"alternative {number}" for number in table.columns[1:])])
         table.insert(0, "input", texts)
         show.table(table.assign(warnings=[" ".join(each.warnings) for each in rewrites]), f"{name}-transfers")
+
+
+def _may_send(chosen: Chosen, file_id: str) -> bool:
+    """A file leaves StyleVis only once Transfer has been pressed for that file and that model."""
+    if not (destination := chosen.model.destination()):
+        return True
+    allowed, key = st.session_state.setdefault("sent", set()), f"{file_id}:{chosen.model.digest}"
+    if key not in allowed and st.button(
+        f"Transfer the file to {text.literal(destination)}", key=key, type="primary"
+    ):
+        allowed.add(key)
+    return key in allowed
 
 
 def _rewrites(chosen: Chosen, texts: Sequence[str], file_id: str) -> list[Rewrite]:

@@ -2,18 +2,18 @@
 
 import math
 from dataclasses import dataclass
+from functools import partial
 
 import pandas as pd
 import streamlit as st
 
 from stylevis.analysis.audit import CHECKS, USUAL_REPAIRS, repair, repairable
-from stylevis.analysis.audit.check import RowCheck
 from stylevis.analysis.audit.checks.misaligned import Misaligned
 from stylevis.analysis.audit.findings import Audit, Finding
 from stylevis.datasets import library
 from stylevis.datasets.dataset import Dataset
 from stylevis.errors import counted
-from stylevis.ui import access, exporting, rows, state, text
+from stylevis.ui import access, controls, exporting, rows, state, text, url
 
 PAGE = 6
 
@@ -27,10 +27,27 @@ class Choices:
         return self.overruled.get(position, position in self.by_kind)
 
 
+def _overruled(dataset: Dataset) -> dict[int, bool]:
+    """Return the user's decisions on single rows. They stand in the URL too, and so outlast a reload."""
+    fingerprint, parameters = dataset.info.fingerprint, {"drop": True, "keep": False}
+    key = f"overruled:{dataset.name}:{fingerprint}"
+    if key not in st.session_state:
+        st.session_state[key] = {
+            position: drops
+            for parameter, drops in parameters.items()
+            for position in url.numbers(parameter, fingerprint)
+            if position < len(dataset)
+        }
+    overruled: dict[int, bool] = st.session_state[key]
+    for parameter, drops in parameters.items():
+        url.write_numbers(parameter, fingerprint, [at for at, said in overruled.items() if said == drops])
+    return overruled
+
+
 def form(dataset: Dataset, audit: Audit) -> Choices | None:
     if not access.is_host() or not (repairs := repairable(dataset, audit)):
         return None
-    overruled = st.session_state.setdefault(f"overruled:{dataset.name}:{dataset.info.fingerprint}", {})
+    overruled = _overruled(dataset)
     with st.container(border=True):
         kinds = st.pills(
             "Repairs",
@@ -41,7 +58,7 @@ def form(dataset: Dataset, audit: Audit) -> Choices | None:
             key=f"repairs:{dataset.name}",
             bind="query-params",
         )
-        dropping = [each for each in audit.findings if each.kind in kinds and _is_of_rows(each)]
+        dropping = [each for each in audit.findings if each.kind in kinds and each.drops_rows]
         choices = Choices({position for each in dropping for position in each.positions}, overruled)
         drop = [position for position, drops in overruled.items() if drops]
         keep = [position for position, drops in overruled.items() if not drops]
@@ -80,10 +97,6 @@ def form(dataset: Dataset, audit: Audit) -> Choices | None:
     return choices
 
 
-def _is_of_rows(finding: Finding) -> bool:
-    return isinstance(CHECKS[finding.kind], RowCheck)
-
-
 def _places(dataset: Dataset, positions: list[int]) -> list[tuple[str, int]]:
     return list(dataset.rows[["file", "line"]].iloc[positions].itertuples(index=False, name=None))
 
@@ -91,7 +104,7 @@ def _places(dataset: Dataset, positions: list[int]) -> list[tuple[str, int]]:
 def out_of_line(dataset: Dataset, finding: Finding, audit: Audit) -> str:
     """A warning against judging rows that realigning will mend."""
     stretches = [each for each in audit.findings if each.offset is not None]
-    if not stretches or not _is_of_rows(finding):
+    if not stretches or not finding.drops_rows:
         return ""
     count = sum(
         any(file == each.file and each.line <= line < (each.meets_again or math.inf) for each in stretches)
@@ -106,7 +119,7 @@ def out_of_line(dataset: Dataset, finding: Finding, audit: Audit) -> str:
 
 
 def flagged(dataset: Dataset, finding: Finding, number: int, choices: Choices | None) -> None:
-    if not _is_of_rows(finding):
+    if not finding.drops_rows:
         return rows.table(dataset, dataset.rows.iloc[finding.positions[:PAGE]])
     twins = dict(zip(finding.positions, finding.twins or (), strict=False))
     untitled = [("", kind) for _, kind in rows.headings(dataset)]
@@ -126,8 +139,9 @@ def flagged(dataset: Dataset, finding: Finding, number: int, choices: Choices | 
 
 
 def _tick(choices: Choices, position: int, number: int) -> None:
-    key = f"drop:{number}:{position}"
-    st.session_state[key] = choices.drops(position)
-    st.checkbox(
-        "Drop", key=key, on_change=lambda: choices.overruled.update({position: st.session_state[key]})
+    controls.bound(
+        f"drop:{number}:{position}",
+        choices.drops(position),
+        lambda default, **binding: st.checkbox("Drop", bool(default), **binding),
+        partial(choices.overruled.__setitem__, position),
     )

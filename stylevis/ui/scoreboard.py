@@ -10,49 +10,54 @@ import streamlit as st
 from stylevis.charts import score_tables
 from stylevis.charts.score_tables import Cell
 from stylevis.datasets.dataset import Dataset, Info
-from stylevis.errors import counted, listed
-from stylevis.evaluation import kept_by_0_1, kept_systems, verdict
-from stylevis.evaluation.kept_systems import Entry
+from stylevis.datasets.formulas import to_csv
+from stylevis.errors import listed
+from stylevis.evaluation import kept_systems, verdict
+from stylevis.evaluation.kept_systems import Entry, Group
 from stylevis.evaluation.scoreboard import Scoreboard
 from stylevis.reports import results_table
-from stylevis.ui import access, show, text
+from stylevis.ui import access, controls, show, text
 
 
 @st.cache_resource(max_entries=8, show_spinner="Resampling…")
-def _board(_dataset: Dataset, _entries: Sequence[Entry], key: str) -> Scoreboard:
-    board = kept_systems.scoreboard(_dataset, _entries)
-    board.to_dict()  # so that all is worked out before it is shared
+def _board(_group: Group, key: str) -> Scoreboard | None:
+    if board := kept_systems.scoreboard(_group):
+        board.to_dict()  # so that all is worked out before it is shared
     return board
 
 
-def chosen_entries(info: Info) -> list[Entry]:
-    groups = kept_systems.by_rows(
-        kept_systems.entries(
-            info, lambda problem: text.notice(problem, "error") if access.is_host() else None
-        )
+def chosen_group(dataset: Dataset) -> Group | None:
+    """Let the user pick a set of rows. Whenever a system has just been scored, its rows come on show."""
+    groups = kept_systems.groups(
+        dataset, lambda problem: text.notice(problem, "error") if access.is_host() else None
     )
-    if len(groups) > 1:
-        return groups[st.selectbox("Scores on", list(groups), width=420, key="rows", bind="query-params")]
-    return next(iter(groups.values()), [])
-
-
-def board_of(dataset: Dataset, entries: Sequence[Entry]) -> Scoreboard | None:
-    """None until copying and a system have been scored."""
-    if {entry.is_baseline for entry in entries if entry.settings} != {True, False}:
+    if not groups:
         return None
-    return _board(
-        dataset,
-        entries,
-        repr(
-            (dataset.info.name, dataset.info.styles, [(each.id, each.name, each.scored) for each in entries])
-        ),
-    )
+    latest = next(iter(groups))
+    scored, key = max(entry.scored for entry in groups[latest].entries), f"last scored:{dataset.name}"
+    if st.session_state.get(key, scored) < scored:
+        st.session_state["rows"] = latest
+    st.session_state[key] = scored
+    if len(groups) == 1:
+        return groups[latest]
+    return groups[st.selectbox("Scores on", list(groups), width=420, key="rows", bind="query-params")]
 
 
-def unscored(info: Info, entries: Sequence[Entry]) -> None:
-    """Systems that are kept and have no score, because their job is under way, or failed, or no metric applied."""
-    text.note(*verdict.missing_notes(kept_systems.missing(entries)))
-    manage(info, entries)
+def board_of(group: Group) -> Scoreboard | None:
+    """Return None until copying and a system have been scored."""
+    if group.rows is None:
+        return None
+    info, versions = group.rows.dataset.info, [(each.id, each.name, each.scored) for each in group.entries]
+    return _board(group, repr((info.name, info.styles, info.fingerprint, versions)))
+
+
+def unscored(info: Info, group: Group) -> None:
+    """Show systems that have no score: their job is under way or failed, no metric applied, or their rows changed."""
+    if group.rows:
+        text.note(
+            "These systems have no score yet.", *verdict.missing_notes(kept_systems.missing(group.entries))
+        )
+    manage(info, group.entries)
 
 
 def table(board: Scoreboard) -> None:
@@ -113,15 +118,23 @@ def manage(info: Info, entries: Sequence[Entry]) -> None:
         {"system": name, "added": entry.added[:16].replace("T", " ") + " UTC"} for name, entry in kept.items()
     ]
     show.table(pd.DataFrame(dates), f"{info.name}-systems")
+    for entry in (entry for entry in kept.values() if entry.note):
+        text.note(f"{entry.name}: {entry.note}")
     if not access.is_host():
         return
     with st.container(horizontal=True, vertical_alignment="bottom"):
         entry = kept[st.selectbox("Kept system", list(kept), width=260)]
         name = st.text_input("New name", key=f"name:{entry.id}", width=260).strip()
         renames = st.button("Rename", disabled=not name)
-        with st.popover("Remove", icon=":material/delete:"):
-            text.paragraph(f"Remove {entry.name}, with its outputs and scores? Your own file stays.")
-            removes = st.button("Remove this system", type="primary", key=f"remove:{entry.id}")
+        st.download_button(
+            "Its outputs",
+            lambda: kept_systems.read(info, entry).select(["input", "output"]).to_pandas().pipe(to_csv),
+            f"{info.name}-outputs.csv",
+            on_click="ignore",
+            icon=":material/download:",
+        )
+        question = f"Remove {entry.name}, with its outputs and scores? Your own file stays."
+        removes = controls.removal(entry.id, question, "Remove this system")
     with text.explaining():
         if renames:
             kept_systems.rename(info, entry, name)
@@ -131,22 +144,3 @@ def manage(info: Info, entries: Sequence[Entry]) -> None:
             kept_systems.remove(info, entry)
             text.flash(f"Removed {entry.name}.")
             st.rerun()
-
-
-def from_earlier_release(info: Info) -> None:
-    if not (old := kept_by_0_1.stored(info)):
-        return
-    with st.expander(f"{counted(len(old), 'system')} scored by StyleVis 0.1.0"):
-        text.note("Another judge gave these scores. To set a system beside the others, upload its outputs.")
-        show.table(kept_by_0_1.table(old), f"{info.name}-earlier")
-        if access.is_host():
-            chosen = st.selectbox(
-                "Earlier system", old, format_func=lambda each: f"{each.name}, on {each.rows}"
-            )
-            content = "".join(f"{output}\n" for output in chosen.outputs)
-            st.download_button(
-                f"Its {counted(len(chosen.outputs), 'kept output')}",
-                content,
-                "outputs.txt",
-                on_click="ignore",
-            )

@@ -9,7 +9,7 @@ from stylevis.runtime.jobs import Job
 from stylevis.taxonomy import PROPERTIES, UNKNOWN, Answer, Property, tags
 from stylevis.taxonomy.starting import Tags
 from stylevis.taxonomy.tags.names import folded
-from stylevis.ui import access, state, tag_drafts, text, work
+from stylevis.ui import access, controls, state, tag_drafts, text, work
 from stylevis.ui.tag_drafts import Draft
 from stylevis.workshop import limits
 
@@ -122,7 +122,7 @@ def _buttons(own: Draft, edits: Tags) -> None:
         # Never disabled: a click must count even as it commits the text that was being typed.
         save = st.button("Save", type="primary", icon=":material/check:")
         discard = st.button("Discard", disabled=not edits)
-        undo = st.button("Undo my last save", type="tertiary")
+        undo = controls.once("Undo my last save", tags.last_save(dataset, who), type="tertiary")
         waiting = [
             _title(each, who) for each in tag_drafts.every().values() if each.parts and each is not own
         ]

@@ -10,6 +10,7 @@ import streamlit as st
 
 from stylevis import files
 from stylevis.analysis import audit
+from stylevis.api.datasets import save
 from stylevis.charts import tables
 from stylevis.datasets import details, library
 from stylevis.datasets.dataset import Dataset
@@ -69,7 +70,9 @@ def _options(batch: str) -> Options:
 
 
 def _typed_styles(batch: str) -> list[str]:
-    return [(st.session_state.get(f"{batch}:style{side}") or "").strip() for side in (0, 1)]
+    """Return the names in the order of the files. The fields name the source and the target after any swap."""
+    typed = [(st.session_state.get(f"{batch}:style{side}") or "").strip() for side in (0, 1)]
+    return typed[::-1] if st.session_state.get(f"{batch}:swap") else typed
 
 
 def _turned(outcome: Dataset | StyleVisError, batch: str) -> Dataset | StyleVisError:
@@ -171,7 +174,8 @@ def _saving(dataset: Dataset, batch: str, suggestion: str) -> None:
         )
         pressed = st.button("Add the dataset", type="primary", icon=":material/add:")
     if pressed:
-        library.save(dataset.renamed(name).marked_offensive(offensive), overwrite)
+        marked = dataset.renamed(name).marked_offensive(offensive or dataset.info.offensive)
+        save(marked, overwrite, keeps_styles=not any(_typed_styles(batch)))
         state.choose(name)
         st.session_state["added"] = st.session_state.get("added", 0) + 1
         del st.session_state["upload"]

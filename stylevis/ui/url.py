@@ -1,12 +1,17 @@
 """Links between pages, and choices in the URL that a control's own binding cannot keep there."""
 
-import re
+import base64
+import zlib
 from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 
 import streamlit as st
 
 from stylevis import files, paths
+from stylevis.datasets import limits
+from stylevis.ui import controls
+
+_MOST_DIGITS = limits.ROWS // 4 + 1
 
 
 def page(name: str) -> Path:
@@ -33,20 +38,27 @@ def write(parameter: str, values: Sequence[str]) -> None:
         del st.query_params[parameter]
 
 
-def follow(key: str, choices: Sequence[str], default: str) -> Callable[[], None]:
-    """Set a control from the URL, which holds its value and not its label. Returns its `on_change`."""
-    linked = st.query_params.get(key)
-    st.session_state[key] = linked if linked in choices else default
-    return lambda: write(key, [st.session_state[key]])
+def bound(key: str, choices: Sequence[str], default: str, draw: Callable[..., object]) -> str:
+    """Draw a control whose value, and not its label, stands in the URL. Return that value."""
+    linked = st.query_params.get(key, "")
+    value = linked if linked in choices else default
+    controls.bound(key, value, draw, lambda chosen: write(key, [chosen]))
+    return value
 
 
 def write_numbers(parameter: str, of: object, numbers: Iterable[int]) -> None:
-    """A bit for each, so that thousands fit. `of` is what they number, since they mean nothing elsewhere."""
+    """Write a compressed bit for each, so that thousands fit. `of` is what they number, and they mean nothing else."""
     bits = sum(1 << number for number in set(numbers))
-    write(parameter, [f"{files.digest(str(of), 6)}-{bits:x}"] if bits else [])
+    packed = base64.urlsafe_b64encode(zlib.compress(f"{bits:x}".encode())).decode()
+    write(parameter, [f"{files.digest(str(of), 6)}-{packed}"] if bits else [])
 
 
 def numbers(parameter: str, of: object) -> list[int]:
-    found = re.fullmatch(f"{files.digest(str(of), 6)}-([0-9a-f]+)", st.query_params.get(parameter, ""))
-    bits = int(found[1], 16) if found else 0
-    return [number for number in range(bits.bit_length()) if bits >> number & 1]
+    digest, _, packed = st.query_params.get(parameter, "").partition("-")
+    if digest != files.digest(str(of), 6):
+        return []
+    try:
+        bits = int(zlib.decompressobj().decompress(base64.urlsafe_b64decode(packed), _MOST_DIGITS), 16)
+    except (ValueError, zlib.error):
+        return []
+    return [number for number, bit in enumerate(reversed(f"{bits:b}")) if bit == "1"]

@@ -9,35 +9,39 @@ from stylevis import files
 from stylevis.charts import words as charts
 from stylevis.models.card import Card
 from stylevis.models.explanation import Candidate, Slot
-from stylevis.ui import playground_url, rows, show, text, url
+from stylevis.ui import controls, playground_url, rows, show, text, url
 
 _PARTS = {"ADJ": "an adjective", "ADV": "an adverb", "VERB": "a verb", "NOUN": "a noun"}
-_LINKED = "linked"  # picks from the URL, which go to the way that the link opens in
 
 
-def picks_of(name: str, source: str, way: str) -> dict[int, str]:
-    """A model's picks are kept for each way of rewriting, until the text changes."""
-    held = st.session_state.setdefault("picks", {})
-    if held.get(name, [None])[0] != source:
-        held[name] = (source, {})
-    by_way: dict[str, dict[int, str]] = held[name][1]
-    return by_way.setdefault(way, by_way.pop(_LINKED, {}))
+def picks_of(name: str, source: str) -> dict[int, str]:
+    """Return the picks for a model in one of its modes. They are kept until the text changes."""
+    if st.session_state.get("picks", [None])[0] != source:
+        st.session_state["picks"] = (source, {})
+    by_name: dict[str, dict[int, str]] = st.session_state["picks"][1]
+    return by_name.setdefault(name, {})
+
+
+def every_pick(source: str) -> dict[str, dict[int, str]]:
+    text_picked_for, by_name = st.session_state.get("picks", (None, {}))
+    return {name: picks for name, picks in by_name.items() if picks and text_picked_for == source}
 
 
 def restore_picks(source: str) -> None:
     """Take up the picks in the URL, which were made for this text."""
     linked, warning = playground_url.linked_picks()
-    st.session_state["picks"] = {name: (source, {_LINKED: picks}) for name, picks in linked.items()}
+    st.session_state["picks"] = (source, linked)
     if warning:
         text.notice(warning, "warning")
 
 
-def explain(card: Card, source: str, every: Sequence[Slot], picks: dict[int, str]) -> None:
+def explain(card: Card, key: str, every: Sequence[Slot], picks: dict[int, str]) -> None:
+    """`key` tells this model, mode and text from any other."""
     text.heading(f"Word by word, in {card.name}")
     slot = _pick_word(card, every, picks)
     left, right = st.columns([3, 2], gap="medium")
     with left:
-        _overrule(slot, picks, f"pick:{card.name}:{files.digest(source)}:{slot.start}")
+        _overrule(slot, picks, f"pick:{files.digest(key)}:{slot.start}")
         _candidates(slot, card.styles)
     with right:
         if slot.neighbours:
@@ -60,16 +64,21 @@ def _pick_word(card: Card, every: Sequence[Slot], picks: dict[int, str]) -> Slot
     key = f"word:{card.name}"
     direction = "rtl" if card.language in ("fa", "ar", "he", "ur") else "ltr"
     with st.container(key=f"{direction}-{files.digest(card.name)}"):
-        chosen = st.pills(
-            "Word",
+        chosen = url.bound(
+            key,
             list(slots),
-            required=True,
-            key=key,
-            on_change=url.follow(key, list(slots), first_changed),
-            format_func=labels.__getitem__,
-            label_visibility="collapsed",
+            first_changed,
+            lambda default, **binding: st.pills(
+                "Word",
+                list(slots),
+                default=default,
+                required=True,
+                format_func=labels.__getitem__,
+                label_visibility="collapsed",
+                **binding,
+            ),
         )
-    return slots[chosen or first_changed]
+    return slots[chosen]
 
 
 def _overrule(slot: Slot, picks: dict[int, str], key: str) -> None:
@@ -78,24 +87,29 @@ def _overrule(slot: Slot, picks: dict[int, str], key: str) -> None:
     )
     names = {"": "The model's choice"} | {word: word for word in words}
     names[slot.word] = f"Lock “{slot.word}”"
-    st.session_state[key] = picks.get(slot.start, "")
 
-    def pick() -> None:
+    def pick(word: str) -> None:
         picks.pop(slot.start, None)
-        picks.update({slot.start: st.session_state[key]} if st.session_state[key] else {})
+        picks.update({slot.start: word} if word else {})
 
     with st.container(horizontal=True, vertical_alignment="center"):
-        st.selectbox(
-            "Use",
-            list(names),
-            format_func=names.__getitem__,
-            key=key,
-            on_change=pick,
-            width=220,
-            label_visibility="collapsed",
+        controls.bound(
+            key,
+            picks.get(slot.start, ""),
+            lambda default, **binding: st.selectbox(
+                "Use",
+                list(names),
+                list(names).index(default or ""),
+                format_func=names.__getitem__,
+                width=220,
+                label_visibility="collapsed",
+                **binding,
+            ),
+            pick,
         )
-        if picks:
-            st.button("Reset all", key=f"reset:{key}", on_click=picks.clear, icon=":material/undo:")
+        if picks and st.button("Reset all", key=f"reset:{key}", icon=":material/undo:"):
+            picks.clear()
+            st.rerun()
         said = f"“{slot.word}” is {_PARTS[slot.upos]} here."
         if slot.protected:
             said += f" It stays, as {slot.protected}."

@@ -4,7 +4,6 @@ With a room, only a signed cookie gets through. Without one, only this machine d
 """
 
 import asyncio
-import ipaddress
 import math
 import secrets
 from pathlib import Path
@@ -17,6 +16,7 @@ from starlette.responses import HTMLResponse, PlainTextResponse, RedirectRespons
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from stylevis.errors import StyleVisError, counted
+from stylevis.runtime.network import is_loopback
 from stylevis.workshop import people, room
 from stylevis.workshop.limits import Allowance, Guesses
 from stylevis.workshop.people import Person
@@ -28,14 +28,10 @@ _LARGEST_FORM, _LARGEST_MESSAGE = 8_000, 2_000_000
 _COOKIE_SECONDS = 7 * 24 * 3600
 _POLICY_VIOLATION, _MESSAGE_TOO_BIG = 1008, 1009  # a WebSocket's closing codes
 _NOT_STORED = {"Cache-Control": "no-store"}
-
-
-def is_loopback(host: str) -> bool:
-    try:
-        address = ipaddress.ip_address(host)
-    except ValueError:
-        return host == "localhost"
-    return (getattr(address, "ipv4_mapped", None) or address).is_loopback
+_HOST_ELSEWHERE = (
+    "This connection is not encrypted, so the host can sign in only on the server's own machine. To sign in from "
+    "another, start `stylevis serve` with --certificate and --key."
+)
 
 
 class Gate:
@@ -51,6 +47,8 @@ class Gate:
         try:
             held = room.current()
             person = people.recognise(held, connection.cookies.get(people.COOKIE)) if held else None
+            if person and person.is_host and not _is_private(connection):
+                person = None
             if held and person and _is_page(scope["path"]) and people.was_freed(held, person):
                 person = None
             refusal = await self._refusal(connection, receive, held, person)
@@ -80,6 +78,8 @@ class Gate:
                 "serve --workshop`."
             )
             return PlainTextResponse(remedy, 403)
+        if path == "/host" and not _is_private(connection):
+            return PlainTextResponse(_HOST_ELSEWHERE, 403)
         method = connection.scope.get("method", "GET")
         if method == "POST" and path in ("/join", "/host"):
             return await self._sign_in(Request(connection.scope, receive), held, client)
@@ -125,7 +125,12 @@ class Gate:
         onward = "/workshop" if as_host else _own_page(fields.get("next", ""))
         response = RedirectResponse(onward, 303)
         response.set_cookie(
-            people.COOKIE, people.cookie(held, person), _COOKIE_SECONDS, httponly=True, samesite="lax"
+            people.COOKIE,
+            people.cookie(held, person),
+            _COOKIE_SECONDS,
+            secure=request.url.is_secure,
+            httponly=True,
+            samesite="lax",
         )
         return response
 
@@ -141,6 +146,13 @@ class Gate:
             return message
 
         return paced
+
+
+def _is_private(connection: HTTPConnection) -> bool:
+    """Say whether nobody on the room's network can read this connection, as the host's secret and cookie need."""
+    client = connection.client.host if connection.client else ""
+    own_address = (connection.scope.get("server") or [None])[0]
+    return connection.scope.get("scheme") in ("https", "wss") or is_loopback(client) or client == own_address
 
 
 def _is_page(path: str) -> bool:

@@ -20,7 +20,8 @@ def banner(held: Room) -> str:
     segno.make(room.invitation(held), micro=False).terminal(picture, compact=True, border=2)
     return (
         f"\n{picture.getvalue()}\nJoin at        {room.address()}\nJoin code      {held.code}\n\n"
-        f"Host, sign in at {room.address()}/host and keep this off the projector:\nHost's secret  {held.secret}\n"
+        f"Host, sign in on this machine at {room.address()}/host and keep this off the projector:\n"
+        f"Host's secret  {held.secret}\n"
     )
 
 

@@ -14,6 +14,7 @@ from stylevis.errors import StyleVisError
 
 FORMAT = 1
 VARIABLE = "STYLEVIS_ROOM"  # set by `stylevis serve` to the address to join at, when a code is needed
+
 WARM = "STYLEVIS_WARM"
 _ALPHABET = "ACDEFHJKMNPRTWXY3479"  # nothing that a projector makes look like something else
 

@@ -89,5 +89,5 @@ def loaded_models(room: Room) -> Iterator[str]:
             start = partial(model.submit, Request(text, target), settle(model.options, {}))
             remote.submit(start).answer(None).checked()
 
-    for model in _shown_models(room):
+    for model in (model for model in _shown_models(room) if not model.destination()):
         yield _attempt(model.card.name, {"loaded": partial(load, model)})

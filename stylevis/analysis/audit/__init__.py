@@ -52,8 +52,10 @@ class Auditing(CachedComputation[Audit]):
 
     @property
     def variant(self) -> str:
-        """Findings quote files, lines and styles, which the fingerprint leaves out."""
-        return results.variant(self.dataset.info.styles, self.dataset.places, list(CHECKS))
+        """Findings depend on files, lines, styles and the user's own columns, which the fingerprint leaves out."""
+        info, rows = self.dataset.info, self.dataset.rows
+        own = {column: int(pd.util.hash_pandas_object(rows[column]).sum()) for column in info.kept}
+        return results.variant(info.styles, self.dataset.places, own, list(CHECKS))
 
     def compute(self, progress: Progress) -> Audit:
         audited, audit = Audited(self.dataset), Audit()
@@ -85,9 +87,8 @@ def repair(
     checks = [check for check in CHECKS.values() if check.kind in kinds and check.applies_to(dataset)]
     audited, done = Audited(dataset), []
     for check in checks:
-        if not isinstance(check, RowCheck):
-            audited, summary = check.repair(audited)
-            done += [summary] if summary else []
+        audited, summary = check.repair(audited)
+        done += [summary] if summary else []
     row_checks = [check for check in checks if isinstance(check, RowCheck) and len(audited.dataset)]
     dropped, summaries = _to_drop(audited, row_checks, keep, drop)
     done += summaries
@@ -134,7 +135,7 @@ def read_files(name: str, paths: Sequence[Path], options: Options) -> Dataset:
     dataset = read_paths(name, paths, options)
     if not options.realign:
         return dataset
-    found = alignment.realigned(dataset)
+    found = alignment.realigned(dataset, lengths_may_differ=True)
     if found.unrelated:
         raise StyleVisError(
             f"The sides of {found.unrelated[0]} share too few words, at any offset, to be realigned.",
@@ -143,5 +144,7 @@ def read_files(name: str, paths: Sequence[Path], options: Options) -> Dataset:
             "Put back the missing lines. If each file holds one label, untick “Realign” and tick “Each "
             "file holds one label”.",
         )
-    choices = dataset.info.choices | {"realigned": found.summary or "no line had to move"}
+    choices = dataset.info.choices | {
+        "realigned": found.summary.strip().removeprefix("and ") or "no line had to move"
+    }
     return Dataset.build(replace(dataset.info, skipped=found.skipped, choices=choices), found.rows)

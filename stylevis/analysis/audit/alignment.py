@@ -9,7 +9,7 @@ import pandas as pd
 from scipy import sparse
 
 from stylevis.analysis.audit.findings import MOST_LINES, Finding
-from stylevis.analysis.audit.matching import NONE, Matching, match
+from stylevis.analysis.audit.matching import NONE, Matching, match, match_without_landmarks
 from stylevis.datasets.dataset import Dataset, Skipped
 from stylevis.errors import counted, listed
 from stylevis.language.coded import encode
@@ -49,8 +49,11 @@ def lines_of(dataset: Dataset) -> pd.DataFrame:
     return lines.assign(split=lines["split"].ffill().bfill().astype("str"))
 
 
-def drifts(lines: pd.DataFrame, columns: list[str]) -> list[Drift]:
-    """`columns` are the source, the target and any further references."""
+def drifts(lines: pd.DataFrame, columns: list[str], lengths_may_differ: bool = False) -> list[Drift]:
+    """`columns` are the source, the target and any further references.
+
+    Where one side's file is the shorter, a line is known to be missing, however little evidence there is of a shift.
+    """
     source, *others = _stems(lines, columns)
     frequency = source.getnnz(axis=0) + others[0].getnnz(axis=0)
     idf = (np.log((1 + 2 * len(lines)) / (1 + frequency)) + 1).astype(np.float32)
@@ -61,6 +64,10 @@ def drifts(lines: pd.DataFrame, columns: list[str]) -> list[Drift]:
         for column, side in zip(columns[1:], others, strict=True):
             targets = _vectors(side, idf, start, end)
             matching = match(sources, targets)
+            if lengths_may_differ and lines[[columns[0], column]].iloc[end - 1].isna().sum() == 1:
+                matching = matching or match_without_landmarks(sources, targets)
+                found.append(Drift(column, start, end, matching))
+                continue
             is_unrelated = matching is None and _are_unrelated(sources, targets)
             if is_unrelated or (matching is not None and _has_shifted(matching)):
                 found.append(Drift(column, start, end, matching))
@@ -168,12 +175,12 @@ class Realigned:
     unrelated: list[str]  # files whose sides match at no offset
 
 
-def realigned(dataset: Dataset) -> Realigned:
+def realigned(dataset: Dataset, lengths_may_differ: bool = False) -> Realigned:
     """In a file that drifts, only the pairs that are sure stay. A doubtful further reference goes alone."""
     lines, columns = lines_of(dataset), dataset.all_text_columns
     moved, doubtful = np.zeros((2, len(lines)), bool)
     mended, unrelated = lines.copy(), []
-    for drift in drifts(lines, columns):
+    for drift in drifts(lines, columns, lengths_may_differ):
         if drift.matching is None:
             unrelated.append(lines["file"][drift.start])
         else:

@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import ClassVar, NamedTuple
 
@@ -38,11 +38,13 @@ class Audited:
         """Rows with the same tokens share one."""
         return pd.util.hash_pandas_object(pd.DataFrame(self.hashes), index=False).to_numpy()
 
-    def matching(self, pattern: str, what: str, advice: str) -> Iterator["Fault"]:
-        """A fault for each column of text, in the rows where the pattern is found."""
-        for column in self.dataset.all_text_columns:
+    def matching(
+        self, pattern: str, what: str, advice: str, columns: Iterable[str] | None = None
+    ) -> Iterator["Fault"]:
+        """Yield a fault for each column, by default each of text, in the rows where the pattern is found."""
+        for column in self.dataset.all_text_columns if columns is None else columns:
             # pandas hands some patterns to `re`, which is many times slower.
-            texts = pa.array(self.dataset.rows[column].fillna(""))
+            texts = pa.array(self.dataset.rows[column].astype("str").fillna(""))
             found = pc.match_substring_regex(texts, pattern, ignore_case=True)
             yield Fault(np.asarray(found), f"with {what} in {called(column)}.", advice, column)
 
@@ -71,7 +73,7 @@ class Check(ABC):
 
     def repair(self, audited: Audited) -> tuple[Audited, str]:
         """The dataset without the fault, and what was done, with counts. That is empty if nothing changed."""
-        raise NotImplementedError
+        return audited, ""
 
 
 class Fault(NamedTuple):
@@ -97,7 +99,8 @@ class RowCheck(Check):
             if len(where := np.flatnonzero(fault.rows)):
                 message = f"{counted(len(where), 'row')} {fault.what}"
                 twins = None if fault.twins is None else fault.twins[where].tolist()
-                found.append(Finding.at(self.kind, rows, where, message, fault.advice, fault.column, twins))
+                finding = Finding.at(self.kind, rows, where, message, fault.advice, fault.column, twins)
+                found.append(replace(finding, drops_rows=True))
         return found
 
 

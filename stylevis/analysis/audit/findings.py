@@ -23,6 +23,7 @@ class Finding:
     meets_again: int | None = None
     column: str | None = None  # where the fault lies in just one
     twins: list[int] | None = None  # for each position, that of the row which it repeats
+    drops_rows: bool = False  # whether it is repaired by dropping them
 
     @classmethod
     def at(

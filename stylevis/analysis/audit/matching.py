@@ -19,6 +19,7 @@ STEP, PROBE, VOTES, NEAR = (
     6,
     100,
 )  # lines between landmarks, in a probe, that agree, and searched first
+WIDE_SEARCHES = 8
 MOST_CELLS = 4_000_000  # between two landmarks; a larger stretch has had none for long, and is left unmatched
 # A typical true pair gains 1 - BREAK_EVEN, and an unrelated one loses BREAK_EVEN. The three were chosen on
 # `python -m benchmarks.realigning shakespeare flickr --first-seed 1000 --trials 450`,
@@ -46,7 +47,30 @@ def match(sources: sparse.csr_matrix, targets: sparse.csr_matrix) -> Matching | 
     if not landmarks:
         return None
     chance = float(np.mean([each.chance for each in landmarks]))
-    spread = max(float(np.median([each.likeness for each in landmarks])) - chance, 0.05)
+    return _match_between(
+        landmarks, sources, targets, chance, float(np.median([each.likeness for each in landmarks]))
+    )
+
+
+def match_without_landmarks(sources: sparse.csr_matrix, targets: sparse.csr_matrix) -> Matching | None:
+    """Match files that are too short for a landmark. Return None unless most pairs are sure."""
+    if sources.shape[0] > 2 * PROBE or not (sources.nnz and targets.nnz):
+        return None
+    cosines = (sources @ targets.T).toarray()
+    found = _match_between(
+        [], sources, targets, float(np.median(cosines)), float(np.median(cosines.max(axis=1)))
+    )
+    return found if found.sure.sum() >= max(2, (len(found.sure) - 1) / 2) else None
+
+
+def _match_between(
+    landmarks: list[_Landmark],
+    sources: sparse.csr_matrix,
+    targets: sparse.csr_matrix,
+    chance: float,
+    likeness: float,
+) -> Matching:
+    spread = max(likeness - chance, 0.05)
     count = sources.shape[0]
     found = Matching(np.full(count, NONE), np.zeros(count, bool))
     # Blank lines at the end only pad the shorter side.
@@ -66,16 +90,19 @@ def match(sources: sparse.csr_matrix, targets: sparse.csr_matrix) -> Matching | 
 
 
 def _landmarks(sources: sparse.csr_matrix, targets: sparse.csr_matrix) -> list[_Landmark]:
-    found, start, offset, step = [], 0, 0, PROBE
+    found, start, offset, failures, wide_searches = [], 0, 0, 0, 0
     while start < sources.shape[0]:
         first = max(0, start + offset - NEAR)
         landmark = _probe(sources, start, targets[first : start + offset + PROBE + NEAR], first)
-        landmark = landmark or _probe(sources, start, targets, 0)
+        # Searching all the targets is slow. A shift beyond NEAR defeats every probe, and a hard passage only a few,
+        # so the more such searches there have been, the more failures it takes to start another.
+        if not landmark and failures >= wide_searches // WIDE_SEARCHES:
+            landmark, wide_searches = _probe(sources, start, targets, 0), wide_searches + 1
         if landmark:
             found.append(landmark)
-            offset, start, step = landmark.target - landmark.source, start + STEP, PROBE
-        else:  # searching all the targets is slow, so a long unrelated stretch gets ever fewer probes
-            start, step = start + step, round(step * 1.2)
+            offset, start, failures = landmark.target - landmark.source, start + STEP, 0
+        else:  # a long unrelated stretch gets ever fewer probes
+            start, failures = start + round(PROBE * 1.2**failures), failures + 1
     return found
 
 

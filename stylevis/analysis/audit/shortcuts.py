@@ -42,6 +42,7 @@ def _contrasts(dataset: Dataset, size: int) -> Iterator[Contrast]:
         positions = Dataset.sample_positions(len(rows), size)
         yield Contrast(info.styles, positions, Examples.of(Dataset(info, rows.iloc[positions])))
         return
+    size = max(2 * size // len(info.styles), size // 5)  # so that ten labels take only twice as long as two
     for label in info.styles:
         halves = [np.flatnonzero(rows["label"] == label), np.flatnonzero(rows["label"] != label)]
         positions = np.sort(np.concatenate([h[Dataset.sample_positions(len(h), size // 2)] for h in halves]))

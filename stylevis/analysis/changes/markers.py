@@ -69,13 +69,16 @@ def find(sides: Sequence[Side], top: int) -> Markers:
         def listed(rows: pd.DataFrame, length: int = length) -> list[Marker]:
             return [_marker(row, vocabulary.tokens, length) for row in rows.to_dict("records")]
 
-        strongest = table[table["z"] > 0].sort_values("z", ascending=False, kind="stable")
+        is_personal = pd.Series(False, table.index)
+        if by_group:
+            is_personal = (table["share"] > 0.5) & (table["plain"] > SURE)
+        strongest = table[(table["z"] > 0) & ~is_personal].sort_values("z", ascending=False, kind="stable")
         ranked += listed(strongest.groupby("side").head(top))
         if length == 1:
             totals = (int(table["first"].sum()), int(table["second"].sum()))
             common = listed(table.loc[(table["first"] + table["second"]).nlargest(COMMON).index])
         if length == 1 and by_group:
-            personal = table[(table["share"] > 0.5) & (table["plain"] > SURE)]
+            personal = table[is_personal]
             of_one_group = listed(personal.assign(z=personal["plain"]).nlargest(top, "z"))
     return Markers(sorted(ranked, key=lambda each: -each.z), common, of_one_group, totals, by_group)
 

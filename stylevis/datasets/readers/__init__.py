@@ -14,9 +14,11 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+from pydantic import TypeAdapter
+
 from stylevis.datasets.archives import Files, is_archive, read_files
 from stylevis.datasets.assembly import assemble
-from stylevis.datasets.dataset import Dataset, Info
+from stylevis.datasets.dataset import Credit, Dataset, Info
 from stylevis.datasets.readers import (
     columns,
     delimited,
@@ -166,10 +168,31 @@ def _dataset(name: str, reading: Reading, found: list[Table], options: Options) 
         skipped=tuple(reading.skipped),
         kept=reading.kept,
     )
+    if found[0].is_export and not options.given("source", "target", "text", "label"):
+        info = _with_exported_details(info, found[0], options)
     dataset = assemble(info, rows)
     if options.styles and not paired:
         return _with_named_labels(dataset, options.styles)
     return dataset
+
+
+def _with_exported_details(info: Info, table: Table, options: Options) -> Info:
+    if table.details is None:
+        return info
+    try:
+        details = TypeAdapter(exported.Details).validate_json(table.details)
+    except ValueError as error:
+        raise StyleVisError(
+            f"{table.file} is damaged, or was exported by a newer StyleVis. Export it again."
+        ) from error
+    return replace(
+        info,
+        styles=info.styles if options.styles else details.styles,
+        language=info.language or check_language(details.language),
+        credit=Credit(details.licence, details.citation),
+        description=details.description,
+        offensive=details.offensive,
+    )
 
 
 def _format_choices(found: list[Table]) -> dict[str, str]:

@@ -99,7 +99,7 @@ def _is_text(column: str, values: pd.Series) -> bool:
 def roles(table: Table, options: Options) -> dict[str, str]:
     """The dataset's columns, each with the table's column that fills it."""
     if not options.given(*OPTIONS) and options.group is None and (ours := exported.roles(list(table.cells))):
-        return ours
+        return ours if table.is_export else with_later_roles(table, ours, options)
     survey = _Survey(table)
     paired = options.given("source", "target", "references")
     labelled = options.given("text", "label", "group", "labelled")
@@ -113,6 +113,17 @@ def roles(table: Table, options: Options) -> dict[str, str]:
         raise survey.unclear("one column cannot have two roles")
     if not options.resplit and (split := survey.find(options.split, "split") or survey.split):
         found["split"] = split
+    return found
+
+
+def with_later_roles(table: Table, found: dict[str, str], options: Options) -> dict[str, str]:
+    """Add the references and the author that follow the split, in a table that only starts as an export does."""
+    found = with_references(table, found, options)
+    if "group" in found and table.cells[found["group"]].eq("").all():
+        authors = [
+            each for each in _named_as(list(table.cells), names.GROUP) if table.cells[each].ne("").any()
+        ]
+        found["group"] = next(iter(authors), found["group"])
     return found
 
 

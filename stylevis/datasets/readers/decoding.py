@@ -11,7 +11,13 @@ from stylevis.errors import StyleVisError, without_options
 
 def decode(content: bytes, name: str, encoding: str | None = None) -> tuple[str, str]:
     """The text, and its encoding."""
-    encoding = encoding or chardet.detect(content, max_bytes=len(content) + 1)["encoding"] or "utf-8"
+    if not encoding:
+        detected = (
+            chardet.detect(content, max_bytes=len(content) + 1, prefer_superset=True)["encoding"] or "utf-8"
+        )
+        encoding = (
+            "utf-8" if not detected.lower().startswith("utf") and _is_mostly_utf_8(content) else detected
+        )
     try:
         text = content.decode(encoding)
     except LookupError as error:
@@ -27,6 +33,13 @@ def decode(content: bytes, name: str, encoding: str | None = None) -> tuple[str,
         ) from error
     # Without a byte order mark, or the Ctrl-Z with which DOS programs end a file.
     return text.lstrip("\ufeff").removesuffix("\x1a"), codecs.lookup(encoding).name
+
+
+def _is_mostly_utf_8(content: bytes) -> bool:
+    """Other encodings seldom form UTF-8's sequences by chance. Read as one, such a file would be garbled all over."""
+    text = content.decode(errors="replace")
+    bad = text.count("\N{REPLACEMENT CHARACTER}")
+    return 0 < bad <= len(text) - len(text.encode("ascii", "ignore")) - bad
 
 
 def plain_text(content: bytes, name: str) -> str:

@@ -148,7 +148,9 @@ def _is_punctuation(sample: list[str], separator: str, evenness: float) -> bool:
         return False
     mark = re.escape(separator)
     tight = re.compile(rf'{mark}(?![ \n"”’]|\d{{3}}\b ?\w|$)|{mark} *"\S|"{mark}|\d{mark}$')
-    holding = [line for line in sample if separator in line]
+    # Inside a quoted cell, which may run over several lines, it is punctuation in any case.
+    outside = re.sub(rf'(?<![^\n{mark}])"(?:[^"]|"")*+"(?![^\n{mark}])', '""', "".join(sample))
+    holding = [line for line in lines(outside) if separator in line]
     return sum(bool(tight.search(line)) for line in holding) < len(holding) / 2
 
 

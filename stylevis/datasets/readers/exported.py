@@ -4,6 +4,8 @@ import csv
 import io
 import re
 from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Literal
 from urllib.parse import unquote
 
 import pandas as pd
@@ -15,6 +17,8 @@ from stylevis.datasets.readers.decoding import text_lines
 from stylevis.datasets.readers.table import Row, Table, frame
 
 OWN = "own-"  # before the name of a user's column, in that of its file
+DETAILS = b"stylevis"  # the key of a dataset's details, in the metadata of a Parquet file
+JSON_LINE = "{ "  # how each line of an export starts, which is unlike what JSON libraries write
 _FIRST = (["source", "target"], ["text", "label", "group"])
 _HEADING = re.compile(
     rb'\xef\xbb\xbf"(?:source"([,\t])"target|text"([,\t])"label".?"group)"(?:.?"reference_\d+")*.?"split"'
@@ -24,8 +28,26 @@ _TEXT_FILE = re.compile(
 )
 
 
+@dataclass(frozen=True)
+class Details:
+    """What a Parquet export says of its dataset, beyond the rows."""
+
+    styles: tuple[str, ...]
+    language: str
+    licence: str
+    citation: str
+    description: str
+    offensive: bool
+    format: Literal[1] = 1
+
+
+def stem_of(file: str) -> str | None:
+    """Return the name that a line-aligned export was given, if this is one of its files."""
+    return match[1] if (match := _TEXT_FILE.fullmatch(file)) else None
+
+
 def roles(columns: Sequence[str]) -> dict[str, str] | None:
-    """Where the split follows the columns with a role, all that follow it are the user's own."""
+    """Return the roles of the columns before the split. In an export, all that follow it are the user's own."""
     if "split" not in columns:
         return None
     leading = list(columns[: list(columns).index("split")])
@@ -57,7 +79,9 @@ def delimited(content: bytes, file: str) -> Table | None:
     cells, choices = frame(rows, file), {"format": "as StyleVis exports it"}
     if (restored := formulas.unguarded(cells)) is not None:
         cells, choices["apostrophes"] = restored, formulas.NOTE
-    return Table(file, cells[1:].set_axis(list(cells.iloc[0]), axis="columns"), choices=choices)
+    return Table(
+        file, cells[1:].set_axis(list(cells.iloc[0]), axis="columns"), choices=choices, is_export=True
+    )
 
 
 def line_aligned(contents: Files) -> list[Table] | None:
@@ -80,5 +104,6 @@ def line_aligned(contents: Files) -> list[Table] | None:
         )
         for name in (name for name in columns if name.startswith(OWN)):
             cells[unquote(name.removeprefix(OWN))] = columns[name]
-        tables.append(Table(files[first[0]], cells.astype("str").set_axis(cells.index + 1), split=split))
+        cells = cells.astype("str").set_axis(cells.index + 1)
+        tables.append(Table(files[first[0]], cells, split=split, is_export=True))
     return tables

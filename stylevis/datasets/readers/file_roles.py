@@ -1,6 +1,7 @@
 """What each file with a text on each line is for: a side of the pairs, a reference, or a label."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import PurePosixPath
 from statistics import mean
 
@@ -25,13 +26,14 @@ class File:
     def name(self) -> str:
         return self.table.file
 
-    @property
+    @cached_property
     def texts(self) -> pd.Series:
         """By line, up to the last one that holds something."""
         column = self.table.cells.iloc[:, 0]
-        filled = column.index[column.str.strip() != ""]
-        last = filled[-1] if len(filled) else 0
-        return column.loc[:last]
+        end = len(column)
+        while end and not column.iat[end - 1].strip():
+            end -= 1
+        return column if end == len(column) else column.iloc[:end]
 
 
 def distinct(files: list[File]) -> list[str]:

@@ -4,15 +4,14 @@ import re
 from pathlib import PurePosixPath
 
 from stylevis.datasets import formulas
-from stylevis.datasets.readers import delimited, exported, names, spreadsheet, structured
-from stylevis.datasets.readers.decoding import decode, lines, with_line_feeds
+from stylevis.datasets.readers import delimited, exported, line_formats, names, spreadsheet, structured
+from stylevis.datasets.readers.decoding import decode, with_line_feeds
 from stylevis.datasets.readers.options import Options
-from stylevis.datasets.readers.table import Table, frame
+from stylevis.datasets.readers.table import Table
 from stylevis.errors import StyleVisError, counted
 
 UNREAD = {".p", ".pkl", ".pickle", ".pt", ".npy", ".bin", ".xls", ".ods", ".doc", ".docx", ".pdf", ".arrow"}
 OPTIONS = ("encoding", "separator", "quoting", "header", "sheet")
-_FASTTEXT_LABEL = re.compile(r'(?<!\S)"?__label__([^\s,;|"]+)"?\s*[,;|]?\s*')
 
 
 def suffix(file: str) -> str:
@@ -42,8 +41,9 @@ def _read_text(content: bytes, file: str, options: Options) -> Table:
     text, strays = with_line_feeds(text)
     if suffix(file) in (".json", ".jsonl", ".ndjson") or re.match(r'\s*\[?\s*\{\s*"[^"]*"\s*:', text):
         table = structured.read_json(text, file)
-    elif _FASTTEXT_LABEL.search(text.lstrip()[:10_000].partition("\n")[0]):
-        table = _read_fasttext(text, file)
+        table.is_export = text.startswith(f'{exported.JSON_LINE}"')
+    elif known := line_formats.read(text, file):
+        table = known
     else:
         table = delimited.read(text, file, options)
         is_ours = formulas.is_our_export(content, table.cells.columns)
@@ -55,15 +55,3 @@ def _read_text(content: bytes, file: str, options: Options) -> Table:
         table.choices["carriage returns"] = f"{counted(strays, 'stray one')} read as a space"
     table.options += ("encoding",)
     return table
-
-
-def _read_fasttext(text: str, file: str) -> Table:
-    rows = []
-    for number, line in enumerate(lines(text), 1):
-        labels = _FASTTEXT_LABEL.findall(line)
-        if len(labels) > 1:
-            raise StyleVisError(f"{file}, line {number}: this text has {len(labels)} labels. Keep one.")
-        if line.strip():
-            rows.append((number, [_FASTTEXT_LABEL.sub("", line).strip(), "".join(labels)]))
-    cells = frame(rows, file, 2).set_axis(["text", "label"], axis="columns")
-    return Table(file, cells, choices={"format": "fastText"})

@@ -96,7 +96,7 @@ def unique(headings: Sequence[str]) -> list[str]:
 def is_lone_heading(cell: str, file: str) -> bool:
     """Whether the first cell of a single column names it: a usual name for one, or a word of the file's own."""
     return _short_labels([cell]) and (
-        names.denotes(cell, names.KNOWN) or cell.strip().casefold() in names.words(file)
+        names.denotes(cell, names.KNOWN | names.OUTPUT) or cell.strip().casefold() in names.words(file)
     )
 
 
@@ -144,12 +144,20 @@ def _is_header(head: list[Row], index: int, strict: bool = False) -> bool:
         return True
     if strict:
         return False
+    below = [other for _, other in head[index + 1 :]]
+    for at, cell in enumerate(cells):  # words above a column of numbers
+        numbers = [row[at].strip() for row in below if at < len(row) and row != cells]
+        if (
+            cell.strip()
+            and len(numbers) > 1
+            and all(re.fullmatch(r"-?\d+(\.\d+)?", each) for each in numbers)
+        ):
+            return True
     # With unknown names, only a row that is unlike the data can be told from it.
     # "casual version, polite version" is a header. "thx a lot, Thank you" may be a pair, so it is kept.
     phrases = [set(names.words(cell)) for cell in cells if len(cell.split()) > 1]
     if phrases and not all(words & names.HEADING_WORDS for words in phrases):
         return False
-    below = [other for _, other in head[index + 1 :]]
     longest = _most_words(cells)
     alike = [other for other in below if _short_labels(other) and _most_words(other) <= longest]
     allowed_share = 0.25 if longest == 1 else 0.05

@@ -7,6 +7,10 @@ from stylevis.datasets.splits import SPLIT_NAMES
 
 SOURCE = {"source", "src", "input", "original", "orig", "before", "from"}
 TARGET = {"target", "tgt", "trg", "output", "rewrite", "rewritten", "after", "to", "paraphrase"}
+# What a system's outputs are called, beside their sources and references.
+OUTPUT = {"output", "outputs", "prediction", "predictions", "predict", "predicted", "pred", "preds", "system"}
+OUTPUT |= {"hyp", "hypo", "hypothesis", "generated", "generation", "rewrite", "rewritten"}
+OUTPUT |= {"response", "completion", "content", "answer"}
 REFERENCE = {"ref", "refs", "reference", "references"}
 TEXT = {"text", "sentence", "sent", "utterance", "content", "review", "tweet", "body", "texts", "sentences"}
 LABEL = {"label", "style", "class", "category", "gender", "sex", "sentiment", "polarity"}

@@ -12,7 +12,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from stylevis.datasets import limits
-from stylevis.datasets.readers import names
+from stylevis.datasets.readers import exported, names
 from stylevis.datasets.readers.header import unique
 from stylevis.datasets.readers.table import Row, Table, as_text, frame
 from stylevis.datasets.splits import SPLIT_NAMES
@@ -30,8 +30,12 @@ def from_records(records: Iterable[Record], name: str) -> Table:
 
     def rows() -> Iterator[Row]:
         for line, record in records:
+            if isinstance(record, str):
+                record = [record]
             if not isinstance(record, Mapping | list | tuple):
-                raise StyleVisError(f"{name}, line {line}: a row must be an object or a list of texts.")
+                raise StyleVisError(
+                    f"{name}, line {line}: a row must be a text, an object or a list of texts."
+                )
             cells = [""] * len(columns)
             fields = dict(_flatten(record, "", 0, name, line))
             if len(fields) > len(fullest):
@@ -171,7 +175,10 @@ def read_parquet(content: bytes, name: str) -> Table:
     try:
         file = pq.ParquetFile(io.BytesIO(content))
         limits.check_rows(file.metadata.num_rows, name)
-        return from_records(enumerate(_parquet_rows(file, name), 1), name)
+        table = from_records(enumerate(_parquet_rows(file, name), 1), name)
+        table.details = (file.schema_arrow.metadata or {}).get(exported.DETAILS)
+        table.is_export = table.details is not None
+        return table
     except (pa.ArrowException, OSError) as error:
         raise StyleVisError(f"{name} is not a readable Parquet file ({error}). Save it again.") from error
 

@@ -24,6 +24,10 @@ class Table:
     skipped: list[Skipped] = field(default_factory=list)
     options: tuple[str, ...] = ()  # those that bear on its format
     split: str | None = None
+    is_export: bool = (
+        False  # whether the file bears StyleVis's own mark, so that its columns' order says their roles
+    )
+    details: bytes | None = None  # of the dataset that it was exported from, as JSON
 
     @property
     def width(self) -> int:
@@ -53,6 +57,8 @@ def frame(rows: Iterable[Row], name: str, width: int | None = None) -> pd.DataFr
         limits.check_rows(count, name)
         columns = islice(zip_longest(*(cells for _, cells in block), fillvalue=""), width)
         blocks.append(pd.DataFrame(dict(enumerate(columns)), [line for line, _ in block], dtype="str"))
+    if len(blocks) == 1 and blocks[0].shape[1] == width:  # as for each of a folder's many small files
+        return blocks[0]
     cells = pd.concat(blocks) if blocks else pd.DataFrame()
     return cells.reindex(columns=range(width or cells.shape[1])).astype("str").fillna("")
 

@@ -147,8 +147,13 @@ def _label_by_file(tables: list[Table], main: Table, options: Options) -> dict[s
 def _own_roles(table: Table, usual: dict[str, str], main: Table, options: Options) -> dict[str, str]:
     """Another table's roles. Test often has more references than train, and may lack its targets or labels."""
     ours = exported.roles(list(table.cells))
-    if ours and usual == exported.roles(list(main.cells)) and ("source" in ours) == ("source" in usual):
-        return ours
+    if (
+        ours
+        and exported.roles(list(main.cells))
+        and not options.given(*columns.OPTIONS)
+        and ("source" in ours) == ("source" in usual)
+    ):
+        return ours if table.is_export else columns.with_later_roles(table, ours, options)
     present = {role: column for role, column in usual.items() if column in table.cells}
     lacks_a_side = len(present.keys() & _REQUIRED_ROLES) < 2
     if lacks_a_side and (table.width == 1 or set(table.cells) < set(main.cells)):

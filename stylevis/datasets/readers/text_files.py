@@ -132,13 +132,18 @@ def _stacked(files: list[File]) -> Reading:
     roles = file_roles.distinct(files)
     stems = {names.stem(role) for role in roles}
     are_parts = "" not in stems and 1 < len(stems) < len(roles)
-    parts, labels = [], []
-    for file in files:
-        label = file.role or PurePosixPath(file.name).stem
-        if are_parts:
-            label = names.stem(label)
-        rows = pd.DataFrame({"text": file.texts, "label": label, "split": file.table.split})
-        parts.append(rows.assign(file=file.name, line=rows.index))
-        labels.append(label)
+    labels = [file.role or PurePosixPath(file.name).stem for file in files]
+    if are_parts:
+        labels = list(map(names.stem, labels))
+    texts = pd.concat([file.texts for file in files])
+    by_file = pd.DataFrame(
+        {
+            "label": labels,
+            "split": [file.table.split for file in files],
+            "file": [file.name for file in files],
+        }
+    )
+    rows = by_file.loc[by_file.index.repeat([len(file.texts) for file in files])]
+    rows.insert(0, "text", texts.array)
     choices = {"labels": f"from the names of the files or folders: {listed(dict.fromkeys(labels))}"}
-    return Reading(pd.concat(parts), tuple(dict.fromkeys(labels)), choices, tuple(roles))
+    return Reading(rows.assign(line=texts.index), tuple(dict.fromkeys(labels)), choices, tuple(roles))

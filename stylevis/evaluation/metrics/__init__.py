@@ -1,5 +1,6 @@
 """The metrics. A new one is a subclass of `Metric` in a file of this folder."""
 
+import re
 from collections.abc import Iterable
 
 from stylevis import registry
@@ -12,8 +13,8 @@ METRICS: dict[str, Metric] = {
 
 
 def named(names: Iterable[str]) -> list[Metric]:
-    """Each with its parts."""
-    wanted = list(dict.fromkeys(names))
+    """Return the metrics with these names or titles, each followed by its parts."""
+    wanted = list(dict.fromkeys(re.sub(r"[\s-]+", "_", name.strip().lower()) for name in names))
     if unknown := [name for name in wanted if name not in METRICS]:
         raise StyleVisError(f"There is no metric {listed(unknown)}. Choose from: {listed(METRICS, 40)}.")
     parts = [part for name in wanted for part, metric in METRICS.items() if name in (part, metric.part_of)]

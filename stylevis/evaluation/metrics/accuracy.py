@@ -11,8 +11,8 @@ from stylevis.progress import Progress
 
 class Accuracy(Metric):
     name = "accuracy"
-    title = "ACC"
-    summary = "ACC is the share of outputs that the judge puts in the target style."
+    title = "accuracy"
+    summary = "Accuracy is the share of outputs that the judge puts in the target style."
     needs = (Need.JUDGE,)
     rank = 20
 

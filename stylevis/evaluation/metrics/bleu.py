@@ -27,7 +27,8 @@ class Bleu(Metric):
         return rows.references
 
     def statistics(self, rows: Rows, system: System, progress: Progress) -> np.ndarray:
-        return statistics(system.outputs, self.references(rows), ngrams.into_words(rows, rows.lowercase))
+        split = ngrams.into_words(rows, rows.lowercase)
+        return statistics(system.outputs, self.references(rows), lambda text: split(self.prepared(text)))
 
     def aggregate(self, sums: np.ndarray) -> np.ndarray:
         return _score(sums, effective_order=False)

@@ -18,12 +18,14 @@ class Chrf(Metric):
     summary = "chrF is the overlap of character n-grams with the nearest reference, out of 100."
     decimals = 1
     needs = (Need.REFERENCES,)
-    rank = 31
+    ignores = ("tokenisation",)
+    rank = 32
 
     def statistics(self, rows: Rows, system: System, progress: Progress) -> np.ndarray:
         assert rows.references
 
         def characters(text: str) -> str:
+            text = self.prepared(text)
             return "".join((text.lower() if rows.lowercase else text).split())
 
         texts = [[output, *own] for output, own in zip(system.outputs, rows.references, strict=True)]

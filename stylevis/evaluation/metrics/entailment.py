@@ -1,8 +1,11 @@
 """Whether an output and its source follow from each other."""
 
+from functools import partial
+
 import numpy as np
 
 from stylevis.evaluation.metric import Metric, Need, changed
+from stylevis.evaluation.pieces import scores_in_pieces
 from stylevis.evaluation.rows import Rows
 from stylevis.evaluation.systems import System
 from stylevis.language import classifiers
@@ -24,20 +27,26 @@ class Entailment(Metric):
         """The probabilities that the output follows, that the source does, and that each is contradicted; and 1."""
         found = np.tile([1.0, 1, 0, 0, 1], (len(rows.inputs), 1))
         if asked := changed(rows, system):
-            sources = [as_typed(rows.inputs[at]) for at in asked]
-            outputs = [as_typed(system.outputs[at]) for at in asked]
-            both_ways = [sources + outputs, outputs + sources]
-            said = classifiers.probabilities(
-                pretrained.ENTAILMENT, both_ways, "Checking entailment", progress
+            sources, outputs = [rows.inputs[at] for at in asked], [system.outputs[at] for at in asked]
+            found[asked, :4] = scores_in_pieces(
+                list(map(as_typed, sources)),
+                list(map(as_typed, outputs)),
+                classifiers.load(pretrained.ENTAILMENT, progress)[0],
+                partial(_both_ways, progress=progress),
             )
-            labels = classifiers.labels(pretrained.ENTAILMENT)
-            found[asked, :2] = said[:, labels.index("entailment")].reshape(2, -1).T
-            found[asked, 2:4] = said[:, labels.index("contradiction")].reshape(2, -1).T
-        found[system.blank, :2] = 0
         return found
 
     def aggregate(self, sums: np.ndarray) -> np.ndarray:
         return np.asarray(sums[:, :2].mean(axis=1) / sums[:, -1])
 
     def signature(self, rows: Rows) -> str:
-        return f"entailment:{pretrained.ENTAILMENT}"
+        return f"entailment:{pretrained.signature(pretrained.ENTAILMENT)}"
+
+
+def _both_ways(sources: list[str], outputs: list[str], progress: Progress) -> np.ndarray:
+    columns = [sources + outputs, outputs + sources]
+    said = classifiers.probabilities(pretrained.ENTAILMENT, columns, "Checking entailment", progress)
+    labels = classifiers.labels(pretrained.ENTAILMENT)
+    return np.hstack(
+        [said[:, labels.index(label)].reshape(2, -1).T for label in ("entailment", "contradiction")]
+    )

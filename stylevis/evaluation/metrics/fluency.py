@@ -33,7 +33,7 @@ class Fluency(MeanMetric):
         return fluency
 
     def signature(self, rows: Rows) -> str:
-        return f"fluency:{pretrained.GPT2}"
+        return f"fluency:{pretrained.signature(pretrained.GPT2)}"
 
 
 def _losses(texts: list[str], progress: Progress) -> np.ndarray:

@@ -1,4 +1,4 @@
-"""The PGST paper's G- and H-scores: means of 1/perplexity, word overlap, ACC and self-BLEU, each in 0..1."""
+"""The PGST paper's G- and H-scores: means of 1/perplexity, word overlap, accuracy and self-BLEU, each in 0..1."""
 
 from abc import abstractmethod
 
@@ -19,7 +19,7 @@ _EDGES = [2, 4, 7]  # where one part's statistics end and the next one's begin
 
 class MeanOfFour(Metric):
     summary = (
-        "The G- and H-scores are the PGST paper's geometric and harmonic means of 1/perplexity, word overlap, ACC "
+        "The G- and H-scores are the PGST paper's geometric and harmonic means of 1/perplexity, word overlap, accuracy "
         "and self-BLEU. They reward copying, and can rank it above people's rewrites, so choose no system by them."
     )
     needs = (Need.JUDGE, Need.ENGLISH)

@@ -15,11 +15,15 @@ class Joint(MeanMetric):
     name = "joint"
     title = "joint"
     summary = (
-        "The joint score is the mean over outputs of the judge's probability of the target style × meaning × "
-        "fluency, which counts only in English."
+        "The joint score is the mean over outputs of the judge's probability of the target style × meaning kept "
+        "× fluency, which counts only in English."
     )
     needs = (Need.JUDGE,)
     rank = 23
+
+    @property
+    def phrase(self) -> str:
+        return "the joint score"
 
     def values(self, rows: Rows, system: System, progress: Progress) -> np.ndarray:
         return np.asarray(

@@ -3,9 +3,10 @@
 import numpy as np
 
 from stylevis.evaluation.metric import MeanMetric, changed
+from stylevis.evaluation.pieces import scores_in_pieces
 from stylevis.evaluation.rows import Rows
 from stylevis.evaluation.systems import System
-from stylevis.language import embeddings
+from stylevis.language.embeddings import Encoder
 from stylevis.progress import Progress
 from stylevis.runtime import pretrained, results
 from stylevis.runtime.results import Signature
@@ -13,23 +14,34 @@ from stylevis.runtime.results import Signature
 
 class Meaning(MeanMetric):
     name = "meaning"
-    title = "cosine"
-    summary = "The cosine is between the embeddings of an output and its source. It can miss a changed fact."
+    title = "meaning"
+    summary = (
+        "Meaning is the cosine of the embeddings of an output and its source. It can miss a changed fact."
+    )
     rank = 42
 
     def values(self, rows: Rows, system: System, progress: Progress) -> np.ndarray:
         cosines, asked = np.ones(len(rows.inputs)), changed(rows, system)
         if not asked:
             return cosines
-        encoder = pretrained.encoder_for(rows.language)
-        before = results.cached_array(  # once for all systems
-            "embeddings" + results.variant(encoder, rows.digest),
+        name = pretrained.encoder_for(rows.language)
+        encoder = Encoder(name, progress)
+        vectors = results.cached_array(  # once for all systems
+            "embeddings" + results.variant(name, rows.digest),
             Signature.of(rows.dataset.info),
-            lambda: embeddings.embed(rows.inputs, encoder, progress),
+            lambda: encoder.embed(rows.inputs, progress),
         )
-        after = embeddings.embed([system.outputs[at] for at in asked], encoder, progress)
-        cosines[asked] = (before[asked] * after).sum(axis=1)
+        known = dict(zip(rows.inputs, vectors, strict=True))
+
+        def cosine(sources: list[str], outputs: list[str]) -> np.ndarray:
+            new = [source for source in sources if source not in known]
+            known.update(zip(new, encoder.embed(new, progress), strict=True))
+            before = np.array([known[source] for source in sources])
+            return np.asarray((before * encoder.embed(outputs, progress)).sum(axis=1, keepdims=True))
+
+        sources, outputs = [rows.inputs[at] for at in asked], [system.outputs[at] for at in asked]
+        cosines[asked] = scores_in_pieces(sources, outputs, encoder.tokenizer, cosine).ravel()
         return cosines
 
     def signature(self, rows: Rows) -> str:
-        return f"meaning:{pretrained.encoder_for(rows.language)}"
+        return f"meaning:{pretrained.signature(pretrained.encoder_for(rows.language))}"

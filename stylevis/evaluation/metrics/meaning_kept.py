@@ -15,9 +15,9 @@ ROOT = 4
 
 class MeaningKept(MeanMetric):
     name = "meaning_kept"
-    title = "meaning"
+    title = "meaning kept"
     summary = (
-        "Meaning runs from 0 to 1, by entailment and embeddings together; or by embeddings alone where the style "
+        "Meaning kept runs from 0 to 1, by entailment and embeddings together; or by embeddings alone where the style "
         "is part of the meaning, or the language is not English."
     )
     rank = 21

@@ -31,7 +31,7 @@ class Perplexity(Metric):
         return np.asarray(np.exp(nats / np.where(tokens, tokens, np.nan)))
 
     def signature(self, rows: Rows) -> str:
-        return f"perplexity:{pretrained.GPT2}"
+        return f"perplexity:{pretrained.signature(pretrained.GPT2)}"
 
 
 def surprisals(texts: Sequence[str], progress: Progress = silent) -> np.ndarray:

@@ -22,6 +22,7 @@ class Sari(Metric):
     )
     decimals = 1
     needs = (Need.REFERENCES,)
+    ignores = ("case",)
     rank = 10
     operations: ClassVar[tuple[int, ...]] = (ADD, KEEP, DELETE)
 
@@ -29,7 +30,8 @@ class Sari(Metric):
         assert rows.references
         every = zip(rows.inputs, system.outputs, rows.references, strict=True)
         texts = [[source, output, *references] for source, output, references in every]
-        blocks = ngrams.blocks(texts, ngrams.into_words(rows, lowercase=True), ORDERS)
+        split = ngrams.into_words(rows, lowercase=True)
+        blocks = ngrams.blocks(texts, lambda text: split(self.prepared(text)), ORDERS)
         return np.vstack([_block_statistics(block) for block in blocks])
 
     def aggregate(self, sums: np.ndarray) -> np.ndarray:
@@ -44,26 +46,26 @@ class Sari(Metric):
 
 class SariPart:
     part_of: ClassVar[str] = "sari"
-    summary: ClassVar[str] = "Add, keep and delete are SARI's three parts."
+    summary: ClassVar[str] = "SARI add, keep and delete are its three parts."
 
 
 class SariAdd(SariPart, Sari):
     name = "sari_add"
-    title = "add"
+    title = "SARI add"
     rank = 11
     operations = (ADD,)
 
 
 class SariKeep(SariPart, Sari):
     name = "sari_keep"
-    title = "keep"
+    title = "SARI keep"
     rank = 12
     operations = (KEEP,)
 
 
 class SariDelete(SariPart, Sari):
     name = "sari_delete"
-    title = "delete"
+    title = "SARI delete"
     rank = 13
     operations = (DELETE,)
 

@@ -16,9 +16,9 @@ def _fooled_less_helped(before: ArrayLike, after: ArrayLike) -> np.ndarray:
 
 class JudgeTradeOff(MeanMetric):
     name = "judge_trade_off"
-    title = "trade-off, judge"
+    title = "judge trade-off"
     summary = (
-        "The trade-off is the texts that the judge now gets wrong, less those that it now gets right, in 100."
+        "The judge trade-off is the texts in 100 that it now gets wrong, less those that it now gets right."
     )
     decimals = 1
     needs = (Need.JUDGE,)
@@ -34,12 +34,12 @@ class JudgeTradeOff(MeanMetric):
 
 class OwnTradeOff(MeanMetric):
     name = "trade_off"
-    title = "trade-off, own"
-    summary = "A system's own trade-off is by its own classifier, as in the PGST paper."
+    title = "trade-off"
+    summary = "The trade-off is by a system's own classifier, as in the PGST paper."
     decimals = 1
     needs = (Need.OWN_CLASSIFIER,)
     rank = 51
 
     def values(self, rows: Rows, system: System, progress: Progress) -> np.ndarray:
-        assert system.own
-        return _fooled_less_helped(*system.own)
+        assert system.classifier_probabilities
+        return _fooled_less_helped(*system.classifier_probabilities)

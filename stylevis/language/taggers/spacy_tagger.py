@@ -6,7 +6,6 @@ import json
 import shutil
 import tempfile
 from collections.abc import Sequence
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import AbstractContextManager, nullcontext
 from functools import cache
 from pathlib import Path
@@ -15,11 +14,13 @@ from typing import Any, NamedTuple
 from stylevis import files
 from stylevis.errors import StyleVisError
 from stylevis.language.taggers.base import Parse, Tagger
+from stylevis.runtime.network import within_seconds
 
 MODEL, VERSION = "en_core_web_md", "3.8.0"
 _SHA256 = "7f17980c348cfb26040533a7f94aa228740375c5645256b1861a52a546f14a6c"
 # Small batches keep each layer's output in the processor's cache; the default, 256, is a fifth slower.
 BATCH_SIZE = 32
+DOWNLOAD_SECONDS = 180
 # spaCy's English labels are ClearNLP's. `prep` heads the phrase that UD hangs on its noun as `nmod`.
 _TO_UD = {
     "ROOT": "root",
@@ -59,9 +60,9 @@ class SpacyTagger(Tagger):
 
     def install(self) -> None:
         try:
-            with tempfile.TemporaryDirectory() as unpacked, ThreadPoolExecutor(1) as thread:
-                # A notebook's own event loop forbids starting another in its thread.
-                thread.submit(asyncio.run, _download(Path(unpacked))).result()
+            with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as unpacked:
+                # A notebook's own event loop forbids starting another in its thread, and this runs in another.
+                within_seconds(DOWNLOAD_SECONDS, lambda: asyncio.run(_download(Path(unpacked))))
                 _keep(Path(unpacked, "site-packages", MODEL, f"{MODEL}-{VERSION}"), self.folder)
         except Exception as error:
             raise StyleVisError(

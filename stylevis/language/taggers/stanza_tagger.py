@@ -1,7 +1,7 @@
 """Stanza: the datasets paper's tagger, and the one for most other languages."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from functools import cache, lru_cache
 from importlib.metadata import version
@@ -11,9 +11,11 @@ from typing import Any
 from stylevis import files
 from stylevis.errors import StyleVisError
 from stylevis.language.taggers.base import Parse, Tagger
+from stylevis.runtime.network import within_seconds
 
 # Stanza adds `mwt` itself for the languages that have multi-word tokens.
 _PROCESSORS = ("tokenize", "pos", "lemma", "depparse")
+LISTING_SECONDS = 30
 _STANZA_CODES = {"zh": "zh-hans", "no": "nb"}
 
 
@@ -38,10 +40,23 @@ class StanzaTagger(Tagger):
             return dict(_read_resources(file, file.stat().st_mtime_ns)[code])
         return {}
 
+    def _needed(self) -> Iterator[Path]:
+        """Yield the default models, and the word vectors and character models that Stanza lists for those."""
+        resources = self._resources(self._code)
+        default = resources.get("packages", {}).get("default", {})
+        for processor in (each for each in (*self._with_models, "mwt") if each in default):
+            own = {"model": processor, "package": default[processor]}
+            for each in (own, *resources[processor][default[processor]].get("dependencies", ())):
+                yield self.folder / "stanza" / self._code / each["model"] / f"{each['package']}.pt"
+
     def version(self) -> str | None:
         root = self.folder / "stanza"
         models = [sorted((root / self._code / processor).glob("*.pt")) for processor in self._with_models]
-        if not all(models) or not (root / "resources.json").is_file():
+        if (
+            not all(models)
+            or not (root / "resources.json").is_file()
+            or not all(map(Path.exists, self._needed()))
+        ):
             return None
         listing = json.dumps([(file.name, file.stat().st_size) for found in models for file in found])
         return f"{version('stanza')}-{self.language}-{files.digest(listing, 8)}"
@@ -52,7 +67,8 @@ class StanzaTagger(Tagger):
 
         folder = self.folder / "stanza"
         try:
-            download_resources_json(str(folder))
+            # Stanza's own request for this has no time-out. Its models come through `huggingface_hub`, which has.
+            within_seconds(LISTING_SECONDS, lambda: download_resources_json(str(folder)))
             processors = ",".join(self._with_models)
             stanza.download(
                 self._code, str(folder), processors=processors, logging_level="ERROR", download_json=False

@@ -1,9 +1,10 @@
 """`stylevis train gpt2`: fine-tuning alone, or after the paper's multi-task pre-training."""
 
 import logging
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from functools import cached_property
+from itertools import chain
 from pathlib import Path
 
 from stylevis.datasets import library
@@ -11,6 +12,7 @@ from stylevis.datasets.dataset import Dataset, Info
 from stylevis.datasets.readers import read_pairs
 from stylevis.datasets.trainable import obstacles_together
 from stylevis.errors import StyleVisError
+from stylevis.models import training_texts
 from stylevis.models.gpt2 import bases, estimate
 from stylevis.models.gpt2.card import Gpt2Card, Recipe
 from stylevis.models.gpt2.task import EXTRA_REPEATS, Task
@@ -133,6 +135,12 @@ class Gpt2Training(Training):
         if self.partners:
             name += "-multitask"
         return name
+
+    def texts(self) -> Iterable[str]:
+        parts = [training_texts.texts_of(task.dataset) for task in (self.task, *self.partners)]
+        if self.task.extra:
+            parts.append(training_texts.texts_of(self.task.extra, None))
+        return chain(*parts)
 
     def estimate(self) -> str:
         settings = self.settings

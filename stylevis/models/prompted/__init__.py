@@ -31,14 +31,15 @@ class PromptedModel(TransferModel):
     needs_worker = False
     rank = 4
 
-    def _rewrite(self, text: str) -> Rewrite:
+    def _rewrite(self, request: Request) -> Rewrite:
         from stylevis.models.prompted import client
 
+        text = request.text
         if not text.strip():
             return Rewrite(text, [text])
-        reply = client.ask(self.card, text)
-        if reply.problem:
-            return Rewrite(text, [text], [f"{reply.problem}, so the text is left as it was."])
+        reply = client.ask(self.card, text, request.may_be_cached)
+        if reply.failure:
+            return Rewrite(text, [""], failure=reply.failure)
         lost = losses.find(losses.Tokens(text), losses.Tokens(reply.text), losses.Habits(corrects=False))
         return Rewrite(text, [reply.text], [f"The model {' and '.join(map(str, lost))}."] if lost else [])
 
@@ -46,7 +47,7 @@ class PromptedModel(TransferModel):
         self, requests: Sequence[Request], settings: Settings, progress: Progress = silent
     ) -> list[Rewrite]:
         rewrites = []
-        for rewrite in _askers.map(self._rewrite, [request.text for request in requests]):
+        for rewrite in _askers.map(self._rewrite, requests):
             rewrites.append(rewrite)
             progress(f"Asking {self.card.host}", len(rewrites), len(requests))
         return rewrites
@@ -60,7 +61,7 @@ class PromptedModel(TransferModel):
             except Exception as error:
                 ticket.update(failure(error))
 
-        _askers.submit(self._rewrite, request.text).add_done_callback(finish)
+        _askers.submit(self._rewrite, request).add_done_callback(finish)
         return ticket
 
     def unsuitable(self, info: Info) -> str:

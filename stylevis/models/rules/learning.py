@@ -1,7 +1,9 @@
 """Learning rules from pairs: an edit, alone or with the token on either side, that holds in most of its places."""
 
 from collections import Counter
+from collections.abc import Callable
 from dataclasses import replace
+from functools import cache
 from typing import Any
 
 import pandas as pd
@@ -40,6 +42,7 @@ def learn(sources: pd.Series, targets: pd.Series, progress: Progress) -> list[Ru
                 )
             )
     examples = found.groupby("key").head(SPELLING_EXAMPLES).groupby("key")
+    spans_of = cache(spans)  # a long text holds the examples of many edits
     spelt: dict[int, Rule] = {}
     rules = []
     for (each, context), places in zip(candidates, coded.occurrences(sequences), strict=True):
@@ -47,14 +50,16 @@ def learn(sources: pd.Series, targets: pd.Series, progress: Progress) -> list[Ru
             continue
         if each["key"] not in spelt:
             source = tuple(names[token] for token in tokens[each["start"] : each["end"]])
-            typed = _usual_spelling(examples.get_group(each["key"]), targets, coded_targets)
+            typed = _usual_spelling(examples.get_group(each["key"]), targets, coded_targets, spans_of)
             spelt[each["key"]] = Rule(source, None, None, *typed, count=0, places=0)
         sides: dict[str, Any] = {side: names[each[side]] for side in context}
         rules.append(replace(spelt[each["key"]], **sides, count=each["count"], places=places))
     return sorted(rules, key=lambda rule: -rule.count)
 
 
-def _usual_spelling(examples: pd.DataFrame, targets: pd.Series, coded: Coded) -> tuple[str, bool, bool]:
+def _usual_spelling(
+    examples: pd.DataFrame, targets: pd.Series, coded: Coded, spans_of: Callable[[str], list[tuple[int, int]]]
+) -> tuple[str, bool, bool]:
     """An edit's target as typed, and whether a space stands before it and after it.
 
     A spelling that opens a sentence counts for less, since its capital may be owed to that.
@@ -66,7 +71,7 @@ def _usual_spelling(examples: pd.DataFrame, targets: pd.Series, coded: Coded) ->
         if start == end:
             return "", False, False
         text, first = targets.iloc[row], coded.edges[row] + 1
-        places = spans(text)
+        places = spans_of(text)
         begins, ends = places[start - first][0], places[end - first - 1][1]
         spellings[text[begins:ends]] += 1 if opens_sentence(text[:begins]) else SPELLING_EXAMPLES
         if begins:

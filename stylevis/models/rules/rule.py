@@ -1,6 +1,7 @@
 """A rule, and applying a list of them to a text so that all else stays as typed."""
 
 import re
+from bisect import bisect_left
 from collections.abc import Iterable
 from dataclasses import dataclass
 
@@ -51,8 +52,8 @@ class Rules:
         places = spans(text)
         tokens = [normalise(text[start:end]) for start, end in places]
         for match in _WHOLE.finditer(text):
-            for at, (start, end) in enumerate(places):
-                if match.start() <= start and end <= match.end():
+            for at in range(bisect_left(places, (match.start(),)), bisect_left(places, (match.end(),))):
+                if places[at][1] <= match.end():
                     tokens[at] = "\n"  # which is in no rule
         writer, fired, at, follows_rule = _Writer(text, places, self._capitalises), [], 0, False
         while at <= len(tokens) and tokens:

@@ -1,6 +1,7 @@
 """Training the rule model, and its card."""
 
 import lzma
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
 
@@ -12,6 +13,7 @@ from stylevis.evaluation import scoring
 from stylevis.evaluation.metrics import METRICS
 from stylevis.evaluation.rows import Rows
 from stylevis.evaluation.systems import COPY, System
+from stylevis.models import training_texts
 from stylevis.models.card import Card
 from stylevis.models.options import Option
 from stylevis.models.rules import learning
@@ -94,9 +96,15 @@ class RulesTraining(Training):
                 f"{self.dataset.name} is unpaired, and rules are learnt from pairs. Choose a paired dataset."
             )
 
+    @property
+    def split(self) -> str:
+        return next(split for split in SPLITS if self.dataset.info.splits[split])
+
+    def texts(self) -> Iterable[str]:
+        return training_texts.texts_of(self.dataset, self.split)
+
     def train(self, progress: Progress) -> None:
-        dataset, reverse = self.dataset, self.settings["reverse"]
-        split = next(split for split in SPLITS if dataset.info.splits[split])
+        dataset, split, reverse = self.dataset, self.split, self.settings["reverse"]
         rows: pd.DataFrame = dataset.select(split)
         rows = rows.iloc[dataset.sample_positions(len(rows), self.settings["pairs"] or len(rows))]
         sources, targets = (rows["target"], rows["source"]) if reverse else (rows["source"], rows["target"])

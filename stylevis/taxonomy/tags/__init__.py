@@ -78,6 +78,12 @@ def save(dataset: str, author: str, answers: Mapping[str, Answer]) -> int:
     return len(edits)
 
 
+def last_save(dataset: str, author: str) -> int | None:
+    """Return the number of the save that `undo` would take back."""
+    with database.transaction() as connection:
+        return max((edit.save for edit in _standing(own_edits(connection, dataset, author))), default=None)
+
+
 def undo(dataset: str, author: str) -> bool:
     """Take back the author's last save that still stands. False if there is none."""
     author = check_author(author)

@@ -19,15 +19,17 @@ MAX_BYTES = 10_000_000
 
 
 def export(datasets: Iterable[str], as_json: bool = False) -> str:
-    """People's tags. The starting values come with StyleVis, and are left out."""
+    """Return people's tags, with a withdrawn one as `unknown`. The starting values come with StyleVis."""
     held: dict[str, dict[str, Any]] = {}
     times: dict[str, dict[str, Any]] = {}
     for dataset in sorted(datasets):
         for author, edits in sorted(tags.by_author(dataset).items()):
-            if answers := tags.answers_after(edits):
-                saved_at = {edit.property: edit.time for edit in edits}
-                held.setdefault(dataset, {})[author] = {name: _entry(each) for name, each in answers.items()}
-                times.setdefault(dataset, {})[author] = {name: saved_at[name] for name in answers}
+            standing, saved_at = tags.answers_after(edits), {edit.property: edit.time for edit in edits}
+            names = [name for name in taxonomy.PROPERTIES if name in saved_at]
+            held.setdefault(dataset, {})[author] = {
+                name: _entry(standing.get(name, Answer())) for name in names
+            }
+            times.setdefault(dataset, {})[author] = {name: saved_at[name] for name in names}
     document = {"format": FORMAT, "datasets": held, "times": times}
     if as_json:
         return json.dumps(document, indent=2, ensure_ascii=False) + "\n"
@@ -103,10 +105,10 @@ def _time(written: Any) -> str:
     )
 
 
-def _entry(answer: Answer) -> dict[str, str] | str | None:
+def _entry(answer: Answer) -> dict[str, str] | str:
     if answer.note:
         return {"value": answer.value or taxonomy.UNKNOWN, "note": answer.note}
-    return answer.value
+    return answer.value or taxonomy.UNKNOWN
 
 
 def _answer(entry: Any) -> Answer:

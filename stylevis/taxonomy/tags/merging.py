@@ -96,6 +96,8 @@ def _merge_one(connection: sqlite3.Connection, offer: Offer, overwrite: bool, ou
         time = offer.times.get(name)
         if offered == here:
             outcome.same += 1
+            if time and name not in saved_at:  # a withdrawal is recorded, or an older file would undo it
+                taken[name] = (time, offered)
             continue
         difference = Difference(offer.dataset, offer.author, name, _worded(here), _worded(offered))
         if offered.value and not question.applies({key: answer.value for key, answer in held.items()}):

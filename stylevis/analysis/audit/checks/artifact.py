@@ -73,7 +73,8 @@ class Artifact(Check):
 def _as_typed(text: str, levelled: list[str]) -> list[str]:
     """The levelled tokens, and with them all that levelling takes away."""
     habits = [f"<{name}>" for name, cue in GIVE_AWAYS.items() if cue.search(text)]
-    return levelled + habits + [f" {word}" for word in text.split() if word not in levelled]
+    known = set(levelled)
+    return levelled + habits + [f" {word}" for word in text.split() if word not in known]
 
 
 def _give_aways(contrast: Contrast) -> str:

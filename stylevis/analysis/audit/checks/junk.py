@@ -1,13 +1,42 @@
 """Spreadsheet errors and garbled characters."""
 
+from collections import Counter
 from collections.abc import Iterator
 
 import numpy as np
 
 from stylevis.analysis.audit.check import Audited, Fault, RowCheck, called
 
-_SPREADSHEET_ERROR = r"#(?:VALUE!|REF!|NAME\?|DIV/0!|NUM!|NULL!|N/A\b|ERROR!|SPILL!)"
+# An error takes the place of a whole cell. Within a sentence, it is something that the writer mentions.
+_SPREADSHEET_ERROR = r"^\W*#(?:VALUE!|REF!|NAME\?|DIV/0!|NUM!|NULL!|N/A|ERROR!|SPILL!)\W*$"
 _UNREADABLE = "[\N{REPLACEMENT CHARACTER}" + r"\x00-\x08\x0e-\x1f\x7f]"
+
+
+def _is_mojibake(texts: list[str]) -> np.ndarray:
+    """Find the texts that were UTF-8, and were read in another encoding.
+
+    Two real characters, as in "5 Å²", can spell a rare letter by chance. So a lone repair must give a character that
+    is in Latin-1, or that other texts here have, or must be one of many different repairs.
+    """
+    from ftfy import fix_encoding
+
+    repaired = list(map(fix_encoding, texts))
+    texts_with = Counter(
+        character for text in set(repaired) for character in set(text) if not character.isascii()
+    )
+    repairs_to = Counter(
+        character
+        for text, fixed in set(zip(texts, repaired, strict=True))
+        for character in set(fixed) - set(text)
+    )
+
+    def is_sure(text: str, fixed: str) -> bool:
+        new = [character for character in fixed if character not in text]
+        if len(text) - len(fixed) != 1 or len(new) != 1:
+            return text != fixed
+        return new[0] <= "\xff" or texts_with[new[0]] > repairs_to[new[0]] or len(repairs_to) > 2
+
+    return np.fromiter(map(is_sure, texts, repaired), bool)
 
 
 class Junk(RowCheck):
@@ -18,14 +47,12 @@ class Junk(RowCheck):
     rank = 2
 
     def faults(self, audited: Audited) -> Iterator[Fault]:
-        from ftfy.badness import is_bad
-
         for name in audited.dataset.all_text_columns:
             column = audited.dataset.rows[name].fillna("")
             errors = column.str.contains(_SPREADSHEET_ERROR).to_numpy(bool)
             garbled = column.str.contains(_UNREADABLE).to_numpy(bool, copy=True)
             accented = ~column.str.isascii().to_numpy(bool)
-            garbled[accented] |= np.fromiter(map(is_bad, column[accented]), bool)
+            garbled[accented] |= _is_mojibake(column[accented].tolist())
             place = called(name)
             yield Fault(
                 errors,

@@ -5,11 +5,13 @@ the rarer it is, so that neither a template nor a stock phrase makes a leak.
 """
 
 from collections.abc import Iterator
+from itertools import chain
 
 import numpy as np
 import pandas as pd
 from rapidfuzz.distance import Indel
 from rensa import RMinHash, RMinHashLSH
+from scipy import sparse
 
 from stylevis.analysis.audit.check import Audited, Fault, RowCheck
 from stylevis.analysis.audit.checks.repeats import HELD_APART, NONE, first_alike
@@ -22,8 +24,9 @@ LEAST_BITS = 26  # in common; a word in one row of a thousand has 10
 # These propose 99% of texts that share 80% of their words, and 2% of those that share a third.
 PERMUTATIONS, BANDS = 96, 16
 TEMPLATE_SHARE = 0.3  # a word in more rows than this proposes nothing
-MOST_COMPARED = 20  # for each earlier row
+MOST_COMPARED = 1000  # for each earlier row
 _AT_ONCE = 500
+_ROUNDING = 1e-6
 
 
 class _Words:
@@ -31,11 +34,19 @@ class _Words:
 
     def __init__(self, side: Coded, bits: np.ndarray) -> None:
         self.weights = side.sums(bits)
-        self._tokens = np.concatenate([block.tokens[bits[block.tokens] > 0] for _, block in side.blocks()])
-        self._edges = np.append(0, np.cumsum(side.sums(bits > 0))).tolist()
+        tokens = np.concatenate([block.tokens[bits[block.tokens] > 0] for _, block in side.blocks()])
+        edges = np.append(0, np.cumsum(side.sums(bits > 0)))
+        self._matrix = sparse.csr_matrix((np.ones(len(tokens), bool), tokens, edges), (len(side), len(bits)))
+        self._tokens, self._edges, self._bits = self._matrix.indices, edges.tolist(), bits
 
     def __getitem__(self, row: int) -> list[int]:
         return self._tokens[self._edges[row] : self._edges[row + 1]].tolist()
+
+    def most_shared(self, ones: np.ndarray, others: np.ndarray) -> np.ndarray:
+        """Return the weight of each text's words that its partner has too, in any order."""
+        own = self._matrix[ones]
+        counts = sparse.csr_matrix((np.ones(own.nnz, np.float32), own.indices, own.indptr), own.shape)
+        return np.asarray(counts.multiply(self._matrix[others]) @ self._bits)
 
 
 class _Rows:
@@ -53,6 +64,15 @@ class _Rows:
     def sketches(self, side: _Words, positions: np.ndarray) -> list[RMinHash]:
         sets = [list(filter(None, map(self._names.__getitem__, side[row]))) for row in positions.tolist()]
         return list(RMinHash.from_token_sets(sets, num_perm=PERMUTATIONS, seed=0))
+
+    def may_be_near(self, ones: np.ndarray, others: np.ndarray) -> np.ndarray:
+        """Rule out many proposals at once, by the most that they could share. Templated data has a great many."""
+        shared, total, may = np.zeros(len(ones)), np.zeros(len(ones)), np.zeros(len(ones), bool)
+        for side in self.sides:
+            shared += side.most_shared(ones, others) + _ROUNDING
+            total += (side.weights[ones] + side.weights[others]) / 2
+            may |= shared >= np.maximum(LEAST_BITS, LEAST_SOURCE_LIKENESS * total)
+        return may | (shared >= np.maximum(LEAST_BITS, LEAST_LIKENESS * total))
 
     def are_near(self, one: int, other: int) -> bool:
         shared = total = 0.0
@@ -80,16 +100,13 @@ def _twins(audited: Audited, rows: _Rows, held_out: np.ndarray, earlier: np.ndar
             index.insert_pairs(list(zip(batch.tolist(), rows.sketches(side, batch), strict=True)))
         asking = np.flatnonzero(earlier & is_telling & bool(len(waiting)))
         for batch in np.array_split(asking, len(asking) // _AT_ONCE + 1):
-            for row, proposed in zip(
-                batch.tolist(), index.query_all(rows.sketches(side, batch)), strict=True
-            ):
-                misses = 0
-                for held in sorted(proposed):
-                    if twins[held] == NONE and rows.are_near(held, row):
-                        twins[held] = row
-                        index.remove(held)
-                    elif (misses := misses + 1) == MOST_COMPARED:
-                        break
+            proposals = [sorted(each)[:MOST_COMPARED] for each in index.query_all(rows.sketches(side, batch))]
+            held = np.fromiter(chain.from_iterable(proposals), int)
+            pairs = np.column_stack([held, np.repeat(batch, list(map(len, proposals)))])
+            for one, other in pairs[rows.may_be_near(*pairs.T)].tolist():
+                if twins[one] == NONE and rows.are_near(one, other):
+                    twins[one] = other
+                    index.remove(one)
     return twins
 
 

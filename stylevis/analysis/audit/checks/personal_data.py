@@ -1,8 +1,13 @@
 """Ways to reach a person: e-mail addresses and telephone numbers. Names and street addresses are not looked for."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
-from stylevis.analysis.audit.check import Audited, Fault, RowCheck
+import pandas as pd
+
+from stylevis.analysis.audit.check import Audited, Fault, Outcome, RowCheck
+from stylevis.datasets.dataset import Dataset
+from stylevis.errors import counted
 
 PATTERN = "|".join(
     [
@@ -14,15 +19,41 @@ PATTERN = "|".join(
 )
 
 
+_WHAT = "an e-mail address or a telephone number"
+
+
 class PersonalData(RowCheck):
     kind = "personal_data"
     title = "Personal data"
-    remedy = "Drop rows with personal data"
+    remedy = "Remove personal data"
     rank = 9
 
     def faults(self, audited: Audited) -> Iterator[Fault]:
-        return audited.matching(
-            PATTERN,
-            "an e-mail address or a telephone number",
-            "A release would publish it, and a model can recall it. Replace it in your files, or drop the rows.",
+        advice = "A release would publish it, and a model can recall it. Replace it in your files, or drop the rows."
+        return audited.matching(PATTERN, _WHAT, advice)
+
+    def _beside_the_texts(self, audited: Audited) -> Iterator[Fault]:
+        dataset = audited.dataset
+        advice = (
+            "A release would publish it. The repair keeps these rows, and puts a number in each such cell."
         )
+        return audited.matching(PATTERN, _WHAT, advice, [*dataset.info.kept, *["group"] * dataset.has_groups])
+
+    def find(self, audited: Audited) -> Outcome:
+        beside = self.findings(audited, self._beside_the_texts(audited))
+        return Outcome(
+            [*super().find(audited).findings, *(replace(each, drops_rows=False) for each in beside)]
+        )
+
+    def repair(self, audited: Audited) -> tuple[Audited, str]:
+        """Equal cells get equal numbers, so that an author's rows stay together."""
+        rows, count = audited.dataset.rows.copy(), 0
+        for fault in (fault for fault in self._beside_the_texts(audited) if fault.rows.any()):
+            numbers = pd.factorize(rows.loc[fault.rows, fault.column])[0]
+            rows.loc[fault.rows, fault.column] = [f"[removed {number + 1}]" for number in numbers]
+            count += len(numbers)
+        if not count:
+            return audited, ""
+        return Audited(
+            Dataset(audited.dataset.info, rows)
+        ), f"replaced personal data in {counted(count, 'cell')}"

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from stylevis.analysis.audit.check import Audited, Fault, RowCheck
+from stylevis.datasets.dataset import is_reference
 
 NONE = -1
 # A split, one that it must not repeat, and why.
@@ -50,8 +51,10 @@ class Duplicate(RowCheck):
     rank = 18
 
     def faults(self, audited: Audited) -> Iterator[Fault]:
-        columns = ["split"] if audited.dataset.paired else ["split", "label"]
-        keys = pd.util.hash_pandas_object(audited.dataset.rows[columns].assign(key=audited.keys), index=False)
+        dataset = audited.dataset
+        # A row whose further references differ says something that its twin does not.
+        columns = [each for each in dataset.rows if each in ("split", "label") or is_reference(each)]
+        keys = pd.util.hash_pandas_object(dataset.rows[columns].assign(key=audited.keys), index=False)
         twins = first_alike(keys.to_numpy(), np.ones(len(keys), bool))
         yield Fault(
             twins != np.arange(len(keys)),

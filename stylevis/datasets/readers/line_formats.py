@@ -1,0 +1,80 @@
+"""The field's own text formats, each known by how its lines start: fastText, M2 and fairseq's log."""
+
+import re
+from collections.abc import Callable
+
+from stylevis.datasets.dataset import paired_columns
+from stylevis.datasets.readers.decoding import lines
+from stylevis.datasets.readers.table import Table, frame
+from stylevis.errors import StyleVisError
+
+_FASTTEXT_LABEL = r'(?<!\S)"?__label__([^\s,;|"]+)"?\s*[,;|]?\s*'
+_M2_EDIT = r"A (-?\d+) (-?\d+)\|\|\|[^|]*\|\|\|(.*?)\|\|\|.*\|\|\|(\d+)\s*$"
+_START = 100_000  # characters, by which a format is known
+
+
+def _fasttext(text: str, file: str) -> Table:
+    rows = []
+    for number, line in enumerate(lines(text), 1):
+        labels = re.findall(_FASTTEXT_LABEL, line)
+        if len(labels) > 1:
+            raise StyleVisError(f"{file}, line {number}: this text has {len(labels)} labels. Keep one.")
+        if line.strip():
+            rows.append((number, [re.sub(_FASTTEXT_LABEL, "", line).strip(), "".join(labels)]))
+    return Table(file, frame(rows, file, 2).set_axis(["text", "label"], axis="columns"))
+
+
+def _m2(text: str, file: str) -> Table:
+    """Each annotator's edits, applied to the sentence, give one reference."""
+    sentences: list[tuple[int, list[str], dict[str, list[tuple[int, int, str]]]]] = []
+    for number, line in enumerate(lines(text), 1):
+        if line.startswith("S "):
+            sentences.append((number, line.split()[1:], {}))
+        elif sentences and (edit := re.match(_M2_EDIT, line)):
+            correction = edit[3].partition("||")[0].replace("-NONE-", "")
+            sentences[-1][2].setdefault(edit[4], []).append((int(edit[1]), int(edit[2]), correction))
+        elif line.strip():
+            raise StyleVisError(
+                f"{file}, line {number}: this is neither a sentence nor an edit of M2. Correct it."
+            )
+    rows = []
+    for number, tokens, by_annotator in sentences:
+        texts = [" ".join(tokens)]
+        for edits in by_annotator.values() or [[]]:
+            corrected = list(tokens)
+            for start, end, correction in sorted(edits, key=lambda edit: edit[:2])[::-1]:
+                if start >= 0:  # -1 says that the sentence is right
+                    corrected[start:end] = correction.split()
+            texts.append(" ".join(corrected))
+        rows.append((number, texts))
+    cells = frame(rows, file)
+    return Table(file, cells.set_axis(paired_columns(cells.shape[1]), axis="columns"))
+
+
+def _fairseq(text: str, file: str) -> Table:
+    """An output is the first hypothesis: detokenised (D) where the log has that, or else as generated (H)."""
+    by_id: dict[str, tuple[int, dict[str, str]]] = {}
+    for number, line in enumerate(lines(text), 1):
+        if found := re.match(r"([SHD])-(\d+)\t(?:[^\t]*\t)?(.*)", line):
+            by_id.setdefault(found[2], (number, {}))[1].setdefault(found[1], found[3])
+    rows = [
+        (line, [id_, own.get("S", ""), own.get("D", own.get("H", ""))]) for id_, (line, own) in by_id.items()
+    ]
+    return Table(file, frame(rows, file, 3).set_axis(["id", "source", "output"], axis="columns"))
+
+
+_FORMATS: dict[str, tuple[str, Callable[[str, str], Table]]] = {
+    "fastText": (rf"\A\s*.{{0,10000}}?{_FASTTEXT_LABEL}", _fasttext),
+    "M2": (rf"(?m)^{_M2_EDIT}", _m2),
+    "fairseq's log": (r"(?m)^[HD]-\d+\t", _fairseq),
+}
+
+
+def read(text: str, file: str) -> Table | None:
+    """Return None for a text that is in none of these formats."""
+    for name, (sign, reader) in _FORMATS.items():
+        if re.search(sign, text[:_START]):
+            table = reader(text, file)
+            table.choices["format"] = name
+            return table
+    return None

@@ -1,0 +1,71 @@
+"""Outputs that are cased or tokenised unlike the references, and a form of text in which that makes no difference."""
+
+import html
+import re
+from collections.abc import Sequence
+
+import regex
+
+from stylevis.language.levelling import level
+
+_TEXTS_READ = 2000
+_FEWEST_TEXTS = 3
+# A side keeps to a convention if all but this share of its texts do.
+_EXCEPTIONS = 0.05
+# It differs from the other side if at least this share of that side's texts break the convention.
+_LEAST_GAP = 0.5
+_RECASED_SHARE = 0.3
+# Each convention has a pattern for the texts that follow it, and one for the other texts that could have.
+_CONVENTIONS = {
+    "case": [(r"\p{Lu}", r"\p{Ll}"), (r"\p{Ll}", r"\p{Lu}")],
+    "tokenisation": [
+        (r"\w [,.!?;:،؟](?: |$)", r"\w[,.!?;:،؟](?: |$)"),
+        (r"\w (?:n['’]t|(?:['’]|&apos;) ?(?:s|t|m|d|re|ve|ll))\b", r"\w['’](?:s|t|m|d|re|ve|ll)\b"),
+        (r"\w (?:-|@-@) \w", r"\w-\w"),
+        (r"``|''|&quot;", r"[\"“”]"),
+        (r"(?i)-[lr]rb-", r"[()]"),
+    ],
+}
+_TOKENISERS_MARKS = {"@-@": "-", "-lrb-": "(", "-rrb-": ")"}
+
+
+def normalised(text: str) -> str:
+    """Return the text in lower case, with plain quotes, and with a space around every punctuation mark."""
+    text = html.unescape(text).lower()
+    text = re.sub("|".join(_TOKENISERS_MARKS), lambda mark: _TOKENISERS_MARKS[mark[0]], text)
+    return " ".join(regex.findall(r"\w+|\S", level(text)))
+
+
+def conventions(texts: Sequence[str]) -> dict[tuple[str, int], float]:
+    """Return the share of the texts that follow each convention, among those that could."""
+    sample, shares = texts[:: len(texts) // _TEXTS_READ + 1], {}
+    for kind, patterns in _CONVENTIONS.items():
+        for number, pair in enumerate(patterns):
+            follows, could = map(regex.compile, pair)
+            votes = [
+                bool(follows.search(text)) for text in sample if follows.search(text) or could.search(text)
+            ]
+            if len(votes) >= _FEWEST_TEXTS:
+                shares[kind, number] = sum(votes) / len(votes)
+    return shares
+
+
+def differences(first: dict[tuple[str, int], float], second: dict[tuple[str, int], float]) -> set[str]:
+    """Return "case", "tokenisation" or both, where one whole side keeps to a convention that the other does not."""
+    found = set()
+    for kind, number in first.keys() & second.keys():
+        low, high = sorted([first[kind, number], second[kind, number]])
+        if high - low >= _LEAST_GAP and (low <= _EXCEPTIONS or high >= 1 - _EXCEPTIONS):
+            found.add(kind)
+    return found
+
+
+def is_recased(outputs: Sequence[str], own_texts: Sequence[Sequence[str]]) -> bool:
+    """Say whether a truecaser has been through the file: many outputs case a word as no source or reference does."""
+    step, recased = len(outputs) // _TEXTS_READ + 1, []
+    for output, own in zip(outputs[::step], own_texts[::step], strict=True):
+        known = set(regex.findall(r"\w+", " ".join(own)))
+        lowered = set(map(str.lower, known))
+        inner_words = regex.findall(r"(?<=[\w,] )\w+", output)  # a sentence's first word may rightly change
+        recased.append(any(word not in known and word.lower() in lowered for word in inner_words))
+    return sum(recased) >= max(_FEWEST_TEXTS, _RECASED_SHARE * len(recased))
