@@ -46,15 +46,13 @@ class Chosen:
 
     @property
     def name(self) -> str:
-        """The model's name, with any mode that is not its default."""
-        modes = [
-            each for each in self.model.options if each.choices and self.settings[each.name] != each.default
-        ]
-        return " ".join([self.model.card.name, *(str(self.settings[each.name]) for each in modes)])
+        """The model's name, with its mode."""
+        modes = [str(self.settings[option.name]) for option in self.model.options if option.choices]
+        return " ".join([self.model.card.name, *modes])
 
     def picks(self, source: str) -> dict[int, str]:
         """Return the user's own choices of words for this text."""
-        return word_choices.picks_of(self.name, source)
+        return word_choices.picks_of(self.model.card.name, self.name, source)
 
     def submit(self, request: Request, owner: str = "") -> Ticket[Rewrite]:
         start = partial(self.model.submit, replace(request, may_be_cached=False), self.settings, owner)

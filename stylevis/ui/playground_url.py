@@ -8,7 +8,7 @@ import streamlit as st
 from stylevis.errors import listed
 from stylevis.ui import url
 
-# A model, where the word starts in the text, and the word to use. A lock is a pick of the word itself.
+# A model and perhaps its mode, where the word starts, and the word to use. A lock is a pick of the word itself.
 _PICK = re.compile(r"(.+):(\d{1,6}):([^:]{1,100})")
 
 Picks = dict[int, str]
