@@ -1,4 +1,4 @@
-"""Adding, auditing, measuring and finding the changes of 100,000 pairs, and of a million."""
+"""Adding, auditing, measuring and finding the changes of 100,000 pairs and of a million, and of awkward data."""
 
 import csv
 import json
@@ -6,6 +6,7 @@ import random
 import sys
 from pathlib import Path
 
+from benchmarks import growth
 from benchmarks.measuring import STYLEVIS, Verdicts, measure, scratch
 from stylevis.datasets import library
 
@@ -23,7 +24,6 @@ def write_pairs(file: Path, count: int) -> None:
 
 
 def main() -> int:
-    """With a folder that holds the release before the wider audit, its audit is timed too."""
     verdicts, totals = Verdicts(), []
     with scratch() as folder:
         verdicts.target(
@@ -46,15 +46,7 @@ def main() -> int:
         verdicts.target(
             "changes against similarity", costs["changes"].seconds / costs["analyze"].seconds, "x", most=2
         )
-        for release in sys.argv[1:]:
-            old = ("env", f"PYTHONPATH={release}", sys.executable, "-P", "-m", "stylevis")
-            measure(*old, "add", "released", file)
-            verdicts.target(
-                "audit against that release's",
-                costs["audit"].seconds / measure(*old, "audit", "released").seconds,
-                "x",
-                most=4,
-            )
+        growth.check(folder, verdicts)
     return int(bool(verdicts.missed))
 
 

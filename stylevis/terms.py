@@ -41,11 +41,11 @@ TERMS = {
     "reference": "A reference is a person's rewrite, which a system's output is compared with.",
     "baseline": "A baseline is a simple method that a system must beat to have shown anything.",
     "judge": "The judge is a classifier that says which style an output is in.",
-    "p": "A p under 0.05 means that a difference is unlikely to be the luck of the test rows.",
+    "p": "A difference is significant if its p is under 0.05: equal systems seldom differ so much on these rows.",
     "ngram": "An n-gram is a short run of words or letters.",
     "bootstrap": (
-        "The bootstrap scores many random draws of the rows to see how far luck moves a figure, and Holm's "
-        "correction raises each p to allow for making several comparisons."
+        "The bootstrap gives an interval from many random draws of the rows. Approximate randomisation gives p by "
+        "swapping two systems' outputs at random, and Holm's correction raises it to allow for several comparisons."
     ),
     "gpt2": "GPT-2 is a small language model, here taught to rewrite by being shown pairs.",
     "lora": "LoRA trains a small adapter beside a model's weights, which is far quicker than training them all.",

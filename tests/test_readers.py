@@ -501,7 +501,8 @@ def test_a_formula_with_an_empty_result_is_blank(read):
 
 def test_a_late_curly_quote_in_a_windows_file(tmp_path):
     table = samples.pairs(5000)
-    table.loc[0, "casual"], table.loc[4999, "casual"] = "the café is naïve", "it’s “fine” – really"
+    table["casual"] += " au café, s'il vous plaît"
+    table.loc[4999, "casual"] = "it’s “fine” – really"
     table.to_csv(file := tmp_path / "pairs.csv", index=False, encoding="cp1252")
     assert file.stat().st_size > 300_000
     assert stylevis.load(file).rows["source"].iloc[[0, -1]].tolist() == table["casual"][[0, 4999]].tolist()

@@ -45,14 +45,12 @@ class Chosen:
     target: int | None
 
     @property
-    def name(self) -> str:
-        """The model's name, with its mode."""
-        modes = [str(self.settings[option.name]) for option in self.model.options if option.choices]
-        return " ".join([self.model.card.name, *modes])
+    def mode(self) -> str:
+        return " ".join(str(self.settings[option.name]) for option in self.model.options if option.choices)
 
     def picks(self, source: str) -> dict[int, str]:
         """Return the user's own choices of words for this text."""
-        return word_choices.picks_of(self.model.card.name, self.name, source)
+        return word_choices.picks_of(self.model.card.name, self.mode, source)
 
     def submit(self, request: Request, owner: str = "") -> Ticket[Rewrite]:
         start = partial(self.model.submit, replace(request, may_be_cached=False), self.settings, owner)
@@ -146,9 +144,10 @@ def source(every: Sequence[Chosen]) -> tuple[str, bool]:
                 f"Example {number}", type="tertiary", on_click=session.update, kwargs={"source": example}
             )
     longest = MAX_CHARACTERS if access.is_host() else limits.LONGEST_TEXT
+    modes = {chosen.model.card.name: chosen.mode for chosen in every if chosen.picks(typed)}
     picks = word_choices.every_pick(typed)
     needs_no_link = typed == first and not picks
-    playground_url.write(None if needs_no_link or len(typed) > MAX_CHARACTERS else typed, picks)
+    playground_url.write(None if needs_no_link or len(typed) > MAX_CHARACTERS else typed, picks, modes)
     if len(typed) > longest:
         raise StyleVisError(
             f"Your text has {len(typed):,} characters, and the most at once is {longest:,}. "
@@ -253,7 +252,10 @@ def _explain(chosen: Chosen, rewrite: Rewrite | None) -> None:
         rows.html_table([("edit", "word"), ("where, and how regularly", "")], body)
     if rewrite and rewrite.slots:
         word_choices.explain(
-            model.card, f"{chosen.name}:{rewrite.text}", rewrite.slots, chosen.picks(rewrite.text)
+            model.card,
+            f"{model.card.name}:{chosen.mode}:{rewrite.text}",
+            rewrite.slots,
+            chosen.picks(rewrite.text),
         )
     if caution := model.caution():
         text.notice(caution)

@@ -22,9 +22,10 @@ def linked_picks() -> tuple[dict[str, Picks], str]:
     """By model; and a warning, if some could not be read."""
     picks: dict[str, Picks] = {}
     unreadable = []
+    in_mode = dict(each.rpartition(":")[::2] for each in st.query_params.get_all("picked_in"))
     for written in st.query_params.get_all("pick"):
         if match := _PICK.fullmatch(written):
-            picks.setdefault(match[1], {})[int(match[2])] = match[3]
+            picks.setdefault(f"{match[1]} {in_mode.get(match[1], '')}".strip(), {})[int(match[2])] = match[3]
         else:
             unreadable.append(written)
     if unreadable:
@@ -32,9 +33,15 @@ def linked_picks() -> tuple[dict[str, Picks], str]:
     return picks, ""
 
 
-def write(text: str | None, picks: Mapping[str, Picks]) -> None:
+def write(text: str | None, picks: Mapping[str, Picks], modes: Mapping[str, str]) -> None:
+    """Write the picks. Those for the mode that each model is in, by `modes`, stand under the model's name alone."""
+    bare = {f"{model} {mode}".strip(): model for model, mode in modes.items()}
     written = [
-        f"{model}:{start}:{word}" for model, own in picks.items() for start, word in sorted(own.items())
+        f"{bare.get(name, name)}:{start}:{word}"
+        for name, own in picks.items()
+        for start, word in sorted(own.items())
     ]
     url.write("text", [] if text is None else [text])
     url.write("pick", written)
+    # The mode's own parameter may have changed by the time that a restarted server reads them.
+    url.write("picked_in", [f"{bare[name]}:{modes[bare[name]]}" for name in picks if name in bare])

@@ -14,7 +14,7 @@ from stylevis.ui import controls, playground_url, rows, show, text, url
 _PARTS = {"ADJ": "an adjective", "ADV": "an adverb", "VERB": "a verb", "NOUN": "a noun"}
 
 
-def picks_of(model: str, in_mode: str, source: str) -> dict[int, str]:
+def picks_of(model: str, mode: str, source: str) -> dict[int, str]:
     """Return the picks for a model in one of its modes. They are kept until the text changes.
 
     A link's picks that name no mode go to the mode that it opens in.
@@ -22,7 +22,7 @@ def picks_of(model: str, in_mode: str, source: str) -> dict[int, str]:
     if st.session_state.get("picks", [None])[0] != source:
         st.session_state["picks"] = (source, {})
     by_name: dict[str, dict[int, str]] = st.session_state["picks"][1]
-    return by_name.setdefault(in_mode, by_name.pop(model, {}))
+    return by_name.setdefault(f"{model} {mode}".strip(), by_name.pop(model, {}))
 
 
 def every_pick(source: str) -> dict[str, dict[int, str]]:

@@ -92,6 +92,33 @@ def test_pgst_explains_each_word_and_takes_the_users_pick(visit):
         expect(page).to_have_url(re.compile(f"pick=gender-en(:|%3A){start}"))
 
 
+@pytest.mark.slow
+def test_picks_outlast_a_restart_and_the_first_one_after_it_counts(visit, server):
+    def restart():
+        server.stop()
+        page.wait_for_selector("[data-test-connection-state]:not([data-test-connection-state=CONNECTED])")
+        server.start()
+        page.wait_for_selector("[data-test-connection-state=CONNECTED]")
+        settle(page)
+
+    output = (page := visit("playground?model=gender-en")).locator(".sv-output")
+    transfer(page, "She gave a strange laugh.")
+    page.get_by_role("radio", name="strange").click()
+    settle(page)
+    choose(page, "Use", "odd")
+    page.get_by_role("radio", name="As published").click()
+    expect(page.get_by_role("button", name="Reset all")).to_have_count(0)
+    settle(page)
+    restart()
+    page.get_by_role("radio", name="Careful").click()
+    expect(output).to_contain_text("an odd", timeout=60_000)
+    page.get_by_role("radio", name="strange").click()
+    settle(page)
+    restart()
+    choose(page, "Use", "Lock “strange”")
+    expect(output).to_contain_text("a strange", timeout=60_000)
+
+
 def test_persian_reads_right_to_left(visit):
     page = visit("playground?model=gender-fa")
     expect(page.get_by_text("Word by word")).to_be_visible()

@@ -3,18 +3,24 @@
 import codecs
 import re
 from collections.abc import Iterator
+from typing import Any
 
 import chardet
 
 from stylevis.errors import StyleVisError, without_options
 
+# chardet weighs only a file's start, where Windows' curly quotes may not have come yet. Without these settings it
+# names an ISO encoding that lacks them.
+_DETECTION: dict[str, Any] = {
+    "prefer_superset": True,
+    "exclude_encodings": [f"iso8859-{part}" for part in (3, 4, 10, 14, 15, 16)],
+}
+
 
 def decode(content: bytes, name: str, encoding: str | None = None) -> tuple[str, str]:
     """The text, and its encoding."""
     if not encoding:
-        detected = (
-            chardet.detect(content, max_bytes=len(content) + 1, prefer_superset=True)["encoding"] or "utf-8"
-        )
+        detected = chardet.detect(content, max_bytes=len(content) + 1, **_DETECTION)["encoding"] or "utf-8"
         encoding = (
             "utf-8" if not detected.lower().startswith("utf") and _is_mostly_utf_8(content) else detected
         )
