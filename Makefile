@@ -44,7 +44,7 @@ gender-starters: setup
 # Needs Debian's wordnet-base, or WORDNET set to a folder of WordNet 3.0's database files.
 WORDNET ?= /usr/share/wordnet
 thesaurus: setup
-	$(BIN)/python -m stylevis.language.thesaurus.build $(WORDNET)
+	$(BIN)/python -m recipes.thesaurus $(WORDNET)
 
 # Needs the four datasets; docs/transfer.md says how to get them.
 TASKS := shakespeare flickr fluency wnc-multiword

@@ -5,7 +5,8 @@ from pathlib import Path
 import streamlit as st
 from starlette.middleware import Middleware
 
-from stylevis.ui import shell, text
+from stylevis.ui import shell
+from stylevis.ui.common import text
 from stylevis.workshop import opening
 from stylevis.workshop.gate import Gate
 

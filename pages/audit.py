@@ -4,21 +4,23 @@ from stylevis.analysis.audit import CHECKS, Auditing, verdict
 from stylevis.charts import tables
 from stylevis.errors import counted
 from stylevis.runtime.jobs import Job
-from stylevis.ui import repairing, rows, show, state, text, upload, work
+from stylevis.ui import audit
+from stylevis.ui.common import rows, show, state, text, work
+from stylevis.ui.datasets import upload
 
 dataset = state.load(state.name())
-audit = Auditing(dataset).cached()
-if audit is None:
+found = Auditing(dataset).cached()
+if found is None:
     text.finding(f"{dataset.name} is being checked for misalignment, junk, leaks, duplicates and artifacts.")
     work.need(Job.of(Auditing(dataset)))
     st.stop()
 
-kinds = list(dict.fromkeys(finding.kind for finding in audit.findings))
-text.finding(verdict(dataset.name, audit))
-choices = repairing.form(dataset, audit)
+kinds = list(dict.fromkeys(finding.kind for finding in found.findings))
+text.finding(verdict(dataset.name, found))
+choices = audit.form(dataset, found)
 
 readable = not kinds or rows.may_show(dataset.info)
-for number, finding in enumerate(audit.findings):
+for number, finding in enumerate(found.findings):
     with st.expander(
         f"**{CHECKS[finding.kind].title}**: {counted(finding.count, 'row')}"
         + (f" of {finding.split}" if finding.split else ""),
@@ -28,13 +30,13 @@ for number, finding in enumerate(audit.findings):
     ) as section:
         text.paragraph(finding.message)
         text.note(f"First at {finding.file}, line {finding.line:,}.", finding.remedy)
-        if warning := repairing.out_of_line(dataset, finding, audit):
+        if warning := audit.out_of_line(dataset, finding, found):
             text.notice(warning)
         if readable and section.open:
-            repairing.flagged(dataset, finding, number, choices)
+            audit.flagged(dataset, finding, number, choices)
 upload.skipped_lines(dataset, dataset.name)
-for kind, measured in audit.checks.items():
+for kind, measured in found.checks.items():
     if kind not in kinds:
         text.note(f"{CHECKS[kind].title}: none found. {measured}")
 if kinds:
-    show.download(tables.findings(audit), f"{dataset.name}-audit", "The findings as CSV")
+    show.download(tables.findings(found), f"{dataset.name}-audit", "The findings as CSV")

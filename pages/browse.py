@@ -4,7 +4,7 @@ from stylevis.analysis import browsing
 from stylevis.analysis.similarity import MEASURES
 from stylevis.charts import tables
 from stylevis.errors import counted
-from stylevis.ui import rows, state, text
+from stylevis.ui.common import rows, state, text
 
 dataset = state.load(state.name())
 info = dataset.info

@@ -1,6 +1,7 @@
 import streamlit as st
 
-from stylevis.ui import changes, rows, state, text
+from stylevis.ui import changes
+from stylevis.ui.common import rows, state, text
 
 dataset = state.dataset()
 info = dataset.info

@@ -3,19 +3,10 @@ import streamlit as st
 from stylevis.analysis.comparison import TRACK_RECORD, Comparing, Subject, advice
 from stylevis.runtime.jobs import Job
 from stylevis.taxonomy import PROPERTIES
-from stylevis.ui import (
-    access,
-    dataset_table,
-    measurements,
-    partners,
-    reports,
-    show,
-    state,
-    tag_views,
-    text,
-    url,
-    work,
-)
+from stylevis.ui import compare
+from stylevis.ui.common import access, measurements, reports, show, state, text, url, work
+from stylevis.ui.datasets import dataset_table
+from stylevis.ui.taxonomy import tag_views
 
 dataset = state.dataset()
 headline = st.empty()
@@ -41,7 +32,7 @@ with st.container():
         for model in access.known_models().values():
             if model.card.fingerprint == dataset.info.fingerprint and (measured := model.partner_result()):
                 text.notice(measured)
-        partners.ranking(dataset.name, ranked)
+        compare.ranking(dataset.name, ranked)
     else:
         finding = f"A sample of each dataset is being measured, to rank them as partners for {dataset.name}."
         work.need(Job.of(comparing))
@@ -51,7 +42,7 @@ with headline:
 infos = [dataset.info, *(subject.info for subject in subjects)]
 table = dataset_table.measured(infos)
 text.heading("Among the six published datasets")
-partners.among_published(dataset.name, table)
+compare.among_published(dataset.name, table)
 measurements.offer_rest([info for info in infos if not measurements.cached(info)])
 
 text.heading("Side by side")

@@ -3,18 +3,8 @@ import streamlit as st
 from stylevis.datasets import library
 from stylevis.errors import counted
 from stylevis.published import F1_NOTE, PAPER, PUBLISHED
-from stylevis.ui import (
-    access,
-    catalogue,
-    dataset_table,
-    details,
-    exporting,
-    reports,
-    show,
-    state,
-    text,
-    upload,
-)
+from stylevis.ui.common import access, exporting, reports, show, state, text
+from stylevis.ui.datasets import catalogue, dataset_table, details, upload
 
 infos = state.infos(lambda problem: text.notice(problem, "error") if access.is_host() else None)
 table = dataset_table.measured(infos)

@@ -1,6 +1,7 @@
 import streamlit as st
 
-from stylevis.ui import divergence, measurements, state
+from stylevis.ui import divergence
+from stylevis.ui.common import measurements, state
 
 info = state.dataset().info
 found = measurements.obtain(info)

@@ -1,9 +1,10 @@
 import streamlit as st
 
 from stylevis import models
-from stylevis.api.evaluating import Evaluating
+from stylevis.api.evaluate import Evaluating
 from stylevis.evaluation import verdict
-from stylevis.ui import access, evaluating, running, score_views, scoreboard, state, text, training
+from stylevis.ui.common import access, running, state, text
+from stylevis.ui.experiments import evaluating, score_views, scoreboard, training
 
 known, dataset = list(access.known_models().values()), state.dataset()
 kinds = {kind.title: kind for kind in models.kinds().values()}

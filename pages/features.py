@@ -5,7 +5,8 @@ from stylevis.analysis.ablation import CHANCE
 from stylevis.analysis.features import FULL, NAMED, SUMMARIES, TITLES
 from stylevis.charts import ablation as charts
 from stylevis.charts import tables
-from stylevis.ui import cues, measurements, rows, show, state, text, url
+from stylevis.ui import features
+from stylevis.ui.common import measurements, rows, show, state, text, url
 
 info = state.dataset().info
 found = measurements.obtain(info)
@@ -64,7 +65,7 @@ with bars:  # drawn afresh for each group, or Plotly would keep the last clicked
     )
 text.note(f"{TITLES[group]}: {SUMMARIES[group]}")
 if rows.may_show(info):
-    cues.strongest(ablation, group, info)
+    features.strongest(ablation, group, info)
 
 text.heading("All the figures")
 table = tables.ablation(ablation, published).rename(index=NAMED).rename_axis("feature group")

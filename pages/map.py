@@ -4,7 +4,7 @@ from stylevis.analysis.maps import SPACES, Map
 from stylevis.charts import projection as charts
 from stylevis.errors import counted
 from stylevis.runtime.jobs import Job
-from stylevis.ui import rows, show, state, text, url, work
+from stylevis.ui.common import rows, show, state, text, url, work
 
 dataset = state.dataset()
 headline = st.empty()

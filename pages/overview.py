@@ -2,12 +2,13 @@ import streamlit as st
 
 from stylevis.analysis.changes import FindingChanges
 from stylevis.errors import counted
-from stylevis.ui import access, changes, glance, rows, state, text, url
+from stylevis.ui import changes, overview
+from stylevis.ui.common import access, rows, state, text, url
 
 FIRST_SAMPLE = 3000  # rows, which are shown while all of them are being compared
 
 if (person := access.person()) and not person.is_host:
-    glance.welcome(person.name)
+    overview.welcome(person.name)
 
 dataset = state.dataset()
 info = dataset.info
@@ -17,7 +18,7 @@ if rows.may_show(info):
         shown = dataset.sample(FIRST_SAMPLE)
     found = FindingChanges(shown).run()
     text.finding(changes.headline(info, found))
-    glance.examples(shown, found)
+    overview.examples(shown, found)
     url.link("browse", f"Read all {counted(len(dataset), info.unit)}")
     meanwhile = st.container()
     if shown is not dataset:
@@ -25,19 +26,19 @@ if rows.may_show(info):
             text.note(f"This is a seeded sample of {counted(len(shown), info.unit)}, until all are compared.")
     left, right = st.columns(2, border=True)
     with left:
-        glance.commonest(shown, found)
+        overview.commonest(shown, found)
     with right:
-        glance.how_much(shown)
+        overview.how_much(shown)
 
 soundness, tagging, trying = st.columns(3, border=True)
 with tagging:
-    glance.tagging(info)
+    overview.tagging(info)
 with trying:
-    glance.try_a_sentence(info)
-glance.other_datasets(info)
+    overview.try_a_sentence(info)
+overview.other_datasets(info)
 if shown is not dataset:
     with meanwhile:
         if changes.obtain(dataset, None) and FindingChanges(dataset).cached():
             st.rerun()
 with soundness:
-    glance.soundness(state.load(info.name))
+    overview.soundness(state.load(info.name))

@@ -1,10 +1,11 @@
 import streamlit as st
 
-from stylevis.ui import access, playground, playground_file, text
+from stylevis.ui.common import access, text
+from stylevis.ui.playground import transfers, whole_file
 
-known = playground.on_offer()
+known = transfers.on_offer()
 text.finding("Type a sentence, and see it in another style.")
-missing = playground.missing_models(known)
+missing = transfers.missing_models(known)
 with st.container(horizontal=True, vertical_alignment="bottom"):
     names = st.multiselect(
         "Models, side by side",
@@ -15,14 +16,14 @@ with st.container(horizontal=True, vertical_alignment="bottom"):
         key="model",
         bind="query-params",
     )
-    chosen = playground.settings([known[name]() for name in names]) if names else []
+    chosen = transfers.settings([known[name]() for name in names]) if names else []
 with st.container():
     if missing:
         text.notice(missing, "warning")
     if not chosen:
         text.notice("Choose a model.")
-    playground.say_where_text_goes(chosen)
-    is_ready = bool(chosen) and playground.is_ready(chosen)
+    transfers.say_where_text_goes(chosen)
+    is_ready = bool(chosen) and transfers.is_ready(chosen)
 
 # The text area is drawn even with no model to run, or what was typed in it would be lost.
 sentence, file = (
@@ -31,11 +32,11 @@ sentence, file = (
     else (st.container(), None)
 )
 with sentence, text.explaining():
-    source, again = playground.source(chosen)
+    source, again = transfers.source(chosen)
     if not any(map(str.isalnum, source)):
         text.notice("There is nothing to transfer yet. Type a few words, or pick an example.")
     elif is_ready:
-        playground.side_by_side(chosen, source, again)
+        transfers.side_by_side(chosen, source, again)
 if file and is_ready:
     with file, text.explaining():
-        playground_file.form(chosen)
+        whole_file.form(chosen)

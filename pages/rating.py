@@ -1,20 +1,21 @@
 import streamlit as st
 
 from stylevis.ratings.making import StudyMaking
-from stylevis.ui import access, rating, running, state, studies, text
+from stylevis.ui.common import access, running, state, text
+from stylevis.ui.rating import rating_form, studies
 
-known = rating.shown_studies()
+known = rating_form.shown_studies()
 if known:
     text.finding("Say what you make of each text.")
 elif access.is_host():
     text.finding("There is no study yet. Make one from a model's outputs, and people can rate them blind.")
 else:
     text.finding("There is nothing to rate yet. This page will show the host's study once it is made.")
-    rating.wait_for_a_study()
+    rating_form.wait_for_a_study()
 running.under_way(StudyMaking)
 # A rater's text comes first, so that on a phone it shares the screen with its questions and Save.
 form = None if access.is_host() else st.container()
-study = rating.pick_study(known)
+study = rating_form.pick_study(known)
 
 view = "Rate"
 if access.is_host():
@@ -37,4 +38,4 @@ elif study and view == "Results":
     studies.against_metrics(study)
 elif study:
     with form or st.container():
-        rating.rate(study)
+        rating_form.rate(study)

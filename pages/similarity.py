@@ -6,7 +6,8 @@ from stylevis.charts import similarity as charts
 from stylevis.charts import tables
 from stylevis.datasets import library
 from stylevis.published import F1_NOTE
-from stylevis.ui import dataset_table, measurements, rows, show, state, text
+from stylevis.ui.common import measurements, rows, show, state, text
+from stylevis.ui.datasets import dataset_table
 
 info = library.info(state.name())
 if info.kind != "paired":

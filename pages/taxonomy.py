@@ -5,7 +5,8 @@ from stylevis.errors import counted
 from stylevis.taxonomy import PROPERTIES, tags
 from stylevis.taxonomy.consensus import consensus, verdicts
 from stylevis.taxonomy.starting import MODEL, PAPER
-from stylevis.ui import access, state, tag_form, tag_views, text
+from stylevis.ui.common import access, state, text
+from stylevis.ui.taxonomy import tag_form, tag_views
 
 name = state.name()
 every = tags.tags(name)

@@ -4,8 +4,8 @@ import segno
 import streamlit as st
 
 from stylevis.errors import counted
-from stylevis.ui import text
-from stylevis.ui.stored_switch import stored_switch
+from stylevis.ui.common import text
+from stylevis.ui.common.controls import stored_switch
 from stylevis.workshop import people, room
 
 held = room.current()

@@ -7,20 +7,20 @@ from stylevis.errors import StyleVisError
 from stylevis.version import __version__
 
 if TYPE_CHECKING:
-    from stylevis.api.analysing import Analysis, analyze, features, map
-    from stylevis.api.auditing import audit
-    from stylevis.api.changing import changes
-    from stylevis.api.correlating import correlate
+    from stylevis.api.analyze import Analysis, analyze, features, map
+    from stylevis.api.audit import audit
+    from stylevis.api.changes import changes
+    from stylevis.api.compare import compare, hints, report
+    from stylevis.api.correlate import correlate
     from stylevis.api.datasets import add, available, load, remove
-    from stylevis.api.describing import compare, hints, report
-    from stylevis.api.editing import edit
-    from stylevis.api.evaluating import evaluate
-    from stylevis.api.exporting import export
-    from stylevis.api.fetching import fetch
-    from stylevis.api.keeping import systems
-    from stylevis.api.studies import study
-    from stylevis.api.tagging import tag
-    from stylevis.api.transferring import connect, train, transfer
+    from stylevis.api.edit import edit
+    from stylevis.api.evaluate import evaluate
+    from stylevis.api.export import export
+    from stylevis.api.fetch import fetch
+    from stylevis.api.study import study
+    from stylevis.api.systems import systems
+    from stylevis.api.tag import tag
+    from stylevis.api.transfer import connect, train, transfer
     from stylevis.datasets.dataset import Dataset
 
 __all__ = [
@@ -55,20 +55,20 @@ __all__ = [
 
 # Each is loaded on first use, so that `--help` and each parsing worker start quickly.
 _MODULES = {
-    "api.analysing": ("Analysis", "analyze", "features", "map"),
-    "api.auditing": ("audit",),
-    "api.changing": ("changes",),
-    "api.editing": ("edit",),
-    "api.exporting": ("export",),
-    "api.correlating": ("correlate",),
+    "api.analyze": ("Analysis", "analyze", "features", "map"),
+    "api.audit": ("audit",),
+    "api.changes": ("changes",),
+    "api.edit": ("edit",),
+    "api.export": ("export",),
+    "api.correlate": ("correlate",),
     "api.datasets": ("add", "available", "load", "remove"),
-    "api.describing": ("compare", "hints", "report"),
-    "api.evaluating": ("evaluate",),
-    "api.fetching": ("fetch",),
-    "api.keeping": ("systems",),
-    "api.studies": ("study",),
-    "api.tagging": ("tag",),
-    "api.transferring": ("connect", "train", "transfer"),
+    "api.compare": ("compare", "hints", "report"),
+    "api.evaluate": ("evaluate",),
+    "api.fetch": ("fetch",),
+    "api.systems": ("systems",),
+    "api.study": ("study",),
+    "api.tag": ("tag",),
+    "api.transfer": ("connect", "train", "transfer"),
     "datasets.dataset": ("Dataset",),
 }
 

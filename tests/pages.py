@@ -10,7 +10,7 @@ from stylevis import paths
 
 def _script(name):
     from stylevis import paths
-    from stylevis.ui import state, text
+    from stylevis.ui.common import state, text
 
     state.pick_dataset([info.name for info in state.infos()], visible=True)
     text.show_flash()

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 import stylevis
 from stylevis.analysis import browsing
 from stylevis.analysis.changes import FindingChanges, markers
-from stylevis.evaluation import learnt_edits
+from stylevis.evaluation import breakdown
 from stylevis.evaluation.rows import Rows
 from stylevis.evaluation.systems import System
 from stylevis.language import coded, diff
@@ -137,7 +137,7 @@ def test_learnt_missed_and_invented():
             target="b",
         )
     )
-    counts = learnt_edits.by_edit(learnt_edits.compare(rows, System("mine", ["your dog ate thy cat"])))
+    counts = breakdown.by_edit(breakdown.edits_by_row(rows, System("mine", ["your dog ate thy cat"])))
     assert counts.to_numpy().tolist() == [["saw", "ate", 0, 0, 1], ["thy", "your", 1, 1, 0]]
 
 

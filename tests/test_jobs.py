@@ -4,7 +4,7 @@ import psutil
 
 from stylevis.analysis.audit import Auditing
 from stylevis.analysis.measuring import Measuring
-from stylevis.api.fetching import Fetching
+from stylevis.api.fetch import Fetching
 from stylevis.datasets import library
 from stylevis.runtime.jobs import Job
 from tests import samples

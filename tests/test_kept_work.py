@@ -9,9 +9,9 @@ from streamlit.testing.v1 import AppTest
 from stylevis import paths, ratings
 from stylevis.ratings import Study
 from stylevis.ratings.agreement import Results
-from stylevis.ratings.dealing import deal
+from stylevis.ratings.making import deal
 from stylevis.taxonomy import Answer, tags
-from stylevis.ui import access
+from stylevis.ui.common import access
 from stylevis.workshop import limits, room
 from stylevis.workshop.people import Person
 from tests.test_ratings import ROWS, finish, made
@@ -46,8 +46,8 @@ def results():
 def workshop(monkeypatch):
     """Hold a workshop, and say who is looking. No model is downloaded or run."""
     monkeypatch.setenv(room.VARIABLE, "http://127.0.0.1:8501")
-    monkeypatch.setattr("stylevis.ui.playground.is_ready", lambda orders: True)
-    monkeypatch.setattr("stylevis.ui.playground.side_by_side", lambda *_: st.stop())
+    monkeypatch.setattr("stylevis.ui.playground.transfers.is_ready", lambda orders: True)
+    monkeypatch.setattr("stylevis.ui.playground.transfers.side_by_side", lambda *_: st.stop())
     room.save(room.Room.new())
     return lambda name, is_host=False: monkeypatch.setattr(access, "person", lambda: Person(name, is_host))
 

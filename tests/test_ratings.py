@@ -8,7 +8,7 @@ import pytest
 from stylevis import StyleVisError, database, ratings
 from stylevis.ratings import FACETS, Item, Study
 from stylevis.ratings.agreement import Results, kappa
-from stylevis.ratings.dealing import deal
+from stylevis.ratings.making import deal
 
 ROWS = [(f"original {n}", f"output {n}", 0) for n in range(40)]
 

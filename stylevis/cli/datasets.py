@@ -35,7 +35,7 @@ def fetch(
     as_json: Json = False,
 ) -> None:
     """Get corpora, taggers or pretrained models."""
-    from stylevis.api.fetching import PartlyFetched
+    from stylevis.api.fetch import PartlyFetched
 
     try:
         fetched = stylevis.fetch(

@@ -121,7 +121,7 @@ def evaluate(
     as_json: Json = False,
 ) -> None:
     """Score systems side by side, and say whether the differences are real."""
-    from stylevis.api.evaluating import input_paths
+    from stylevis.api.evaluate import input_paths
     from stylevis.api.evaluation_result import ROW_SUFFIXES, SUFFIXES, checked_file
     from stylevis.charts import images
 

@@ -17,7 +17,7 @@ from stylevis.language.diff import word_diff
 from stylevis.language.direction import left_to_right
 from stylevis.language.tokens import normalise
 from stylevis.runtime.jobs import Job
-from stylevis.ui import rows, show, state, text, work
+from stylevis.ui.common import rows, show, state, text, work
 
 BARS, LISTED, IN_CONTEXT = 14, 15, 200
 

@@ -12,7 +12,7 @@ from stylevis.charts import divergence as charts
 from stylevis.charts import tables
 from stylevis.datasets.dataset import Info
 from stylevis.published import DIVERGENCE_MARK, PUBLISHED
-from stylevis.ui import measurements, rows, show, state, text
+from stylevis.ui.common import measurements, rows, show, state, text
 
 FEATURES_SHOWN = 14
 

@@ -9,7 +9,7 @@ import streamlit as st
 
 from stylevis.errors import StyleVisError
 from stylevis.terms import TERMS
-from stylevis.ui import access, state, text
+from stylevis.ui.common import access, state, text
 
 _HERE = Path(__file__).parent
 

@@ -1,0 +1,107 @@
+"""Which metric to trust: each one's correlation with people's ratings."""
+
+import logging
+import os
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from stylevis.api.evaluate import entanglement_of, metric_names
+from stylevis.api.result import Part, Result
+from stylevis.datasets import library
+from stylevis.datasets.archives import read_files
+from stylevis.datasets.readers import Options, formats, structured
+from stylevis.datasets.readers.table import Table
+from stylevis.errors import StyleVisError
+from stylevis.evaluation import correlation, rated
+from stylevis.evaluation.correlation import Correlations
+from stylevis.evaluation.metrics import named
+from stylevis.evaluation.rows import Rows
+from stylevis.progress import showing_progress
+
+log = logging.getLogger(__name__)
+
+
+@dataclass(repr=False)
+class Correlated(Result):
+    _found: Correlations
+
+    @property
+    def table(self) -> pd.DataFrame:
+        """A row for each metric, the best first, and one for the raters' own agreement."""
+        return self._found.table
+
+    def document(self) -> dict[str, Any]:
+        return self._found.to_dict()
+
+    def parts(self) -> Iterator[Part]:
+        yield self._found.verdict
+        yield self.table
+        yield from self._found.notes
+        yield f"Signature: {self._found.signature}"
+
+
+def correlate(
+    data: str | os.PathLike[str] | pd.DataFrame,
+    *,
+    human: str | Sequence[str],
+    source: str | None = None,
+    output: str | None = None,
+    system: str | None = None,
+    reference: str | None = None,
+    target_style: str | None = None,
+    metrics: str | Iterable[str] | None = None,
+    judge: str | None = None,
+    entanglement: str | None = None,
+    language: str | None = None,
+    encoding: str | None = None,
+    separator: str | None = None,
+    sheet: str | None = None,
+) -> Correlated:
+    """Hold metrics against the ratings in the `human` columns. The other columns default to their keywords' names."""
+    table = _table(data, Options(encoding=encoding, separator=separator, sheet=sheet))
+    columns = {
+        "source": source,
+        "output": output,
+        "system": system,
+        "reference": reference,
+        "target_style": target_style,
+    }
+    lender = library.load(judge) if judge and library.exists(judge) else None
+    raters = list(dict.fromkeys([human] if isinstance(human, str) else human))
+    found = rated.from_table(table, raters, columns, language, lender.info.styles if lender else None)
+    if judge and found.dataset.paired:
+        raise StyleVisError(
+            "A judge must know which of two styles each output was meant to be in.",
+            f"Give {table.file} a column target_style with two values, or leave out --judge.",
+        )
+    rows = Rows(
+        found.dataset, judge=judge, entanglement=entanglement or (entanglement_of(lender) if lender else None)
+    )
+    chosen = named(metric_names(metrics) or correlation.USUAL)
+    for note in found.notes:
+        log.warning(note)
+    with showing_progress() as progress:
+        return Correlated(
+            correlation.correlate(rows, found.outputs, found.ratings, chosen, found.systems, progress)
+        )
+
+
+def _table(data: str | os.PathLike[str] | pd.DataFrame, options: Options) -> Table:
+    if not isinstance(data, str | os.PathLike):
+        return structured.from_memory(data, "the table")
+    tables = [
+        table
+        for name, content in read_files(Path(data).expanduser()).items()
+        for table in formats.read(content, name, options)
+    ]
+    if len(tables) != 1:
+        raise StyleVisError(
+            f"{data} holds {len(tables)} tables. Give one file with a row for each rated output."
+        )
+    for skip in tables[0].skipped:
+        log.warning("Skipped %s, line %s: %s", skip.file, skip.line, skip.reason)
+    return tables[0]

@@ -1,0 +1,273 @@
+"""Scoring systems side by side: files of outputs, lists of texts and models."""
+
+import logging
+import os
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+from stylevis import models
+from stylevis.api.datasets import Data, paths_among, two_styles
+from stylevis.api.evaluation_result import Evaluation
+from stylevis.api.transfer import Trained, as_model
+from stylevis.datasets import library
+from stylevis.datasets.dataset import Dataset
+from stylevis.errors import StyleVisError, listed
+from stylevis.evaluation import headline, judging, kept_systems, scoring
+from stylevis.evaluation import outputs as output_files
+from stylevis.evaluation.metric import Metric, Need
+from stylevis.evaluation.metrics import named
+from stylevis.evaluation.rows import Rows
+from stylevis.evaluation.scoreboard import Scoreboard
+from stylevis.evaluation.scoring import Scored
+from stylevis.evaluation.systems import System
+from stylevis.models import systems as model_systems
+from stylevis.models.base import TransferModel
+from stylevis.progress import Progress, showing_progress, silent, within
+from stylevis.runtime import hardware, jobs
+from stylevis.runtime.computation import Computation
+from stylevis.taxonomy import tags
+from stylevis.taxonomy.consensus import consensus
+
+PathLike = str | os.PathLike[str]
+Outputs = PathLike | Sequence[PathLike] | Mapping[str, PathLike | Iterable[str]]
+log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class Evaluating(Computation[Evaluation]):
+    """The systems are kept, if the dataset is a saved one."""
+
+    rows: Rows
+    given: list[System] = field(default_factory=list)
+    model_folders: list[Path] = field(default_factory=list)
+    options: dict[str, Any] = field(default_factory=dict)  # the models' own
+    metrics: list[str] | None = None
+    with_kept: bool = False  # whether the systems kept on these rows are scored too
+    device: str | None = None
+
+    @property
+    def title(self) -> str:
+        return f"Scoring systems on {self.rows} of {self.rows.dataset.name}"
+
+    @property
+    def identity(self) -> str:
+        return " ".join(entry.id for entry in kept_systems.on(self.rows) if self.with_kept)
+
+    @cached_property
+    def _models(self) -> list[TransferModel]:
+        return list(map(models.read, self.model_folders))
+
+    def _metrics(self) -> list[Metric]:
+        names = self.metrics
+        if names is None:
+            own = [name for model in self._models for name in model.metrics]
+            names = [*(metric.name for metric in headline.usual_metrics(self.rows)), *own]
+        return named([*names, self.rows.rank_by] if self.rows.rank_by else names)
+
+    def run(self, progress: Progress = silent) -> Evaluation:
+        metrics, settings = self._metrics(), models.settings_for(self._models, self.options, evaluating=True)
+        chosen = list(zip(self._models, settings, strict=True))
+        device = hardware.allowed(self.device, any(model.uses_gpu(own) for model, own in chosen))
+        rows = model_systems.unseen_rows(self._models, self.rows)
+        with hardware.using(device), jobs.turn(progress):
+            judge = None
+            if any(Need.JUDGE in metric.needs for metric in metrics) and not judging.missing(rows):
+                judge = judging.accuracy(rows, progress)
+            every = [system.narrowed(self.rows, rows) for system in self.given]
+            for model, own in chosen:
+                every += [model_systems.system(model, rows, each, progress) for each in model.variants(own)]
+            _check_names(every)
+            if self.with_kept:
+                every = self._beside_kept(every, rows)
+            rows, every = _without_failures(rows, every)
+            board = _scoreboard(rows, every, model_systems.baselines(rows), metrics, judge, progress)
+            further = [table for model, own in chosen for table in model.further_tables(rows, own, progress)]
+        return Evaluation(board, further)
+
+    def _beside_kept(self, new: list[System], rows: Rows) -> list[System]:
+        """Return the kept systems and then the new ones. A new one that is kept already comes once."""
+        entries, kept = kept_systems.on(self.rows), []
+        for entry in entries:
+            system = kept_systems.load(self.rows, entry).system.narrowed(self.rows, rows)
+            kept.append(system)
+            names = (entry.name, entry.first_name)
+            new = [each for each in new if each.name not in names or each.digest != system.digest]
+        for system in new:
+            kept.append(
+                replace(system, name=kept_systems.free_name(system.name, [each.name for each in kept]))
+            )
+        if not kept:
+            raise StyleVisError(
+                f"No system is kept on {self.rows} of {self.rows.dataset.name}.",
+                "`stylevis systems` lists the others.",
+                "Choose a model, or upload a file of outputs.",
+            )
+        return kept
+
+
+def _check_names(every: Sequence[System]) -> None:
+    if twice := [name for name, count in Counter(system.name for system in every).items() if count > 1]:
+        raise StyleVisError(
+            f"Two systems are called {listed(twice)}.",
+            "Name one with --outputs NAME=PATH.",
+            "Rename one of the files.",
+        )
+
+
+def _without_failures(rows: Rows, every: list[System]) -> tuple[Rows, list[System]]:
+    """Leave out, for all systems, the rows for which any got no output."""
+    failing = listed(system.name for system in every if system.failed)
+    fewer = rows.without({at for system in every for at in system.failed}, f"got no output from {failing}")
+    return fewer, [system.narrowed(rows, fewer) for system in every]
+
+
+def _scoreboard(
+    rows: Rows,
+    every: list[System],
+    baselines: list[System],
+    metrics: list[Metric],
+    judge: judging.JudgeAccuracy | None,
+    progress: Progress,
+) -> Scoreboard:
+    missing = {}
+    for metric in metrics:
+        reasons = [metric.missing(rows, system) for system in every]
+        if all(reasons):
+            missing[metric.name] = str(reasons[0])
+    if rows.rank_by in missing:
+        raise StyleVisError(f"{rows.rank_by} cannot rank these systems, since {missing[str(rows.rank_by)]}.")
+    is_saved = library.holds(rows.dataset)
+
+    def scored(system: System, is_baseline: bool) -> Scored:
+        found = scoring.score(rows, system, metrics, within(system.name, progress))
+        if is_saved:
+            kept_systems.keep(rows, found, is_baseline, judge, missing)
+        return found
+
+    scored_baselines = [scored(system, True) for system in baselines]
+    return Scoreboard.of(
+        rows, [scored(system, False) for system in every], scored_baselines, metrics, judge, missing
+    )
+
+
+def _ranking_metric(name: str) -> str:
+    metric = named([name])[0]
+    if metric.higher_is_better is None:
+        raise StyleVisError(
+            f"{metric.name} only describes outputs, and cannot rank them. Choose another metric."
+        )
+    return metric.name
+
+
+def entanglement_of(dataset: Dataset) -> str | None:
+    """By the tags of a saved dataset."""
+    return consensus(tags.tags(dataset.name)).get("meaning_entanglement") if library.holds(dataset) else None
+
+
+def metric_names(metrics: str | Iterable[str] | None) -> list[str] | None:
+    if metrics is None:
+        return None
+    names = [name.strip() for name in metrics.split(",")] if isinstance(metrics, str) else list(metrics)
+    return [metric.name for metric in named(names or [""])]
+
+
+def evaluate(
+    data: Data,
+    *,
+    outputs: Outputs | None = None,
+    model: str | Trained | Sequence[str | Trained] | None = None,
+    metrics: str | Iterable[str] | None = None,
+    rank_by: str | None = None,
+    output_column: str | None = None,
+    as_is: bool = False,
+    split: str = "test",
+    limit: int | None = None,
+    sample: int | None = None,
+    max_words: int | None = None,
+    labels: Sequence[str] | None = None,
+    reverse: bool = False,
+    judge: str | None = None,
+    lowercase: bool = False,
+    tokenize: str | None = None,
+    entanglement: str | None = None,
+    kept: bool = False,
+    device: str | None = None,
+    **options: Any,
+) -> Evaluation:
+    """Score systems beside copying the input, and beside word-for-word rules where there is a train split.
+
+    `outputs` is a path, several, or a mapping from names to paths or to lists of texts. `model` is a model or
+    several, and `options` are theirs. With `kept`, the systems scored on these rows before join the table.
+    `rank_by` names the verdict's metric. With `as_is`, outputs are not cleaned, and the standard figures rank them.
+    """
+    chosen = list(map(as_model, [model] if isinstance(model, str | Trained) else model or ()))
+    if not isinstance(outputs, str | os.PathLike | Mapping | None):
+        outputs = list(outputs)  # which may be a glob's generator
+    if not (outputs or chosen or kept):
+        raise StyleVisError(
+            "No system was named.",
+            "Give either --model MODEL or --outputs PATH, or several of each.",
+            "Choose a model, or upload a file of outputs.",
+        )
+    dataset, names = two_styles(data, labels), metric_names(metrics)
+    if kept and not library.holds(dataset):
+        raise StyleVisError(
+            f"{dataset.name} is not saved, so it has no kept systems.", "Add it, or leave out --kept."
+        )
+    if reverse and not dataset.paired:
+        raise StyleVisError(f"{dataset.name} is unpaired, and goes both ways.", "Leave out --reverse.")
+    rows = Rows(
+        dataset,
+        split=split,
+        limit=limit,
+        sample=sample,
+        max_words=max_words,
+        reverse=reverse,
+        lowercase=lowercase,
+        tokenize=tokenize,
+        judge=judge,
+        entanglement=entanglement or entanglement_of(dataset),
+        as_is=as_is,
+        rank_by=_ranking_metric(rank_by) if rank_by else None,
+    )
+    models.settings_for(chosen, options, evaluating=True)  # refused before any file is read
+    rows = model_systems.rows_for(chosen, rows)
+    given = read_outputs(outputs, rows, output_column)
+    with showing_progress() as progress:
+        evaluation = Evaluating(
+            rows, given, [each.folder for each in chosen], options, names, kept, device
+        ).run(progress)
+    for warning in evaluation.warnings:
+        log.warning(warning)
+    return replace(evaluation, _inputs=input_paths(data, outputs))
+
+
+def input_paths(data: Data, outputs: Outputs | None) -> list[Path]:
+    """Return the files and folders that an evaluation reads."""
+    given = (each for _, each in _named(outputs) if isinstance(each, str | os.PathLike))
+    return [*paths_among(data), *(Path(each).expanduser() for each in given)]
+
+
+def read_outputs(outputs: Outputs | None, rows: Rows, column: str | None = None) -> list[System]:
+    found = []
+    for name, each in _named(outputs):
+        if isinstance(each, str | os.PathLike):
+            found += output_files.read(Path(each).expanduser(), rows, name, column)
+        else:
+            found.append(output_files.from_texts(name, each, rows))
+    return found
+
+
+def _named(outputs: Outputs | None) -> list[tuple[str, PathLike | Iterable[str]]]:
+    if isinstance(outputs, Mapping):
+        return [(str(name), each) for name, each in outputs.items()]
+    found: list[tuple[str, PathLike | Iterable[str]]] = []
+    for given in [outputs] if isinstance(outputs, str | os.PathLike) else outputs or ():
+        name, equals, path = os.fspath(given).partition("=")
+        # A file may have `=` in its own name.
+        found.append((name, path) if equals and not os.path.lexists(given) else ("", given))
+    return found

@@ -1,0 +1,52 @@
+"""The button that downloads a dataset, a split or some rows."""
+
+import io
+import zipfile
+
+import pandas as pd
+import streamlit as st
+
+from stylevis.api import export
+from stylevis.datasets import writing
+from stylevis.datasets.dataset import Dataset
+from stylevis.errors import counted
+from stylevis.ui.common import access, text
+
+FORMATS = writing.TITLES | {export.FOLDER: "A folder for the Hugging Face Hub"}
+
+
+def button(dataset: Dataset, rows: pd.DataFrame | None = None, label: str = "Export", key: str = "") -> None:
+    """Without `rows`, it offers the whole dataset and each split."""
+    if not access.is_host():
+        return
+    key = f"export:{key}"
+    with st.popover(text.literal(label), icon=":material/download:", key=key), text.explaining():
+        suffix = st.radio("Format", list(FORMATS), format_func=FORMATS.__getitem__, key=f"{key}:format")
+        if rows is None:
+            splits = [None, *(split for split, size in dataset.info.splits.items() if size)]
+            split = st.selectbox("Rows", splits, format_func=lambda split: split or "all", key=f"{key}:split")
+            rows = dataset.select(split)
+        if suffix == ".txt":
+            writing.check_lines(Dataset(dataset.info, rows))
+        is_one_file = suffix in writing.TABLES
+        if is_one_file and dataset.paired:
+            source, target = dataset.info.styles
+            text.note(f"Its columns begin with “source” ({source}) and “target” ({target}).")
+        st.download_button(
+            f"Download {counted(len(rows), 'row')}",
+            lambda: _content(export.part_of(dataset, rows), suffix),
+            dataset.name + (suffix if is_one_file else ".zip"),
+            key=f"{key}:download",
+            on_click="ignore",
+            type="primary",
+        )
+
+
+def _content(dataset: Dataset, suffix: str) -> bytes:
+    written = export.contents(dataset, "rows", suffix)
+    if suffix in writing.TABLES:
+        return written[f"rows{suffix}"]
+    with zipfile.ZipFile(stream := io.BytesIO(), "w", zipfile.ZIP_DEFLATED) as archive:
+        for name, content in written.items():
+            archive.writestr(name, content)
+    return stream.getvalue()

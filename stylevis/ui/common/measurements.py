@@ -1,0 +1,99 @@
+"""The analysis behind a page: from the cache, and from a job where the cache lacks it."""
+
+from collections.abc import Sequence
+
+import streamlit as st
+
+from stylevis.analysis import measuring
+from stylevis.analysis.features import FULL, TITLES
+from stylevis.analysis.measuring import Measurements, Measuring
+from stylevis.analysis.similarity import Similarity
+from stylevis.datasets.dataset import Info
+from stylevis.errors import counted
+from stylevis.runtime import results
+from stylevis.runtime.jobs import Job
+from stylevis.runtime.results import Signature
+from stylevis.ui.common import access, state, text, work
+
+
+def cached(info: Info) -> Measurements | None:
+    return measuring.cached_measurements(info, state.tagger(info))
+
+
+def job(info: Info) -> Job:
+    tagger = state.tagger(info)
+    dataset = state.load(info.name, info.styles if info.kind == "labelled" else ())
+    return Job.of(Measuring(dataset, tagger=tagger.name if tagger else None, preview=True))
+
+
+def obtain(info: Info) -> Measurements | None:
+    """The best result so far. Until it is the full one, the work runs and shows its progress here."""
+    state.pick_tagger(info)
+    found = cached(info)
+    with st.container():
+        if found is None:
+            work.need(job(info), arrived=lambda: cached(info) is not None)
+        elif sample := found.signature.sample:
+            coming = not access.person() or job(info).status().state == "running"
+            said = f"This is a seeded sample of {sample:,} of the {counted(info.size, info.unit)}."
+            text.notice(f"{said} The full result will replace it." if coming else said)
+            if coming:
+                work.need(job(info))
+            else:  # unasked, it would slow a whole room
+                work.offer(job(info), "Analyse it all", "play_arrow")
+    return found
+
+
+def similarity(info: Info) -> Similarity:
+    if found := results.read(Similarity, Signature.of(info)):
+        return found
+    with st.spinner("Comparing the pairs…"):
+        return measuring.similarity(state.load(info.name))
+
+
+def beside_features(found: Measurements | None, leading: str) -> str:
+    """What to say where the Features page puts another group first."""
+    scores = found.ablation.groups if found and found.ablation else {}
+    best = max(
+        (name for name in scores if name != FULL),
+        key=lambda name: scores[name].score.accuracy,
+        default=leading,
+    )
+    if best == leading:
+        return ""
+    return (
+        f"The Features page puts {TITLES[best].lower()} first: its classifier adds up many small differences, "
+        "where this page takes each feature alone."
+    )
+
+
+def small_print(found: Measurements) -> None:
+    text.note(*found.missing_notes)
+    text.signature(found.signature)
+
+
+def offer_rest(infos: Sequence[Info]) -> None:
+    """Analyse, on request, the datasets that a page could also show."""
+    if not access.is_host():
+        return
+    jobs = {info.name: job(info) for info in infos}
+    asked = st.session_state.setdefault("queued_analyses", [])
+    states = {name: jobs[name].status() for name in asked if name in jobs}
+    asked[:] = [name for name, status in states.items() if status.state in ("idle", "running")]
+    for name, status in states.items():
+        if status.error:
+            text.notice(f"{name}: {status.error}", "error")
+
+    def queue() -> None:
+        for name, each in jobs.items():
+            each.forget()
+            asked.append(name)
+
+    if asked:  # one sample at a time; the full analyses then take their turns
+        current = next(info for info in infos if info.name == asked[0])
+        text.note(f"Analysing {current.name}.")
+        work.need(jobs[current.name], arrived=lambda: cached(current) is not None)
+    elif jobs:
+        with st.container(horizontal=True, vertical_alignment="center"):
+            st.button(f"Analyse {counted(len(jobs), 'more dataset')}", on_click=queue)
+            text.note(f"Not analysed yet: {', '.join(jobs)}.")

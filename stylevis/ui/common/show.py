@@ -1,0 +1,96 @@
+"""Charts and tables, each with its download."""
+
+from collections.abc import Callable
+from typing import Any
+
+import pandas as pd
+import plotly.graph_objects as go
+import streamlit as st
+
+from stylevis.datasets.formulas import to_csv
+from stylevis.ui.common import access
+
+Point = dict[str, Any]
+
+
+def chart(
+    figure: go.Figure,
+    key: str,
+    on_click: Callable[[Point], None] | None = None,
+    on_lasso: Callable[[list[Point]], None] | None = None,
+) -> None:
+    buttons = ["toImage"] if access.is_host() else []
+    if on_lasso:
+        buttons += ["lasso2d", "pan2d", "zoomIn2d", "resetScale2d"]
+    image = {
+        "format": st.session_state.get("image_format", "PNG").lower(),
+        "filename": key.partition(":")[0],
+        "scale": 2,
+    }
+    config = {
+        "displaylogo": False,
+        "displayModeBar": bool(buttons),
+        "modeBarButtons": [buttons],
+        "toImageButtonOptions": image,
+    }
+    if not (on_click or on_lasso):
+        st.plotly_chart(figure, key=key, config=config)
+        return
+
+    def selected() -> None:
+        points = st.session_state[key].selection.points
+        if on_lasso:
+            on_lasso(points)
+        if on_click and points:
+            on_click(points[0])
+
+    mode: Any = ("points", "lasso") if on_lasso else "points"
+    st.plotly_chart(figure, key=key, config=config, on_select=selected, selection_mode=mode)
+
+
+@st.cache_resource(max_entries=24, show_spinner=False)
+def shared(key: str, _draw: Callable[[], go.Figure]) -> go.Figure:
+    """A figure that is slow to build, built once for all who ask with this key. It must not be changed."""
+    return _draw()
+
+
+def wide(name: str) -> Any:
+    """A container for a chart that scrolls sideways on a phone, where it could not shrink and stay legible."""
+    return st.container(key=f"wide-{name}")
+
+
+def download(
+    table: pd.DataFrame | Callable[[], pd.DataFrame], name: str, label: str = "CSV", key: str = ""
+) -> None:
+    """The file is made only when the button is pressed."""
+    if not access.is_host():
+        return
+    st.download_button(
+        label,
+        lambda: to_csv(table() if callable(table) else table),
+        f"{name}.csv",
+        "text/csv",
+        key=f"csv:{name}{key}",
+        on_click="ignore",
+        type="tertiary",
+        icon=":material/download:",
+    )
+
+
+def number(label: str, pattern: str = "%.3f", explanation: str | None = None) -> Any:
+    return st.column_config.NumberColumn(label, format=pattern, help=explanation)
+
+
+def table(frame: pd.DataFrame, name: str, columns: dict[str, Any] | None = None, key: str = "") -> None:
+    frame = frame.reset_index() if frame.index.name else frame
+    titles = {str(column): str(column).replace("_", " ") for column in frame}
+    figures = {column: number(titles[column]) for column in frame.select_dtypes("float")}
+    height: Any = "content" if len(frame) <= 24 else 460
+    st.dataframe(
+        frame,
+        hide_index=True,
+        height=height,
+        placeholder="–",
+        column_config=titles | figures | (columns or {}),
+    )
+    download(frame, name, key=key)

@@ -1,0 +1,75 @@
+"""Long work on a page: starting it, showing its progress, and drawing the page again when a result arrives."""
+
+from collections.abc import Callable
+
+import streamlit as st
+
+from stylevis.runtime.jobs import Job, Status
+from stylevis.ui.common import access, text
+
+
+def watch(
+    job: Job,
+    arrived: Callable[[], bool] = lambda: False,
+    extra: Callable[[Status], None] | None = None,
+    place: str = "",
+) -> None:
+    """A progress bar with a Cancel button. The page runs again when the job ends or `arrived` turns true."""
+
+    @st.fragment(run_every=1)
+    def progress() -> None:
+        status = job.status()
+        if status.state != "running" or arrived():
+            st.rerun()
+        with st.container(horizontal=True, vertical_alignment="center"):
+            with st.container(gap="xxsmall"):
+                text.note(status.stage + (f": {status.done / status.total:.0%}" if status.total else "…"))
+                st.progress(min(status.done / status.total, 1.0) if status.total else 0.0)
+            if access.is_host() and st.button("Cancel", key=f"cancel:{place}:{job.folder.name}"):
+                job.cancel()
+                st.rerun()
+        if extra:
+            extra(status)
+
+    progress()
+
+
+def need(job: Job, arrived: Callable[[], bool] = lambda: False) -> None:
+    """For a page whose result is not in the cache: start the job, unless it was cancelled or has failed."""
+    status, key = job.status(), job.folder.name
+    if not access.is_host() and status.state != "running":
+        return text.notice("That has not been worked out in full. It will be when the host opens this view.")
+    # A finished job may have had its result deleted since. Try again once, but do not go round for ever.
+    retried = st.session_state.setdefault("retried_jobs", set())
+    if status.state == "idle" or (status.state == "done" and key not in retried):
+        if status.state == "done":
+            retried.add(key)
+        job.start()
+    elif status.state != "running":
+        if status.state == "cancelled":
+            text.notice("The work was cancelled. What it had finished is kept.")
+        else:
+            text.notice(
+                status.error or "The result could not be kept. Check that the cache folder can be written.",
+                "error",
+            )
+        st.button("Start again", key=f"again:{key}", on_click=job.start, icon=":material/play_arrow:")
+        return
+    watch(job, arrived)
+
+
+def offer(job: Job, label: str, icon: str) -> None:
+    """For work that starts only when asked: a button, or the progress if it is under way."""
+    status = job.status()
+    if status.state == "running":
+        return watch(job, place=label)
+    if not access.is_host():
+        return
+    if status.state == "failed":
+        text.notice(status.error, "error")
+    st.button(
+        label,
+        key=f"start:{job.folder.name}",
+        on_click=job.start,
+        icon=f":material/{icon}:",
+    )

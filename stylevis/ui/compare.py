@@ -1,0 +1,64 @@
+"""The ranking of partners for multi-task training, and a dataset's place among the published six."""
+
+from collections.abc import Sequence
+
+import pandas as pd
+import streamlit as st
+
+from stylevis.analysis.comparison import Neighbour, nearest_published
+from stylevis.charts import comparison as charts
+from stylevis.charts import tables
+from stylevis.ui.common import show, text
+
+_FIGURES = {
+    "can be trained together": "trainable",
+    "distance": show.number("distance", "%.2f"),
+    "shift_cosine": show.number(
+        "shift cosine", "%.2f", "1 where the same features move the same way from source to target."
+    ),
+    "cross_accuracy": show.number(
+        "its classifier",
+        "%.1f%%",
+        "The partner's bag-of-words classifier, on a sample of this dataset.",
+    ),
+    "own_accuracy": show.number(
+        "own classifier", "%.1f%%", "This dataset's own, cross-validated on the same sample."
+    ),
+    "jaccard_gap": show.number("Jaccard gap", "%.3f", "The difference between the two in Side by side."),
+    "vocabulary_distance": show.number(
+        "vocabulary", "%.2f", "Jensen-Shannon distance between token frequencies, 0 to 1."
+    ),
+}
+
+
+def ranking(name: str, ranked: Sequence[Neighbour]) -> None:
+    left, right = st.columns([2, 3], gap="medium")
+    names = [neighbour.name for neighbour in ranked]
+    with left:
+        figure = charts.distances({neighbour.name: neighbour.distance for neighbour in ranked})
+        show.chart(
+            figure,
+            f"partners:{names}",
+            lambda point: st.session_state.update(partner=names[point["point_index"]]),
+        )
+    with right:
+        chosen = ranked[
+            names.index(st.selectbox("The reasons for", names, key="partner", bind="query-params"))
+        ]
+        text.bullets(chosen.reasons)
+    table = tables.partners(ranked)
+    table[["cross_accuracy", "own_accuracy"]] *= 100
+    show.table(table, f"{name}-partners", _FIGURES)
+
+
+def among_published(name: str, table: pd.DataFrame) -> None:
+    """`table` is `dataset_table.measured`. A dataset has a place once it has both similarity and an ablation."""
+    known = table.reindex(columns=["dataset", "jaccard", "accuracy"]).dropna()
+    places = {row.dataset: (row.jaccard, row.accuracy) for row in known.itertuples()}
+    if name in places:
+        nearest = nearest_published(*places[name])
+        text.note(f"On these two measures, {name} lies nearest to the published figures of {nearest}.")
+    else:
+        text.note(f"{name} takes a place here once it is analysed, if it has pairs and enough of them.")
+    with show.wide("among-published"):
+        show.chart(charts.among_published(places), "among-published")

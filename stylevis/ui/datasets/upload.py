@@ -1,0 +1,183 @@
+"""The upload form: a preview of how the files were read, and a way to correct each choice."""
+
+import tempfile
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+import streamlit as st
+
+from stylevis import files
+from stylevis.analysis import audit
+from stylevis.api.datasets import save
+from stylevis.charts import tables
+from stylevis.datasets import details, library
+from stylevis.datasets.dataset import Dataset
+from stylevis.datasets.readers import Options
+from stylevis.datasets.readers.delimited import SEPARATORS
+from stylevis.datasets.readers.options import label
+from stylevis.errors import StyleVisError, UnclearColumns, UnequalLengths, counted
+from stylevis.ui.common import access, rows, show, state, text
+
+_COLUMN_ROLES = ("source", "target", "split", "text", "label", "group")
+_AUTOMATIC = "Automatic"
+
+
+def form() -> None:
+    uploads = st.file_uploader(
+        "A table (CSV, TSV, JSON, Parquet, xlsx), an archive, or line-aligned text files with the source first",
+        accept_multiple_files=True,
+        key=f"uploads:{st.session_state.get('added', 0)}",
+    )
+    if not uploads:
+        return
+    batch = "+".join(upload.file_id for upload in uploads)
+    outcome = _turned(_read(uploads, batch, _options(batch)), batch)
+    columns = (
+        outcome.info.columns
+        if isinstance(outcome, Dataset)
+        else outcome.columns
+        if isinstance(outcome, UnclearColumns)
+        else ()
+    )
+    if isinstance(outcome, Dataset):
+        _preview(outcome)
+    else:
+        text.notice(outcome.for_page, "error")
+    if isinstance(outcome, UnequalLengths):
+        st.button(
+            "Load them anyway, and realign",
+            icon=":material/healing:",
+            on_click=st.session_state.update,
+            args=[{f"{batch}:realign": True}],
+        )
+    known = st.session_state[f"{batch}:columns"] = columns or st.session_state.get(f"{batch}:columns", ())
+    st.toggle("Swap the direction", key=f"{batch}:swap")
+    if isinstance(outcome, StyleVisError):
+        st.session_state[f"{batch}:failed"] = True
+    with st.expander("Correct how the files are read", expanded=f"{batch}:failed" in st.session_state):
+        _corrections(batch, known)
+    if isinstance(outcome, Dataset):
+        _saving(outcome, batch, uploads[0].name.partition(".")[0])
+
+
+def _options(batch: str) -> Options:
+    chosen = {name: st.session_state.get(f"{batch}:{name}") for name in vars(Options())}
+    styles = _typed_styles(batch)
+    given: dict[str, Any] = {name: value for name, value in chosen.items() if value not in (None, "", [])}
+    return Options(**given, styles=styles if all(styles) else None)
+
+
+def _typed_styles(batch: str) -> list[str]:
+    """Return the names in the order of the files. The fields name the source and the target after any swap."""
+    typed = [(st.session_state.get(f"{batch}:style{side}") or "").strip() for side in (0, 1)]
+    return typed[::-1] if st.session_state.get(f"{batch}:swap") else typed
+
+
+def _turned(outcome: Dataset | StyleVisError, batch: str) -> Dataset | StyleVisError:
+    """With a name that was typed for one style alone, and in the direction that was asked for."""
+    if isinstance(outcome, StyleVisError):
+        return outcome
+    typed = _typed_styles(batch)
+    try:
+        if any(typed) and not all(typed):
+            names = [new or old for new, old in zip(typed, outcome.info.styles, strict=False)]
+            outcome = details.with_styles(outcome, names)
+        return details.swapped(outcome) if st.session_state.get(f"{batch}:swap") else outcome
+    except StyleVisError as error:
+        return error
+
+
+def _read(uploads: Sequence[Any], batch: str, options: Options) -> Dataset | StyleVisError:
+    """Kept for the session, so that typing a name does not read the files again."""
+    if st.session_state.get("upload", [None])[0] != (batch, options):
+        with tempfile.TemporaryDirectory() as folder, st.spinner("Reading…"):
+            paths = [Path(folder, str(number), files.bare_name(u.name)) for number, u in enumerate(uploads)]
+            for path, upload in zip(paths, uploads, strict=True):
+                path.parent.mkdir()
+                path.write_bytes(upload.getvalue())
+            try:
+                st.session_state["upload"] = (
+                    (batch, options),
+                    audit.read_files(paths[0].name, paths, options),
+                )
+            except StyleVisError as error:
+                st.session_state["upload"] = (batch, options), error
+    outcome: Dataset | StyleVisError = st.session_state["upload"][1]
+    return outcome
+
+
+def _preview(dataset: Dataset) -> None:
+    info = dataset.info
+    text.heading(f"{counted(info.size, info.unit)}, {tables.styles(info)}")
+    text.note(
+        " · ".join(
+            f"{what}: {chosen}" for what, chosen in (info.choices | {"language": info.language}).items()
+        )
+    )
+    rows.table(dataset, dataset.rows.head(5))
+    skipped_lines(dataset, "upload")
+
+
+def skipped_lines(dataset: Dataset, key: str) -> None:
+    if skipped := dataset.info.skipped:
+        with st.expander(
+            f"Left out: {counted(len(skipped), 'line')}. See which, and why", icon=":material/warning:"
+        ):
+            show.table(
+                pd.DataFrame(skip.place() for skip in skipped)[["file", "line", "reason"]], f"{key}-skipped"
+            )
+
+
+def _corrections(batch: str, columns: Sequence[str]) -> None:
+    def pick(place: Any, name: str, choices: Sequence[Any], **more: Any) -> None:
+        place.selectbox(label(name), choices, None, key=f"{batch}:{name}", placeholder=_AUTOMATIC, **more)
+
+    for place, role in zip([*st.columns(3), *st.columns(3)], _COLUMN_ROLES, strict=True):
+        pick(place, role, columns, accept_new_options=True)
+    first, second, third = st.columns(3)
+    first.text_input("Name of the source style", key=f"{batch}:style0", placeholder=_AUTOMATIC)
+    second.text_input("Name of the target style", key=f"{batch}:style1", placeholder=_AUTOMATIC)
+    third.multiselect(label("references"), columns, key=f"{batch}:references", placeholder=_AUTOMATIC)
+    pick(
+        first,
+        "encoding",
+        ["utf-8", "cp1252", "utf-16", "cp1256", "cp1251", "cp1250"],
+        accept_new_options=True,
+    )
+    pick(second, "separator", list(SEPARATORS), accept_new_options=True)
+    pick(
+        third,
+        "quoting",
+        [True, False],
+        format_func={True: "Quotes enclose cells", False: "Quotes are text"}.get,
+    )
+    pick(first, "header", [True, False], format_func={True: "A row names the columns", False: "None"}.get)
+    second.text_input("Language", key=f"{batch}:language", placeholder=_AUTOMATIC)
+    third.text_input("Sheet", key=f"{batch}:sheet", placeholder=_AUTOMATIC)
+    first.checkbox(label("labelled"), key=f"{batch}:labelled")
+    second.checkbox(label("resplit"), key=f"{batch}:resplit")
+    third.checkbox(label("realign"), key=f"{batch}:realign")
+
+
+def _saving(dataset: Dataset, batch: str, suggestion: str) -> None:
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        name = st.text_input("Name", suggestion, key=f"{batch}:name", width=280).strip()
+        overwrite = library.exists(name) and st.checkbox(
+            "Replace the dataset of that name", key=f"{batch}:overwrite"
+        )
+        offensive = access.allows(offensive=True) and st.checkbox(
+            "It holds offensive text",
+            key=f"{batch}:offensive",
+            help="A workshop then hides it, unless the host allows it.",
+        )
+        pressed = st.button("Add the dataset", type="primary", icon=":material/add:")
+    if pressed:
+        marked = dataset.renamed(name).marked_offensive(offensive or dataset.info.offensive)
+        save(marked, overwrite, keeps_styles=not any(_typed_styles(batch)))
+        state.choose(name)
+        st.session_state["added"] = st.session_state.get("added", 0) + 1
+        del st.session_state["upload"]
+        text.flash(f"Added {name}. The Audit page shows whether it is sound.")
+        st.rerun()

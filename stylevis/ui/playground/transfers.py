@@ -1,0 +1,254 @@
+"""Trying models: outputs that stream in side by side, and whole files."""
+
+from collections.abc import Callable, Collection, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+from html import escape
+
+import streamlit as st
+
+from stylevis.api.fetch import Downloading
+from stylevis.errors import StyleVisError, listed
+from stylevis.language.diff import edit_label, word_diff
+from stylevis.language.direction import left_to_right
+from stylevis.models import instant
+from stylevis.models.base import TransferModel
+from stylevis.models.options import Settings, settle
+from stylevis.models.requests import Request, Rewrite
+from stylevis.runtime import pretrained, remote
+from stylevis.runtime.jobs import Job
+from stylevis.runtime.tickets import Answer, Ticket
+from stylevis.ui.common import access, options, rows, state, text, work
+from stylevis.ui.playground import human_changes, link, word_choices
+from stylevis.workshop import limits
+
+MAX_CHARACTERS, REMEMBERED = 5_000, 24
+# Shared, since a whole room opens the page on the same sentence.
+_examples: dict[object, Ticket[Rewrite]] = {}
+
+
+@dataclass(frozen=True)
+class Chosen:
+    """A model as the user has set it."""
+
+    model: TransferModel
+    settings: Settings
+    target: int | None
+
+    @property
+    def mode(self) -> str:
+        return " ".join(str(self.settings[option.name]) for option in self.model.options if option.choices)
+
+    def picks(self, source: str) -> dict[int, str]:
+        """Return the user's own choices of words for this text."""
+        return word_choices.picks_of(self.model.card.name, self.mode, source)
+
+    def submit(self, request: Request, owner: str = "") -> Ticket[Rewrite]:
+        start = partial(self.model.submit, replace(request, may_be_cached=False), self.settings, owner)
+        return remote.submit(start) if self.model.needs_worker else start()
+
+
+def on_offer() -> dict[str, Callable[[], TransferModel]]:
+    """How to get each model. A paired dataset's rules are learnt when they are first chosen."""
+
+    def learn(kind: type[TransferModel], name: str) -> TransferModel:
+        with st.spinner("Learning from the pairs…"):
+            return instant.learn(kind, state.load(name))
+
+    saved = access.known_models()
+    offer: dict[str, Callable[[], TransferModel]] = {name: partial(saved.__getitem__, name) for name in saved}
+    for name, kind, info in instant.offered(state.infos()):
+        offer.setdefault(name, partial(learn, kind, info.name))
+    return offer
+
+
+def missing_models(known: Collection[str]) -> str:
+    """A warning for those that were chosen and are gone. Ask before drawing the picker, which forgets them."""
+    chosen = [*st.query_params.get_all("model"), *st.session_state.get("model", [])]
+    gone = [name for name in dict.fromkeys(chosen) if name and name not in known]
+    if not gone:
+        return ""
+    return f"No model here is called {listed(gone)}: it may have been removed, or hidden by the host."
+
+
+def settings(models: Sequence[TransferModel]) -> list[Chosen]:
+    """The controls that these models have."""
+    given = options.controls((option for model in models for option in model.page_options()), in_url=True)
+    styles = list(
+        dict.fromkeys(style for model in models if model.goes_both_ways for style in model.card.styles)
+    )
+    to = None
+    if styles:
+        to = st.selectbox(
+            "Toward",
+            [None, *styles],
+            format_func=lambda style: style or "the other style",
+            width=170,
+            key="to",
+            bind="query-params",
+        )
+    return [
+        Chosen(
+            model,
+            settle(model.options, given),
+            model.target(to) if model.goes_both_ways and to in model.card.styles else None,
+        )
+        for model in models
+    ]
+
+
+def say_where_text_goes(every: Sequence[Chosen]) -> None:
+    for model in (chosen.model for chosen in every):
+        if model.destination():
+            text.notice(
+                f"What you give {model.card.name} leaves StyleVis for {model.destination()}.", "warning"
+            )
+
+
+def is_ready(every: Sequence[Chosen]) -> bool:
+    """Download the pretrained models that these run on, the first time that one is used."""
+    needed = (name for chosen in every for name in chosen.model.downloads(chosen.settings))
+    if absent := next((name for name in needed if not pretrained.on_disk(name)), None):
+        text.notice(f"{absent} is downloaded once, on first use.")
+        work.need(Job.of(Downloading(absent)))
+    return not absent
+
+
+def source(every: Sequence[Chosen]) -> tuple[str, bool]:
+    """The text, and whether Transfer was pressed. An example gives way to the next model's; a typed text stays."""
+    examples = every[0].model.examples if every else []
+    session, first = st.session_state, next(iter(examples), "")
+    if session.get("source", "") in session.get("examples", []) and examples != session["examples"]:
+        session["source"] = first
+    # As a default and not as state, so that after a restart the text that the browser still holds wins.
+    default = ""
+    if "examples" not in session:
+        linked = link.linked_text()
+        default = first if linked is None else linked
+        word_choices.restore_picks(default)
+    session["examples"] = examples or [""]
+    typed = st.text_area("Your text", default, key="source", height=90, persist_state="session")
+    with st.container(horizontal=True):
+        again = st.button("Transfer", type="primary", icon=":material/arrow_forward:")
+        for number, example in enumerate(examples, 1):
+            st.button(
+                f"Example {number}", type="tertiary", on_click=session.update, kwargs={"source": example}
+            )
+    longest = MAX_CHARACTERS if access.is_host() else limits.LONGEST_TEXT
+    modes = {chosen.model.card.name: chosen.mode for chosen in every if chosen.picks(typed)}
+    picks = word_choices.every_pick(typed)
+    needs_no_link = typed == first and not picks
+    link.write(None if needs_no_link or len(typed) > MAX_CHARACTERS else typed, picks, modes)
+    if len(typed) > longest:
+        raise StyleVisError(
+            f"Your text has {len(typed):,} characters, and the most at once is {longest:,}. "
+            "Shorten it, or transfer it in parts."
+        )
+    return typed, again
+
+
+def _ticket(chosen: Chosen, source: str, again: bool) -> Ticket[Rewrite] | None:
+    """A request that is under way or answered is kept, so that other controls do not redo it.
+
+    A text leaves StyleVis only when Transfer is pressed. Until then, there is no ticket.
+    """
+    model, picks = chosen.model, chosen.picks(source)
+    is_random = model.is_random(chosen.settings)
+    is_shared = source in model.examples and not (is_random or picks)
+    held = _examples if is_shared else st.session_state.setdefault("tickets", {})
+    key = repr((model.digest, source, chosen.settings, chosen.target, sorted(picks.items())))
+    answer = held[key].answer() if key in held else None
+    if model.destination() and not again:
+        return held.get(key)
+    has_failed = answer and (answer.error or (answer.result and answer.result.failure))
+    if answer is None or (answer.done and (has_failed or (again and is_random))):
+        access.spend(limits.TRANSFERS)
+        who = access.person()
+        held[key] = chosen.submit(
+            Request(source, chosen.target, dict(picks), in_detail=True), who.name if who else ""
+        )
+    ticket = held[key]
+    if not is_shared and len(held) > REMEMBERED:
+        del held[next(iter(held))]
+    return ticket
+
+
+def _output(html: str) -> str:
+    return f'<p class="sv-output sv-text" dir="auto">{html}</p>'
+
+
+def _meanwhile(answer: Answer[Rewrite]) -> str:
+    if answer.result and (so_far := answer.result.output.strip()):
+        return _output(f"{escape(so_far)} ▍")
+    waiting = f"You are number {answer.place} in the queue." if answer.place else answer.status
+    if not (answer.place and answer.stand_in):
+        return f'<p class="sv-note" role="status">{escape(waiting)}</p>'
+    note = f'<p class="sv-note" role="status">{waiting} Meanwhile, by simple rules:</p>'
+    return note + _output(escape(answer.stand_in))
+
+
+def side_by_side(every: Sequence[Chosen], source: str, again: bool) -> None:
+    asked, tickets, places = [], [], []
+    for chosen, column in zip(every, st.columns(len(every), border=True), strict=True):
+        ticket, card = _ticket(chosen, source, again), chosen.model.card
+        with column:
+            text.note(f"{card.name}: {(' ↔ ' if chosen.model.goes_both_ways else ' → ').join(card.styles)}")
+            if ticket is None:
+                text.paragraph(f"Press Transfer to send this text to {chosen.model.destination()}.")
+                continue
+            asked.append(chosen)
+            tickets.append(ticket)
+            places.append(st.empty())
+    shown = [""] * len(asked)
+    while not all(ticket.answer(0.25).done for ticket in tickets):
+        st.session_state.get("tickets")  # a point at which Streamlit can stop this run for a newer one
+        for at, ticket in enumerate(tickets):
+            if (now := _meanwhile(ticket.answer())) != shown[at]:
+                places[at].html(now)
+                shown[at] = now
+    for place, chosen, ticket in zip(places, asked, tickets, strict=True):
+        with place.container(), text.explaining():
+            _result(chosen.model, ticket.answer().checked())
+            text.note(ticket.answer().status)
+    for chosen, ticket in zip(asked, tickets, strict=True):
+        _explain(chosen, ticket.answer().result)
+
+
+def _result(model: TransferModel, rewrite: Rewrite) -> None:
+    if rewrite.failure:
+        raise StyleVisError(rewrite.failure)
+    before = rows.marked(word_diff(rewrite.text, rewrite.output)[0], "del")
+    st.html(f'<p class="sv-note sv-text" dir="auto">{before}</p>')
+    for output in rewrite.outputs:
+        st.html(_output(rows.marked(word_diff(rewrite.text, output)[1], "ins")))
+    for warning in rewrite.warnings:
+        text.notice(warning, "warning")
+    if rewrite.before is not None:
+        style = model.card.styles[rewrite.target]
+        text.paragraph(
+            f"The classifier's score for {style}: {rewrite.before:.0%} before, {rewrite.after:.0%} after."
+        )
+    elif not rewrite.warnings and rewrite.outputs == [rewrite.text]:
+        text.note("The model found nothing to change.")
+
+
+def _explain(chosen: Chosen, rewrite: Rewrite | None) -> None:
+    model = chosen.model
+    if rewrite and rewrite.reasons:
+        text.heading(f"The rules that fired, in {model.card.name}")
+        body = [
+            [escape(left_to_right(edit_label(each.source, each.target))), escape(each.why)]
+            for each in rewrite.reasons
+        ]
+        rows.html_table([("edit", "word"), ("where, and how regularly", "")], body)
+    if rewrite and rewrite.slots:
+        word_choices.explain(
+            model.card,
+            f"{model.card.name}:{chosen.mode}:{rewrite.text}",
+            rewrite.slots,
+            chosen.picks(rewrite.text),
+        )
+    if caution := model.caution():
+        text.notice(caution)
+    if rewrite and (humans := model.human_changes()):
+        human_changes.beside(model, humans, rewrite.text, rewrite.output)

@@ -1,0 +1,182 @@
+"""Rating one text after another. Where somebody has got to is in the database, so a reload loses nothing."""
+
+from collections.abc import Mapping
+from html import escape
+
+import streamlit as st
+
+from stylevis import ratings
+from stylevis.ratings import Study
+from stylevis.taxonomy.tags.names import first_spelling, folded
+from stylevis.ui.common import access, text
+from stylevis.workshop import limits
+
+_QUESTIONS = {
+    "fluent": "Is it fluent?",
+    "meaningful": "Does it make sense?",
+    "altered": "Altered by a machine?",
+    "style": "Which style?",
+}
+_YES_OR_NO = {True: "Yes", False: "No"}
+WAIT_SECONDS = 5
+
+
+def _is_on_show(study: Study) -> bool:
+    if access.is_host() or not study.dataset:
+        return access.allows(study.offensive)
+    return access.shows(study.dataset, study.offensive)
+
+
+def _wanted() -> str | None:
+    """The study that the visitor is in: the one in a link that they followed, or else the one they chose."""
+    session, linked = st.session_state, st.query_params.get("study")
+    if linked is not None and linked != session.get("study_in_url"):
+        return linked
+    chosen: str | None = session.get("wanted_study")
+    return chosen
+
+
+def shown_studies() -> dict[str, Study]:
+    """A participant gets the open ones, and keeps the one that they are in if it closes."""
+    return {
+        name: study
+        for name, study in ratings.studies().items()
+        if _is_on_show(study) and (study.is_open or access.is_host() or name == _wanted())
+    }
+
+
+def pick_study(known: Mapping[str, Study]) -> Study | None:
+    """Draw the picker. The study always stands in the URL, so that a newer one does not take its place."""
+    session, wanted = st.session_state, _wanted()
+    with st.container():
+        if wanted is not None and wanted not in known:
+            text.notice(
+                f"There is no study “{wanted}” on show here, so it takes no answers. Ask the host.", "warning"
+            )
+    if not known:
+        return None
+    name = wanted if wanted and wanted in known else _usual(known)
+    session["study"] = session["wanted_study"] = session["study_in_url"] = name
+    st.selectbox(
+        "Study",
+        list(known),
+        width=260,
+        key="study",
+        on_change=lambda: session.update(wanted_study=session["study"]),
+    )
+    if st.query_params.get("study") != name:
+        st.query_params["study"] = name
+    return known[name]
+
+
+def _usual(known: Mapping[str, Study]) -> str:
+    """The study that the visitor has not finished, or else the newest."""
+    rater = access.given_name()
+    unfinished = (
+        name for name, study in known.items() if study.is_open and ratings.left_to_rate(study, rater)
+    )
+    return next(unfinished, next(iter(known)))
+
+
+def rate(study: Study) -> None:
+    with st.container():
+        if not study.is_open:
+            remedy = "Open it again under Results." if access.is_host() else "Ask the host to open it."
+            text.notice(f"This study is closed, and takes no answers. {remedy}")
+        if study.offensive:
+            text.notice("This study holds offensive text.", "warning")
+    if rater := access.author():
+        _next_text(study, rater)
+    else:
+        text.notice("Give your name to start.")
+
+
+def _invitation(study: Study, rater: str) -> None:
+    freed = ratings.freed(study)
+    if first_spelling(rater, freed) in freed:
+        text.notice(
+            "The host has freed your place, so no further answer of yours was saved. Start again to take a place.",
+            "warning",
+        )
+    if not study.is_open:
+        return
+    text.paragraph(
+        "You will see short texts, some as people wrote them and some changed by a model, and "
+        "answer four questions on each. You are not told which are which."
+    )
+    if st.button("Start rating", type="primary", icon=":material/play_arrow:"):
+        ratings.take_seat(study, rater)
+        st.rerun()
+
+
+@st.fragment(run_every=WAIT_SECONDS)
+def wait_for_a_study() -> None:
+    if shown_studies():
+        st.rerun()
+
+
+@st.fragment(run_every=WAIT_SECONDS)
+def _offer_others(rater: str) -> None:
+    for name, study in shown_studies().items():
+        is_due = ratings.group_of(study, rater) is None or ratings.left_to_rate(study, rater)
+        if study.is_open and is_due and st.button(f"Rate {text.literal(name)} too", type="primary"):
+            st.session_state["wanted_study"] = name
+            st.rerun()
+
+
+def _next_text(study: Study, rater: str) -> None:
+    """The form stays while the study is closed, so that answers that are not yet saved stay in it."""
+    group = ratings.group_of(study, rater)
+    if group is None:
+        return _invitation(study, rater)
+    items = ratings.items(study)
+    deck = [number for number, item in enumerate(items) if item.deck == group % study.decks]
+    saved = {each.item: each.answers for each in ratings.ratings(study, rater) if each.group == group}
+    key = f"{study.name}:{folded(rater)}"
+    first_unrated = next((at for at, number in enumerate(deck) if number not in saved), len(deck))
+    at = st.session_state.get(f"back at:{key}", first_unrated)
+    st.progress(len(saved) / len(deck), f"{len(saved)} of {len(deck)} rated and saved, in team {group + 1}")
+    if at == len(deck):
+        text.notice("That is all of yours. Thank you.", "success")
+        _offer_others(rater)
+    elif answers := _form(study, items[deck[at]].text, saved.get(deck[at], {}), f"{key}:{deck[at]}"):
+        with text.explaining():
+            access.spend(limits.SAVES)
+            ratings.rate(study, rater, deck[at], answers)
+            st.session_state.pop(f"back at:{key}", None)
+            st.rerun()
+    if at:
+        st.button(
+            "Go back to correct an answer",
+            type="tertiary",
+            icon=":material/arrow_back:",
+            on_click=st.session_state.update,
+            args=[{f"back at:{key}": at - 1}],
+        )
+
+
+def _form(study: Study, shown: str, before: Mapping[str, bool], key: str) -> dict[str, bool | None]:
+    """The answers, once Save is pressed."""
+    answers = {}
+    with st.form(f"rating:{key}"), st.container(gap="xsmall"):
+        st.html(f'<p class="sv-output sv-item" dir="auto">{escape(shown)}</p>')
+        for facet, question in _QUESTIONS.items():
+            called = (
+                dict(zip((False, True), map(text.literal, study.styles), strict=True))
+                if facet == "style"
+                else _YES_OR_NO
+            )
+            with st.container(horizontal=True, vertical_alignment="center", width=520, gap="xsmall"):
+                text.paragraph(question)
+                answers[facet] = st.segmented_control(
+                    question,
+                    list(called),
+                    default=before.get(facet),
+                    format_func=called.__getitem__,
+                    key=f"{facet}:{key}",
+                    label_visibility="collapsed",
+                )
+        is_saved = st.form_submit_button(
+            "Save and go on", type="primary", icon=":material/check:", key=f"save:{key}"
+        )
+    return answers if is_saved else {}
