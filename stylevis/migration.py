@@ -102,7 +102,7 @@ def _adopt_format_1(dataset: Dataset, document: dict[str, Any], table: "pa.Table
         "answers_digest": Rows(dataset, **parameters).answers_digest,
         "labels": list(dataset.info.styles) if dataset.info.left_out else [],
     }
-    kept_systems.write(dataset.info, adapter(kept_systems.Entry).validate_python(document), table)
+    kept_systems.add(dataset.info, adapter(kept_systems.Entry).validate_python(document), table)
 
 
 def _adopt_earliest(dataset: Dataset, entry_id: str, old: dict[str, Any]) -> None:
@@ -138,7 +138,7 @@ def _adopt_earliest(dataset: Dataset, entry_id: str, old: dict[str, Any]) -> Non
     )
     if dataset.info.left_out:
         entry = replace(entry, labels=list(dataset.info.styles))
-    kept_systems.write(dataset.info, entry, pa.table({"input": inputs, "output": outputs}))
+    kept_systems.add(dataset.info, entry, pa.table({"input": inputs, "output": outputs}))
 
 
 def _from_the_cache(file: Path) -> dict[str, Any]:

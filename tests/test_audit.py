@@ -302,11 +302,12 @@ def test_short_files_that_share_no_words_are_not_realigned(run, tmp_path):
 def test_the_usual_repairs_drop_no_sound_row():
     sound = [
         ["Item #N/A was on the form", "The form listed item #N/A.", ""],
+        ["A «IRMÃ» chegou.", "Até “AMANHÃ”.", ""],
         ["5 Å² per unit", "Each unit has 5 Å².", ""],
         ["send it", "Please send it.", "Kindly send it."],
         ["send it", "Please send it.", "Do send it."],
     ]
-    faulty = [["#VALUE!", "Some text.", ""], ["the cafÃ© is shut", "It is closed.", ""], sound[2]]
+    faulty = [["#VALUE!", "Some text.", ""], ["the cafÃ© is shut", "It is closed.", ""], sound[3]]
     table = pd.DataFrame(sound + faulty, columns=["source", "target", "reference"]).assign(split="train")
     rows = stylevis.audit(samples.load(table)).repaired().rows
     assert rows[["source", "target", "reference_2"]].fillna("").to_numpy().tolist() == sound
@@ -324,3 +325,12 @@ def test_personal_data_in_the_users_own_columns_reaches_no_release():
     table["author"] = table["author"].str.replace(" ", "") + "@example.org"
     clean = stylevis.audit(samples.load(table, group="author", text="text")).repaired("personal_data")
     assert len(clean) == 40 and clean.rows["group"].nunique() == 4 and "@" not in clean.rows.to_csv()
+
+
+@pytest.mark.parametrize(
+    "contact", ["josé@universität.de", "иван@почта.рф", "415 555 0134", "020 7946 0958", "+33 6.12.34.56.78"]
+)
+def test_contacts_as_other_countries_write_them(contact):
+    table = samples.pairs(5)
+    table.loc[2, "casual"] += f" at {contact}"
+    assert stylevis.audit(samples.load(table)).flagged("personal_data").index.tolist() == [2]

@@ -142,3 +142,7 @@ def test_the_simplicity_raters_give_their_means_figure(mirror):
         stylevis.correlate(data, human="simplicity", metrics="chrf") for data in (file, means)
     )
     assert by_rater.table["spearman"]["chrf"] == pytest.approx(by_output.table["spearman"]["chrf"])
+    unnamed = stylevis.correlate(pd.read_csv(file).drop(columns="system"), human="simplicity", metrics="chrf")
+    assert unnamed.to_dict()["raters"]["value"] == pytest.approx(
+        by_rater.to_dict()["raters"]["value"], abs=0.02
+    )

@@ -38,6 +38,10 @@ SHAPES = {
     "with-other-rows.tsf": TABBED + "one\tmore\n",
     "tokenised-sources.csv": TABLE.assign(source=TABLE["source"].str.upper().str.replace(",", " ,")).to_csv(),
     "by-number.csv": TABLE[["output"]].rename_axis("idx")[::-1].to_csv(),
+    "series.csv": pd.Series(OUTPUTS).to_csv(),
+    "headed-lines.txt": "\n".join(["prediction", *OUTPUTS]),
+    "keyed.json": json.dumps(dict(zip(SOURCES, OUTPUTS, strict=True))),
+    "json-lines.txt": "\n".join(json.dumps({"output": text}) for text in OUTPUTS),
     "with-its-name.csv": TABLE.assign(system="T5 small").to_csv(index=False),
     "prediction.csv": TABLE[["output"]].set_axis(["prediction"], axis=1).to_csv(index=False),
     "headed.txt": "input\tmy rewrite\n" + TABBED + "\n\n",
@@ -212,50 +216,92 @@ def test_the_datasets_own_ids_place_outputs_and_an_option_names_their_column(run
 
 def test_a_request_that_failed_in_a_batch_is_no_output(tmp_path):
     replies = [{"content": text, "finish_reason": "stop"} for text in OUTPUTS]
+    replies[0]["finish_reason"] = "STOP"
     replies[1] = {"content": "No,", "finish_reason": "length"}
+    replies[2] = {"content": None, "error": {"message": "Rate limit."}}
     (file := tmp_path / "batch.jsonl").write_text("\n".join(map(json.dumps, replies)))
     result = stylevis.evaluate(pairs(), outputs=file, metrics="chrf")
-    assert result.rows.query("system != 'copy'")["output"].tolist() == [OUTPUTS[0], *OUTPUTS[2:]]
+    assert result.rows.query("system != 'copy'")["output"].tolist() == [OUTPUTS[0], *OUTPUTS[3:]]
 
 
 @pytest.mark.parametrize(
-    ("typed", "removed"),
+    ("prepare", "removed"),
     [
-        ("Please send the stap ##ler.", "subword marks"),
-        ("Please Ġsend Ġthe Ġstap ler .", "subword marks"),
-        ("<s> Please send the stapler.<|im_end|>", "special tokens"),
-        ("They want it polite.</think>\nPlease send the stapler.", "a think block"),
-        (
-            "Certainly! Here's a more formal version of your text:\n\n“Please send the stapler.”",
-            "an announcement",
-        ),
-        ("**Polite version:** Please send the stapler.", "an announcement"),
-        ("Please send the stapler.\n\nLet me know if you need anything else!", "an offer of more help"),
+        (lambda text: text.replace("e", "e ##").replace("## ", "").replace("e ##.", "e."), "subword marks"),
+        (lambda text: text.replace("é", "Ã©").replace(" ", " Ġ"), "subword marks"),
+        (lambda text: text.replace(" ", "</w> "), "subword marks"),
+        (lambda text: json.dumps(text)[1:-1], "escapes"),
+        ("<s> {}<|im_end|>".format, "special tokens"),
+        ("{}</s> and more".format, "special tokens"),
+        ("eng_Latn {}<｜end▁of▁sentence｜>".format, "special tokens"),
+        ("<|start_header_id|>assistant<|end_header_id|>\n\n{}<|eot_id|>".format, "special tokens"),
+        ("<|channel|>analysis<|message|>Hm.<|end|><|channel|>final<|message|>{}".format, "special tokens"),
+        ("They want it polite.</think>\n{}".format, "a think block"),
+        ("Certainly! Here's a more formal version of your text:\n\n“{}”".format, "an announcement"),
+        ("**Polite version:** **{}**".format, "an announcement"),
+        ("Вот вежливый вариант: {}".format, "an announcement"),
+        ("{}\n\nLet me know if you need anything else!".format, "an afterword"),
+        ('"{}"'.format, "enclosing marks"),
+        ("```text\n{}\n```".format, "enclosing marks"),
+        ("1. {}".format, "numbering"),
     ],
 )
-def test_what_no_system_meant_is_removed_and_counted(typed, removed):
-    dataset = samples.load(pd.DataFrame({"source": ["gimme it"], "target": ["Send it."], "split": "test"}))
-    result = stylevis.evaluate(dataset, outputs={"mine": [typed]}, metrics="chrf")
-    assert result.rows["output"][0] == "Please send the stapler."
-    assert result.to_dict()["systems"][0]["cleaned"] == {removed: 1}
-    assert (
-        stylevis.evaluate(dataset, outputs={"mine": [typed]}, metrics="chrf", as_is=True).rows["output"][0]
-        == typed
-    )
+def test_what_no_system_meant_is_removed_and_counted(prepare, removed):
+    texts = [f"Please send the {noun} to the café today." for noun in ("stapler", "form", "map")]
+    dataset = samples.load(pd.DataFrame({"source": ["a", "b", "c"], "target": texts, "split": "test"}))
+    outputs = {"mine": list(map(prepare, texts))}
+    result = stylevis.evaluate(dataset, outputs=outputs, metrics="chrf")
+    assert result.rows["output"][:3].tolist() == texts
+    assert result.to_dict()["systems"][0]["cleaned"] == {removed: 3}
+    as_is = stylevis.evaluate(dataset, outputs=outputs, metrics="chrf", as_is=True)
+    assert as_is.rows["output"][:3].tolist() == outputs["mine"]
 
 
 @pytest.mark.parametrize(
     ("source", "output"),
     [
         ("heres the plan, we leave", "Here is the plan: we leave."),
-        ("here's the new version: 2.0", "Here is the new version: 2.0."),
+        ("here is the new version 2.0", "Here is the new version: 2.0."),
+        ("need python 3.9", "Python version: 3.9 is required."),
         ("use <s>this</s> tag", "Please use <s>this</s> tag."),
         ("he said no", '"No," he said.'),
+        ("done. lmk if any qs", "It is done.\nLet me know if you have any questions."),
+        ("wtf is this", "what the f@@ is this"),
     ],
 )
 def test_what_a_system_meant_stays(source, output):
-    dataset = samples.load(pd.DataFrame({"source": [source], "target": ["Another."], "split": "test"}))
-    assert stylevis.evaluate(dataset, outputs={"mine": [output]}, metrics="chrf").rows["output"][0] == output
+    dataset = samples.load(
+        pd.DataFrame({"source": [source, *SOURCES], "target": "Another.", "split": "test"})
+    )
+    assert (
+        stylevis.evaluate(dataset, outputs={"mine": [output, *OUTPUTS]}, metrics="chrf").rows["output"][0]
+        == output
+    )
+
+
+@pytest.mark.parametrize(
+    "beside",
+    [
+        {"system": "bart"},
+        {"predicted_label": list("ababa")},
+        {"generated_at": list("abcde")},
+        {"reference": SOURCES},
+    ],
+)
+def test_a_column_of_something_else_is_not_taken_for_the_outputs(read, beside):
+    table = pd.DataFrame({"source": SOURCES, **beside, "result": OUTPUTS})
+    assert read("run.csv", table.to_csv(index=False)) == OUTPUTS
+
+
+def test_blank_outputs_are_scored_and_not_the_references_beside_them(read):
+    table = pd.DataFrame({"source": SOURCES, "reference": OUTPUTS, "output": ""})
+    assert read("run.csv", table.to_csv(index=False)) == [""] * 5
+
+
+def test_a_mapping_or_a_table_in_python_is_matched_as_a_file_is():
+    outputs = {"mapping": dict(zip(SOURCES[::-1], OUTPUTS[::-1], strict=True)), "table": TABLE[::-1]}
+    rows = stylevis.evaluate(pairs(), outputs=outputs, metrics="chrf").rows
+    assert rows["output"][:10].tolist() == OUTPUTS * 2
 
 
 def test_outputs_for_other_rows_are_refused():
@@ -267,7 +313,7 @@ def test_outputs_for_other_rows_are_refused():
         (dev, "belongs to the dev row"),
         (test[:130] + test[131:] + ["one more"], "line 262 .* belongs to the test row at sample, line 264"),
         (sorted(test, key=len), "rewrite other rows"),
-        ([f"an output {number} for another dataset" for number in range(150)], "no more like their own"),
+        ([f"an output {number % 40} for another dataset" for number in range(150)], "no more like their own"),
     ]:
         with pytest.raises(StyleVisError, match=said):
             stylevis.evaluate(dataset, outputs={"mine": outputs}, metrics="chrf", sample=3)

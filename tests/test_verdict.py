@@ -2,6 +2,7 @@
 
 import random
 import re
+import unicodedata
 
 import numpy as np
 import pandas as pd
@@ -127,13 +128,15 @@ def test_an_output_with_no_words_is_never_in_the_target_style():
         str.upper,
         lambda text: " ".join(re.findall(r"\w+|\S", text.lower())),
         lambda text: text.replace("n't", " n't").replace("'s", " 's").replace("-", " @-@ "),
+        lambda text: text.replace("'", "’"),
+        lambda text: unicodedata.normalize("NFD", text),
     ],
-    ids=["lower", "upper", "tokenised-and-lower", "moses"],
+    ids=["lower", "upper", "tokenised-and-lower", "moses", "curly", "decomposed"],
 )
 def test_perfect_outputs_that_are_typed_otherwise_win(prepare):
     table = samples.pairs(60).assign(split="test")
     table["polite"] = [
-        f"Ann's well-known {text.split()[-1].title()} isn't in Rome, Sir." for text in table["casual"]
+        f"Ann's well-known {text.split()[-1].title()} isn't née in Århus, Sir." for text in table["casual"]
     ]
     targets = table["polite"].tolist()
     outputs = {"perfect": list(map(prepare, targets)), "worse": spoilt(targets, 0.08)}

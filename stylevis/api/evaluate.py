@@ -258,7 +258,7 @@ def read_outputs(outputs: Outputs | None, rows: Rows, column: str | None = None)
         if isinstance(each, str | os.PathLike):
             found += output_files.read(Path(each).expanduser(), rows, name, column)
         else:
-            found.append(output_files.from_texts(name, each, rows))
+            found.append(output_files.from_texts(name, each, rows, column))
     return found
 
 

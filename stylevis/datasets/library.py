@@ -2,6 +2,7 @@
 
 import difflib
 import logging
+import shutil
 import uuid
 from collections.abc import Callable
 from contextlib import suppress
@@ -102,10 +103,14 @@ def save(dataset: Dataset, overwrite: bool = False, was_called: str | None = Non
     """Save a dataset. It takes over the id, and so the systems, of one that it replaces or is a renaming of."""
     with changing():
         check_free(dataset.name, overwrite)
-        own_id = uuid.uuid4().hex
+        old = replace(dataset.info, id=uuid.uuid4().hex)
         with suppress(StyleVisError):  # there is none, or it is damaged
-            own_id = storage.read_info(_folder(was_called or dataset.name)).id
-        storage.write(Dataset(replace(dataset.info, id=own_id), dataset.rows), _folder(dataset.name))
+            old = storage.read_info(_folder(was_called or dataset.name))
+        storage.write(Dataset(replace(dataset.info, id=old.id), dataset.rows), _folder(dataset.name))
+        if (
+            old.fingerprint != dataset.info.fingerprint
+        ):  # its results hold texts that nothing would remove later
+            shutil.rmtree(results.folder_of(old.fingerprint), ignore_errors=True)
         if was_called not in (None, dataset.name):
             files.remove_folder(_folder(str(was_called)))
 

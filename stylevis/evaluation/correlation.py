@@ -164,7 +164,8 @@ def _agreement(ratings: np.ndarray, sources: Sequence[str]) -> Estimate | None:
         _draws(table[rater].to_numpy(), table.drop(columns=rater).mean(axis=1).to_numpy(), sources)
         for rater in table
     ]
-    return _estimate(pd.DataFrame(each).mean().to_numpy())
+    draws = np.ma.masked_invalid(each)
+    return _estimate(np.ma.average(draws, axis=0, weights=table.count().to_numpy()).filled(np.nan))
 
 
 def _between_systems(

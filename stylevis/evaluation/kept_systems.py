@@ -206,6 +206,21 @@ def keep(
         write(info, replace(entry, settings=scored.settings), pa.table(columns))
 
 
+def add(info: Info, entry: Entry, table: pa.Table) -> None:
+    """Take in an entry from elsewhere, under a free name, unless the dataset has that system already."""
+    every = entries(info, lambda _: None)
+    beside = [
+        each
+        for each in every
+        if (each.rows_digest, each.is_baseline) == (entry.rows_digest, entry.is_baseline)
+    ]
+    namesakes = [each for each in beside if each.name == entry.name]
+    if not any(
+        entry.is_baseline or (each.outputs, each.note) == (entry.outputs, entry.note) for each in namesakes
+    ):
+        write(info, replace(entry, name=free_name(entry.name, [each.name for each in beside])), table)
+
+
 def free_name(name: str, taken: Collection[str]) -> str:
     numbered = (f"{name} ({number})" for number in count(2))
     return next(each for each in chain([name], numbered) if each not in taken)

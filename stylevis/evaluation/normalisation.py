@@ -2,6 +2,7 @@
 
 import html
 import re
+import unicodedata
 from collections.abc import Sequence
 
 import regex
@@ -25,13 +26,20 @@ _CONVENTIONS = {
         (r"``|''|&quot;", r"[\"“”]"),
         (r"(?i)-[lr]rb-", r"[()]"),
     ],
+    "typography": [
+        (r"\w’\w", r"\w'\w"),
+        (r"[“”]", r'"'),
+        (r"\p{Han}[，！？：；]", r"\p{Han}[,!?:;]"),
+        (r"[\u0300-\u036f]", r"[\p{Decomposition_Type=Canonical}&&[\p{Latin}\p{Cyrillic}\p{Greek}]]"),
+        (r"[يك]", r"[یک]"),
+    ],
 }
 _TOKENISERS_MARKS = {"@-@": "-", "-lrb-": "(", "-rrb-": ")"}
 
 
 def normalised(text: str) -> str:
     """Return the text in lower case, with plain quotes, and with a space around every punctuation mark."""
-    text = html.unescape(text).lower()
+    text = unicodedata.normalize("NFKC", html.unescape(text)).lower()
     text = re.sub("|".join(_TOKENISERS_MARKS), lambda mark: _TOKENISERS_MARKS[mark[0]], text)
     return " ".join(regex.findall(r"\w+|\S", level(text)))
 
@@ -41,7 +49,7 @@ def conventions(texts: Sequence[str]) -> dict[tuple[str, int], float]:
     sample, shares = texts[:: len(texts) // _TEXTS_READ + 1], {}
     for kind, patterns in _CONVENTIONS.items():
         for number, pair in enumerate(patterns):
-            follows, could = map(regex.compile, pair)
+            follows, could = (regex.compile(pattern, regex.VERSION1) for pattern in pair)
             votes = [
                 bool(follows.search(text)) for text in sample if follows.search(text) or could.search(text)
             ]
@@ -51,7 +59,7 @@ def conventions(texts: Sequence[str]) -> dict[tuple[str, int], float]:
 
 
 def differences(first: dict[tuple[str, int], float], second: dict[tuple[str, int], float]) -> set[str]:
-    """Return "case", "tokenisation" or both, where one whole side keeps to a convention that the other does not."""
+    """Return the kinds of convention in which one whole side differs from the other."""
     found = set()
     for kind, number in first.keys() & second.keys():
         low, high = sorted([first[kind, number], second[kind, number]])

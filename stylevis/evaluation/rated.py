@@ -14,7 +14,7 @@ from stylevis.language.identify import TEXTS_READ, check_language, identify
 from stylevis.language.tokens import normalise
 
 FEWEST = 3
-_MISSING = ("", "nan", "n/a", "na", "#n/a", "<na>", "null", "none", "-", "–", "?")
+_MISSING = ("", "nan", "n/a", "na", "n.a.", "#n/a", "<na>", "null", "none", "-", "–", "?")
 
 
 @dataclass(frozen=True)
@@ -64,6 +64,10 @@ def from_table(
     ratings = pd.concat(
         [_ratings(table, str(_column(table, rater, "human"))) for rater in raters], axis="columns"
     )
+    if reference := found["reference"]:  # which may stand only in the first of an output's rows
+        cells = cells.copy()
+        given = cells[reference].mask(cells[reference].str.strip() == "")
+        cells[reference] = given.fillna(given.groupby(cells[found["source"]]).transform("first")).fillna("")
     needed = [column for role, column in found.items() if column and role != "output"]
     is_usable = ratings.notna().any(axis="columns") & (cells[needed].map(str.strip) != "").all(axis="columns")
     if not is_usable.all():
@@ -128,7 +132,7 @@ def _column(table: Table, given: str | None, role: str) -> str | None:
 def _ratings(table: Table, column: str) -> pd.Series:
     cells = table.cells[column].str.strip()
     cells = cells.mask(cells.str.casefold().isin(_MISSING), "")
-    numbers = pd.to_numeric(cells.str.replace(",", "."), errors="coerce")
+    numbers = pd.to_numeric(cells.str.replace(",", ".").str.replace("\N{MINUS SIGN}", "-"), errors="coerce")
     if (wrong := ~np.isfinite(numbers) & (cells != "")).any():
         line = wrong.idxmax()
         raise StyleVisError(

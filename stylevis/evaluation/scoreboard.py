@@ -64,7 +64,7 @@ class Scoreboard:
     metrics: list[Metric]
     judge: JudgeAccuracy | None = None
     missing: dict[str, str] = field(default_factory=dict)  # why, by metric
-    # For each system that is typed unlike the references: whether in case, in tokenisation, or in both.
+    # For each system that is typed unlike the references: whether in case, tokenisation or typography.
     mismatches: dict[str, list[str]] = field(default_factory=dict)
 
     @classmethod

@@ -7,13 +7,15 @@
 
 import logging
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from pathlib import Path, PurePosixPath
 
+import pandas as pd
+
 from stylevis.datasets.archives import Files, is_archive
 from stylevis.datasets.dataset import Dataset
-from stylevis.datasets.readers import gather, names
+from stylevis.datasets.readers import gather, names, structured
 from stylevis.errors import StyleVisError, listed
 from stylevis.evaluation.outputs import checking, cleaning, matching
 from stylevis.evaluation.outputs.matching import Matched
@@ -48,8 +50,13 @@ def read(path: Path, rows: Rows, name: str = "", column: str | None = None) -> l
     return found
 
 
-def from_texts(name: str, texts: Iterable[object], rows: Rows) -> System:
-    """Make a system of a text for each row of the split, or for each of the rows that are scored."""
+def from_texts(name: str, texts: Iterable[object], rows: Rows, column: str | None = None) -> System:
+    """Make a system of a text for each row, of a mapping from sources or ids to texts, or of a table."""
+    if isinstance(texts, Mapping):
+        texts = pd.DataFrame({"key": list(texts), "output": list(texts.values())})
+    if isinstance(texts, pd.DataFrame):
+        cells = structured.from_memory(texts, name).cells
+        return _system(name, matching.match_table(name, [cells], rows, column), rows)
     outputs = []
     for number, output in enumerate(texts, 1):
         if not isinstance(output, str):

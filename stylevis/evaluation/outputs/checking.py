@@ -22,8 +22,9 @@ _ALIKE, _MARGIN = 0.6, 0.35
 # A file is refused if this many different rows, and this share of them, have their output elsewhere.
 _FEWEST_MISPLACED, _LEAST_SHARE = 8, 0.25
 _LEAST_RUN = 5  # misplaced outputs in a row, at one offset, are enough alone
-_FEWEST_TO_CALL_UNRELATED = 100  # distinct outputs
 _LEAST_Z = 3
+# Outputs that fail that test are unrelated if this many are distinct, or if fewer rule out even this mean gain.
+_ENOUGH_TO_TELL, _FEWEST_TO_TELL, _LEAST_GAIN = 100, 20, 0.03
 
 
 def check(system: System, rows: Rows, is_by_source: bool) -> None:
@@ -46,9 +47,11 @@ def check(system: System, rows: Rows, is_by_source: bool) -> None:
             f"{there['split']} row at {there['file']}, line {there['line']}. Check the split, and that the outputs "
             "are in the order of the rows, with none missing."
         )
-    if is_by_source or len(set(system.outputs)) < _FEWEST_TO_CALL_UNRELATED:
+    distinct = len(set(system.outputs))
+    if is_by_source or distinct < _FEWEST_TO_TELL:
         return
-    if not _beats_chance(outputs, sides):
+    gain, error = _gain_over_chance(outputs, sides)
+    if gain <= _LEAST_Z * error and (distinct >= _ENOUGH_TO_TELL or gain + 2 * error < _LEAST_GAIN):
         raise StyleVisError(
             f"The outputs of {system.name} are no more like their own {rows.split} rows of {dataset.name} than like "
             "other rows, so they seem to be for another split or dataset, or in another order. If they are right, "
@@ -59,7 +62,8 @@ def check(system: System, rows: Rows, is_by_source: bool) -> None:
 def are_related(outputs: Sequence[str | None], sources: pd.Series) -> bool:
     """Say whether the outputs are significantly more like their own sources than like other ones."""
     vectors, *sides = _vectors(outputs, sources)
-    return _beats_chance(vectors, sides)
+    gain, error = _gain_over_chance(vectors, sides)
+    return gain > _LEAST_Z * error
 
 
 def _vectors(outputs: Sequence[str | None], *sides: pd.Series) -> list[sparse.csr_matrix]:
@@ -81,12 +85,12 @@ def _cosines(outputs: sparse.csr_matrix, sides: list[sparse.csr_matrix], rows: n
     return np.asarray(np.max([outputs.multiply(side[rows]).sum(axis=1).A1 for side in sides], axis=0))
 
 
-def _beats_chance(outputs: sparse.csr_matrix, sides: list[sparse.csr_matrix]) -> bool:
-    """Run a paired test of each output's own row against three rows that stand half the file away."""
+def _gain_over_chance(outputs: sparse.csr_matrix, sides: list[sparse.csr_matrix]) -> tuple[float, float]:
+    """Return how much nearer the outputs are to their own rows than to three far ones, with its standard error."""
     rows = np.arange(outputs.shape[0])
     others = [_cosines(outputs, sides, np.roll(rows, len(rows) // 2 + step)) for step in range(3)]
     gains = _cosines(outputs, sides, rows) - np.mean(others, axis=0)
-    return bool(gains.mean() * np.sqrt(len(gains)) > _LEAST_Z * gains.std() + 1e-6)
+    return float(gains.mean()), float(gains.std() / np.sqrt(len(gains))) + 1e-6
 
 
 def _partners(outputs: sparse.csr_matrix, sides: list[sparse.csr_matrix], own: np.ndarray) -> np.ndarray:

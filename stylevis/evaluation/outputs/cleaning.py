@@ -1,74 +1,120 @@
-"""Removing from outputs what no system meant as text."""
+"""Removing from outputs what no system meant as text.
+
+Some residues, such as special tokens, are never text. Others, such as a lead-in before a colon, may be, and are removed
+only where they are the whole file's habit. Whatever a row's source or references have too is text, and stays.
+"""
 
 import re
 from collections import Counter
 from collections.abc import Callable, Sequence
-from dataclasses import replace
-from typing import NamedTuple
+from dataclasses import dataclass, replace
 
 from stylevis.evaluation.rows import Rows
 from stylevis.evaluation.systems import System
+from stylevis.language.tokens import words
 
 # A block that never closes is all thinking, and a chat template may have opened the block itself.
-THINKING = re.compile(r"(?is)\A.*</(?:think|thinking|reasoning)>|\A\s*<(?:think|thinking|reasoning)>.*")
-_SPECIAL_TOKEN = re.compile(
-    r"</?s>|<(?:pad|eos|bos|sos|end_of_turn|extra_id_\d+)>|<\|[\w-]+\|>|\[(?:CLS|SEP|PAD|EOS|BOS)\]"
+THINKING = re.compile(
+    r"(?is)\A.*[<\[]/(?:think|thinking|reasoning)[>\]]|\A\s*[<\[](?:think|thinking|reasoning)[>\]].*"
 )
-_ASSENT = r"(?:sure(?: thing)?|certainly|of course|okay|ok|absolutely|no problem)[,.!]?\s+"
-_NAME_FOR_AN_OUTPUT = (
-    r"\b(?:version|re(?:writ|phras|word|vis)\w+|paraphras\w+|translation|sentence|text|output"
-    r"|way to (?:say|put))\b"
+_UP_TO_THE_REPLY = (
+    r"(?s)\A.*(?:<\|start_header_id\|>assistant<\|end_header_id\|>|<\|im_start\|>assistant|<start_of_turn>model"
+    r"|<\|channel\|>final<\|message\|>|<\|assistant\|>|\[/INST\])"
 )
-_ANNOUNCEMENT = re.compile(
-    rf"(?i)\A[\s*]*(?:(?:{_ASSENT})?here(?: is|['’]s| are)\b[^:\n]{{0,60}}?{_NAME_FOR_AN_OUTPUT}[^:\n]{{0,80}}"
-    rf"|(?:the |an? )?(?:[\w-]+ ){{0,2}}(?:version|rewrite|output|(?:rewritten|revised)(?: sentence| text)?)):[\s*]*"
+_FROM_THE_END_TOKEN = (
+    r"(?s)(?<=\S)(?<!<pad>)\s*(?:</s>|<eos>|<end_of_turn>|<[|｜](?:im_|eot|end|return)[^>]*>).*"
 )
-_OFFER = re.compile(r"(?is)\n\s*(?:let me know|i hope (?:this|that)|would you like|feel free)\b[^\n]*\s*\Z")
+_SPECIAL_TOKEN = (
+    r"</?s>|<(?:pad|eos|bos|sos|extra_id_\d+)>|<[|｜][\w▁-]+[|｜]>|\[(?:CLS|SEP|PAD|EOS|BOS)\]"
+    r"|\b(?:[a-z]{2}_XX|[a-z]{3}_(?:Latn|Cyrl|Arab|Hans|Deva))\b"
+)
+_ANNOUNCEMENT = (
+    r"(?i)\A[\s*]*(?:(?:sure(?: thing)?|certainly|of course|okay|absolutely)[,.!]?\s+)?here(?: is|['’]s| are)\b"
+    r"[^:\n]{0,60}?\b(?:version|alternative|re(?:writ|phras|word|vis)\w+|paraphras\w+|way to (?:say|put))\b"
+    r"[^:\n]{0,80}:\**\s+"
+)
+_WRAPPED = r"""(?s)\A(?:"(.*)"|“(.*)”|«(.*)»|\*\*(.*)\*\*|```\w*\n?(.*)```|\[['"](.*)['"]\])\Z"""
+_AFTERWORD = r"(?is)\n\s*\(?(?:note:|let me know|i hope (?:this|that)|would you like|feel free)[^\n]*\Z"
+_HABIT, _FEWEST_FOR_A_HABIT = 0.5, 3
+# GPT-2's tokeniser writes each byte that is not printable as a letter from U+0100 onwards.
+_UNPRINTABLE_BYTES = [*range(33), *range(127, 161), 173]
+_BYTES = {256 + number: byte for number, byte in enumerate(_UNPRINTABLE_BYTES)}
 
 
-class _Residue(NamedTuple):
+def _join_pieces(text: str) -> str:
+    """A mark stands for each space, and a space only parts the pieces of a word."""
+    return re.sub("▁|</w>", " ", text.replace(" ", ""))
+
+
+def _decode_bytes(text: str) -> str:
+    return text.replace(" ", "").translate(_BYTES).encode("latin-1", "ignore").decode(errors="ignore")
+
+
+def _unescape(text: str) -> str:
+    unescaped = re.sub(r"\\u([0-9a-f]{4})", lambda found: chr(int(found[1], 16)), text)
+    return unescaped.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+
+
+def _unwrap(text: str) -> str:
+    wrapped = re.match(_WRAPPED, text.strip())
+    return wrapped[wrapped.lastindex or 0] if wrapped else text
+
+
+@dataclass(frozen=True)
+class _Residue:
     name: str
-    pattern: re.Pattern[str]
-    remove: Callable[[re.Pattern[str], str], str] = lambda pattern, text: pattern.sub("", text)
+    pattern: str
+    least_share: float = 0  # of the outputs, which must have it for it to be removed from any
+    repair: Callable[[str], str] | None = None  # by default, what the pattern matches is cut out
+    is_prose: bool = False
 
+    def is_in(self, output: str, own_texts: Sequence[str]) -> bool:
+        found = re.search(self.pattern, output)
+        if not found or any(re.search(self.pattern, text) for text in own_texts):
+            return False
+        if not self.is_prose:
+            return True
+        # Prose that mostly repeats the source's words is a rewrite of them.
+        said, known = set(words(found[0])), set(words(own_texts[0]))
+        return len(said & known) <= len(said) / 2
 
-def _join_pieces(pattern: re.Pattern[str], text: str) -> str:
-    """The mark stands for a space, and a space only parts the pieces of a word."""
-    return re.sub("[▁Ġ]", " ", text.replace(" ", ""))
-
-
-def _unquote(pattern: re.Pattern[str], text: str) -> str:
-    """What is announced often stands in quotation marks."""
-    return re.sub(r'(?s)\A["“]((?:[^"“”]|["“][^"“”]*["”])*)["”]\Z', r"\1", pattern.sub("", text).strip())
+    def removed_from(self, output: str) -> str:
+        text = self.repair(output) if self.repair else re.sub(self.pattern, "", output)
+        return _unwrap(text).strip() if self.is_prose else text.strip()
 
 
 _RESIDUES = (
-    _Residue("subword marks", re.compile(r"@@(?: |$)| ##(?=\w)")),
-    _Residue("subword marks", re.compile(r"▁| Ġ\S* Ġ"), _join_pieces),
-    _Residue("a think block", THINKING),
+    _Residue("escapes", r"\\u[0-9a-f]{4}", repair=_unescape),
+    _Residue("special tokens", _UP_TO_THE_REPLY),
+    _Residue("a think block", THINKING.pattern),
+    _Residue("special tokens", _FROM_THE_END_TOKEN),
     _Residue("special tokens", _SPECIAL_TOKEN),
-    _Residue("an offer of more help", _OFFER),
-    _Residue("an announcement", _ANNOUNCEMENT, _unquote),
+    _Residue("subword marks", r"(?<=[^\s@])@@(?: |$)| ##(?=\w)", 0.1),
+    _Residue("subword marks", r"(?<!\S)▁|\S</w>", 0.1, _join_pieces),
+    _Residue("subword marks", " Ġ", _HABIT, _decode_bytes),
+    _Residue("an afterword", _AFTERWORD, _HABIT, is_prose=True),
+    _Residue("an announcement", _ANNOUNCEMENT, is_prose=True),
+    _Residue("an announcement", r"\A[^:：\n]{1,100}(?::\**\s+|：\s*)(?=\S)", _HABIT, is_prose=True),
+    _Residue("numbering", r"\A\d+[.)] ", _HABIT),
+    _Residue("enclosing marks", _WRAPPED, _HABIT, _unwrap),
 )
 
 
-def clean(output: str, own_texts: Sequence[str]) -> tuple[str, list[str]]:
-    """Return the output, and what was removed. Whatever its source or references have too is text, and stays."""
-    removed = []
-    for residue in _RESIDUES:
-        if residue.pattern.search(output) and not any(map(residue.pattern.search, own_texts)):
-            output = residue.remove(residue.pattern, output).strip()
-            removed.append(residue.name)
-    return output, removed
-
-
 def cleaned(system: System, rows: Rows) -> System:
+    """Return the system with clean outputs, and with a count of the outputs that each residue was removed from."""
     if rows.as_is:
         return system
-    outputs, counts = [], Counter(system.cleaned)
     references = rows.references or [[]] * len(rows.inputs)
-    for output, source, own in zip(system.outputs, rows.inputs, references, strict=True):
-        text, removed = clean(output, [source, *own])
-        outputs.append(text)
-        counts.update(set(removed))
+    own_texts = [[source, *own] for source, own in zip(rows.inputs, references, strict=True)]
+    outputs, removed = list(system.outputs), set[tuple[str, int]]()
+    for residue in _RESIDUES:
+        having = [at for at, output in enumerate(outputs) if residue.is_in(output, own_texts[at])]
+        # An output that has lost this residue in a surer form shows the habit too.
+        count = len({*having, *(at for name, at in removed if name == residue.name)})
+        if residue.least_share and count < max(_FEWEST_FOR_A_HABIT, residue.least_share * len(outputs)):
+            continue
+        for at in (at for at in having if not (residue.is_prose and (residue.name, at) in removed)):
+            outputs[at] = residue.removed_from(outputs[at])
+            removed.add((residue.name, at))
+    counts = Counter(name for name, _ in removed)
     return replace(system, outputs=outputs, cleaned=dict(sorted(counts.items())))

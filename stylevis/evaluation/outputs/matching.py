@@ -1,5 +1,6 @@
 """Which column of a file holds the outputs, and which row each one is for."""
 
+import logging
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
@@ -16,8 +17,11 @@ from stylevis.evaluation.rows import Rows
 from stylevis.language.tokens import letters_and_digits
 
 _TYPED = (".json", ".jsonl", ".ndjson", ".parquet", ".xlsx", ".xlsm", *formats.UNREAD)
-_NOT_OUTPUTS = names.SOURCE | names.REFERENCE | {"target", "label", "gold", "prompt", "instruction"}
-_IDS = {"id", "idx", "index", "uid", "uuid", "row"}
+_NOT_OUTPUTS = names.SOURCE | names.REFERENCE | {"target", "gold", "prompt", "instruction"}
+_IDS = {"id", "idx", "index", "uid", "uuid", "row", "key"}
+_METADATA = _IDS | names.NOT_TEXT | {"at", "label", "tokens", "reason", "status", "error"}
+_FINISHED = ("stop", "stop_sequence", "end_turn", "eos", "eos_token")  # in one server's words or another's
+log = logging.getLogger(__name__)
 
 Positions = dict[int, int]  # for each row's index in the dataset, the position of its output in the file
 
@@ -36,25 +40,36 @@ class _Layout(NamedTuple):
 
 
 def match_file(name: str, content: bytes, rows: Rows, column: str | None) -> Matched:
-    """Match a file's outputs to the rows, by id, else by source, else by order."""
-    readings = list(_readings(content, name))
+    return match_table(name, list(_readings(content, name)), rows, column)
+
+
+def match_table(name: str, readings: list[pd.DataFrame], rows: Rows, column: str | None) -> Matched:
+    """Match outputs to the rows, by id, else by source, else by order. `readings` has the likeliest table first."""
+    if (
+        len(readings[0]) == 1 and min(readings[0].shape[1], len(rows.in_split)) > 3
+    ):  # one object, with a key for each row
+        readings = [pd.DataFrame({"key": readings[0].columns, "output": readings[0].iloc[0].array})]
     for cells in readings:
         source, absent = _source_column(cells, rows, column)
         if source is not None and not absent:
             outputs = _outputs(name, cells, column, source)
-            positions = _by_source(name, cells[source].tolist(), outputs, rows, _by_id(cells, rows))
+            positions = _by_source(name, cells[source].tolist(), outputs, rows, _by_id(name, cells, rows))
             return Matched({row: outputs[at] for row, at in positions.items()}, is_by_source=True)
     cells = readings[0]
     source, absent = _source_column(cells, rows, column)
     outputs = _outputs(name, cells, column, source)
-    if positions := _by_id(cells, rows):
+    if positions := _by_id(name, cells, rows):
         return Matched({row: outputs[at] for row, at in positions.items()})
     if source is not None:
         raise StyleVisError(
             f"{name} has no output for {counted(len(absent), 'source')} of {rows.dataset.name}, the first being "
             f"{absent[0][:80]!r}. Give an output for each, beside its source as the dataset has it."
         )
-    return match_in_order(name, outputs, rows)
+    has_heading = len(outputs) == len(rows.in_split) + 1 and (outputs[0] or "").casefold() in {
+        "0",
+        *names.OUTPUT,
+    }
+    return match_in_order(name, outputs[1:] if has_heading else outputs, rows)
 
 
 def match_in_order(name: str, outputs: Sequence[str | None], rows: Rows) -> Matched:
@@ -129,7 +144,7 @@ def _readings(content: bytes, name: str) -> Iterator[pd.DataFrame]:
     sniffed = _tables(content, name, Options())
     is_tabbed = sum("\t" in line.strip() for line in lines) > sum(map(bool, lines)) / 2
     is_sheet = formats.suffix(name) in (".csv", ".tsv")
-    if sniffed and (is_sheet or (sniffed[0].shape[1] > 1 and (is_tabbed or _headed_as_outputs(sniffed[0])))):
+    if sniffed and (is_sheet or _headed_as_outputs(sniffed[0]) or (is_tabbed and sniffed[0].shape[1] > 1)):
         yield sniffed[0]
     else:
         yield by_tabs if is_tabbed else pd.DataFrame({"1": lines}, dtype="str")
@@ -152,7 +167,7 @@ def _words(heading: str) -> set[str]:
 
 
 def _headed_as_outputs(cells: pd.DataFrame) -> list[str]:
-    return [column for column in cells if _words(column) & names.OUTPUT and not _words(column) & _IDS]
+    return [column for column in cells if _words(column) & names.OUTPUT and not _words(column) & _METADATA]
 
 
 def _outputs(name: str, cells: pd.DataFrame, column: str | None, source: str | None) -> list[str | None]:
@@ -163,23 +178,29 @@ def _outputs(name: str, cells: pd.DataFrame, column: str | None, source: str | N
         remedy = f"Choose from: {listed(cells)}."
         raise UnclearColumns(f"{name} has no column {column!r}.", remedy, remedy, columns=cells)
     outputs = cells[column].str.strip().astype(object)
-    for finish in (each for each in cells if each.endswith("finish_reason")):
-        outputs[cells[finish] != "stop"] = None
+    for other, said in cells.items():
+        if other.endswith(("finish_reason", "stop_reason")):
+            outputs[~said.str.casefold().isin(_FINISHED) & ((said != "") | (outputs == ""))] = None
+        elif "error" in names.words(other):
+            outputs[(said != "") & (outputs == "")] = None
     return outputs.tolist()
 
 
 def _output_column(name: str, cells: pd.DataFrame, source: str | None) -> str:
+    """Narrow the columns down by one test after another, passing over any test that would leave none."""
     candidates = [column for column in cells if column != source]
-    narrowings: list[Callable[[str], object]] = [
-        lambda column: cells[column].str.contains(r"\pL").any(),
-        lambda column: not _words(column) & _IDS,
-        lambda column: column in _headed_as_outputs(cells),
-        lambda column: not _words(column) & _NOT_OUTPUTS,
+    is_blank = {column: cells[column].eq("").all() for column in cells}
+    tests: list[Callable[[str], object]] = [
+        lambda column: not _words(column) & _METADATA,
+        lambda column: is_blank[column] or cells[column].str.contains(r"\pL").any(),
         # A system's name, or its prompt, is the same in every row.
-        lambda column: not _words(column) & {"system", "model"} or cells[column].nunique() > 1,
+        lambda column: cells[column].nunique() > 1 or not _words(column) <= {"system", "model", "name"},
+        lambda column: not _words(column) & _NOT_OUTPUTS or _words(column) & names.OUTPUT,
+        lambda column: column in _headed_as_outputs(cells),
+        lambda column: not is_blank[column],
     ]
-    for is_likely in narrowings:
-        candidates = list(filter(is_likely, candidates)) or candidates
+    for test in tests:
+        candidates = list(filter(test, candidates)) or candidates
     if len(candidates) > 1:
         raise UnclearColumns(
             f"{name} has {len(candidates)} columns that could be the outputs: {listed(candidates)}.",
@@ -187,19 +208,21 @@ def _output_column(name: str, cells: pd.DataFrame, source: str | None) -> str:
             "Name the right one under Output column.",
             columns=candidates,
         )
+    if cells.shape[1] > 2:
+        log.warning("Scoring the column %s of %s.", candidates[0], name)
     return str(candidates[0])
 
 
-def _by_id(cells: pd.DataFrame, rows: Rows) -> Positions:
+def _by_id(name: str, cells: pd.DataFrame, rows: Rows) -> Positions:
     """Match by a column of ids that the dataset has too, or that number the rows from 0 or from 1."""
     found: list[Positions] = []
-    for column in (column for column in cells if _words(column) & _IDS and cells[column].is_unique):
-        place = {value.strip(): at for at, value in enumerate(cells[column])}
-        for own in (own for own in rows.dataset.info.kept if _words(own) & _IDS):
-            ids = rows.in_split[own].str.strip()
-            if ids.is_unique and ids[rows.chosen.index].isin(place).all():
-                return {row: place[value] for row, value in ids.items() if value in place}
-        numbers = pd.to_numeric(cells[column].str.extract(r"(?<!\d)(\d{1,9})\D*$")[0]).to_numpy(float)
+    for column in (column for column in cells if cells[column].is_unique):
+        if not (_words(column) & _IDS or column.casefold().endswith("id")):
+            continue
+        if positions := _by_own_ids(name, cells[column], rows):
+            return positions
+        numbers = cells[column].str.extract(r"(?<![\d.])(\d{1,9})(?:\.0)?\D*$")[0]
+        numbers = pd.to_numeric(numbers).to_numpy(float)
         is_numbering = sorted(numbers) in (list(range(len(numbers))), list(range(1, len(numbers) + 1)))
         layout = next((each for each in _layouts(rows) if len(each.rows) == len(numbers)), None)
         if is_numbering and layout:
@@ -207,6 +230,23 @@ def _by_id(cells: pd.DataFrame, rows: Rows) -> Positions:
             found.append({row: at for row, at in zip(layout.rows, order, strict=True) if row is not None})
     # A column that only counts the lines gives way to one that reorders them.
     return min(found, key=lambda positions: [*positions.values()] == sorted(positions.values()), default={})
+
+
+def _by_own_ids(name: str, given: pd.Series, rows: Rows) -> Positions:
+    """Numbers are the dataset's ids only under the same heading, since they may as well count the rows."""
+    place = {value.strip(): at for at, value in enumerate(given)}
+    are_numbers = all(map(str.isdecimal, place))
+    for own in rows.dataset.info.kept:
+        ids = rows.in_split[own].str.strip()
+        absent = [value for value in ids[rows.chosen.index] if value not in place]
+        is_comparable = own.casefold() == str(given.name).casefold() or not are_numbers
+        if is_comparable and ids.is_unique and len(absent) < len(rows.inputs) / 2:
+            if absent:
+                raise StyleVisError(
+                    f"{name} has no output for the {own} {listed(absent, 5)}. Give one for each row."
+                )
+            return {row: place[value] for row, value in ids.items() if value in place}
+    return {}
 
 
 def _source_column(cells: pd.DataFrame, rows: Rows, output: str | None) -> tuple[str | None, list[str]]:

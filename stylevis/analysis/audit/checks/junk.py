@@ -1,6 +1,5 @@
 """Spreadsheet errors and garbled characters."""
 
-from collections import Counter
 from collections.abc import Iterator
 
 import numpy as np
@@ -15,28 +14,24 @@ _UNREADABLE = "[\N{REPLACEMENT CHARACTER}" + r"\x00-\x08\x0e-\x1f\x7f]"
 def _is_mojibake(texts: list[str]) -> np.ndarray:
     """Find the texts that were UTF-8, and were read in another encoding.
 
-    Two real characters, as in "5 Å²", can spell a rare letter by chance. So a lone repair must give a character that
-    is in Latin-1, or that other texts here have, or must be one of many different repairs.
+    Two real characters, as in "5 Å²" or «IRMÃ», can spell another by chance. So a lone repair must swallow no closing
+    quotation mark, and must give a character that is in Latin-1 or that other texts here have.
     """
     from ftfy import fix_encoding
 
-    repaired = list(map(fix_encoding, texts))
-    texts_with = Counter(
-        character for text in set(repaired) for character in set(text) if not character.isascii()
-    )
-    repairs_to = Counter(
-        character
-        for text, fixed in set(zip(texts, repaired, strict=True))
-        for character in set(fixed) - set(text)
-    )
+    pairs = [(text, fix_encoding(text)) for text in texts]
+    known = {character for text, fixed in pairs if len(text) - len(fixed) != 1 for character in fixed}
 
-    def is_sure(text: str, fixed: str) -> bool:
-        new = [character for character in fixed if character not in text]
-        if len(text) - len(fixed) != 1 or len(new) != 1:
+    def is_garbled(text: str, fixed: str) -> bool:
+        if len(text) - len(fixed) != 1:
             return text != fixed
-        return new[0] <= "\xff" or texts_with[new[0]] > repairs_to[new[0]] or len(repairs_to) > 2
+        if any(
+            opening in text and closing in text and closing not in fixed for opening, closing in ("«»", "“”")
+        ):
+            return False
+        return all(character <= "\xff" or character in known for character in set(fixed) - set(text))
 
-    return np.fromiter(map(is_sure, texts, repaired), bool)
+    return np.array([is_garbled(*pair) for pair in pairs], bool)
 
 
 class Junk(RowCheck):
