@@ -74,7 +74,7 @@ def remove(
     model: Annotated[bool, typer.Option("--model", help="NAME is a model of yours.")] = False,
     as_json: Json = False,
 ) -> None:
-    """Remove a dataset's text, or a model. A dataset's tags stay."""
+    """Remove a dataset with its systems, or a model. A dataset's tags stay."""
     show(stylevis.remove(name, model=model), as_json)
 
 
