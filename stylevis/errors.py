@@ -4,26 +4,40 @@ import json
 import re
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from itertools import takewhile
+
+# What a page calls the control for an option, where that is not just the option's name.
+_CONTROLS = {
+    "as": "Save as",
+    "base": "Base model",
+    "from": "Read from a folder",
+    "group": "Author",
+    "labelled": "Each file holds one label",
+    "labels": "Labels to compare",
+    "model": "Models",
+    "multitask": "Pre-train together with",
+    "outputs": "Files of outputs",
+    "overwrite": "Replace",
+    "realign": "Realign files of unequal length",
+    "reference": "Further references",
+    "resplit": "Draw new splits",
+    "vectors": "A fastText file",
+}
+_FLAG_OR_COMMAND = re.compile(r"`[^`]*`|(?<![\w'\"-])--([a-z][a-z-]*)")
 
 
 class StyleVisError(Exception):
-    """A problem that the user can put right. Its message names the cause and the remedy.
+    """A problem that the user can put right. Its message names the cause and then the remedy.
 
-    A remedy that names a command or an option stands apart from the cause, and `on_page` words it for a browser.
+    It names an option by its flag, which a page prints as the option's control, and puts a command in backticks.
     """
-
-    def __init__(self, cause: str, remedy: str = "", on_page: str = "") -> None:
-        super().__init__(f"{cause} {remedy}".strip())
-        self.cause = cause
-        self.remedy = remedy
-        self.for_page = f"{cause} {on_page}".strip()
 
 
 class UnclearColumns(StyleVisError):
     """The user must say which of `columns` is which."""
 
-    def __init__(self, cause: str, remedy: str, on_page: str, columns: Iterable[str]) -> None:
-        super().__init__(cause, remedy, on_page)
+    def __init__(self, message: str, columns: Iterable[str]) -> None:
+        super().__init__(message)
         self.columns = tuple(columns)
 
 
@@ -31,21 +45,34 @@ class UnequalLengths(StyleVisError):
     """Line-aligned files differ in length, and realigning them may help."""
 
 
+def control(option: str) -> str:
+    """Return the label of an option's control on a page."""
+    return _CONTROLS.get(option, option.replace("-", " ").capitalize())
+
+
+def for_page(message: object) -> str:
+    """Word a message for a page: with controls for flags, and without a command that is only an alternative."""
+    said = re.sub(r", or run `[^`]*`[^.]*(?=\.)| \(`--[^`]*`\)", "", str(message))
+    return _FLAG_OR_COMMAND.sub(lambda found: f"“{control(found[1])}”" if found[1] else found[0], said)
+
+
 @contextmanager
 def without_options(remedy: str) -> Iterator[None]:
-    """Where the options that an error's remedy would name are not on offer, give this remedy in its place."""
+    """Where no options are on offer, give this remedy in place of an error's sentences that name one."""
     try:
         yield
     except StyleVisError as error:
-        if not error.remedy:
+        sentences = re.split(r"(?<=\.) ", str(error))
+        cause = list(takewhile(lambda sentence: not _FLAG_OR_COMMAND.search(sentence), sentences))
+        if cause in ([], sentences):
             raise
-        raise StyleVisError(f"{error.cause} {remedy}") from error
+        raise StyleVisError(" ".join([*cause, remedy])) from error
 
 
-def explained(error: StyleVisError | OSError, on_page: bool = False) -> str:
+def explained(error: StyleVisError | OSError) -> str:
     if isinstance(error, OSError):
         return f"{error}. Check the path, its permissions and the free space."
-    return error.for_page if on_page else str(error)
+    return str(error)
 
 
 def listed(names: Iterable[object], most: int = 20) -> str:

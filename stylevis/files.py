@@ -139,5 +139,5 @@ def check_writable(targets: Iterable[Path], overwrite: bool, inputs: Collection[
             )
     if there and not overwrite:
         raise StyleVisError(
-            f"{listed(there, 3)} is there already.", "Choose another path, or pass --overwrite."
+            f"{listed(there, 3)} is there already. Choose another path, or replace it with --overwrite."
         )

@@ -104,4 +104,4 @@ def test_a_reversed_model_is_tried_the_way_it_was_trained(run, monkeypatch):
     )
     assert "one language" in run("evaluate", "bible", "--model", "gender-fa", status=2).err
     assert "same two labels" in run("evaluate", "bible", "--model", "gender-en", status=2).err
-    assert "either --model" in run("evaluate", "bible", status=2).err
+    assert "--outputs" in run("evaluate", "bible", status=2).err

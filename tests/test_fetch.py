@@ -112,7 +112,7 @@ def test_switchboard_markup():
 def test_a_dead_address_says_how_to_give_a_copy_and_that_works(run, monkeypatch, tmp_path):
     monkeypatch.setenv("STYLEVIS_OFFLINE", "1")
     said = run("fetch", "yelp-gender", status=2).err
-    assert "reported dead" in said and "gender_data.tar or the files" in said and "--from FOLDER" in said
+    assert "reported dead" in said and "gender_data.tar or the files" in said and "--from" in said
     for label in ("male", "female"):
         for split in ("train", "dev", "test"):
             (tmp_path / f"{label}_only.{split}.en").write_text(f"a {label} review for {split}\n")

@@ -93,7 +93,7 @@ def test_a_card_that_is_too_old_gives_way_to_the_cpu(card, caplog, monkeypatch):
     card.fault = "CUDA error: no kernel image is available for execution on the device\nCompile with..."
     assert hardware.best_device() == "cpu" and "no kernel image" in caplog.text
     monkeypatch.setenv("STYLEVIS_DEVICE", "cuda")
-    with pytest.raises(StyleVisError, match=r"no kernel image.*--device cpu"):
+    with pytest.raises(StyleVisError, match=r"no kernel image.*--device.*cpu"):
         hardware.best_device()
 
 

@@ -107,7 +107,7 @@ def test_the_verbs_that_save(run, mirror):
             "Output 1 of mine is nan",
         ),
         (lambda: stylevis.evaluate("bible", outputs={"mine": ["a"]}, metric="bleu"), "no option 'metric'"),
-        (lambda: stylevis.evaluate("bible", outputs=iter([])), "either --model"),
+        (lambda: stylevis.evaluate("bible", outputs=iter([])), "--model.*--outputs"),
         (lambda: stylevis.audit(3), "cannot read a dataset from int"),
     ],
 )

@@ -244,7 +244,7 @@ def test_a_hugging_face_dataset():
         ({"a.txt": "one text\nanother, longer text\nthird"}, "second, line-aligned file"),
         ({"a.csv": 'source,target\na b,c d\n"open,e f\ng, h,i j\n'}, "line 3.*--no-quoting"),
         ({"a.csv": "source,target\na b,c d\nwell, yes,e f\n"}, "line 3: 3 cells"),
-        ({"a.tsv": 'source\ttarget\n"well\tb c\nyes"\td e\n'}, "line 2.*--quoting or --no-quoting"),
+        ({"a.tsv": 'source\ttarget\n"well\tb c\nyes"\td e\n'}, "line 2.*--quoting.*--no-quoting"),
         ({"a.csv": "source,target,split\na,b,train\nc,d,later\n"}, "line 3: 'later'.*--resplit"),
         ({"a.jsonl": '{"source": "a", "target": "b"}\n{"source": oops}'}, "line 2"),
         ({"a.jsonl": '{"source": "\\ud800", "target": "b"}'}, "not valid Unicode"),
@@ -256,7 +256,7 @@ def test_a_hugging_face_dataset():
         ({"a.parquet": b"PAR1 cut"}, "not a readable Parquet"),
         ({"a.csv.gz": gzip.compress(b"source,target\na,b")[:-9]}, "cannot be read"),
         ({"a.pkl": pickle.dumps(RECORDS)}, "does not open .pkl"),
-        ({"happy.txt": "yay\nwow", "sad.txt": "alas\noh"}, "--source happy --target sad.*--labelled"),
+        ({"happy.txt": "yay\nwow", "sad.txt": "alas\noh"}, "--source.*happy.*--target.*sad.*--labelled"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",
 )

@@ -19,8 +19,7 @@ def run(address: str, function: Callable[..., T], jobs: Iterable[tuple[Any, ...]
         import distributed
     except ImportError as error:
         raise StyleVisError(
-            "Dask is not installed.",
-            '--scheduler needs Dask. Install the extra: pip install "stylevis[cluster]"',
+            'Dask is not installed. Install the extra: `pip install "stylevis[cluster]"`.'
         ) from error
     try:
         client = distributed.Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
@@ -54,9 +53,8 @@ def _results(
             client.wait_for_workers(1, PATIENCE_SECONDS)
         except TimeoutError as error:
             raise StyleVisError(
-                "The cluster has no worker.",
-                "Start one with `dask worker ADDRESS --nthreads 1`, and run this again; finished chunks are "
-                "kept.",
+                "The cluster has no worker. Start one with `dask worker ADDRESS --nthreads 1`, and run this "
+                "again; finished chunks are kept."
             ) from error
         for number, arguments in islice(jobs, max(0, _AHEAD * max(1, len(client.nthreads())) - len(numbers))):
             numbers[client.submit(function, *arguments, pure=False)] = number

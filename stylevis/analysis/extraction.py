@@ -181,9 +181,8 @@ def _measure_remotely(
     own_signature = _signature(chunk.tagger)
     if version != __version__ or signature != own_signature:
         raise StyleVisError(
-            f"A worker has StyleVis {__version__} with the tagger {own_signature}, and this run needs "
-            f"{version} with {signature}.",
-            "Install the same on every worker; `stylevis fetch --tagger NAME` gets a tagger.",
+            f"A worker has StyleVis {__version__} with the tagger {own_signature}, and this run needs {version} "
+            f"with {signature}. Install the same on every worker; `stylevis fetch --tagger NAME` gets a tagger."
         )
     with _one_at_a_time, _garbage_collection_paused():
         return _measure(chunk, cached)

@@ -95,9 +95,7 @@ def audit(
     """Find misalignment, leaks, junk and other faults. With `save_as`, save a copy with the kinds in `fix` repaired."""
     dataset = load(data)
     if save_as == dataset.name:
-        raise StyleVisError(
-            "The original always stays.", "Give --save-as another name.", "Give the copy another name."
-        )
+        raise StyleVisError("The original always stays. Give the copy another name.")
     if save_as:
         library.check_free(save_as, overwrite)
     elif fix or keep:

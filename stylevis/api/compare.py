@@ -66,9 +66,7 @@ def compare(data: Data, *others: Data, labels: Sequence[str] | None = None) -> P
     distinct.pop((dataset.name, load(data).info.fingerprint), None)
     if not distinct:
         raise StyleVisError(
-            f"There is nothing to compare {dataset.name} with.",
-            "Run `stylevis fetch` or `stylevis add` first.",
-            "Fetch or add another dataset on the Datasets page.",
+            f"There is nothing to compare {dataset.name} with. Add or fetch another dataset first."
         )
     comparing = Comparing(Subject(dataset), [Subject(other.two_sided()) for other in distinct.values()])
     with showing_progress() as progress:

@@ -75,8 +75,8 @@ def correlate(
     found = rated.from_table(table, raters, columns, language, lender.info.styles if lender else None)
     if judge and found.dataset.paired:
         raise StyleVisError(
-            "A judge must know which of two styles each output was meant to be in.",
-            f"Give {table.file} a column target_style with two values, or leave out --judge.",
+            f"A judge must know which of two styles each output was meant to be in. Give {table.file} a column "
+            "target_style with two values, or leave out --judge."
         )
     rows = Rows(
         found.dataset, judge=judge, entanglement=entanglement or (entanglement_of(lender) if lender else None)

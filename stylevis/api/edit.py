@@ -30,7 +30,7 @@ def edit(
             f"{name} is built in, and cannot be edited. Export it, add it again, and edit that copy."
         )
     if not swap and all(given is None for given in (rename, styles, licence, citation, description)):
-        raise StyleVisError("Nothing to change was given.", "See `stylevis edit --help`.")
+        raise StyleVisError("Nothing to change was given. See `stylevis edit --help`.")
     migration.run()
     with library.changing():
         old = library.load(name)

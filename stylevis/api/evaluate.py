@@ -102,9 +102,8 @@ class Evaluating(Computation[Evaluation]):
             )
         if not kept:
             raise StyleVisError(
-                f"No system is kept on {self.rows} of {self.rows.dataset.name}.",
-                "`stylevis systems` lists the others.",
-                "Choose a model, or upload a file of outputs.",
+                f"No system is kept on {self.rows} of {self.rows.dataset.name}. Name a model or a file of outputs, "
+                "or choose other rows."
             )
         return kept
 
@@ -112,9 +111,8 @@ class Evaluating(Computation[Evaluation]):
 def _check_names(every: Sequence[System]) -> None:
     if twice := [name for name, count in Counter(system.name for system in every).items() if count > 1]:
         raise StyleVisError(
-            f"Two systems are called {listed(twice)}.",
-            "Name one with --outputs NAME=PATH.",
-            "Rename one of the files.",
+            f"Two systems are called {listed(twice)}. Rename one of the files, or run `stylevis evaluate` with "
+            "`--outputs NAME=PATH`."
         )
 
 
@@ -208,18 +206,14 @@ def evaluate(
     if not isinstance(outputs, str | os.PathLike | Mapping | None):
         outputs = list(outputs)  # which may be a glob's generator
     if not (outputs or chosen or kept):
-        raise StyleVisError(
-            "No system was named.",
-            "Give either --model MODEL or --outputs PATH, or several of each.",
-            "Choose a model, or upload a file of outputs.",
-        )
+        raise StyleVisError("No system was named. Give a model with --model, or files with --outputs.")
     dataset, names = two_styles(data, labels), metric_names(metrics)
     if kept and not library.holds(dataset):
         raise StyleVisError(
-            f"{dataset.name} is not saved, so it has no kept systems.", "Add it, or leave out --kept."
+            f"{dataset.name} is not saved, so it has no kept systems. Add it, or leave out --kept."
         )
     if reverse and not dataset.paired:
-        raise StyleVisError(f"{dataset.name} is unpaired, and goes both ways.", "Leave out --reverse.")
+        raise StyleVisError(f"{dataset.name} is unpaired, and goes both ways. Leave out --reverse.")
     rows = Rows(
         dataset,
         split=split,

@@ -69,7 +69,7 @@ def study(
     """A study's results. With a `model` and its `options`, or a `file` of originals and outputs, it is made first."""
     if model and file:
         raise StyleVisError(
-            "A study rates the outputs of one model or one file.", "Give either --model or --file."
+            "A study rates the outputs of one model or one file. Give either --model or --file."
         )
     for_a_model = {"dataset": dataset, "labels": labels, **options}
     for_a_file = {"styles": styles, "offensive": offensive or None}
@@ -84,11 +84,7 @@ def study(
             making.StudyMaking(name, chosen.folder, rows, options, texts, decks).run(progress)
         elif file:
             if not styles:
-                raise StyleVisError(
-                    "Raters are asked which style a text is in.",
-                    "Name the two with --styles OLD NEW.",
-                    "Name both styles.",
-                )
+                raise StyleVisError("Raters are asked which style a text is in. Name the two with --styles.")
             table = read_pairs(Path(file).expanduser()).marked_offensive(offensive)
             making.of_table(name, table, styles, texts, decks)
         if correlate:

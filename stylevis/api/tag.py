@@ -85,8 +85,8 @@ def tag(
     answers, notes = {**(values or {}), **properties}, dict(note or {})
     if overwrite and not (import_from or export):
         raise StyleVisError(
-            "There is nothing to overwrite.",
-            "--overwrite is for an import or an export. Add --import FILE or --export FILE, or leave it out.",
+            "There is nothing to overwrite. --overwrite is for an import or an export. Add --import FILE or "
+            "--export FILE, or leave it out."
         )
     if export:
         files.check_writable([Path(export).expanduser()], overwrite)
@@ -94,11 +94,7 @@ def tag(
     if undo or answers or notes:
         author = tags.check_author(getpass.getuser() if by is None else by)
         if undo and not tags.undo(name, author):
-            raise StyleVisError(
-                f"{author} has no change to {name} to undo.",
-                "Name another author with --by.",
-                "Check the name that you gave.",
-            )
+            raise StyleVisError(f"{author} has no change to {name} to undo. Check the author's name.")
         held = {key: tags.stored_by(name, author).get(key, Answer()) for key in answers | notes}
         tags.save(
             name,

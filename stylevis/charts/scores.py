@@ -78,9 +78,7 @@ def intervals(board: Scoreboard, column: Column) -> go.Figure:
 def style_and_meaning(board: Scoreboard) -> go.Figure:
     if not has_style_and_meaning(board):
         raise StyleVisError(
-            "That figure needs a score of style and one of meaning.",
-            "Add accuracy,meaning_kept to --metrics.",
-            "Choose one of each under Metrics.",
+            "That figure needs a score of style and one of meaning. Add accuracy,meaning_kept to --metrics."
         )
     style, meaning = (
         next(board.columns[name] for name in own if name in board.columns) for own in (_STYLE, _MEANING)

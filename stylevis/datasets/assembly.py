@@ -100,10 +100,8 @@ def _labels(info: Info, rows: pd.DataFrame) -> tuple[str, ...]:
     sizes = rows["label"].value_counts()
     if len(sizes) < 2:
         raise StyleVisError(
-            f"Every row of {info.name} has the label {sizes.index[0]!r}, so there is nothing to compare it "
-            "with.",
-            "Add rows with a second label, or choose another column with --label.",
-            "Add rows with a second label, or choose another column as Label.",
+            f"Every row of {info.name} has the label {sizes.index[0]!r}, so there is nothing to compare it with. "
+            "Add rows with a second label, or choose another column with --label."
         )
     if set(info.styles) == set(sizes.index):
         return info.styles

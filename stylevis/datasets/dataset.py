@@ -188,13 +188,11 @@ class Dataset:
         if not labels:
             if len(known) > 2:
                 raise StyleVisError(
-                    f"{self.name} has {len(known)} labels: {listed(known)}.",
-                    "Pick two with --labels A B.",
-                    "Pick two of them.",
+                    f"{self.name} has {len(known)} labels: {listed(known)}. Pick two with --labels."
                 )
             return self
         if self.paired:
-            raise StyleVisError(f"{self.name} is paired and has no labels.", "Leave out --labels.")
+            raise StyleVisError(f"{self.name} is paired and has no labels. Leave out --labels.")
         if len(labels) != 2 or labels[0] == labels[1] or not set(labels) <= set(known):
             raise StyleVisError(f"Pick two different labels of {self.name}: {listed(known)}.")
         if tuple(labels) == known:

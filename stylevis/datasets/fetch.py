@@ -29,9 +29,8 @@ def fetch(
     if library.exists(name) and not overwrite:
         if library.corpus_called(name) != name:
             raise StyleVisError(
-                f"You have a dataset of your own called {name}.",
-                "Pass --overwrite to replace it.",
-                "Rename or remove yours first.",
+                f"You have a dataset of your own called {name}. Rename or remove it, or replace it with "
+                "--overwrite."
             )
         return library.info(name)
     origin = origin or paths.mirror()
@@ -39,10 +38,8 @@ def fetch(
     found = _from_folder(corpus, origin) if origin else _from_upstream(corpus, progress)
     if corpus.sha256 and content_checksum(found) != corpus.sha256:
         raise StyleVisError(
-            f"The files of {name} from {origin or corpus.urls[0]} do not have the expected checksum: some "
-            "are missing, cut short or changed.",
-            "Get them again, or bring them in with `stylevis add`.",
-            "Get them again, or upload them as a dataset of your own.",
+            f"The files of {name} from {origin or corpus.urls[0]} do not have the expected checksum: some are "
+            "missing, cut short or changed. Get them again, or add them as a dataset of your own."
         )
     progress(f"Preparing {name}")
     try:
@@ -81,9 +78,8 @@ def _from_folder(corpus: Corpus, origin: Path) -> Files:
     if found := _read(corpus, archive):
         return found
     raise StyleVisError(
-        f"{origin} holds no copy of {corpus.info.name}.",
-        f"Give --from a folder with {' or '.join([*names, listed(corpus.members)])}.",
-        "Name a folder that holds its files.",
+        f"{origin} holds no copy of {corpus.info.name}. Give --from a folder with "
+        f"{' or '.join([*names, listed(corpus.members)])}."
     )
 
 
@@ -91,9 +87,8 @@ def _from_upstream(corpus: Corpus, progress: Progress) -> Files:
     name = corpus.info.name
     if not corpus.urls:
         raise StyleVisError(
-            f"{name} is given out on request only, at {corpus.info.credit.url}.",
-            f"When you have it, run `stylevis fetch {name} --from FOLDER`.",
-            "When you have it, put it in a folder and name that folder on the Datasets page.",
+            f"{name} is given out on request only, at {corpus.info.credit.url}. When you have it, name its folder "
+            "with --from."
         )
     found: Files = {}
     with tempfile.TemporaryDirectory() as folder:
@@ -104,9 +99,8 @@ def _from_upstream(corpus: Corpus, progress: Progress) -> Files:
             except OSError as error:
                 copy = " or ".join([*_upstream_archives(corpus), f"the files {listed(corpus.members)}"])
                 raise StyleVisError(
-                    f"{url} could not be downloaded ({_cause(error)}). {corpus.if_unreachable}",
-                    f"Put {copy} in a folder, and run `stylevis fetch {name} --from FOLDER`.",
-                    f"Put {copy} in a folder, and name that folder on the Datasets page.",
+                    f"{url} could not be downloaded ({_cause(error)}). {corpus.if_unreachable} Put {copy} in a "
+                    "folder, and name that with --from."
                 ) from error
             found |= _read(corpus, file)
     return found

@@ -83,9 +83,7 @@ def check_free(name: str, overwrite: bool) -> None:
         raise StyleVisError(f"{name} is the built-in dataset. Choose another name.")
     if exists(name) and not overwrite:
         raise StyleVisError(
-            f"There is already a dataset {name!r}.",
-            "Choose another name, or pass --overwrite.",
-            "Choose another name, or remove that dataset first.",
+            f"There is already a dataset {name!r}. Choose another name, or replace it with --overwrite."
         )
 
 
@@ -164,7 +162,7 @@ def _existing(name: str) -> Path:
         return _folder(name)
     if name in CATALOGUE:
         raise StyleVisError(
-            f"{name} has not been fetched.", f"Run `stylevis fetch {name}`.", "Fetch it on the Datasets page."
+            f"{name} has not been fetched. Fetch it on the Datasets page, or run `stylevis fetch {name}`."
         )
     names = [found.name for found in infos()]
     close = difflib.get_close_matches(name.lower(), names, 1)

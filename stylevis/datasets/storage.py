@@ -53,7 +53,6 @@ def read(folder: Path) -> Dataset:
 
 def _damaged(file: Path) -> StyleVisError:
     return StyleVisError(
-        f"{file} is missing or damaged.",
-        "Restore it from a backup, or add or fetch the dataset again with --overwrite.",
-        "Restore it from a backup, or add or fetch the dataset again.",
+        f"{file} is missing or damaged. Restore it from a backup, or add or fetch the dataset again with "
+        "--overwrite."
     )

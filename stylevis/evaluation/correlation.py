@@ -165,7 +165,7 @@ def _agreement(ratings: np.ndarray, sources: Sequence[str]) -> Estimate | None:
         for rater in table
     ]
     draws = np.ma.masked_invalid(each)
-    return _estimate(np.ma.average(draws, axis=0, weights=table.count().to_numpy()).filled(np.nan))
+    return _estimate(np.ma.filled(np.ma.average(draws, axis=0, weights=table.count().to_numpy()), np.nan))
 
 
 def _between_systems(

@@ -68,18 +68,15 @@ def judge_of(rows: Rows) -> Judge | None:
     if not (library.exists(name) or name in CATALOGUE):
         if "/" not in name and not Path(name).is_dir():
             raise StyleVisError(
-                f"There is no judge {name!r}.",
-                "Give --judge a Hugging Face classifier, as OWNER/NAME or a folder, or one of your datasets: "
-                f"{listed(each.name for each in library.infos())}.",
-                "Under Metrics, choose a dataset or type a Hugging Face classifier's name, as OWNER/NAME.",
+                f"There is no judge {name!r}. Give --judge a Hugging Face classifier, as OWNER/NAME or a folder, "
+                f"or one of your datasets: {listed(each.name for each in library.infos())}."
             )
         return PretrainedJudge(name)
     lender = library.load(name)
     if lender.info.language != info.language:
         raise StyleVisError(
-            f"{name} is in {lender.info.language!r}, and {info.name} in {info.language!r}.",
-            "Give --judge a dataset of the same language.",
-            "Choose a judge of the same language.",
+            f"{name} is in {lender.info.language!r}, and {info.name} in {info.language!r}. Give --judge a dataset "
+            "of the same language."
         )
     if len(lender.info.styles) > 2:
         lender = lender.with_labels(info.styles)
@@ -91,9 +88,8 @@ def judge_of(rows: Rows) -> Judge | None:
     if found := _learnt(lender, ("train", "dev")):
         return found
     raise StyleVisError(
-        f"{name} has no train or dev rows of both styles to learn from, apart from those that are scored.",
-        "Give --judge another.",
-        "Choose another judge under Metrics.",
+        f"{name} has no train or dev rows of both styles to learn from, apart from those that are scored. Give "
+        "--judge another."
     )
 
 
@@ -122,9 +118,8 @@ def _check(judge: Judge, rows: Rows, progress: Progress) -> JudgeAccuracy:
     named = _by_name(styles, labels)
     if named is None and len(labels) != 2:
         raise StyleVisError(
-            f"The labels of {judge} are {listed(labels)}, and the styles are {' and '.join(styles)}.",
-            "Give --judge one with two labels, or with those names.",
-            "Choose a judge with two labels, or with those names.",
+            f"The labels of {judge} are {listed(labels)}, and the styles are {' and '.join(styles)}. Give --judge "
+            "one with two labels, or with those names."
         )
     checked = Labelled.of(rows.dataset, rows.split, CHECKED_ROWS)
     first, second = named or (0, 1)

@@ -59,7 +59,7 @@ def from_table(
     for role in ("source", "output"):
         if found[role] is None:
             raise StyleVisError(
-                f"{table.file} has no column {role!r}.", f"Give --{role} one of: {listed(cells)}."
+                f"{table.file} has no column {role!r}. Give --{role} one of: {listed(cells)}."
             )
     ratings = pd.concat(
         [_ratings(table, str(_column(table, rater, "human"))) for rater in raters], axis="columns"
@@ -126,7 +126,7 @@ def _column(table: Table, given: str | None, role: str) -> str | None:
     if given.isdecimal() and 0 < int(given) <= len(columns):
         return str(columns[int(given) - 1])
     flag = role.replace("_", "-")
-    raise StyleVisError(f"{table.file} has no column {given!r}.", f"Give --{flag} one of: {listed(columns)}.")
+    raise StyleVisError(f"{table.file} has no column {given!r}. Give --{flag} one of: {listed(columns)}.")
 
 
 def _ratings(table: Table, column: str) -> pd.Series:

@@ -38,8 +38,8 @@ class Rows:
     def __post_init__(self) -> None:
         if self.limit is not None and self.sample is not None:
             raise StyleVisError(
-                "Rows are either the first or a sample.",
-                "Give either --limit, for the first rows, or --sample, for a seeded sample.",
+                "Rows are either the first or a sample. Give either --limit, for the first rows, or --sample, for "
+                "a seeded sample."
             )
         for count in (self.limit, self.sample, self.max_words):
             if count is not None and count < 1:
@@ -74,9 +74,7 @@ class Rows:
         if rows.empty:
             short = f" of up to {counted(self.max_words, 'word')}" if self.max_words else ""
             raise StyleVisError(
-                f"{self.dataset.name} has no {self.split} rows{short}.",
-                "Choose another --split, or allow more words.",
-                "Choose another split, or allow more words.",
+                f"{self.dataset.name} has no {self.split} rows{short}. Choose another --split, or allow more words."
             )
         return rows
 

@@ -50,9 +50,5 @@ class System:
 
 def check_name(name: str) -> str:
     if not name.strip() or not name.isprintable():
-        raise StyleVisError(
-            f"{name!r} cannot be a system's name.",
-            "Give it one with --outputs NAME=PATH.",
-            "Choose another name.",
-        )
+        raise StyleVisError(f"{name!r} cannot be a system's name. Choose another name.")
     return name

@@ -54,9 +54,5 @@ def script(text: str) -> str:
 def check_language(code: str) -> str:
     """The language part of a code such as `en` or `pt-BR`."""
     if not (match := re.fullmatch(r"([a-z]{2,3})([-_]\w+)*", code.strip().lower())):
-        raise StyleVisError(
-            f"{code!r} is not a language code.",
-            "Give --language a code such as en, fa or de.",
-            "Type a code such as en, fa or de.",
-        )
+        raise StyleVisError(f"{code!r} is not a language code. Give --language a code such as en, fa or de.")
     return match[1]

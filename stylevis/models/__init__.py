@@ -55,7 +55,7 @@ def settings_for(
             continue
         if owners := [each.title for each in kinds().values() if name in options(each)]:
             only = f"is for {' and '.join(owners)} models only. Leave it out."
-            raise StyleVisError("", f"{flag(name)} {only}", f"The option “{name}” {only}")
+            raise StyleVisError(f"{flag(name)} {only}")
         known = dict.fromkeys(name for model in models for name in options(model))
         raise StyleVisError(
             f"There is no option {name!r}. The chosen models have: {listed(known) or 'none'}."
@@ -103,11 +103,7 @@ def every(warn: Callable[[str], object] = log.warning) -> dict[str, TransferMode
 
 def get(name: str) -> TransferModel:
     if name not in (known := every()):
-        raise StyleVisError(
-            f"There is no model {name!r}.",
-            f"Choose from: {listed(known)}; or make one with `stylevis train`.",
-            "Choose another, or train one on the Experiments page.",
-        )
+        raise StyleVisError(f"There is no model {name!r}. Choose from: {listed(known)}; or train one.")
     return known[name]
 
 
@@ -118,14 +114,10 @@ def exists(name: str) -> bool:
 def check_free(name: str, overwrite: bool) -> None:
     files.check_name(name)
     if (STARTERS / name / "card.json").exists() and name not in _ONCE_FREE:
-        raise StyleVisError(
-            f"{name} is a starter model.", "Choose another name with --as.", "Save yours under another name."
-        )
+        raise StyleVisError(f"{name} is a starter model. Choose another name with --as.")
     if exists(name) and not overwrite:
         raise StyleVisError(
-            f"There is already a model {name!r}.",
-            "Choose another name with --as, or pass --overwrite.",
-            "Choose another name, or tick “Replace the model of that name”.",
+            f"There is already a model {name!r}. Choose another name with --as, or replace it with --overwrite."
         )
 
 
@@ -161,7 +153,5 @@ def follow(old: Info, new: Info, called: Mapping[str, str]) -> None:
 
 def remove(name: str) -> None:
     if not exists(name):
-        raise StyleVisError(
-            f"You have no model {name!r}, and a starter cannot be removed.", "See `stylevis list`."
-        )
+        raise StyleVisError(f"You have no model {name!r}, and a starter cannot be removed.")
     files.remove_folder(_folder(name))

@@ -115,16 +115,10 @@ class TransferModel(ABC):
         alike = [side for side, own in enumerate(styles) if own.casefold() == style.casefold()]
         if not self.goes_both_ways and 1 not in alike:
             raise StyleVisError(
-                f"{name} goes only from {styles[0]} to {styles[1]}.",
-                "Leave out --to, or choose another model.",
-                "Choose another model.",
+                f"{name} goes only from {styles[0]} to {styles[1]}. Leave out --to, or choose another model."
             )
         if not alike:
-            raise StyleVisError(
-                f"{name} has no style {style!r}.",
-                f"Give --to {styles[0]} or --to {styles[1]}.",
-                f"Choose {styles[0]} or {styles[1]}.",
-            )
+            raise StyleVisError(f"{name} has no style {style!r}. Give --to {styles[0]} or --to {styles[1]}.")
         return styles.index(style) if style in styles else alike[0]
 
     def language_warnings(self, text: str) -> list[str]:

@@ -45,7 +45,7 @@ def rows_for(models: Sequence[TransferModel], rows: Rows) -> Rows:
             raise StyleVisError(
                 f"{first} and {backwards[0].card.name} go opposite ways. Evaluate one at a time."
             )
-        raise StyleVisError(f"{first} and the reversed rows go opposite ways.", "Leave out --reverse.")
+        raise StyleVisError(f"{first} and the reversed rows go opposite ways. Leave out --reverse.")
     return replace(rows, reverse=True) if backwards else rows
 
 

@@ -106,9 +106,7 @@ def follow(connection: sqlite3.Connection, dataset: str, renamed: str, called: M
 def get(name: str) -> Study:
     if name not in (known := studies()):
         have = f"Choose from: {listed(known)}; or make" if known else "Make"
-        raise StyleVisError(
-            f"There is no study {name!r}.", f"{have} one with --model or --file.", "Choose another study."
-        )
+        raise StyleVisError(f"There is no study {name!r}. {have} one from a model or a file.")
     return known[name]
 
 

@@ -20,10 +20,8 @@ def asked() -> str:
     device = os.environ.get(VARIABLE, "").strip().lower() or "auto"
     if device not in DEVICES:
         raise StyleVisError(
-            f"There is no device {device!r}.",
-            f"Give --device or {VARIABLE} one of: {listed(DEVICES)}. CUDA_VISIBLE_DEVICES chooses among "
-            "several cards.",
-            f"Set {VARIABLE} to one of: {listed(DEVICES)}.",
+            f"There is no device {device!r}. Set --device or {VARIABLE} to one of: {listed(DEVICES)}. "
+            "CUDA_VISIBLE_DEVICES chooses among several cards."
         )
     return device
 
@@ -37,16 +35,11 @@ def best_device() -> str:
         return _automatic()
     if device == "cuda" and (fault := _cuda_fault()):
         raise StyleVisError(
-            f"CUDA cannot be used ({fault}).",
-            f"Install a build of PyTorch for your card, or pass --device cpu or set {VARIABLE}=cpu.",
-            f"Install a build of PyTorch for your card, or start StyleVis with {VARIABLE}=cpu.",
+            f"CUDA cannot be used ({fault}). Install a build of PyTorch for your card, or set --device or "
+            f"{VARIABLE} to cpu."
         )
     if device == "mps" and not torch.backends.mps.is_available():
-        raise StyleVisError(
-            "This machine has no Apple MPS.",
-            f"Pass --device cpu, or set {VARIABLE}=cpu.",
-            f"Start StyleVis with {VARIABLE}=cpu.",
-        )
+        raise StyleVisError(f"This machine has no Apple MPS. Set --device or {VARIABLE} to cpu.")
     return device
 
 
@@ -94,13 +87,12 @@ def using(device: str | None) -> Iterator[None]:
         smaller = "or use a smaller model. Training resumes from its last checkpoint"
         if isinstance(error, MemoryError) or "CPUAllocator" in str(error):
             cause = "This machine ran out of memory."
-            remedy = on_page = "Close other programs"
+            remedy = "Close other programs"
         else:
             cause = "The GPU ran out of memory."
             remedy = f"Free some of it, pass --device cpu or set {VARIABLE}=cpu"
-            on_page = "Free some of it"
         raise StyleVisError(
-            cause, f"{remedy}, {smaller}, and needs far less memory without --full.", f"{on_page}, {smaller}."
+            f"{cause} {remedy}, {smaller}, and needs far less memory without --full."
         ) from error
     finally:
         os.environ[VARIABLE] = before
@@ -111,11 +103,7 @@ def allowed(device: str | None, can_use_gpu: bool) -> str | None:
     if can_use_gpu:
         return device
     if device not in (None, "auto", "cpu"):
-        raise StyleVisError(
-            "Only GPT-2 models and the BERT classifier use a GPU.",
-            "This runs on the CPU: only GPT-2 models, and BERT under --classifiers, use a GPU. Leave out "
-            "--device.",
-        )
+        raise StyleVisError("Only GPT-2 models and the BERT classifier use a GPU. Leave out --device.")
     return "cpu"
 
 

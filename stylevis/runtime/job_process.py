@@ -9,7 +9,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from stylevis import files
-from stylevis.errors import StyleVisError, explained
+from stylevis.errors import StyleVisError, explained, for_page
 from stylevis.progress import Curves
 from stylevis.runtime import jobs
 from stylevis.runtime.results import adapter
@@ -40,7 +40,7 @@ def main(kind: str) -> None:
         parameters = (reporter.folder / "parameters.json").read_bytes()
         adapter(pkgutil.resolve_name(kind)).validate_json(parameters).run(reporter)
     except (StyleVisError, OSError) as error:
-        reporter.write("outcome.json", state="failed", error=explained(error, on_page=True))
+        reporter.write("outcome.json", state="failed", error=for_page(explained(error)))
     except KeyboardInterrupt:
         reporter.write("outcome.json", state="idle")
     else:

@@ -87,9 +87,8 @@ def locate(name: str, progress: Progress = silent) -> Path:
         ) from error
     except Exception as error:
         raise StyleVisError(
-            f"The model {name} is not a folder and could not be downloaded ({_first_line(error)}).",
-            "Check the name, and run `stylevis fetch --models` when you are online.",
-            "Check the name, and start again when this machine is online.",
+            f"The model {name} is not a folder and could not be downloaded ({_first_line(error)}). Check the name, "
+            "and try again when this machine is online."
         ) from error
 
 
@@ -195,16 +194,11 @@ def config(name: str, progress: Progress = silent) -> Any:
 def _unloadable(name: str, folder: Path, error: Exception) -> StyleVisError:
     """A folder may be the user's only copy, and Hugging Face's cache is shared with other programs."""
     if Path(name).is_dir():
-        remedy = on_page = (
-            "Check that it is the model's folder, and restore any file that is missing or damaged."
-        )
+        remedy = "Check that it is the model's folder, and restore any file that is missing or damaged."
     else:
         command = f'hf download {name} --force-download --include "*.json" --include "model*.safetensors"'
-        remedy = f"If it is damaged, run: {command}"
-        on_page = "If it is damaged, ask whoever runs StyleVis to download it again."
+        remedy = f"If it is damaged, run `{command}`."
     return StyleVisError(
         f"The model in {folder} cannot be loaded ({_first_line(error)}). It needs its config, its tokenizer and "
-        "safetensors weights.",
-        remedy,
-        on_page,
+        f"safetensors weights. {remedy}"
     )

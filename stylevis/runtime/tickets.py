@@ -19,17 +19,16 @@ class Answer(Generic[T]):
     status: str = ""
     stand_in: str = ""  # a rougher answer, to show while it waits
     error: str = ""
-    error_on_page: str = ""
 
     def checked(self) -> T:
         if self.result is None:
-            raise StyleVisError("", self.error, self.error_on_page or self.error)
+            raise StyleVisError(self.error)
         return self.result
 
 
 def failure(error: Exception) -> Answer[Any]:
     if isinstance(error, StyleVisError):
-        return Answer(done=True, error=str(error), error_on_page=error.for_page)
+        return Answer(done=True, error=str(error))
     logging.getLogger(__name__).error("A transfer failed.", exc_info=error)
     return Answer(done=True, error=f"The model failed ({type(error).__name__}). Try again.")
 

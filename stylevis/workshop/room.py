@@ -68,16 +68,14 @@ def _parse(content: bytes) -> Room:
         document = json.loads(content)
         if document["format"] > FORMAT:
             raise StyleVisError(
-                f"{_file()} was saved by a newer StyleVis.",
-                "Upgrade, or start with --new-code.",
-                "Ask whoever runs StyleVis to upgrade it.",
+                f"{_file()} was saved by a newer StyleVis. Upgrade, or start again with `stylevis serve "
+                "--new-code`."
             )
         return TypeAdapter(Room).validate_python(document)
     except (ValueError, KeyError, TypeError) as error:
         raise StyleVisError(
-            f"{_file()} is damaged.",
-            "Start with --new-code; tags and ratings are kept.",
-            "Ask the host to start the workshop with a new code; tags and ratings are kept.",
+            f"{_file()} is damaged. Start again with `stylevis serve --workshop --new-code`; tags and ratings are "
+            "kept."
         ) from error
 
 

@@ -138,11 +138,8 @@ def read_files(name: str, paths: Sequence[Path], options: Options) -> Dataset:
     found = alignment.realigned(dataset, lengths_may_differ=True)
     if found.unrelated:
         raise StyleVisError(
-            f"The sides of {found.unrelated[0]} share too few words, at any offset, to be realigned.",
-            "Put back the missing lines. If each file holds one label, pass --labelled in place of "
-            "--realign.",
-            "Put back the missing lines. If each file holds one label, untick “Realign” and tick “Each "
-            "file holds one label”.",
+            f"The sides of {found.unrelated[0]} share too few words, at any offset, to be realigned. Put back the "
+            "missing lines. If each file holds one label, use --labelled in place of --realign."
         )
     choices = dataset.info.choices | {
         "realigned": found.summary.strip().removeprefix("and ") or "no line had to move"

@@ -151,9 +151,8 @@ def _dataset(name: str, reading: Reading, found: list[Table], options: Options) 
         rows = rows.drop(columns="split")
     elif splits.isna().any():
         raise StyleVisError(
-            f"Some files are named after a split, and {listed(rows['file'][splits.isna()].unique())} is not.",
-            "Rename it or leave it out, or pass --resplit to pool all the rows.",
-            "Rename it or leave it out, or tick “Draw new splits” to pool all the rows.",
+            f"Some files are named after a split, and {listed(rows['file'][splits.isna()].unique())} is not. "
+            "Rename it or leave it out, or pool all the rows with --resplit."
         )
     elif "split" not in choices:
         choices["splits"] = "from the names of the files"
@@ -218,10 +217,8 @@ def _with_named_labels(dataset: Dataset, styles: Sequence[str]) -> Dataset:
     numbers = {label: int(match[0]) for label in labels if (match := re.search(r"-?\d+$", label))}
     if len(labels) != 2 or len(numbers) != 2:
         raise StyleVisError(
-            f"The labels of {dataset.name} have names already.",
-            f"--styles names two numbered labels, and those of {dataset.name} are {listed(labels)}. Leave "
-            "it out, or rename the labels in the files.",
-            "Clear the styles' names, or rename the labels in the files.",
+            f"The labels of {dataset.name} have names already. --styles names two numbered labels, and those of "
+            f"{dataset.name} are {listed(labels)}. Leave it out, or rename the labels in the files."
         )
     ordered = sorted(labels, key=lambda label: (numbers[label], label))
     called = dict(zip(ordered, styles, strict=True))

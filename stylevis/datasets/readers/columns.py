@@ -63,17 +63,14 @@ class _Survey:
         if given.isdecimal() and 0 < int(given) <= len(columns):
             return str(columns[int(given) - 1])
         raise UnclearColumns(
-            f"{self.table.file} has no column {given!r}.",
-            f"Give --{option} one of: {listed(columns)}.",
-            f"Choose one of: {listed(columns)}.",
+            f"{self.table.file} has no column {given!r}. Give --{option} one of: {listed(columns)}.",
             columns=columns,
         )
 
     def unclear(self, problem: str) -> StyleVisError:
         return UnclearColumns(
-            f"{self.table.file}: {problem}. Its columns are: {listed(self.table.cells.columns)}.",
-            "Choose with --source and --target for pairs, or with --text and --label for labelled texts.",
-            "Choose Source and Target for pairs, or Text and Label for labelled texts.",
+            f"{self.table.file}: {problem}. Its columns are: {listed(self.table.cells.columns)}. Choose with "
+            "--source and --target for pairs, or with --text and --label for labelled texts.",
             columns=self.table.cells.columns,
         )
 

@@ -27,15 +27,12 @@ def decode(content: bytes, name: str, encoding: str | None = None) -> tuple[str,
     try:
         text = content.decode(encoding)
     except LookupError as error:
-        raise StyleVisError(
-            f"{encoding!r} is not a text encoding.", "Try --encoding utf-8 or cp1252.", "Try utf-8 or cp1252."
-        ) from error
+        raise StyleVisError(f"{encoding!r} is not a text encoding. Try utf-8 or cp1252.") from error
     except UnicodeDecodeError as error:
         line = content.count(b"\n", 0, error.start) + 1
         raise StyleVisError(
-            f"{name}, line {line}: the byte {content[error.start]:#04x} is not {encoding}.",
-            "Correct that line, save the file as UTF-8, or name its encoding with --encoding.",
-            "Correct that line, save the file as UTF-8, or choose its encoding.",
+            f"{name}, line {line}: the byte {content[error.start]:#04x} is not {encoding}. Correct that line, save "
+            "the file as UTF-8, or name its encoding with --encoding."
         ) from error
     # Without a byte order mark, or the Ctrl-Z with which DOS programs end a file.
     return text.lstrip("\ufeff").removesuffix("\x1a"), codecs.lookup(encoding).name

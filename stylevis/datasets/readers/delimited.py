@@ -59,9 +59,7 @@ def _given(separator: str | None) -> str | None:
     character = {**SEPARATORS, r"\t": "\t"}.get(separator or "", separator)
     if character not in (None, NONE) and not re.fullmatch(r'[^"\r\n]', str(character)):
         raise StyleVisError(
-            f"{separator!r} cannot be a separator.",
-            "Give --separator one character, `tab` or `none`.",
-            "Choose one from the list, or type one character.",
+            f"{separator!r} cannot be a separator. Give --separator one character, `tab` or `none`."
         )
     return character
 
@@ -109,9 +107,8 @@ def _rows(source: Iterable[str], name: str, separator: str, dialect: dict[str, A
         if "field limit" in str(error) and reader.line_num == line:
             raise limits.text_too_long(name, line) from error
         raise _BrokenQuotes(
-            f"{name}, line {line}: a quotation mark opens a cell and does not close it properly.",
-            "Correct the line, or pass --no-quoting if quotation marks are part of the text.",
-            "Correct the line, or set Quoting to “Quotes are text”.",
+            f"{name}, line {line}: a quotation mark opens a cell and does not close it properly. Correct the line, "
+            "or turn --quoting off (`--no-quoting`) if quotation marks are part of the text."
         ) from error
 
 
@@ -203,10 +200,8 @@ def _tsv_is_quoted(text: str, name: str, widths: Counter[int]) -> bool:
         start = next(cell.start() for cell in quoted if re.search(r"[\t\n]", cell[1]))
         line = text.count("\n", 0, start) + 1
         raise _BrokenQuotes(
-            f"{name}, line {line}: a quotation mark could enclose a cell or be part of the text, and the "
-            "rows differ.",
-            "Pass --quoting or --no-quoting.",
-            "Say which under Quoting.",
+            f"{name}, line {line}: a quotation mark could enclose a cell or be part of the text, and the rows "
+            "differ. Turn --quoting on, or off (`--no-quoting`)."
         )
     quotes_every_text = not any(re.search(r"[^\W\d]", cell) for cell in bare[max(widths) :])
     if quotes_every_text or any('""' in cell[1] for cell in quoted):

@@ -80,9 +80,8 @@ def _folders_are_the_roles(folders: list[str], own: list[str], options: Options)
         return True  # the files are only numbered, or no name comes in two folders
     raise StyleVisError(
         f"The label could be the folder ({listed(dict.fromkeys(folders), 4)}) or the file's name "
-        f"({listed(dict.fromkeys(own), 4)}).",
-        "Pass --label folder or --label file, or give only the folder that holds the dataset.",
-        "Type folder or file under Label, or upload only the folder that holds the dataset.",
+        f"({listed(dict.fromkeys(own), 4)}). Set --label to folder or file, or give only the folder that holds the "
+        "dataset."
     )
 
 
@@ -98,8 +97,7 @@ def _find(files: list[File], given: str | None) -> str | None:
         if given.casefold() == names.stem(file.role):
             return file.role
     roles = dict.fromkeys(file.role or file.name for file in files)
-    remedy = f"Choose from: {listed(roles)}."
-    raise UnclearColumns(f"No file is named after {given!r}.", remedy, remedy, columns=roles)
+    raise UnclearColumns(f"No file is named after {given!r}. Choose from: {listed(roles)}.", columns=roles)
 
 
 def text_and_label(files: list[File], options: Options) -> dict[str, str] | None:
@@ -119,9 +117,8 @@ def text_and_label(files: list[File], options: Options) -> dict[str, str] | None
         return {"text": text, "label": label}
     if options.text or options.label:
         raise UnclearColumns(
-            "Labelled texts need a file of texts and one of labels.",
-            f"Give both --text and --label, from: {listed(roles)}.",
-            "Choose both Text and Label.",
+            "Labelled texts need a file of texts and one of labels. Give both --text and --label, from: "
+            f"{listed(roles)}.",
             columns=roles,
         )
     return None
@@ -151,9 +148,7 @@ def sides(files: list[File], options: Options, ordered: bool) -> list[str] | Non
     found = list(dict.fromkeys([source, *others, *references]))
     if len(found) < 2:
         raise UnclearColumns(
-            "The source is named, and the target is not.",
-            f"Give --target too, from: {listed(roles)}.",
-            "Choose Target too.",
+            f"The source is named, and the target is not. Give --target too, from: {listed(roles)}.",
             columns=roles,
         )
     return found
@@ -200,9 +195,8 @@ def _source(files: list[File], roles: list[str], ordered: bool, is_paired: bool)
     if is_paired or pair or look_aligned or (lengths_agree and len(roles) == 2):
         shown = [role or first[role].name for role in roles]
         raise UnclearColumns(
-            f"The files for {listed(shown, 6)} could be the sides of pairs, or each hold one label.",
-            f"Pass --source {shown[0]} --target {shown[-1]} (or the other way round), or --labelled.",
-            "Choose Source and Target, or tick “Each file holds one label”.",
+            f"The files for {listed(shown, 6)} could be the sides of pairs, or each hold one label. For pairs, set "
+            f"--source to {shown[0]} and --target to {shown[-1]}, or the other way round. Otherwise use --labelled.",
             columns=shown,
         )
     return None
@@ -220,9 +214,7 @@ def _targets(
         family = names.only(list({names.stem(role) for role in plain if names.denotes(role, names.TARGET)}))
         if family is None:
             raise UnclearColumns(
-                f"The target could be any of: {listed(plain)}.",
-                "Choose with --target.",
-                "Choose one as Target.",
+                f"The target could be any of: {listed(plain)}. Choose with --target.",
                 columns=roles,
             )
     if family is None:

@@ -69,9 +69,8 @@ def to_table(rows: Iterator[Row], name: str, options: Options) -> Table:
     cells = frame(data(), name, width)
     if len(ragged) > RAGGED_SHARE * (len(cells) + len(ragged)):
         raise StyleVisError(
-            f"{name}, line {ragged[0].line}: {ragged[0].reason} ({counted(len(ragged), 'such row')}).",
-            "Put quotation marks around texts that hold the separator, or set --separator or --quoting.",
-            "Put quotation marks around texts that hold the separator, or set Separator or Quoting.",
+            f"{name}, line {ragged[0].line}: {ragged[0].reason} ({counted(len(ragged), 'such row')}). Put "
+            "quotation marks around texts that hold the separator, or set --separator or --quoting."
         )
     cells.columns = unique(header or [""] * width)
     if width == 1 and len(cells):  # its empty rows stay, since another file may be aligned with it

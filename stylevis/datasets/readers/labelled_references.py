@@ -21,9 +21,7 @@ def among(tables: list[Table], options: Options) -> list[Table]:
         ]
         if not own:
             raise StyleVisError(
-                f"No file is called {given!r}.",
-                f"Give --reference some of: {listed(table.file for table in tables)}.",
-                "Choose others as “Further references”.",
+                f"No file is called {given!r}. Give --reference some of: {listed(table.file for table in tables)}."
             )
         found += own
     return found

@@ -5,19 +5,6 @@ from dataclasses import dataclass
 
 from stylevis.errors import StyleVisError
 
-_LABELS = {
-    "references": "Further references",
-    "group": "Author",
-    "labelled": "Each file holds one label",
-    "resplit": "Draw new splits",
-    "realign": "Realign files of unequal length",
-}
-
-
-def label(name: str) -> str:
-    """What the upload form calls an option."""
-    return _LABELS.get(name, name.capitalize())
-
 
 @dataclass(frozen=True)
 class Options:
@@ -49,18 +36,11 @@ class Options:
         return name in ("quoting", "header") and getattr(self, name) is False
 
     def _flag(self, name: str) -> str:
-        if self._is_turned_off(name):
-            return f"--no-{name}"
         return "--reference" if name == "references" else f"--{name}"
 
-    def refuse(self, names: Sequence[str], where: str, on_page: str = "") -> None:
-        """`on_page` stands for a `where` that names a flag."""
+    def refuse(self, names: Sequence[str], where: str) -> None:
         if given := self.given(*names):
-            raise StyleVisError(
-                "",
-                f"{self._flag(given[0])} does not apply {where}. Leave it out.",
-                f"“{label(given[0])}” does not apply {on_page or where}. Clear it.",
-            )
+            raise StyleVisError(f"{self._flag(given[0])} does not apply {where}. Leave it out.")
 
     def check(self) -> None:
         """Refuse options that contradict each other."""
@@ -68,13 +48,8 @@ class Options:
             self.refuse(
                 ["text", "label", "group", "labelled"],
                 f"with {self._flag(for_pairs[0])}, which is for pairs",
-                f"with “{label(for_pairs[0])}”, which is for pairs",
             )
         if self.resplit:
-            self.refuse(["split"], "with --resplit, which draws new splits", "when new splits are drawn")
+            self.refuse(["split"], "with --resplit, which draws new splits")
         if self.styles and len({style.strip() for style in self.styles} - {""}) != 2:
-            raise StyleVisError(
-                "Each style needs a name of its own.",
-                "--styles takes two different names.",
-                "Name both, or neither.",
-            )
+            raise StyleVisError("Each style needs a name of its own. Give --styles two different names.")

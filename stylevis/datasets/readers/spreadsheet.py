@@ -46,21 +46,13 @@ def _choose(book: Any, name: str, wanted: str | None) -> list[str]:
     titles = [sheet.title for sheet in book.worksheets]
     if wanted is not None:
         if wanted not in titles:
-            raise StyleVisError(
-                f"{name} has no sheet {wanted!r}.",
-                f"Give --sheet one of: {listed(titles)}.",
-                f"Type one of these under Sheet: {listed(titles)}.",
-            )
+            raise StyleVisError(f"{name} has no sheet {wanted!r}. Give --sheet one of: {listed(titles)}.")
         return [wanted]
     tables = [
         sheet.title for sheet in book.worksheets if sheet.sheet_state == "visible" and _holds_table(sheet)
     ]
     if len(tables) > 1 and not all(title.strip().casefold() in SPLIT_NAMES for title in tables):
-        raise StyleVisError(
-            f"{name} has several sheets with data.",
-            f"Give --sheet one of: {listed(tables)}.",
-            f"Type one of these under Sheet: {listed(tables)}.",
-        )
+        raise StyleVisError(f"{name} has several sheets with data. Give --sheet one of: {listed(tables)}.")
     return tables or titles[:1]
 
 

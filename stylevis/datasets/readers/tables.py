@@ -28,9 +28,7 @@ def read(tables: list[Table], options: Options) -> Reading:
     main = max(tables, key=lambda table: (table.split == "train", table.width, len(table.cells)))
     if main.cells.empty:
         raise StyleVisError(
-            f"{main.file} has a header and no rows.",
-            "Add rows, or pass --no-header.",
-            "Add rows, or set Header to None.",
+            f"{main.file} has a header and no rows. Add rows, or turn --header off (`--no-header`)."
         )
     choices |= _label_by_file(tables, main, options)
     roles = columns.roles(main, options)
@@ -67,9 +65,7 @@ def _check_references(parts: list[pd.DataFrame], tables: list[Table], options: O
     if wanted and not any(f"reference_{wanted}" in rows for rows in parts):
         known = dict.fromkeys(column for table in tables for column in table.cells)
         raise UnclearColumns(
-            f"No table has {listed(options.references or ())}.",
-            f"Give --reference some of: {listed(known)}.",
-            "Choose others as “Further references”.",
+            f"No table has {listed(options.references or ())}. Give --reference some of: {listed(known)}.",
             columns=known,
         )
 
@@ -120,24 +116,19 @@ def _label_by_file(tables: list[Table], main: Table, options: Options) -> dict[s
         options.refuse(
             ["labelled"],
             "where the files' names do not differ by label; --label names a column",
-            "where the files' names do not differ by label",
         )
         return {}
     if options.labelled:
         options.refuse(
             ["label"],
             "with --labelled, which takes the labels from the files' names",
-            "when each file holds one label",
         )
     elif options.given("source", "target", "label") or not columns.lacks_label(main):
         return {}
     elif any(names.denotes(label, names.SOURCE) for label in labels):
         raise StyleVisError(
-            f"{listed(paths)} could be the sides of pairs, or each hold one label.",
-            "For pairs, put both texts in one table, or give their columns different headings; or pass "
-            "--labelled.",
-            "For pairs, put both texts in one table, or give their columns different headings; or tick "
-            "“Each file holds one label”.",
+            f"{listed(paths)} could be the sides of pairs, or each hold one label. For pairs, put both texts in "
+            "one table, or give their columns different headings. Otherwise use --labelled."
         )
     for table, label in zip(tables, labels, strict=True):
         table.cells = table.cells.rename(columns={"label": _kept_name("label")}).assign(label=label)
@@ -159,10 +150,8 @@ def _own_roles(table: Table, usual: dict[str, str], main: Table, options: Option
     if lacks_a_side and (table.width == 1 or set(table.cells) < set(main.cells)):
         if not table.split:
             raise StyleVisError(
-                f"{table.file} lacks columns that {main.file} has. Give them the same columns, or leave it "
-                "out.",
-                "If each line is one text, pass --separator none.",
-                "If each line is one text, set Separator to none.",
+                f"{table.file} lacks columns that {main.file} has. Give them the same columns, or leave it out. If "
+                "each line is one text, set --separator to none."
             )
         if table.width > 1:
             return present
@@ -192,8 +181,7 @@ def _splits(values: pd.Series, file: str) -> pd.Series:
     if splits.isna().any():
         first = splits.isna().argmax()
         raise StyleVisError(
-            f"{file}, line {values.index[first]}: {values.iloc[first]!r} is not a split.",
-            "Write train, dev or test there, or pass --resplit to draw new splits.",
-            "Write train, dev or test there, or tick “Draw new splits”.",
+            f"{file}, line {values.index[first]}: {values.iloc[first]!r} is not a split. Write train, dev or test "
+            "there, or use --resplit."
         )
     return splits

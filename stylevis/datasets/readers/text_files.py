@@ -26,17 +26,14 @@ def read(tables: list[Table], options: Options, ordered: bool) -> Reading:
     if options.text or options.label:
         options.refuse(
             ["references"],
-            "to these files. For a file with each label, pass --labelled",
-            "to these files unless each holds one label",
+            "to these files. For a file with each label, use --labelled",
         )
     files = file_roles.assign(tables, options)
     if len(file_roles.distinct(files)) < 2:
         raise StyleVisError(
-            f"{listed(file.name for file in files)} has one text a line, and nothing to compare it with.",
-            "Give a second, line-aligned file, or one with another label; or add a label column; or name "
-            "the character between the columns with --separator.",
-            "Upload a second, line-aligned file, or one with another label; or add a label column; or "
-            "choose the Separator between the columns.",
+            f"{listed(file.name for file in files)} has one text a line, and nothing to compare it with. Give a "
+            "second, line-aligned file, or one with another label; or add a label column; or name the character "
+            "between the columns with --separator."
         )
     if columns := file_roles.text_and_label(files, options):
         reading = _side_by_side(files, columns, options)
@@ -112,12 +109,9 @@ def _aligned(group: list[File], columns: list[str], options: Options) -> pd.Data
     for file in group:
         if len(file.table.cells) < length and not options.realign:
             raise UnequalLengths(
-                f"{longest.name} has {counted(length, 'line')} and {file.name} has {len(file.table.cells):,}, "
-                "so they cannot be paired line by line.",
-                "Put back the missing lines, or pass --realign to find the gap and drop the lines that have "
-                "no partner. If each file holds one label, pass --labelled.",
-                "Put back the missing lines, or realign, which finds the gap and drops the lines that have no "
-                "partner. If each file holds one label, tick “Each file holds one label”.",
+                f"{longest.name} has {counted(length, 'line')} and {file.name} has {len(file.table.cells):,}, so "
+                "they cannot be paired line by line. Put back the missing lines, or use --realign, which finds "
+                "the gap and drops the lines that have no partner. If each file holds one label, use --labelled."
             )
     sides = [file.table.cells.iloc[:length, 0].reset_index(drop=True) for file in group]
     rows = pd.DataFrame(dict(zip(columns, sides, strict=False)))

@@ -130,9 +130,8 @@ def _both_directions(system: str, contents: Files, rows: Rows, column: str | Non
             )
     for side in set(rows.sides) - set(by_side):
         raise StyleVisError(
-            f"{system} has no file for the {styles[side]} texts. Add one, with a line for each.",
-            " ".join(map(str, unread.values())),
-            " ".join(error.for_page for error in unread.values()),
+            f"{system} has no file for the {styles[side]} texts. Add one, with a line for each. "
+            f"{' '.join(map(str, unread.values()))}"
         )
     if unread:
         log.warning("Passed over, since they fit neither direction's texts: %s.", listed(unread))

@@ -125,10 +125,7 @@ def _wrong_length(name: str, size: int, rows: Rows, layouts: Sequence[_Layout]) 
     also = f" ({listed(f'{count:,} for {what}' for count, what in sorted(others.items()))})" if others else ""
     return StyleVisError(
         f"{name} has {counted(size, 'line')}, and the {rows.split} split of {rows.dataset.name} has "
-        f"{counted(whole, 'row')}{also}.",
-        f"Give one output a line, in the order of `stylevis show {rows.dataset.name} --split {rows.split} "
-        "--json`, or change --split or --limit.",
-        "Give one output for each line of “The inputs”, or choose another split or sample.",
+        f"{counted(whole, 'row')}{also}. Give one output a line, in the order of the rows, or choose other rows."
     )
 
 
@@ -175,8 +172,7 @@ def _outputs(name: str, cells: pd.DataFrame, column: str | None, source: str | N
     if column is None or cells.shape[1] == 1:
         column = _output_column(name, cells, source)
     elif column not in cells:
-        remedy = f"Choose from: {listed(cells)}."
-        raise UnclearColumns(f"{name} has no column {column!r}.", remedy, remedy, columns=cells)
+        raise UnclearColumns(f"{name} has no column {column!r}. Choose from: {listed(cells)}.", columns=cells)
     outputs = cells[column].str.strip().astype(object)
     for other, said in cells.items():
         if other.endswith(("finish_reason", "stop_reason")):
@@ -203,9 +199,8 @@ def _output_column(name: str, cells: pd.DataFrame, source: str | None) -> str:
         candidates = list(filter(test, candidates)) or candidates
     if len(candidates) > 1:
         raise UnclearColumns(
-            f"{name} has {len(candidates)} columns that could be the outputs: {listed(candidates)}.",
-            "Name the right one with --output-column.",
-            "Name the right one under Output column.",
+            f"{name} has {len(candidates)} columns that could be the outputs: {listed(candidates)}. Name the right "
+            "one with --output-column.",
             columns=candidates,
         )
     if cells.shape[1] > 2:

@@ -56,9 +56,8 @@ def obtain(language: str, name: str | None = None, progress: Progress = silent) 
     if not tagger.version():
         if paths.offline():
             raise StyleVisError(
-                f"The {name} model is not installed, and STYLEVIS_OFFLINE forbids downloading it.",
-                f"Unset that and run `stylevis fetch --tagger {name} --language {language}`.",
-                "Ask whoever runs StyleVis to fetch that tagger.",
+                f"The {name} model is not installed, and STYLEVIS_OFFLINE forbids downloading it. Unset that, and "
+                f"get it with `stylevis fetch --tagger {name} --language {language}`."
             )
         progress(f"Downloading the {name} tagger")
         tagger.install()

@@ -45,15 +45,11 @@ class ParsivarTagger(Tagger):
         if sys.platform == "win32":
             raise StyleVisError(
                 "Parsivar does not run on Windows, where its Wapiti library cannot be built, so the `persian` "
-                "extra installs nothing.",
-                "Use --tagger stanza, or run StyleVis under WSL.",
-                "Use the Stanza tagger, or run StyleVis under WSL.",
+                "extra installs nothing. Use --tagger stanza, or run StyleVis under WSL."
             )
         raise StyleVisError(
-            "Parsivar is not installed.",
-            'With a C compiler at hand, run `pip install ".[persian]"` in the StyleVis folder, or use '
-            "--tagger stanza.",
-            "Ask whoever runs StyleVis to install its Persian extra.",
+            'Parsivar is not installed. With a C compiler at hand, run `pip install ".[persian]"` in the StyleVis '
+            "folder, or use --tagger stanza."
         )
 
     def parse(self, texts: Sequence[str]) -> list[Parse]:

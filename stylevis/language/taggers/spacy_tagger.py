@@ -66,10 +66,8 @@ class SpacyTagger(Tagger):
                 _keep(Path(unpacked, "site-packages", MODEL, f"{MODEL}-{VERSION}"), self.folder)
         except Exception as error:
             raise StyleVisError(
-                f"spaCy's {MODEL} could not be downloaded from conda-forge ({error}).",
-                "When you are online, run `stylevis fetch --tagger spacy` or `python -m spacy download "
-                f"{MODEL}`.",
-                "Start again when this machine is online.",
+                f"spaCy's {MODEL} could not be downloaded from conda-forge ({error}). Try again when this machine "
+                f"is online, or run `python -m spacy download {MODEL}` then."
             ) from error
 
     def parse(self, texts: Sequence[str]) -> list[Parse]:
@@ -226,8 +224,4 @@ def _model(path: Path) -> Model:
             remedy = f"It is part of an installed package: run `python -m spacy download {MODEL} --force-reinstall`."
         else:
             remedy = "Rename that folder, and run `stylevis fetch --tagger spacy` for a new copy."
-        raise StyleVisError(
-            f"The spaCy model in {path} cannot be loaded ({error}).",
-            remedy,
-            "Ask whoever runs StyleVis to install it again.",
-        ) from error
+        raise StyleVisError(f"The spaCy model in {path} cannot be loaded ({error}). {remedy}") from error

@@ -75,10 +75,8 @@ class StanzaTagger(Tagger):
             )
         except Exception as error:
             raise StyleVisError(
-                f"Stanza's model for {self.language!r} could not be downloaded ({error}).",
-                f"Run `stylevis fetch --tagger stanza --language {self.language}` when you are online, or copy "
-                f"a Stanza resources folder to {folder}.",
-                f"Start again when this machine is online, or copy a Stanza resources folder to {folder}.",
+                f"Stanza's model for {self.language!r} could not be downloaded ({error}). Try again when this "
+                f"machine is online, or copy a Stanza resources folder to {folder}."
             ) from error
 
     def parse(self, texts: Sequence[str]) -> list[Parse]:
@@ -125,8 +123,6 @@ def _pipeline(code: str, folder: Path) -> Any:
         )
     except Exception as error:
         raise StyleVisError(
-            f"The Stanza model in {folder / code} cannot be loaded ({error}).",
-            f"Restore it; or rename it, and run `stylevis fetch --tagger stanza --language {code}` for a "
-            "new copy.",
-            "Ask whoever runs StyleVis to restore it, or to fetch a new copy.",
+            f"The Stanza model in {folder / code} cannot be loaded ({error}). Restore it; or rename it, and run "
+            f"`stylevis fetch --tagger stanza --language {code}` for a new copy."
         ) from error

@@ -12,9 +12,8 @@ def check(base: str, progress: Progress = silent) -> None:
     config = pretrained.config(base, progress)
     if kind := _untrainable_kind(config):
         raise StyleVisError(
-            f"{base} is {kind} ({config.model_type}), which StyleVis cannot train.",
-            "Give --base a dense causal transformer, such as GPT-2 or Llama.",
-            "Choose a dense causal transformer, such as GPT-2 or Llama.",
+            f"{base} is {kind} ({config.model_type}), which StyleVis cannot train. Give --base a dense causal "
+            "transformer, such as GPT-2 or Llama."
         )
 
 

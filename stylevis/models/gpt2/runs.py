@@ -78,9 +78,7 @@ class Run:
             if not best:
                 raise StyleVisError(
                     "Training left no usable weights: its dev loss was not a number, or its checkpoint is "
-                    "damaged.",
-                    "Run it again; if that fails too, choose another --base or --device.",
-                    "Train again.",
+                    "damaged. Train again. If that fails too, choose another --base or device."
                 )
             _write(folder / _FINISHED, best, history)
             (folder / _BEST).unlink(missing_ok=True)

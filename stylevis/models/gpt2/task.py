@@ -33,21 +33,16 @@ class Task:
             )
         if reason := obstacle(self.dataset.info):
             raise StyleVisError(
-                f"{reason}, and training needs all three splits.",
-                "Add its files again with `stylevis add --resplit`, with at least 10 pairs.",
-                "Upload its files again, with at least 10 pairs, and tick “Draw new splits”.",
+                f"{reason}, and training needs all three splits. Add its files again with --resplit, and with at "
+                "least 10 pairs."
             )
         if self.extra and not self.extra.paired:
             raise StyleVisError(
-                "The further pairs are not paired.",
-                "--extra needs a table of pairs, with a source and a target column.",
+                "The further pairs are not paired. --extra needs a table of pairs, with a source and a target "
+                "column."
             )
         if self.pairs is not None and self.pairs < 1:
-            raise StyleVisError(
-                f"A budget of {self.pairs} pairs trains nothing.",
-                "Give --pairs at least 1.",
-                "Allow at least one pair.",
-            )
+            raise StyleVisError(f"A budget of {self.pairs} pairs trains nothing. Give --pairs at least 1.")
 
     @property
     def styles(self) -> tuple[str, str]:

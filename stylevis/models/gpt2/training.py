@@ -115,9 +115,7 @@ class Gpt2Training(Training):
         names = [name for name in dict.fromkeys(asked) if name != self.dataset.name]
         if asked and not names:
             raise StyleVisError(
-                "There is no partner to train with.",
-                f"--multitask needs a dataset other than {self.dataset.name}.",
-                f"Choose a dataset other than {self.dataset.name}.",
+                f"There is no partner to train with. --multitask needs a dataset other than {self.dataset.name}."
             )
         return [Task(library.load(name), pairs=self.task.pairs, level=self.task.level) for name in names]
 

@@ -60,10 +60,8 @@ def classifiers(
     card = model.card
     if card.fingerprint != dataset.info.fingerprint:
         raise StyleVisError(
-            f"{card.name} was not trained on the rows of {dataset.name}, so other classifiers cannot be "
-            "set beside its own.",
-            f"Run `stylevis train pgst {dataset.name}` and use that model.",
-            "Train a PGST model on it, and choose that.",
+            f"{card.name} was not trained on the rows of {dataset.name}, so other classifiers cannot be set beside "
+            "its own. Train a PGST model on it, and use that."
         )
     rows, sample = Labelled.of(dataset, "train", card.recipe.rows), Labelled.of(dataset, "train", bert_rows)
     bag = cache(lambda: BagOfWords(rows))

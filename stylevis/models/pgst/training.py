@@ -78,18 +78,12 @@ class PgstTraining(Training):
     def check(self) -> None:
         vectors = self.settings["vectors"]
         if vectors and not Path(vectors).is_file():
-            raise StyleVisError(
-                f"There is no file {vectors}.",
-                "Give --vectors a fastText .bin or .vec file.",
-                "Name a fastText .bin or .vec file.",
-            )
+            raise StyleVisError(f"There is no file {vectors}. Give --vectors a fastText .bin or .vec file.")
         for split in SPLITS:
             if len(set(Labelled.of(self.dataset, split).sides)) < 2:
                 raise StyleVisError(
                     f"The {split} split of {self.dataset.name} lacks one of the two styles, and all three splits "
-                    "need both.",
-                    "Add its files again with `stylevis add --resplit`, with more rows if there are few.",
-                    "Upload its files again, with more rows if there are few, and tick “Draw new splits”.",
+                    "need both. Add its files again with --resplit, and with more rows if there are few."
                 )
 
     def train(self, progress: Progress) -> None:
@@ -99,11 +93,7 @@ class PgstTraining(Training):
         dataset, recipe, fields = self.dataset, self.recipe, self.card_fields()
         language, credit = dataset.info.language, dataset.info.credit
         if not (tagger := taggers.obtain(language, progress=progress)):
-            raise StyleVisError(
-                "PGST needs parts of speech.",
-                taggers.how_to_get(language),
-                f"Ask whoever runs StyleVis to install a tagger for {language!r}.",
-            )
+            raise StyleVisError(f"PGST needs parts of speech. {taggers.how_to_get(language)}")
         rows = Labelled.of(dataset, "train", recipe.rows)
         dev = Labelled.of(dataset, "dev", SCORED_ROWS)
         trained = parts.train(rows, dev, fields["styles"], tagger, recipe, progress)

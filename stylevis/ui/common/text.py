@@ -11,7 +11,7 @@ from typing import Literal
 
 import streamlit as st
 
-from stylevis.errors import StyleVisError
+from stylevis.errors import StyleVisError, for_page
 from stylevis.language import direction
 from stylevis.terms import TERMS
 from stylevis.workshop import room
@@ -97,7 +97,7 @@ def explain(error: Exception) -> bool:
     if isinstance(error, OSError):
         notice(room.without_local_paths(f"{error}. Check that folder's permissions and free space."), "error")
     elif isinstance(error, StyleVisError):
-        notice(room.without_local_paths(error.for_page), "error")
+        notice(room.without_local_paths(for_page(error)), "error")
     return isinstance(error, OSError | StyleVisError)
 
 

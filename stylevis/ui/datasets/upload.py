@@ -16,8 +16,7 @@ from stylevis.datasets import details, library
 from stylevis.datasets.dataset import Dataset
 from stylevis.datasets.readers import Options
 from stylevis.datasets.readers.delimited import SEPARATORS
-from stylevis.datasets.readers.options import label
-from stylevis.errors import StyleVisError, UnclearColumns, UnequalLengths, counted
+from stylevis.errors import StyleVisError, UnclearColumns, UnequalLengths, control, counted, for_page
 from stylevis.ui.common import access, rows, show, state, text
 
 _COLUMN_ROLES = ("source", "target", "split", "text", "label", "group")
@@ -44,7 +43,7 @@ def form() -> None:
     if isinstance(outcome, Dataset):
         _preview(outcome)
     else:
-        text.notice(outcome.for_page, "error")
+        text.notice(for_page(outcome), "error")
     if isinstance(outcome, UnequalLengths):
         st.button(
             "Load them anyway, and realign",
@@ -132,14 +131,14 @@ def skipped_lines(dataset: Dataset, key: str) -> None:
 
 def _corrections(batch: str, columns: Sequence[str]) -> None:
     def pick(place: Any, name: str, choices: Sequence[Any], **more: Any) -> None:
-        place.selectbox(label(name), choices, None, key=f"{batch}:{name}", placeholder=_AUTOMATIC, **more)
+        place.selectbox(control(name), choices, None, key=f"{batch}:{name}", placeholder=_AUTOMATIC, **more)
 
     for place, role in zip([*st.columns(3), *st.columns(3)], _COLUMN_ROLES, strict=True):
         pick(place, role, columns, accept_new_options=True)
     first, second, third = st.columns(3)
     first.text_input("Name of the source style", key=f"{batch}:style0", placeholder=_AUTOMATIC)
     second.text_input("Name of the target style", key=f"{batch}:style1", placeholder=_AUTOMATIC)
-    third.multiselect(label("references"), columns, key=f"{batch}:references", placeholder=_AUTOMATIC)
+    third.multiselect(control("reference"), columns, key=f"{batch}:references", placeholder=_AUTOMATIC)
     pick(
         first,
         "encoding",
@@ -156,9 +155,9 @@ def _corrections(batch: str, columns: Sequence[str]) -> None:
     pick(first, "header", [True, False], format_func={True: "A row names the columns", False: "None"}.get)
     second.text_input("Language", key=f"{batch}:language", placeholder=_AUTOMATIC)
     third.text_input("Sheet", key=f"{batch}:sheet", placeholder=_AUTOMATIC)
-    first.checkbox(label("labelled"), key=f"{batch}:labelled")
-    second.checkbox(label("resplit"), key=f"{batch}:resplit")
-    third.checkbox(label("realign"), key=f"{batch}:realign")
+    first.checkbox(control("labelled"), key=f"{batch}:labelled")
+    second.checkbox(control("resplit"), key=f"{batch}:resplit")
+    third.checkbox(control("realign"), key=f"{batch}:realign")
 
 
 def _saving(dataset: Dataset, batch: str, suggestion: str) -> None:
