@@ -60,7 +60,7 @@ def joint_on_yelp(mirror: Path) -> tuple[float, list[str]]:
     table = half(mirror, "yelp")
     sources, targets = table["source"].tolist(), table["target_style"].tolist()
     dataset = rated.as_dataset("the table", sources, sources, targets, ("negative", "positive"), "en")
-    rows = Rows(dataset, judge="yelp-sentiment", entanglement="high")
+    rows = Rows(dataset, judge="yelp-sentiment", settings={"entanglement": "high"})
     table["joint"] = METRICS["joint"].measure(rows, System("rated", table["output"].tolist()))[:, 0]
     table["succeeds"] = (table[["meaning", "style", "fluency"]] >= 4).all(axis="columns")
     means = table.groupby("system")[["joint", "succeeds"]].mean().sort_values("joint", ascending=False)

@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from itertools import takewhile
+from typing import Any
 
 # What a page calls the control for an option, where that is not just the option's name.
 _CONTROLS = {
@@ -43,6 +44,14 @@ class UnclearColumns(StyleVisError):
 
 class UnequalLengths(StyleVisError):
     """Line-aligned files differ in length, and realigning them may help."""
+
+
+class PartlyDone(StyleVisError):
+    """Some of the work failed, and `result` has the rest."""
+
+    def __init__(self, message: str, result: Any) -> None:
+        super().__init__(message)
+        self.result = result
 
 
 def control(option: str) -> str:

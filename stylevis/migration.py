@@ -97,6 +97,9 @@ def _adopt_format_1(dataset: Dataset, document: dict[str, Any], table: "pa.Table
     parameters = document["parameters"]
     if not (parameters.pop("leading", False) or dataset.paired) and parameters["limit"]:  # which was a sample
         parameters["sample"], parameters["limit"] = parameters["limit"], None
+    parameters["settings"] = {
+        name: parameters.pop(name) for name in ("lowercase", "tokenize", "entanglement")
+    }
     document |= {
         "rows_digest": files.digest(repr(table["input"].to_pylist()), 8),
         "answers_digest": Rows(dataset, **parameters).answers_digest,

@@ -31,6 +31,7 @@ TERMS = {
     "artifact": (
         "An artifact is a difference that comes from how the data was typed, such as its capitals, and not from style."
     ),
+    "device": "One of auto, cpu, cuda and mps. By default STYLEVIS_DEVICE, or a GPU if one works.",
     "entanglement": "Entanglement is how far changing the style also changes what is said.",
     "consensus": "The consensus is the commonest answer among those who tagged a dataset.",
     "shift_cosine": (

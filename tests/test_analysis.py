@@ -7,9 +7,9 @@ import pandas as pd
 import pytest
 
 import stylevis
-from stylevis import cli
 from stylevis.analysis import extraction
 from stylevis.analysis.features import NAMES
+from stylevis.cli.commands import COMMANDS
 from stylevis.language.taggers.spacy_tagger import SpacyTagger
 from tests import samples
 
@@ -42,9 +42,7 @@ def test_importing_loads_nothing_heavy():
 
 
 def test_every_command_has_help_with_an_example(run):
-    import typer
-
-    for name in [*typer.main.get_command(cli.app).commands, "train gpt2"]:
+    for name in [*COMMANDS, "train gpt2"]:
         assert f"Example: stylevis {name}" in " ".join(run(*name.split(), "--help").out.split())
 
 

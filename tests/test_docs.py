@@ -33,7 +33,7 @@ def test_every_command_flag_and_link_exists(page):
         while hasattr(command, "commands"):
             command = command.get_command(None, words.pop(0))
         assert {word for word in words if word.startswith("--")} <= {
-            o for p in command.params for o in p.opts
+            o for p in command.params for o in (*p.opts, *p.secondary_opts)
         }, line
     for file, anchor in re.findall(r"\]\(([\w/.-]+)#?([\w-]*)\)", text):
         content = (page.parent / file).read_bytes()

@@ -38,7 +38,7 @@ def dataset_of(sources, references, language="en"):
 
 def figures(name, sources, outputs, references, **settings):
     """Over all the rows, and for each."""
-    metric, rows = METRICS[name], Rows(dataset_of(sources, references), **settings)
+    metric, rows = METRICS[name], Rows(dataset_of(sources, references), settings=settings)
     statistics = np.asarray(metric.statistics(rows, System("mine", list(outputs)), silent), float)
     return metric.aggregate(statistics.sum(axis=0, keepdims=True))[0], metric.by_row(statistics)
 

@@ -323,8 +323,8 @@ def test_persian_with_and_without_its_tagger(mode):
     ("arguments", "said"),
     [
         (["transfer", "gender-en", "Hi", "--to", "neutral"], "--to female or --to male"),
-        (["transfer", "gender-en", "Hi", "--strength", "2"], "from 0 to 1"),
-        (["transfer", "gender-en", "Hi", "--mode", "bold"], "careful, paper"),
+        (["transfer", "gender-en", "Hi", "--strength", "2"], "--strength cannot be 2"),
+        (["transfer", "gender-en", "Hi", "--mode", "bold"], "'careful' or 'paper'"),
         (["transfer", "archaic-to-modern", "Hi", "--mode", "paper"], "PGST models only"),
         (["train", "pgst", "bible", "--vectors", "absent.vec"], "no file absent.vec"),
         (["train", "pgst", "bible", "--as", "gender-en"], "starter"),

@@ -6,10 +6,9 @@ import sys
 
 import pandas as pd
 import pytest
-import typer.main
 
 import stylevis
-from stylevis import cli
+from stylevis.cli.commands import COMMANDS
 from tests import samples, tiny_gpt2
 
 
@@ -21,7 +20,7 @@ def readable(result, words):
 
 
 def test_each_command_has_its_function():
-    commands = set(typer.main.get_command(cli.app).commands) - {"serve", "show", "list"}
+    commands = set(COMMANDS) - {"serve", "show", "list"}
     assert commands | {"load", "available"} == {name for name in stylevis.__all__ if name.islower()} - {
         "__version__"
     }

@@ -1,4 +1,4 @@
-"""The real corpora, against values measured independently of this code. docs/figures.md explains the exceptions."""
+"""The real corpora, against values measured independently of this code. docs/methods.md explains the exceptions."""
 
 import numpy as np
 import pytest

@@ -256,7 +256,7 @@ def test_a_further_system_is_the_only_one_computed(run, three, cache, monkeypatc
         (["-o", "table.docx"], ".tex, .md"),
         (["--figure", "scores"], "Add -o FILE"),
         (["--limit", "3", "--sample", "3"], "either --limit"),
-        (["--tokenize", "moses"], "13a, intl"),
+        (["--tokenize", "moses"], "'13a', 'intl'"),
         (["--judge", "nobody", "--metrics", "accuracy"], "one of your datasets"),
         (["--sweep"], "PGST models only"),
         (["--outputs", "flawed=DIR/perfect.txt"], "Two systems are called flawed"),

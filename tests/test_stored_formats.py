@@ -125,3 +125,25 @@ def test_kept_systems_and_a_study_with_its_sources(run, home):
     assert board.systems[0].system.outputs == ["The soup was hot.", "The staff were rude."]
     assert board.columns["chrf"].scores["mine"].value == 100
     assert {item.source for item in ratings.items(ratings.get("made up"))} == {None, "old 1"}
+
+
+def test_a_copy_that_shared_its_systems_gets_its_own(home):
+    shutil.copytree(HOMES / "format-4", home, dirs_exist_ok=True)
+    library.save(library.load("reviews").renamed("copy"))
+    stylevis.systems("copy", remove="mine")
+    assert stylevis.systems("copy").to_dict()["systems"] == []
+    assert [each["name"] for each in stylevis.systems("reviews").to_dict()["systems"]] == ["mine"]
+
+
+def test_a_dataset_with_an_id_its_systems_and_a_model_with_its_training_texts(run, home):
+    shutil.copytree(HOMES / "format-5", home, dirs_exist_ok=True)
+    run("edit", "requests", "--rename", "moved")
+    [group] = kept_systems.groups(stylevis.load("moved")).values()
+    assert group.rows.settings["lowercase"]
+    assert kept_systems.scoreboard(group).columns["chrf"].scores["shouted"].value == 100
+    assert run("tag", "moved", "--json").json["tags"] == {"first": {"domain": "requests"}}
+    seen = stylevis.load(
+        library.load("moved").select("train")[["source", "target"]].assign(split="test"), language="en"
+    )
+    with pytest.raises(StyleVisError, match="trained on"):
+        stylevis.evaluate(seen, model="requests-rules", metrics="chrf")

@@ -81,7 +81,7 @@ def test_tagging_undoing_and_history(run):
     [
         (["colour=red"], "content_entanglement"),
         (["domain=news", "stability=firm"], "variable, stable, unknown"),
-        (["stability"], "PROPERTY=VALUE"),
+        (["stability"], "=VALUE"),
         (["creation_method=automatic", "annotator_background=crowd"], "does not apply"),
         (["--by", "Datasets Paper", "domain=news"], "name of your own"),
     ],

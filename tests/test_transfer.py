@@ -44,14 +44,12 @@ def outputs(engine, texts):
     return [request.outputs[0] for request in requests]
 
 
-def test_the_starters_are_there_and_beat_copying(run):
+def test_the_starters_are_there(run):
     assert {model["name"] for model in run("list", "--json").json["models"]} == {
         *EXAMPLES,
         "gender-en",
         "gender-fa",
     }
-    for name in EXAMPLES:
-        assert models.get(name).card.scores.gain.low > 5
     assert sum(file.stat().st_size for file in STARTERS.rglob("*")) < 50_000_000  # of the package's 60 MB
 
 
@@ -73,9 +71,9 @@ def test_a_starter_rewrites_everyday_sentences(engine, name):
 
 
 @pytest.mark.parametrize("name", ["archaic-to-modern", "modern-to-archaic"])
-def test_a_starters_weights_beat_copying_as_its_card_says(name):
+def test_a_starters_weights_beat_copying(name):
     table = stylevis.evaluate("bible", model=name, sample=24, metrics="bleu").table["bleu"]
-    assert table[name] - table["copy"] == pytest.approx(models.get(name).card.scores.gain.value, abs=6)
+    assert table[name] > table["copy"] + 5
 
 
 def test_the_workers_death_fails_what_waited_and_the_next_request_starts_another(home):

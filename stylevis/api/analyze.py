@@ -1,7 +1,7 @@
 """Measuring a dataset or one text, and placing datasets on a map."""
 
 import logging
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import Any
 
@@ -14,13 +14,14 @@ from stylevis.analysis.maps import Map
 from stylevis.analysis.measuring import Measuring
 from stylevis.analysis.projection import Projection
 from stylevis.analysis.similarity import MEASURES
-from stylevis.api.datasets import Data, load, two_styles
+from stylevis.api.datasets import Data, Pair, load, two_styles
 from stylevis.api.result import Part, Plain, Result
 from stylevis.charts import ablation, divergence, projection, similarity, tables
 from stylevis.datasets.dataset import Dataset
 from stylevis.errors import StyleVisError, counted, listed
 from stylevis.language import taggers
 from stylevis.language.identify import check_language, identify
+from stylevis.options import comma_separated
 from stylevis.progress import showing_progress
 
 log = logging.getLogger(__name__)
@@ -115,26 +116,35 @@ class Analysis(Result):
 
 
 def analyze(
-    dataset: Data,
+    data: Data,
     *,
     only: str | Iterable[str] = measuring.PARTS,
     sample: int | None = None,
     tagger: str | None = None,
-    labels: Sequence[str] | None = None,
+    labels: Pair | None = None,
     scheduler: str | None = None,
 ) -> Analysis:
-    """Similarity, ablation and divergence of a `Dataset`, or of anything that `load` takes. Results are cached."""
-    dataset = two_styles(dataset, labels)
-    parts = [part.strip() for part in only.split(",")] if isinstance(only, str) else only
+    """Measure similarity, feature ablation and divergence.
+
+    Args:
+        only: Which of similarity, ablation and divergence to compute.
+        scheduler: Parse on the Dask cluster at this address.
+    """
+    dataset = two_styles(data, labels)
     with showing_progress() as progress:
-        measured = Measuring(dataset, tuple(parts), sample, tagger, scheduler).run(progress)
+        measured = Measuring(dataset, tuple(comma_separated(only)), sample, tagger, scheduler).run(progress)
     for note in measured.missing_notes:
         log.warning(note)
     return Analysis(dataset, measured)
 
 
 def features(text: str, *, language: str | None = None, tagger: str | None = None) -> Result:
-    """Every feature of one text, by group."""
+    """Measure every feature of one text.
+
+    Args:
+        text: The text.
+        language: A code such as en. By default it is worked out.
+    """
     if not text.strip():
         raise StyleVisError('The text is empty. Give one in quotes: stylevis features "The dog ran."')
     language = check_language(language) if language else identify([text])
@@ -172,8 +182,14 @@ class Mapped(Result):
         yield self.points.head(10)
 
 
-def map(first: Data, *others: Data, space: str = "features", labels: Sequence[str] | None = None) -> Mapped:
-    """Place a seeded sample of the datasets on one plane, by `features` or by `embeddings`."""
-    chart = Map([two_styles(first, labels), *(load(other) for other in others)], space)
+def map(data: Data, *others: Data, space: str = "features", labels: Pair | None = None) -> Mapped:
+    """Place a seeded sample on a plane, with UMAP.
+
+    Args:
+        others: More datasets for the same map.
+        space: Either features or embeddings.
+    """
+    every = [two_styles(data, labels), *(load(other) for other in others)]
+    chart = Map(list({(each.name, each.info.fingerprint): each for each in every}.values()), space)
     with showing_progress() as progress:
         return Mapped(chart, chart.run(progress))

@@ -14,9 +14,10 @@ from stylevis.charts import tables
 from stylevis.datasets import library
 from stylevis.datasets.dataset import Dataset
 from stylevis.errors import StyleVisError, counted, listed
+from stylevis.options import comma_separated
 from stylevis.progress import showing_progress, tell
 
-EXAMPLES_SHOWN = 6  # at a seam, three on each side
+EXAMPLES_SHOWN = 6  # at the start of a shift, three on each side
 Line = int | str
 
 
@@ -43,9 +44,10 @@ class AuditResult(Result):
         keep: Iterable[Line] = (),
     ) -> Dataset:
         """A copy without those kinds of fault, which is not saved. `keep` spares rows, by LINE or by FILE:LINE."""
-        kinds = [kind.strip() for kind in fix.split(",")] if isinstance(fix, str) else list(fix)
         places = [self._place(str(each)) for each in keep]
-        return checks.repair(self.dataset, name or f"{self.dataset.name[:70]}-clean", kinds, places)
+        return checks.repair(
+            self.dataset, name or f"{self.dataset.name[:70]}-clean", comma_separated(fix), places
+        )
 
     def _place(self, given: str) -> tuple[str, int]:
         file, _, line = given.strip().rpartition(":")
@@ -92,7 +94,13 @@ def audit(
     keep: Iterable[Line] = (),
     overwrite: bool = False,
 ) -> AuditResult:
-    """Find misalignment, leaks, junk and other faults. With `save_as`, save a copy with the kinds in `fix` repaired."""
+    """Find misalignment, leaks, junk, artifacts and other faults.
+
+    Args:
+        save_as: Also save a repaired copy, under this name.
+        fix: The kinds of finding to repair in it. By default misaligned,junk,leak,duplicate.
+        keep: A flagged row to spare, as LINE or FILE:LINE.
+    """
     dataset = load(data)
     if save_as == dataset.name:
         raise StyleVisError("The original always stays. Give the copy another name.")

@@ -1,13 +1,13 @@
 """What changes between a dataset's styles."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
 from stylevis.analysis.changes import TOP, Changes, FindingChanges
-from stylevis.api.datasets import Data, two_styles
+from stylevis.api.datasets import Data, Pair, two_styles
 from stylevis.api.result import Part, Result
 from stylevis.charts import change_tables
 from stylevis.datasets.dataset import Info
@@ -100,9 +100,14 @@ class ChangesResult(Result):
 
 
 def changes(
-    data: Data, *, split: str | None = None, top: int | None = None, labels: Sequence[str] | None = None
+    data: Data, *, split: str | None = None, top: int | None = None, labels: Pair | None = None
 ) -> ChangesResult:
-    """The commonest edits of pairs, and the words that mark each style. By default the top 100, of all rows."""
+    """List the commonest edits, and the words that mark each style.
+
+    Args:
+        split: One of train, dev and test. By default, all rows.
+        top: How many to list. By default 100, of which 15 are printed.
+    """
     if top is not None and top < 1:
         raise StyleVisError(f"The top {top} is empty. Ask for at least 1.")
     dataset = two_styles(data, labels)

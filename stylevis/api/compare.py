@@ -1,7 +1,7 @@
 """Hints for the taxonomy, partners for training, and reports."""
 
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
@@ -9,18 +9,20 @@ from typing import Any
 import pandas as pd
 import plotly.graph_objects as go
 
-from stylevis import files, reports
+from stylevis import files
 from stylevis.analysis import comparison
 from stylevis.analysis.comparison import Comparing, Neighbour, Subject
 from stylevis.analysis.hints import MeaningHint, content_change
 from stylevis.analysis.measuring import Measuring
-from stylevis.api.datasets import Data, load, paths_among, two_styles
+from stylevis.api.datasets import Data, Pair, load, paths_among, two_styles
 from stylevis.api.result import Plain, Result
 from stylevis.charts import comparison as charts
 from stylevis.charts import tables
 from stylevis.datasets import library
 from stylevis.errors import StyleVisError
 from stylevis.progress import showing_progress
+from stylevis.reports import dataset_report
+from stylevis.reports.contents import Contents
 
 
 def hints(data: Data) -> Result:
@@ -58,8 +60,12 @@ class Partners(Result):
             yield "\n  ".join([f"\n{each.name}, distance {each.distance:.2f}", *each.reasons])
 
 
-def compare(data: Data, *others: Data, labels: Sequence[str] | None = None) -> Partners:
-    """Rank other datasets, by default all that you have, as partners for multi-task training."""
+def compare(data: Data, *others: Data, labels: Pair | None = None) -> Partners:
+    """Rank other datasets as partners for multi-task training.
+
+    Args:
+        others: The candidates. By default, all your other datasets.
+    """
     dataset = two_styles(data, labels) if labels else load(data).two_sided()
     every = [load(other) for other in others or [info.name for info in library.infos()]]
     distinct = {(other.name, other.info.fingerprint): other for other in every}
@@ -79,15 +85,19 @@ def report(
     *,
     sample: int | None = None,
     tagger: str | None = None,
-    labels: Sequence[str] | None = None,
+    labels: Pair | None = None,
     overwrite: bool = False,
 ) -> Result:
-    """Write an HTML page, a dataset card, LaTeX tables or JSON, by the ending of `output`."""
+    """Write an HTML report, a Hugging Face dataset card, LaTeX tables or JSON.
+
+    Args:
+        output: A file ending in .html, .md, .tex or .json.
+    """
     file = Path(output).expanduser()
-    render = reports.renderer(file.suffix)
+    render = dataset_report.renderer(file.suffix)
     files.check_writable([file], overwrite, paths_among(data))
     dataset = two_styles(data, labels)
     with showing_progress() as progress:
         measured = Measuring(dataset, sample=sample, tagger=tagger).run(progress)
-    files.write_text(file, render(reports.Contents.of(dataset, measured)))
+    files.write_text(file, render(Contents.of(dataset, measured)))
     return Plain({"file": str(file), "signature": str(measured.signature)}, [f"Wrote {file}."])

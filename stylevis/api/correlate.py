@@ -9,17 +9,19 @@ from typing import Any
 
 import pandas as pd
 
-from stylevis.api.evaluate import entanglement_of, metric_names
+from stylevis.api.evaluate import metric_names, metric_settings
 from stylevis.api.result import Part, Result
 from stylevis.datasets import library
 from stylevis.datasets.archives import read_files
-from stylevis.datasets.readers import Options, formats, structured
+from stylevis.datasets.readers import ReadOptions, formats
+from stylevis.datasets.readers.formats import structured
 from stylevis.datasets.readers.table import Table
 from stylevis.errors import StyleVisError
 from stylevis.evaluation import correlation, rated
 from stylevis.evaluation.correlation import Correlations
 from stylevis.evaluation.metrics import named
 from stylevis.evaluation.rows import Rows
+from stylevis.options import refuse_unknown
 from stylevis.progress import showing_progress
 
 log = logging.getLogger(__name__)
@@ -55,14 +57,32 @@ def correlate(
     target_style: str | None = None,
     metrics: str | Iterable[str] | None = None,
     judge: str | None = None,
-    entanglement: str | None = None,
     language: str | None = None,
     encoding: str | None = None,
     separator: str | None = None,
     sheet: str | None = None,
+    **options: Any,
 ) -> Correlated:
-    """Hold metrics against the ratings in the `human` columns. The other columns default to their keywords' names."""
-    table = _table(data, Options(encoding=encoding, separator=separator, sheet=sheet))
+    """Measure how well each metric follows people's ratings.
+
+    A column that is not named is looked for under its parameter's name. The `options` are the metrics'.
+
+    Args:
+        data: A table with a row for each rated output, or for each rating.
+        human: A column of ratings.
+        source: The column of sources.
+        output: The column of outputs.
+        system: The column of systems.
+        reference: The column of references.
+        target_style: The column of the styles that were meant.
+        metrics: Such as meaning,entailment.
+        judge: A dataset, or a Hugging Face classifier, to judge the style.
+        language: A code such as en. By default it is worked out.
+        encoding: Such as utf-8 or cp1252.
+        separator: One character, or tab.
+        sheet: The sheet of a workbook.
+    """
+    table = _table(data, ReadOptions(encoding=encoding, separator=separator, sheet=sheet))
     columns = {
         "source": source,
         "output": output,
@@ -78,9 +98,8 @@ def correlate(
             f"A judge must know which of two styles each output was meant to be in. Give {table.file} a column "
             "target_style with two values, or leave out --judge."
         )
-    rows = Rows(
-        found.dataset, judge=judge, entanglement=entanglement or (entanglement_of(lender) if lender else None)
-    )
+    rows = Rows(found.dataset, judge=judge, settings=metric_settings(options, lender))
+    refuse_unknown(options, rows.settings)
     chosen = named(metric_names(metrics) or correlation.USUAL)
     for note in found.notes:
         log.warning(note)
@@ -90,7 +109,7 @@ def correlate(
         )
 
 
-def _table(data: str | os.PathLike[str] | pd.DataFrame, options: Options) -> Table:
+def _table(data: str | os.PathLike[str] | pd.DataFrame, options: ReadOptions) -> Table:
     if not isinstance(data, str | os.PathLike):
         return structured.from_memory(data, "the table")
     tables = [

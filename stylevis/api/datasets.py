@@ -16,12 +16,14 @@ from stylevis.charts import tables
 from stylevis.datasets import details, library
 from stylevis.datasets.catalogue import CATALOGUE
 from stylevis.datasets.dataset import Dataset, Info
-from stylevis.datasets.readers import Options, read_memory
+from stylevis.datasets.readers import ReadOptions, read_memory
 from stylevis.errors import StyleVisError, counted, listed
+from stylevis.options import refuse_unknown
 from stylevis.progress import showing_progress
 
 SKIPS_SHOWN = 10
 Data = Any  # a `Dataset`, or whatever `load` takes
+Pair = tuple[str, str] | Sequence[str]
 log = logging.getLogger(__name__)
 
 
@@ -65,20 +67,14 @@ def paths_among(*data: Data) -> list[Path]:
     return [Path(each).expanduser() for each in given if not (isinstance(each, str) and _is_name(each))]
 
 
-def two_styles(data: Data, labels: Sequence[str] | None) -> Dataset:
+def two_styles(data: Data, labels: Pair | None) -> Dataset:
     return load(data).with_labels(labels)
 
 
-def _options(given: dict[str, Any]) -> Options:
-    if "reference" in given:  # as the command has it
-        given = {"references" if key == "reference" else key: value for key, value in given.items()}
-    if unknown := given.keys() - vars(Options()).keys():
-        raise StyleVisError(
-            f"There is no option {listed(sorted(unknown))}. Choose from: {listed(vars(Options()))}."
-        )
-    if isinstance(given.get("references"), str):
-        given = given | {"references": [given["references"]]}
-    return Options(**given)
+def _options(given: dict[str, Any]) -> ReadOptions:
+    given = {"reference" if name == "references" else name: value for name, value in given.items()}
+    refuse_unknown(given, ReadOptions.model_fields)
+    return ReadOptions(**ReadOptions.settings(given))
 
 
 def _is_name(text: str) -> bool:
@@ -86,7 +82,7 @@ def _is_name(text: str) -> bool:
     return library.exists(text) or not (path.suffix or len(path.parts) > 1 or path.exists())
 
 
-def _read(name: str | None, inputs: Sequence[Data], options: Options) -> Dataset:
+def _read(name: str | None, inputs: Sequence[Data], options: ReadOptions) -> Dataset:
     if inputs and all(isinstance(each, str | os.PathLike) for each in inputs):
         from stylevis.analysis.audit import read_files
 
@@ -128,9 +124,16 @@ def add(
     overwrite: bool = False,
     **options: Any,
 ) -> Added:
-    """Save files, a table in memory or a `Dataset` under a name. `options` are those of `load`.
+    """Add your own files as a dataset. Whatever you leave out is worked out, and shown.
 
-    A dataset that is overwritten hands on its systems, and any details that are not given anew.
+    In Python, the data may be anything that `load` takes, with the same `options`.
+
+    Args:
+        name: What to call the dataset.
+        data: Tables, a folder, an archive, or line-aligned files, source first.
+        offensive: Warn before showing its text, and hide it from a workshop.
+        dry_run: Show how the files are read, and save nothing.
+        overwrite: Replace the dataset of that name. Its systems stay, and any details that are not given anew.
     """
     library.check_free(name, overwrite or dry_run)
     with showing_progress() as progress:
@@ -178,11 +181,17 @@ class Shown(Result):
         yield tables.readable(shown)
 
 
-def rows_of(name: str, split: str | None, limit: int | None) -> Shown:
-    """For `stylevis show`. In Python, a dataset's `rows` are a DataFrame."""
-    dataset = library.load(name)
+def show(data: str, *, split: str | None = None, limit: int | None = None) -> Shown:
+    """Print a dataset's rows, in file order.
+
+    Args:
+        limit: At most this many rows. By default 20, or all with --json.
+    """
+    if limit is not None and limit < 0:
+        raise StyleVisError("--limit cannot be negative. Give a number of rows.")
+    dataset = library.load(data)
     if dataset.info.offensive:
-        log.warning("Warning: %s holds offensive text.", name)
+        log.warning("Warning: %s holds offensive text.", data)
     return Shown(dataset, split, limit)
 
 
@@ -200,7 +209,7 @@ def summary(info: Info) -> dict[str, Any]:
 
 
 def available() -> Result:
-    """Your datasets and models, as `stylevis list` gives them."""
+    """List your datasets and models."""
     from stylevis import models
 
     infos = library.infos()
@@ -220,7 +229,12 @@ def available() -> Result:
 
 
 def remove(name: str, *, model: bool = False) -> Result:
-    """Remove a dataset with its systems, or a model of yours. A dataset's tags stay."""
+    """Remove a dataset with its systems, or a model. A dataset's tags stay.
+
+    Args:
+        name: The dataset or the model.
+        model: The name is that of a model of yours.
+    """
     if model:
         from stylevis import models
 

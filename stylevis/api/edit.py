@@ -1,10 +1,9 @@
 """Changing a dataset's details, so that its tags, systems, studies and models follow it."""
 
-from collections.abc import Sequence
 from dataclasses import replace
 
 from stylevis import database, files, migration, models, ratings
-from stylevis.api.datasets import summary
+from stylevis.api.datasets import Pair, summary
 from stylevis.api.result import Plain, Result
 from stylevis.charts import tables
 from stylevis.datasets import details, library
@@ -18,13 +17,23 @@ def edit(
     name: str,
     *,
     rename: str | None = None,
-    styles: Sequence[str] | None = None,
+    styles: Pair | None = None,
     swap: bool = False,
     licence: str | None = None,
     citation: str | None = None,
     description: str | None = None,
 ) -> Result:
-    """Change what is given, and nothing else. `styles` names them in their order before any swap."""
+    """Change a dataset's details. Its tags, systems, studies and models follow it.
+
+    Args:
+        name: The dataset.
+        rename: Its new name.
+        styles: New names for its styles, in their order before any swap.
+        swap: Make the targets the sources.
+        licence: Such as CC BY 4.0.
+        citation: Whom to credit.
+        description: For its card and its reports.
+    """
     if name == library.BUILT_IN:
         raise StyleVisError(
             f"{name} is built in, and cannot be edited. Export it, add it again, and edit that copy."

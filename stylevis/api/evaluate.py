@@ -10,8 +10,8 @@ from pathlib import Path
 from typing import Any
 
 from stylevis import models
-from stylevis.api.datasets import Data, paths_among, two_styles
-from stylevis.api.evaluation_result import Evaluation
+from stylevis.api.datasets import Data, Pair, paths_among, two_styles
+from stylevis.api.evaluation_result import Evaluation, check_files
 from stylevis.api.transfer import Trained, as_model
 from stylevis.datasets import library
 from stylevis.datasets.dataset import Dataset
@@ -19,14 +19,15 @@ from stylevis.errors import StyleVisError, listed
 from stylevis.evaluation import headline, judging, kept_systems, scoring
 from stylevis.evaluation import outputs as output_files
 from stylevis.evaluation.metric import Metric, Need
-from stylevis.evaluation.metrics import named
+from stylevis.evaluation.metrics import METRICS, named
 from stylevis.evaluation.rows import Rows
 from stylevis.evaluation.scoreboard import Scoreboard
 from stylevis.evaluation.scoring import Scored
 from stylevis.evaluation.systems import System
 from stylevis.models import systems as model_systems
 from stylevis.models.base import TransferModel
-from stylevis.progress import Progress, showing_progress, silent, within
+from stylevis.options import Settings, comma_separated
+from stylevis.progress import Progress, showing_progress, silent, tell, within
 from stylevis.runtime import hardware, jobs
 from stylevis.runtime.computation import Computation
 from stylevis.taxonomy import tags
@@ -161,16 +162,19 @@ def _ranking_metric(name: str) -> str:
     return metric.name
 
 
-def entanglement_of(dataset: Dataset) -> str | None:
-    """By the tags of a saved dataset."""
-    return consensus(tags.tags(dataset.name)).get("meaning_entanglement") if library.holds(dataset) else None
+def metric_settings(given: Mapping[str, Any], tagged: Dataset | None) -> Settings:
+    """Return checked values for all the metrics' options. The entanglement defaults to a saved dataset's tag."""
+    if tagged and library.holds(tagged) and not given.get("entanglement"):
+        given = {**given, "entanglement": consensus(tags.tags(tagged.name)).get("meaning_entanglement")}
+    return {
+        name: value for metric in METRICS.values() for name, value in metric.options.settings(given).items()
+    }
 
 
 def metric_names(metrics: str | Iterable[str] | None) -> list[str] | None:
     if metrics is None:
         return None
-    names = [name.strip() for name in metrics.split(",")] if isinstance(metrics, str) else list(metrics)
-    return [metric.name for metric in named(names or [""])]
+    return [metric.name for metric in named(comma_separated(metrics) or [""])]
 
 
 def evaluate(
@@ -186,27 +190,45 @@ def evaluate(
     limit: int | None = None,
     sample: int | None = None,
     max_words: int | None = None,
-    labels: Sequence[str] | None = None,
+    labels: Pair | None = None,
     reverse: bool = False,
     judge: str | None = None,
-    lowercase: bool = False,
-    tokenize: str | None = None,
-    entanglement: str | None = None,
     kept: bool = False,
+    save: PathLike | Sequence[PathLike] = (),
+    figure: str | None = None,
+    rows: PathLike | None = None,
+    overwrite: bool = False,
     device: str | None = None,
     **options: Any,
 ) -> Evaluation:
-    """Score systems beside copying the input, and beside word-for-word rules where there is a train split.
+    """Score systems side by side, and say whether the differences are significant.
 
-    `outputs` is a path, several, or a mapping from names to paths or to lists of texts. `model` is a model or
-    several, and `options` are theirs. With `kept`, the systems scored on these rows before join the table.
-    `rank_by` names the verdict's metric. With `as_is`, outputs are not cleaned, and the standard figures rank them.
+    Copying the input is always scored too, and word-for-word rules where there is a train split. In Python, `outputs`
+    may map names to paths or to lists of texts. The `options` are the metrics' and the models'.
+
+    Args:
+        outputs: A system's outputs or a folder of systems, as PATH or NAME=PATH.
+        model: A model, as `stylevis list` shows it.
+        metrics: Such as sari,bleu,joint. By default, those that suit the data.
+        rank_by: The verdict's metric. By default, the dataset's.
+        output_column: The column of outputs, where a table has several.
+        as_is: Clean no output, and rank by the standard figures.
+        limit: Use the first rows, this many.
+        max_words: Use only inputs of at most this many words.
+        reverse: The outputs rewrite the targets.
+        judge: Another dataset, or a Hugging Face classifier, to judge the style.
+        kept: Also score the systems that were scored on these rows before.
+        save: Write the table as .tex, .md, .csv or .json, or a figure as .pdf, .svg or .png.
+        figure: Which figure to write: scores, style-meaning, length or change.
+        rows: Write each row's scores to this .csv, .jsonl or .parquet file.
     """
     chosen = list(map(as_model, [model] if isinstance(model, str | Trained) else model or ()))
     if not isinstance(outputs, str | os.PathLike | Mapping | None):
         outputs = list(outputs)  # which may be a glob's generator
     if not (outputs or chosen or kept):
         raise StyleVisError("No system was named. Give a model with --model, or files with --outputs.")
+    inputs, targets = input_paths(data, outputs), [save] if isinstance(save, str | os.PathLike) else save
+    check_files(targets, figure, rows, overwrite, inputs)
     dataset, names = two_styles(data, labels), metric_names(metrics)
     if kept and not library.holds(dataset):
         raise StyleVisError(
@@ -214,30 +236,36 @@ def evaluate(
         )
     if reverse and not dataset.paired:
         raise StyleVisError(f"{dataset.name} is unpaired, and goes both ways. Leave out --reverse.")
-    rows = Rows(
+    scored_rows = Rows(
         dataset,
         split=split,
         limit=limit,
         sample=sample,
         max_words=max_words,
         reverse=reverse,
-        lowercase=lowercase,
-        tokenize=tokenize,
+        settings=metric_settings(options, dataset),
         judge=judge,
-        entanglement=entanglement or entanglement_of(dataset),
         as_is=as_is,
         rank_by=_ranking_metric(rank_by) if rank_by else None,
     )
+    options = {name: value for name, value in options.items() if name not in scored_rows.settings}
     models.settings_for(chosen, options, evaluating=True)  # refused before any file is read
-    rows = model_systems.rows_for(chosen, rows)
-    given = read_outputs(outputs, rows, output_column)
+    scored_rows = model_systems.rows_for(chosen, scored_rows)
+    given = read_outputs(outputs, scored_rows, output_column)
     with showing_progress() as progress:
         evaluation = Evaluating(
-            rows, given, [each.folder for each in chosen], options, names, kept, device
+            scored_rows, given, [each.folder for each in chosen], options, names, kept, device
         ).run(progress)
     for warning in evaluation.warnings:
         log.warning(warning)
-    return replace(evaluation, _inputs=input_paths(data, outputs))
+    evaluation = replace(evaluation, _inputs=inputs)
+    for target in targets:
+        evaluation.save(target, figure, overwrite)
+        tell(f"Wrote {target}.")
+    if rows:
+        evaluation.save_rows(rows, overwrite)
+        tell(f"Wrote {rows}.")
+    return evaluation
 
 
 def input_paths(data: Data, outputs: Outputs | None) -> list[Path]:

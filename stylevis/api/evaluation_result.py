@@ -36,6 +36,23 @@ def checked_file(
     return file
 
 
+def check_files(
+    targets: Sequence[str | os.PathLike[str]],
+    figure: str | None,
+    rows: str | os.PathLike[str] | None,
+    overwrite: bool,
+    inputs: Sequence[Path],
+) -> None:
+    """Refuse, before any long work, what could not be written after it."""
+    checked = [checked_file(target, SUFFIXES, overwrite, inputs) for target in targets]
+    if figure and not any(file.suffix.lower() in images.SUFFIXES for file in checked):
+        raise StyleVisError("--figure needs a file to go in. Add -o FILE.pdf, .svg or .png.")
+    if rows:
+        checked.append(checked_file(rows, ROW_SUFFIXES, overwrite, inputs))
+    if len({file.resolve() for file in checked}) < len(checked):
+        raise StyleVisError("Two results would go to one file. Give each -o, and --rows, a path of its own.")
+
+
 @dataclass(repr=False)
 class Evaluation(Result):
     _board: Scoreboard

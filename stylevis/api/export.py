@@ -15,7 +15,8 @@ from stylevis.datasets.dataset import Dataset
 from stylevis.datasets.readers import exported
 from stylevis.errors import StyleVisError, counted, listed
 from stylevis.progress import showing_progress
-from stylevis.reports import Contents, card
+from stylevis.reports import card
+from stylevis.reports.contents import Contents
 
 FOLDER = "/"  # in place of a file's ending
 
@@ -43,12 +44,15 @@ def export(
     output: str | os.PathLike[str],
     *,
     split: str | None = None,
-    rows: pd.DataFrame | Iterable[int] | None = None,
+    rows: Iterable[int] | pd.DataFrame | None = None,
     overwrite: bool = False,
 ) -> Result:
-    """Write CSV, TSV, JSON Lines, Parquet or line-aligned text, by the ending of `output`; or a folder for the Hub.
+    """Write a dataset's rows to files, with your own columns.
 
-    `rows` is a part of the dataset's own `rows`, or their positions.
+    Args:
+        output: A .csv, .tsv, .jsonl, .parquet or .txt file; or a folder, for the Hugging Face Hub.
+        split: One of train, dev and test. By default, all rows.
+        rows: The position, from 0, of a row to write. In Python, also a part of the dataset's own `rows`.
     """
     dataset, path = load(data), Path(output).expanduser()
     chosen = dataset.select(split)

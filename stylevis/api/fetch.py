@@ -12,7 +12,7 @@ from stylevis.api.result import Result
 from stylevis.datasets import fetch as corpora
 from stylevis.datasets.catalogue import CATALOGUE
 from stylevis.datasets.dataset import Info
-from stylevis.errors import StyleVisError, counted
+from stylevis.errors import PartlyDone, StyleVisError, counted
 from stylevis.language import taggers
 from stylevis.language.identify import check_language
 from stylevis.progress import Progress, showing_progress, silent
@@ -61,12 +61,6 @@ class Fetched(Result):
                 yield f"  Skipped {skip.file}, line {skip.line}: {skip.reason}"
 
 
-class PartlyFetched(StyleVisError):
-    def __init__(self, message: str, fetched: Fetched) -> None:
-        super().__init__(message)
-        self.fetched = fetched
-
-
 def fetch(
     *names: str,
     origin: str | os.PathLike[str] | None = None,
@@ -76,7 +70,15 @@ def fetch(
     language: str = "en",
     overwrite: bool = False,
 ) -> Fetched:
-    """Corpora of the catalogue; by default, the public paired ones. `origin` is a folder to read them from."""
+    """Get corpora, taggers or pretrained models.
+
+    Args:
+        names: Corpora of the catalogue. By default, the public paired ones.
+        origin: A folder to read in place of downloading.
+        models: Get every pretrained model, for use offline.
+        base: Get this one pretrained model.
+        language: The language of the tagger's model.
+    """
     if not (names or models or base or tagger):
         names = tuple(name for name, corpus in CATALOGUE.items() if corpus.urls and not corpus.large)
     migration.run()
@@ -98,5 +100,5 @@ def fetch(
             except StyleVisError as error:  # one failure should not cost the others
                 failures.append(str(error))
     if failures:
-        raise PartlyFetched("\n".join(failures), fetched)
+        raise PartlyDone("\n".join(failures), fetched)
     return fetched

@@ -23,8 +23,11 @@ class Result:
     def parts(self) -> Iterable[Part]:
         raise NotImplementedError
 
+    def at_a_terminal(self) -> Iterable[Part]:
+        return self.parts()
+
     def to_dict(self) -> dict[str, Any]:
-        """What the command prints with `--json`."""
+        """Return what the command prints with `--json`."""
         return dict(_as_json(self.document()))
 
     def __repr__(self) -> str:

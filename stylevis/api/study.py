@@ -2,18 +2,18 @@
 
 import logging
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 from stylevis import ratings
-from stylevis.api.datasets import Data, two_styles
+from stylevis.api.datasets import Data, Pair, two_styles
 from stylevis.api.result import Part, Result
 from stylevis.api.transfer import Trained, as_model
 from stylevis.datasets.readers import read_pairs
 from stylevis.errors import StyleVisError, listed
-from stylevis.models.options import flag
+from stylevis.options import flag
 from stylevis.progress import showing_progress
 from stylevis.ratings import Study, making
 from stylevis.ratings.against_metrics import QUESTIONS, RoomAndMetrics, StudyCorrelating
@@ -62,11 +62,25 @@ def study(
     offensive: bool = False,
     texts: int = ratings.TEXTS,
     decks: int = ratings.DECKS,
-    labels: Sequence[str] | None = None,
+    labels: Pair | None = None,
     correlate: bool = False,
     **options: Any,
 ) -> StudyResult:
-    """A study's results. With a `model` and its `options`, or a `file` of originals and outputs, it is made first."""
+    """Make a study for the Rating page, or give its results.
+
+    The `options` are the model's.
+
+    Args:
+        name: The study.
+        model: Make it from this model's outputs.
+        dataset: Where the model's originals come from. By default, its own dataset.
+        file: Make it from a table of originals and outputs.
+        styles: For a file: the originals' style and the outputs'.
+        offensive: For a file: hide the study unless the host allows such text.
+        texts: How many texts each person rates.
+        decks: How many different sets of texts the teams get.
+        correlate: Also correlate each metric with the ratings.
+    """
     if model and file:
         raise StyleVisError(
             "A study rates the outputs of one model or one file. Give either --model or --file."

@@ -1,10 +1,8 @@
 """The systems that have been scored on a dataset."""
 
-from collections.abc import Sequence
-
 import pandas as pd
 
-from stylevis.api.datasets import Data, two_styles
+from stylevis.api.datasets import Data, Pair, two_styles
 from stylevis.api.result import Part, Plain, Result
 from stylevis.errors import counted
 from stylevis.evaluation import kept_systems
@@ -15,9 +13,14 @@ def systems(
     *,
     rename: tuple[str, str] | None = None,
     remove: str | None = None,
-    labels: Sequence[str] | None = None,
+    labels: Pair | None = None,
 ) -> Result:
-    """List a dataset's kept systems, after renaming or removing one on every set of rows."""
+    """List, rename or remove the systems that were scored on a dataset.
+
+    Args:
+        rename: A system's name, and its new one.
+        remove: A system to remove, with its outputs.
+    """
     dataset = two_styles(data, labels)
     info = dataset.info
     if rename:

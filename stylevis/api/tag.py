@@ -79,7 +79,20 @@ def tag(
     overwrite: bool = False,
     **properties: str,
 ) -> Tagged:
-    """Show or set a dataset's tags, as in `tag("bible", stability="stable")`. They are kept under its name."""
+    """Show or set a dataset's taxonomy tags.
+
+    In Python, a property may be a keyword, as in `tag("bible", stability="stable")`.
+
+    Args:
+        values: Answers, as PROPERTY=VALUE. The value `unknown` clears one.
+        by: The author. By default, your login name.
+        note: A note on an answer, as PROPERTY=TEXT.
+        undo: Take back the author's last change.
+        history: List every change.
+        export: Write the dataset's tags to this .yaml or .json file.
+        import_from: Take in the dataset's tags from such a file.
+        overwrite: On import, take the file's answers over newer ones. On export, replace the file.
+    """
     name = data.name if isinstance(data, Dataset) else data
     tags.check_taggable(name)
     answers, notes = {**(values or {}), **properties}, dict(note or {})

@@ -2,7 +2,7 @@
 
 import logging
 import os
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -10,14 +10,14 @@ from typing import Any
 import pandas as pd
 
 from stylevis import models
-from stylevis.api.datasets import Data, load, two_styles
+from stylevis.api.datasets import Data, Pair, load, two_styles
 from stylevis.api.result import Part, Result
-from stylevis.errors import StyleVisError, listed
+from stylevis.errors import StyleVisError
 from stylevis.models import training_texts
 from stylevis.models.base import TransferModel
-from stylevis.models.options import settle
 from stylevis.models.prompted.card import PromptedCard
 from stylevis.models.requests import Request, Rewrite
+from stylevis.options import refuse_unknown
 from stylevis.progress import showing_progress, tell
 from stylevis.runtime import hardware
 
@@ -49,19 +49,21 @@ def train(
     data: Data,
     *,
     save_as: str | None = None,
-    labels: Sequence[str] | None = None,
+    labels: Pair | None = None,
     into: str | os.PathLike[str] | None = None,
     overwrite: bool = False,
     **options: Any,
 ) -> Trained:
-    """Train a model of that kind, and save it among your models. `stylevis train KIND --help` lists the options."""
+    """Train a transfer model, and save it among your models.
+
+    Args:
+        kind: Such as gpt2, pgst or rules. `stylevis train KIND --help` lists its `options`.
+        save_as: The model's name. By default, it is named after the dataset.
+        into: Save it in this folder, and not among your models.
+    """
     training_class = models.training_of(kind)
-    known = [option.name for option in training_class.options]
-    if unknown := options.keys() - set(known):
-        raise StyleVisError(
-            f"Training {kind} has no option {listed(sorted(unknown))}. Choose from: {listed(known)}."
-        )
-    settings = settle(training_class.options, options)
+    refuse_unknown(options, training_class.options.model_fields)
+    settings = training_class.options.settings(options)
     training = training_class(
         two_styles(data, labels), settings, save_as, Path(into).expanduser() if into else None, overwrite
     )
@@ -82,7 +84,16 @@ def connect(
     key_variable: str | None = None,
     overwrite: bool = False,
 ) -> Trained:
-    """Register a model at an OpenAI-compatible address. Nothing is sent until it is used."""
+    """Register a language model that is asked for a style by prompt. Text then leaves for its address.
+
+    Args:
+        name: What to call it here.
+        url: An OpenAI-compatible address, usually ending in /v1.
+        served_as: The model's name at that address.
+        to: The target style, in words.
+        examples: Show the model a few of this dataset's train rows.
+        key_variable: The environment variable that holds the key.
+    """
     card = PromptedCard.of(
         name, url, served_as, to, None if examples is None else load(examples), key_variable or ""
     )
@@ -96,6 +107,7 @@ def connect(
 class Transfers(Result):
     _styles: tuple[str, str]
     _rewrites: list[Rewrite]
+    _is_one_text: bool
 
     @property
     def outputs(self) -> list[str]:
@@ -111,6 +123,11 @@ class Transfers(Result):
     def parts(self) -> Iterator[Part]:
         yield self.table[["input", "output"]]
 
+    def at_a_terminal(self) -> Iterator[str]:
+        """Yield only the outputs, so that a pipe gets a line for each line that it sent."""
+        for alternatives in self.table["alternatives"]:
+            yield ("\n" if self._is_one_text else "\t").join(alternatives)
+
 
 def transfer(
     model: str | Trained,
@@ -120,7 +137,15 @@ def transfer(
     device: str | None = None,
     **options: Any,
 ) -> Transfers:
-    """Rewrite each text. The options are the model's own, such as `method=` for GPT-2 and `mode=` for PGST."""
+    """Rewrite text with a model.
+
+    The `options` are the model's own, such as `method=` for GPT-2 and `mode=` for PGST.
+
+    Args:
+        model: A model, as `stylevis list` shows it.
+        texts: What to rewrite. Without it, the command reads a text from each line of standard input.
+        to: The target style. By default, for PGST, the one that the text is not in.
+    """
     chosen, every = as_model(model), [texts] if isinstance(texts, str) else list(texts)
     [settings] = models.settings_for([chosen], options)
     target = chosen.target(to)
@@ -144,4 +169,4 @@ def transfer(
     for number, rewrite in enumerate(rewrites, 1):
         for warning in filter(None, [rewrite.failure, *rewrite.warnings]):
             log.warning(warning if isinstance(texts, str) else f"Line {number}: {warning}")
-    return Transfers(chosen.card.styles, rewrites)
+    return Transfers(chosen.card.styles, rewrites, isinstance(texts, str))

@@ -1,17 +1,22 @@
 """Results as DataFrames, for the notebook, the terminal, the pages and the reports alike."""
 
+from __future__ import annotations
+
 from collections.abc import Mapping, Sequence
+from typing import TYPE_CHECKING
 
 import pandas as pd
 
-from stylevis.analysis.ablation import Ablation
-from stylevis.analysis.audit.findings import Audit
-from stylevis.analysis.comparison import Neighbour
-from stylevis.analysis.divergence import Divergence
-from stylevis.analysis.similarity import Similarity
 from stylevis.datasets.dataset import Info
 from stylevis.errors import listed
 from stylevis.published import Published
+
+if TYPE_CHECKING:
+    from stylevis.analysis.ablation import Ablation
+    from stylevis.analysis.audit.findings import Audit
+    from stylevis.analysis.comparison import Neighbour
+    from stylevis.analysis.divergence import Divergence
+    from stylevis.analysis.similarity import Similarity
 
 
 def styles(info: Info) -> str:

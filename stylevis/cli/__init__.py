@@ -1,5 +1,7 @@
 """The `stylevis` command. Each command hands its options to the Python function of its name, and prints the result."""
 
+import atexit
+import gc
 import io
 import logging
 import os
@@ -10,22 +12,13 @@ from typing import Annotated
 
 import typer
 
-from stylevis.cli import (
-    adding,
-    datasets,
-    describing,
-    evaluating,
-    measuring,
-    rating,
-    serve,
-    training,
-    transferring,
-)
+from stylevis.cli.commands import Commands
 from stylevis.errors import StyleVisError, explained
 from stylevis.progress import tell
 from stylevis.version import __version__
 
 app = typer.Typer(
+    cls=Commands,
     help="The workbench for text style transfer datasets. Start with: stylevis serve",
     no_args_is_help=True,
     add_completion=False,
@@ -33,8 +26,6 @@ app = typer.Typer(
     rich_markup_mode=None,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-for commands in (serve, datasets, adding, measuring, describing, training, transferring, evaluating, rating):
-    app.add_typer(commands.app)
 
 
 def _version(asked: bool) -> None:
@@ -73,6 +64,9 @@ def main(arguments: list[str] | None = None) -> None:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")
+    # Searching the libraries' objects for garbage, as they load and at exit, would take a fifth of a short command.
+    gc.set_threshold(100_000)
+    atexit.register(gc.freeze)
     logging.getLogger().addHandler(_WARNINGS)
     try:
         _check_encoding(sys.argv[1:] if arguments is None else arguments)

@@ -4,61 +4,46 @@ import os
 import socket
 import ssl
 import sys
+from collections.abc import Sequence
 from dataclasses import replace
-from pathlib import Path
-from typing import Annotated
 
 import psutil
-import typer
 
 from stylevis import paths
 from stylevis.errors import StyleVisError
 from stylevis.progress import showing_progress, tell
 
-app = typer.Typer()
 USUAL_PORTS = range(8501, 8521)
 EVERY_ADDRESS = ("0.0.0.0", "::")
 
 
-@app.command(epilog="Example: stylevis serve --workshop --dataset bible --dataset flickr")
 def serve(
-    port: Annotated[
-        int | None, typer.Option(min=1, max=65535, help="By default 8501, or the next free one.")
-    ] = None,
-    host: Annotated[
-        str | None,
-        typer.Option(
-            help="The address to listen on: 127.0.0.1, or all for a workshop. Beyond loopback, people need a code."
-        ),
-    ] = None,
-    workshop: Annotated[
-        bool, typer.Option("--workshop", help="Get everything ready, and let a room join with a code.")
-    ] = False,
-    datasets: Annotated[
-        list[str] | None, typer.Option("--dataset", metavar="NAME", help="Show the room only these.")
-    ] = None,
-    allow_offensive: Annotated[
-        bool | None,
-        typer.Option(
-            "--allow-offensive/--hide-offensive",
-            help="Whether the room sees offensive datasets and models. By default, as the host last left it.",
-            show_default=False,
-        ),
-    ] = None,
-    new_code: Annotated[
-        bool, typer.Option("--new-code", help="New codes, which signs everybody out.")
-    ] = False,
-    warm: Annotated[
-        bool, typer.Option(help="Whether a workshop first computes every result and loads every model.")
-    ] = True,
-    certificate: Annotated[
-        Path | None,
-        typer.Option(help="A TLS certificate, as PEM. The host may then sign in from any machine."),
-    ] = None,
-    key: Annotated[Path | None, typer.Option(help="The certificate's private key, as PEM.")] = None,
-    browser: Annotated[bool, typer.Option(help="Open the dashboard in a browser.")] = True,
+    *,
+    port: int | None = None,
+    host: str | None = None,
+    workshop: bool = False,
+    dataset: Sequence[str] = (),
+    allow_offensive: bool | None = None,
+    new_code: bool = False,
+    warm: bool = True,
+    certificate: str | None = None,
+    key: str | None = None,
+    browser: bool = True,
 ) -> None:
-    """Start the dashboard."""
+    """Start the dashboard.
+
+    Args:
+        port: By default 8501, or the next free one.
+        host: The address to listen on: 127.0.0.1, or all for a workshop. Beyond loopback, people need a code.
+        workshop: Get everything ready, and let a room join with a code.
+        dataset: Show the room only this dataset.
+        allow_offensive: Whether the room sees offensive datasets and models. By default, as the host last left it.
+        new_code: Make new codes, which signs everybody out.
+        warm: Whether a workshop first computes every result and loads every model.
+        certificate: A TLS certificate, as PEM. The host may then sign in from any machine.
+        key: The certificate's private key, as PEM.
+        browser: Whether to open the dashboard in a browser.
+    """
     from stylevis import migration
     from stylevis.language import taggers
     from stylevis.runtime.network import is_loopback
@@ -66,7 +51,7 @@ def serve(
 
     host = host or (EVERY_ADDRESS[0] if workshop else "127.0.0.1")
     needs_code = workshop or not is_loopback(host)
-    if (datasets or allow_offensive is not None or new_code) and not needs_code:
+    if (dataset or allow_offensive is not None or new_code) and not needs_code:
         raise StyleVisError(
             "--dataset, --allow-offensive, --hide-offensive and --new-code are for a workshop. Add --workshop."
         )
@@ -80,7 +65,7 @@ def serve(
     address = f"{'https' if certificate else 'http'}://{shown}:{port}"
     os.environ.pop(room.VARIABLE, None)
     if needs_code:
-        _prepare(datasets or [], allow_offensive, new_code, workshop and warm)
+        _prepare(dataset, allow_offensive, new_code, workshop and warm)
         os.environ[room.VARIABLE] = address
         os.environ.setdefault("MALLOC_ARENA_MAX", "1")  # or glibc keeps what each page's thread has freed
         os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")
@@ -108,7 +93,7 @@ def serve(
     os.execv(sys.executable, command)
 
 
-def _check_certificate(certificate: Path | None, key: Path | None) -> None:
+def _check_certificate(certificate: str | None, key: str | None) -> None:
     if not (certificate and key):
         raise StyleVisError("--certificate and --key go together. Give both.")
     try:
@@ -119,7 +104,7 @@ def _check_certificate(certificate: Path | None, key: Path | None) -> None:
         ) from error
 
 
-def _prepare(datasets: list[str], allow_offensive: bool | None, new_code: bool, warm: bool) -> None:
+def _prepare(datasets: Sequence[str], allow_offensive: bool | None, new_code: bool, warm: bool) -> None:
     from stylevis.datasets import library
     from stylevis.workshop import room, warming
 
@@ -168,7 +153,7 @@ def _free_port(host: str, asked: int | None) -> int:
                 (host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET
             ):
                 return port
-        except OSError:
+        except (OSError, OverflowError):
             continue
     raise StyleVisError(
         f"Port {asked or USUAL_PORTS[0]} on {host} is in use or not allowed. Choose another with "

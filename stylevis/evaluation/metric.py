@@ -9,6 +9,7 @@ import numpy as np
 from stylevis.evaluation import judging, normalisation
 from stylevis.evaluation.rows import Rows
 from stylevis.evaluation.systems import System
+from stylevis.options import Options, Settings
 from stylevis.progress import Progress, silent
 from stylevis.runtime import results
 from stylevis.runtime.results import Signature
@@ -39,6 +40,7 @@ class Metric(ABC):
     higher_is_better: ClassVar[bool | None] = True  # None where it only describes
     decimals: ClassVar[int] = 3
     needs: ClassVar[tuple[Need, ...]] = ()
+    options: ClassVar[type[Options]] = Options
     part_of: ClassVar[str] = ""  # the metric that it comes with
     normalises: ClassVar[str] = ""  # the metric that it repeats on normalised text
     ignores: ClassVar[tuple[str, ...]] = ()  # "case" or "tokenisation", if that leaves its figure alone
@@ -60,9 +62,13 @@ class Metric(ABC):
         """Return a text as this metric compares it."""
         return normalisation.normalised(text) if self.normalises else text
 
+    def settings(self, rows: Rows) -> Settings:
+        """Return the values of its options."""
+        return self.options.settings(rows.settings)
+
     def signature(self, rows: Rows) -> str:
-        """The models and settings that its figure depends on, as `key:value` with `|` between."""
-        return ""
+        """Return the models and settings that its figure depends on, as `key:value` with `|` between."""
+        return "|".join(f"{name}:{value}" for name, value in self.settings(rows).items())
 
     def missing(self, rows: Rows, system: System) -> str | None:
         """Why it cannot be measured, if it cannot."""

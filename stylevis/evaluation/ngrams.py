@@ -4,12 +4,13 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache
 from itertools import chain
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 import pandas as pd
 
 from stylevis.evaluation.rows import Rows
+from stylevis.options import Options, option
 
 _ROWS_AT_ONCE = 1000
 # The usual tokeniser, `13a`, splits only at spaces and at ASCII punctuation.
@@ -22,9 +23,16 @@ _LANGUAGES = {
 Split = Callable[[str], Sequence[str]]
 
 
+class NgramOptions(Options):
+    lowercase: bool = option(False, "Score BLEU and chrF in lowercase", "Ignore case in BLEU and chrF.")
+    tokenize: Literal["13a", "intl", "char", "zh", "none"] | None = option(
+        None, "Tokeniser", "One of sacreBLEU's tokenisers. By default, the language's.", on_page=False
+    )
+
+
 def tokenizer(rows: Rows) -> str:
     usual = (name for name, codes in _LANGUAGES.items() if rows.language in codes.split())
-    return rows.tokenize or next(usual, "13a")
+    return str(NgramOptions.settings(rows.settings)["tokenize"] or next(usual, "13a"))
 
 
 @cache

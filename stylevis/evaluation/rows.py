@@ -1,7 +1,7 @@
 """The rows that systems are scored on."""
 
 from collections.abc import Collection
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
@@ -10,11 +10,9 @@ import pandas as pd
 from stylevis import files
 from stylevis.datasets.dataset import Dataset
 from stylevis.datasets.library import SavedDataset
-from stylevis.errors import StyleVisError, counted, listed
+from stylevis.errors import StyleVisError, counted
 from stylevis.language.tokens import words
-from stylevis.taxonomy import PROPERTIES
-
-TOKENIZERS = ("13a", "intl", "char", "zh", "none")
+from stylevis.options import Settings
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,10 +26,8 @@ class Rows:
     left_out: tuple[int, ...] = ()  # positions in the split of rows that some system cannot be scored on
     why_left_out: tuple[str, ...] = ()
     # How outputs are scored on them:
-    lowercase: bool = False
-    tokenize: str | None = None  # one of sacreBLEU's tokenisers; by default, the language's
+    settings: Settings = field(default_factory=dict)  # values for the metrics' options
     judge: str | None = None  # another dataset or a pretrained classifier; by default, the dataset's own
-    entanglement: str | None = None  # of style and meaning, as the taxonomy has it
     as_is: bool = False  # whether outputs are neither cleaned nor ranked by normalised figures
     rank_by: str | None = None  # the verdict's metric; by default, the dataset's
 
@@ -44,15 +40,6 @@ class Rows:
         for count in (self.limit, self.sample, self.max_words):
             if count is not None and count < 1:
                 raise StyleVisError(f"A limit of {count} leaves no rows. Give at least 1.")
-        if self.tokenize not in (None, *TOKENIZERS):
-            raise StyleVisError(
-                f"There is no tokeniser {self.tokenize!r}. Choose from: {listed(TOKENIZERS)}."
-            )
-        levels = PROPERTIES["meaning_entanglement"].values
-        if self.entanglement not in (None, *levels):
-            raise StyleVisError(
-                f"There is no entanglement {self.entanglement!r}. Choose from: {listed(levels)}."
-            )
 
     @property
     def language(self) -> str:

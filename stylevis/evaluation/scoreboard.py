@@ -315,7 +315,7 @@ def _mismatches(rows: Rows, systems: Sequence[Scored]) -> dict[str, list[str]]:
         kinds = normalisation.differences(normalisation.conventions(scored.system.outputs), expected)
         if normalisation.is_recased(scored.system.outputs, own_texts):
             kinds.add("case")
-        if rows.lowercase:
+        if rows.settings.get("lowercase"):
             kinds.discard("case")
         if kinds:
             found[scored.name] = sorted(kinds)

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
-from scipy import sparse
+import scipy  # which loads `sparse` only on first use
 
 from stylevis.language.tokens import is_word, normalise, spans
 
@@ -108,19 +108,19 @@ class Coded:
         found = sum(np.bincount(block.tokens, minlength=len(self.vocabulary)) for _, block in self.blocks())
         return np.append(0, np.asarray(found)[1:])
 
-    def presence(self, classes: np.ndarray) -> sparse.csr_matrix:
+    def presence(self, classes: np.ndarray) -> "scipy.sparse.csr_matrix":
         """Which texts hold which classes of token."""
         parts = []
         for _, block in self.blocks():
             tokens = block.tokens
             cells = classes[tokens[tokens != EDGE]]
             starts = block.edges - np.arange(len(block) + 1)
-            part = sparse.csr_matrix(
+            part = scipy.sparse.csr_matrix(
                 (np.ones(len(cells), bool), cells, starts), (len(block), classes.max() + 1)
             )
             part.sum_duplicates()
             parts.append(part)
-        return sparse.vstack(parts, "csr")
+        return scipy.sparse.vstack(parts, "csr")
 
     def occurrences(self, sequences: Sequence[tuple[int, ...]]) -> list[int]:
         """How often each sequence of tokens occurs. It may begin or end with an EDGE."""

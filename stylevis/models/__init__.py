@@ -18,7 +18,7 @@ from stylevis.errors import StyleVisError, listed
 from stylevis.models import damage
 from stylevis.models.base import STARTERS, TransferModel
 from stylevis.models.card import FORMAT
-from stylevis.models.options import Option, Settings, flag, settle
+from stylevis.options import Options, Settings, applies, flag, refuse_unknown
 from stylevis.runtime.results import adapter
 
 if TYPE_CHECKING:
@@ -44,30 +44,28 @@ def training_of(name: str) -> type["Training"]:
 def settings_for(
     models: Sequence[TransferModel], given: Mapping[str, Any], evaluating: bool = False
 ) -> list[Settings]:
-    """Each model's settings. An option that none of them has is refused."""
+    """Return each model's settings. An option that none of them has is refused."""
 
-    def options(of: TransferModel | type[TransferModel]) -> dict[str, Option]:
-        every = (*of.options, *of.evaluation_options) if evaluating else of.options
-        return {option.name: option for option in every}
+    def options(of: TransferModel | type[TransferModel]) -> list[type[Options]]:
+        return [of.options, of.evaluation_options] if evaluating else [of.options]
 
-    for name, value in given.items():
-        if value is None or any(name in options(model) for model in models):
-            continue
-        if owners := [each.title for each in kinds().values() if name in options(each)]:
-            only = f"is for {' and '.join(owners)} models only. Leave it out."
-            raise StyleVisError(f"{flag(name)} {only}")
-        known = dict.fromkeys(name for model in models for name in options(model))
-        raise StyleVisError(
-            f"There is no option {name!r}. The chosen models have: {listed(known) or 'none'}."
-        )
+    def names(of: TransferModel | type[TransferModel]) -> list[str]:
+        return [name for each in options(of) for name in each.model_fields]
+
+    given = {name: value for name, value in given.items() if value is not None}
+    known = [name for model in models for name in names(model)]
+    for name in (name for name in given if name not in known):
+        if owners := [kind.title for kind in kinds().values() if name in names(kind)]:
+            raise StyleVisError(f"{flag(name)} is for {' and '.join(owners)} models only. Leave it out.")
+    refuse_unknown(given, known)
     found = []
     for model in models:
-        settings = settle(list(options(model).values()), given)
-        for option in model.options:
-            if option.only_with and not option.applies(settings) and given.get(option.name) is not None:
-                other, value = option.only_with
-                log.warning("%s has no effect without %s %s.", option.flag, flag(other), value)
-                settings[option.name] = option.default
+        settings = {name: value for each in options(model) for name, value in each.settings(given).items()}
+        for name, field in model.options.described().items():
+            if name in given and not applies(field, settings):
+                other, value = field["only_with"]
+                log.warning("%s has no effect without %s %s.", flag(name), flag(other), value)
+                settings[name] = field["default"]
         found.append(settings)
     return found
 

@@ -16,9 +16,9 @@ from stylevis.errors import StyleVisError, counted
 from stylevis.language.identify import identify
 from stylevis.models import batching
 from stylevis.models.card import Card
-from stylevis.models.options import Option, Settings
 from stylevis.models.overview import Overview, Table
 from stylevis.models.requests import Request, Rewrite
+from stylevis.options import Options, Schema, Settings
 from stylevis.progress import Curves, Progress, silent
 from stylevis.runtime import pretrained
 from stylevis.runtime.tickets import Ticket
@@ -43,8 +43,8 @@ class TransferModel(ABC):
     title: ClassVar[str]
     training: ClassVar[type["Training"] | None] = None
     card_class: ClassVar[type[Card]] = Card
-    options: ClassVar[tuple[Option, ...]] = ()  # of a rewrite
-    evaluation_options: ClassVar[tuple[Option, ...]] = ()
+    options: ClassVar[type[Options]] = Options  # of a rewrite
+    evaluation_options: ClassVar[type[Options]] = Options
     metrics: ClassVar[tuple[str, ...]] = ()  # that an evaluation shows for it, beside the usual ones
     goes_both_ways: ClassVar[bool] = False
     # If it learns from pairs in seconds: the training settings with which it is a baseline, and on offer unasked.
@@ -133,11 +133,8 @@ class TransferModel(ABC):
     # What it adds to an evaluation.
 
     def system_name(self, settings: Settings) -> str:
-        changed = [
-            f"{each.name} {settings[each.name]}"
-            for each in self.options
-            if settings[each.name] != each.default
-        ]
+        defaults = self.options.settings({})
+        changed = [f"{name} {settings[name]}" for name in defaults if settings[name] != defaults[name]]
         return ", ".join([self.card.name, *changed])
 
     def signature(self, settings: Settings) -> str:
@@ -153,8 +150,8 @@ class TransferModel(ABC):
 
     # What it adds to a page.
 
-    def page_options(self) -> Sequence[Option]:
-        return self.options
+    def page_options(self) -> Schema:
+        return self.options.described()
 
     def caution(self) -> str:
         """What to bear in mind beside each of its rewrites."""

@@ -8,8 +8,8 @@ from dataclasses import dataclass, field, replace
 from itertools import groupby
 from typing import TYPE_CHECKING
 
-from stylevis.models.options import Settings
 from stylevis.models.requests import Request, Rewrite
+from stylevis.options import Settings
 from stylevis.runtime.fair_queue import FairQueue
 from stylevis.runtime.tickets import Answer, Ticket, failure
 

@@ -5,10 +5,6 @@ from dataclasses import dataclass
 
 import pandas as pd
 
-from stylevis.analysis import measuring
-from stylevis.analysis.extraction import feature_table
-from stylevis.analysis.features import label
-from stylevis.analysis.profile import style_columns
 from stylevis.datasets.dataset import Dataset
 
 SAMPLE = 2000
@@ -23,6 +19,8 @@ class HumanChanges:
 
     @classmethod
     def of(cls, dataset: Dataset, sources: Sequence[str], targets: Sequence[str]) -> "HumanChanges":
+        from stylevis.analysis import measuring
+
         columns = _features([*sources, *targets], dataset.info.language)
         summary = pd.DataFrame(
             [columns[: len(sources)].mean(), columns[len(sources) :].mean(), columns.std()]
@@ -35,6 +33,8 @@ class HumanChanges:
 
     def moved(self, source: str, output: str, language: str) -> pd.DataFrame:
         """Each feature's change in standard deviations, by the model here and by people on average; largest first."""
+        from stylevis.analysis.features import label
+
         change = _features([source, output], language).diff().iloc[1]
         rows = [
             (label(*name.split(": ", 1)), change[name] / spread, (after - before) / spread)
@@ -47,4 +47,7 @@ class HumanChanges:
 
 def _features(texts: Sequence[str], language: str) -> pd.DataFrame:
     """Only the features that need no tagger, so that the playground loads none."""
+    from stylevis.analysis.extraction import feature_table
+    from stylevis.analysis.profile import style_columns
+
     return style_columns(feature_table(texts, language, None))

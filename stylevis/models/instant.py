@@ -10,7 +10,6 @@ from stylevis.datasets.dataset import Dataset, Info
 from stylevis.errors import StyleVisError
 from stylevis.models import damage
 from stylevis.models.base import TransferModel
-from stylevis.models.options import settle
 from stylevis.runtime import results
 from stylevis.runtime.results import Signature
 
@@ -29,7 +28,7 @@ def offered(infos: Iterable[Info]) -> Iterator[tuple[str, type[TransferModel], I
 
 def learn(kind: type[TransferModel], dataset: Dataset, reverse: bool = False) -> TransferModel:
     info, training_class = dataset.info, models.training_of(kind.kind)
-    settings = settle(training_class.options, {**(kind.instant or {}), "reverse": reverse})
+    settings = training_class.options.settings({**(kind.instant or {}), "reverse": reverse})
     said_in_card = info.name, info.styles, info.credit, info.offensive
     key = files.digest(repr((str(Signature.of(info)), kind.kind, settings, said_in_card)))
     folder = results.folder_of(info.fingerprint) / f"model-{key}"

@@ -15,8 +15,8 @@ from stylevis.evaluation.scoring import joined
 from stylevis.evaluation.systems import COPY, System
 from stylevis.models import instant, training_texts
 from stylevis.models.base import TransferModel
-from stylevis.models.options import Settings, settle
 from stylevis.models.requests import Request
+from stylevis.options import Settings
 from stylevis.progress import Progress, silent
 from stylevis.runtime import pretrained, results
 from stylevis.runtime.results import Signature
@@ -84,7 +84,7 @@ def _trained_on(model: TransferModel, info: Info) -> np.ndarray:
 
 def system(model: TransferModel, rows: Rows, settings: Settings, progress: Progress = silent) -> System:
     """Return the model's outputs for the rows. They are cached only if none failed."""
-    settings = {option.name: settings[option.name] for option in model.options}
+    settings = {name: settings[name] for name in model.options.model_fields}
     model.prepare(settings, progress)
     bases = [f"base:{pretrained.signature(name)}" for name in model.downloads(settings)]
     variant = results.variant(model.identity(), bases, settings, rows.inputs, rows.sides.tolist())
@@ -124,5 +124,5 @@ def baselines(rows: Rows) -> list[System]:
     if dataset.paired and dataset.info.splits["train"] and rows.split != "train":
         for kind in instant.kinds():
             model = instant.learn(kind, dataset, rows.reverse)
-            found.append(replace(system(model, rows, settle(kind.options, {})), name=kind.kind))
+            found.append(replace(system(model, rows, kind.options.settings({})), name=kind.kind))
     return found

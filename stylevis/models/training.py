@@ -12,17 +12,10 @@ from stylevis.datasets.dataset import Dataset, Info
 from stylevis.datasets.library import SavedDataset
 from stylevis.models import training_texts
 from stylevis.models.base import TransferModel
-from stylevis.models.options import Option, Settings
+from stylevis.options import Options, Schema, Settings
 from stylevis.progress import Progress, silent
 from stylevis.runtime import hardware, jobs
 from stylevis.runtime.computation import Computation
-
-DEVICE = Option(
-    "device",
-    "Device",
-    "auto, cpu, cuda or mps. By default STYLEVIS_DEVICE, or a GPU if one works.",
-    on_page=False,
-)
 
 
 @dataclass(frozen=True)
@@ -36,7 +29,7 @@ class Training(Computation[TransferModel]):
     kind: ClassVar[str]
     help: ClassVar[str]
     example: ClassVar[str] = "bible"  # what follows `stylevis train KIND`
-    options: ClassVar[tuple[Option, ...]] = ()  # with DEVICE, it may use a GPU
+    options: ClassVar[type[Options]] = Options  # with one called `device`, it may use a GPU
     takes_turns: ClassVar[bool] = True  # with other heavy work
 
     @abstractmethod
@@ -54,9 +47,9 @@ class Training(Computation[TransferModel]):
         return f"{self.dataset.name[:70]}-{self.kind}"
 
     @classmethod
-    def page_options(cls, dataset: Dataset, others: Sequence[Info]) -> list[Option]:
-        """The options, with the choices and limits that this dataset leaves."""
-        return list(cls.options)
+    def page_options(cls, dataset: Dataset, others: Sequence[Info]) -> Schema:
+        """Return the options, with the choices and limits that this dataset leaves."""
+        return cls.options.described()
 
     @property
     def name(self) -> str:
@@ -77,7 +70,7 @@ class Training(Computation[TransferModel]):
     def run(self, progress: Progress = silent) -> TransferModel:
         self.refuse_early()
         if self.takes_turns:
-            with hardware.using(self.settings.get(DEVICE.name, "cpu")), jobs.turn(progress):
+            with hardware.using(self.settings.get("device", "cpu")), jobs.turn(progress):
                 self.train(progress)
         else:
             self.train(progress)

@@ -83,7 +83,7 @@ class StudyCorrelating(CachedComputation[RoomAndMetrics]):
         dataset = rated.as_dataset(
             f"the study {study.name}", sources, sources, targets, study.styles, language
         )
-        return Rows(dataset, judge=judge, entanglement=entanglement), items
+        return Rows(dataset, judge=judge, settings={"entanglement": entanglement}), items
 
     @property
     def variant(self) -> str:
@@ -91,7 +91,7 @@ class StudyCorrelating(CachedComputation[RoomAndMetrics]):
             return ""
         rows, _ = self._rows_and_items
         return results.variant(
-            rows.entanglement, library.info(rows.judge).fingerprint if rows.judge else None
+            rows.settings["entanglement"], library.info(rows.judge).fingerprint if rows.judge else None
         )
 
     def compute(self, progress: Progress) -> RoomAndMetrics:

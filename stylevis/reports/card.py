@@ -1,12 +1,11 @@
 """A Hugging Face dataset card."""
 
 import re
-from collections.abc import Iterable
 
 import yaml
 
 from stylevis.datasets import writing
-from stylevis.errors import printable
+from stylevis.reports import markdown
 from stylevis.reports.contents import Contents
 from stylevis.taxonomy import PROPERTIES
 from stylevis.taxonomy.consensus import consensus
@@ -18,16 +17,6 @@ _LICENCES = re.compile(
 )
 _LICENCES_BY_NAME = {"cc0": "cc0-1.0", "": "unknown", "none-stated": "unknown"}
 _SIZES_BELOW = {1_000: "n<1K", 10_000: "1K<n<10K", 100_000: "10K<n<100K", 1_000_000: "100K<n<1M"}
-
-
-def escape(text: str) -> str:
-    """Text that Markdown, with tables, maths and emoji, shows as typed."""
-    line = printable(" ".join(text.split()))
-    return re.sub(r"[\\`*_{}\[\]<>&|~$#!]|:(?=\w+:)|^[-+]|(?<=^\d)\.(?= )", r"\\\g<0>", line)
-
-
-def _row(cells: Iterable[str]) -> str:
-    return f"| {' | '.join(cells)} |"
 
 
 def _size_category(rows: int) -> str:
@@ -67,19 +56,19 @@ def _front_matter(contents: Contents, with_files: bool) -> str:
 
 def render(contents: Contents, with_files: bool = False) -> str:
     info = contents.measured.info
-    lines = ["---", _front_matter(contents, with_files), "---", "", f"# {escape(info.name)}"]
+    lines = ["---", _front_matter(contents, with_files), "---", "", f"# {markdown.escape(info.name)}"]
     for section in contents.sections():
-        lines += ["", f"## {section.title}", "", escape(section.caption)]
+        lines += ["", f"## {section.title}", "", markdown.escape(section.caption)]
         if section.rows:
             rule = ["---" if column < section.words else "---:" for column in range(len(section.header))]
             lines += [
                 "",
-                _row(map(escape, section.header)),
-                _row(rule),
-                *(_row(map(escape, row)) for row in section.rows),
+                markdown.row(map(markdown.escape, section.header)),
+                markdown.row(rule),
+                *(markdown.row(map(markdown.escape, row)) for row in section.rows),
             ]
     licence = [f"Licence: {info.credit.licence or 'not stated'}."]
     for title, items in (("Notes", contents.notes), ("Licence and citations", licence + contents.citations)):
         if items:
-            lines += ["", f"## {title}", "", *(f"- {escape(item)}" for item in items)]
+            lines += ["", f"## {title}", "", *(f"- {markdown.escape(item)}" for item in items)]
     return "\n".join([*lines, "", f"Signature: `{contents.measured.signature}`", ""])

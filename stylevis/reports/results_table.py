@@ -10,7 +10,7 @@ from stylevis.datasets.formulas import to_csv
 from stylevis.errors import printable_json
 from stylevis.evaluation import verdict
 from stylevis.evaluation.scoreboard import Scoreboard
-from stylevis.reports import card, latex
+from stylevis.reports import latex, markdown
 
 _ROWS_ON_A_PAGE = 35  # a float does not run over a page, and loses the rows that do not fit
 
@@ -88,12 +88,12 @@ def _markdown(board: Scoreboard) -> bytes:
     lines = []
     for table, caption in _tables(board):
         rows = [
-            list(map(card.escape, ["system", *table])),
+            list(map(markdown.escape, ["system", *table])),
             ["---", *["---:"] * len(table.columns)],
-            *([card.escape(name), *map(_markdown_cell, cells)] for name, *cells in table.itertuples()),
+            *([markdown.escape(name), *map(_markdown_cell, cells)] for name, *cells in table.itertuples()),
         ]
-        lines += [*(f"| {' | '.join(row)} |" for row in rows), "", card.escape(caption), ""]
-    lines += [f"- {card.escape(note)}" for note in [*_notes(board), f"Signature: {board.signature}"]]
+        lines += [*map(markdown.row, rows), "", markdown.escape(caption), ""]
+    lines += [f"- {markdown.escape(note)}" for note in [*_notes(board), f"Signature: {board.signature}"]]
     return "\n".join([*lines, ""]).encode()
 
 

@@ -17,7 +17,6 @@ from stylevis.errors import StyleVisError
 from stylevis.language import taggers
 from stylevis.models import instant
 from stylevis.models.base import TransferModel
-from stylevis.models.options import settle
 from stylevis.models.requests import Request
 from stylevis.progress import Progress, within
 from stylevis.runtime import pretrained, remote
@@ -52,7 +51,7 @@ def results(room: Room, progress: Progress) -> Iterator[str]:
         except StyleVisError as error:
             yield f"NOT READY  {info.name}: {error}"
     needed = dict.fromkeys(
-        name for model in _shown_models(room) for name in model.downloads(settle(model.options, {}))
+        name for model in _shown_models(room) for name in model.downloads(model.options.settings({}))
     )
     yield _attempt("downloads", {name: partial(pretrained.locate, name, progress) for name in needed})
 
@@ -86,7 +85,7 @@ def loaded_models(room: Room) -> Iterator[str]:
         if humans := model.human_changes():
             humans.moved(text, text, model.card.language)  # which loads the page's own dictionaries
         for target in (0, 1) if model.goes_both_ways else (None,):
-            start = partial(model.submit, Request(text, target), settle(model.options, {}))
+            start = partial(model.submit, Request(text, target), model.options.settings({}))
             remote.submit(start).answer(None).checked()
 
     for model in (model for model in _shown_models(room) if not model.destination()):

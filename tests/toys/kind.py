@@ -4,15 +4,23 @@ from dataclasses import dataclass
 
 from stylevis.models.base import TransferModel
 from stylevis.models.card import Card
-from stylevis.models.options import Option
 from stylevis.models.requests import Rewrite
 from stylevis.models.training import Training
+from stylevis.options import Options, option
+
+
+class Ending(Options):
+    ending: str = option("!", "Ending", "What ends each text.")
+
+
+class Times(Options):
+    times: int = option(1, "Times", "How often the ending comes.", ge=1)
 
 
 class ShoutTraining(Training):
     kind = "shout"
     help = "Learn how to end a text."
-    options = (Option("ending", "Ending", "What ends each text.", default="!"),)
+    options = Ending
 
     def train(self, progress):
         with self.saving() as folder:
@@ -25,7 +33,7 @@ class Shout(TransferModel):
     kind = "shout"
     title = "Shouting"
     training = ShoutTraining
-    options = (Option("times", "Times", "How often the ending comes.", default=1, holds=int, least=1),)
+    options = Times
 
     def rewrite(self, requests, settings, progress=None):
         ending = (self.folder / "ending.txt").read_text() * settings["times"]

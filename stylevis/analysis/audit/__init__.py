@@ -14,7 +14,7 @@ from stylevis.analysis.audit.check import Audited, Check, RowCheck
 from stylevis.analysis.audit.findings import Audit
 from stylevis.datasets.dataset import Dataset
 from stylevis.datasets.library import SavedDataset
-from stylevis.datasets.readers import Options, read_paths
+from stylevis.datasets.readers import ReadOptions, read_paths
 from stylevis.errors import StyleVisError, counted, listed
 from stylevis.progress import Progress
 from stylevis.runtime import results
@@ -130,7 +130,7 @@ def _to_drop(
     return flagged & ~is_kept, summaries
 
 
-def read_files(name: str, paths: Sequence[Path], options: Options) -> Dataset:
+def read_files(name: str, paths: Sequence[Path], options: ReadOptions) -> Dataset:
     """The files as a dataset. With `realign`, the shorter is read with blank lines at its end, and then mended."""
     dataset = read_paths(name, paths, options)
     if not options.realign:

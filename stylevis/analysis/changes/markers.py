@@ -9,7 +9,7 @@ from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
-from scipy import sparse
+import scipy  # which loads `sparse` only on first use
 
 from stylevis.language.coded import Coded
 
@@ -123,14 +123,14 @@ def _terms(sides: Sequence[Side], length: int) -> np.ndarray:
 
 def _counts(
     texts: Coded, owners: np.ndarray, names: list[str], terms: np.ndarray, length: int
-) -> sparse.csc_array:
+) -> "scipy.sparse.csc_array":
     """A row for each group, a column for each term, and a last column for all the rarer ones."""
     index, shape = pd.Index(terms), (len(names), len(terms) + 1)
-    counts = sparse.csc_array(shape)
+    counts = scipy.sparse.csc_array(shape)
     for rows, block in texts.blocks():
         keys, starts = _keys(block, length)
         cells = owners[rows][block.owners[starts]], index.get_indexer(keys) % shape[1]
-        counts += sparse.csc_array((np.ones(len(keys)), cells), shape)
+        counts += scipy.sparse.csc_array((np.ones(len(keys)), cells), shape)
     return counts
 
 
@@ -138,7 +138,7 @@ def _log_odds(uses: np.ndarray, total: np.ndarray | float, prior: np.ndarray) ->
     return np.log((uses + prior) / np.maximum(total + PRIOR - uses - prior, 1))
 
 
-def _table(counts: list[sparse.csc_array], names: list[list[str]] | None) -> pd.DataFrame:
+def _table(counts: list["scipy.sparse.csc_array"], names: list[list[str]] | None) -> pd.DataFrame:
     """A row for each term."""
     sizes = [each.sum(axis=1) for each in counts]
     counts = [each[:, :-1] for each in counts]
@@ -171,7 +171,7 @@ def _table(counts: list[sparse.csc_array], names: list[list[str]] | None) -> pd.
 
 
 def _across_groups(
-    counts: sparse.csc_array,
+    counts: "scipy.sparse.csc_array",
     sizes: np.ndarray,
     prior: np.ndarray,
     left_out: np.ndarray | int,

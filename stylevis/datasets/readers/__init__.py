@@ -25,17 +25,17 @@ from stylevis.datasets.readers import (
     exported,
     formats,
     names,
-    structured,
     tables,
     text_files,
 )
-from stylevis.datasets.readers.options import Options
+from stylevis.datasets.readers.formats import structured
+from stylevis.datasets.readers.options import ReadOptions
 from stylevis.datasets.readers.table import Reading, Table
 from stylevis.datasets.splits import SPLIT_NAMES
 from stylevis.errors import StyleVisError, listed, without_options
 from stylevis.language.identify import check_language
 
-__all__ = ["Options", "gather", "read_memory", "read_pairs", "read_paths"]
+__all__ = ["ReadOptions", "gather", "read_memory", "read_pairs", "read_paths"]
 
 _NOT_DATA = re.compile(
     r"(^|/)((readme|licen[cs]e|copying|changelog)(\.txt)?|(dataset_infos?|dataset_dict|state)\.json"
@@ -44,7 +44,7 @@ _NOT_DATA = re.compile(
 )
 
 
-def read_paths(name: str, paths: Sequence[Path], options: Options) -> Dataset:
+def read_paths(name: str, paths: Sequence[Path], options: ReadOptions) -> Dataset:
     """Any mix of files, folders and archives that makes one dataset."""
     options.check()
     ordered = not any(path.is_dir() or is_archive(path.name) for path in paths)
@@ -65,7 +65,7 @@ def read_paths(name: str, paths: Sequence[Path], options: Options) -> Dataset:
         raise StyleVisError(f"{found[0].file} is empty. Give a file with a row for each pair or text.")
     if all(table.width == 1 for table in found):
         if ordered:  # a further reference may be named by its path alone
-            more = [Path(each) for each in options.references or () if Path(each).is_file()]
+            more = [Path(each) for each in options.reference or () if Path(each).is_file()]
             references, _ = gather([path for path in more if path not in paths])
             found += _tables(references, options)
         reading = text_files.read(found, options, ordered)
@@ -79,10 +79,10 @@ def read_paths(name: str, paths: Sequence[Path], options: Options) -> Dataset:
 def read_pairs(path: Path) -> Dataset:
     """A table that comes with no options for reading it."""
     with without_options("Save it as a CSV or xlsx file with two columns, headed source and target."):
-        return read_paths(path.name, [path], Options())
+        return read_paths(path.name, [path], ReadOptions())
 
 
-def read_memory(name: str, data: Any, options: Options) -> Dataset:
+def read_memory(name: str, data: Any, options: ReadOptions) -> Dataset:
     """A DataFrame, a Hugging Face `Dataset` or a list of records; or a mapping of splits to those."""
     options.check()
     options.refuse(["realign"], "to a table in memory")
@@ -118,10 +118,10 @@ def gather(paths: Sequence[Path]) -> tuple[Files, list[str]]:
     return contents, sorted(not_data)
 
 
-def _tables(contents: Files, options: Options) -> list[Table]:
+def _tables(contents: Files, options: ReadOptions) -> list[Table]:
     found = [table for file, content in contents.items() for table in formats.read(content, file, options)]
     if not options.separator and _are_sentences_cut_by_chance(found):
-        return _tables(contents, replace(options, separator=delimited.NONE))
+        return _tables(contents, options.model_copy(update={"separator": delimited.NONE}))
     return found
 
 
@@ -140,7 +140,7 @@ def _are_sentences_cut_by_chance(found: list[Table]) -> bool:
     )
 
 
-def _dataset(name: str, reading: Reading, found: list[Table], options: Options) -> Dataset:
+def _dataset(name: str, reading: Reading, found: list[Table], options: ReadOptions) -> Dataset:
     unused = [option for option in formats.OPTIONS if all(option not in table.options for table in found)]
     options.refuse(unused, f"to the format of {listed((table.file for table in found), 3)}")
     choices = _format_choices(found) | reading.choices
@@ -175,7 +175,7 @@ def _dataset(name: str, reading: Reading, found: list[Table], options: Options) 
     return dataset
 
 
-def _with_exported_details(info: Info, table: Table, options: Options) -> Info:
+def _with_exported_details(info: Info, table: Table, options: ReadOptions) -> Info:
     if table.details is None:
         return info
     try:

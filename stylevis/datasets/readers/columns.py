@@ -6,12 +6,12 @@ from dataclasses import dataclass, field
 import pandas as pd
 
 from stylevis.datasets.readers import exported, names
-from stylevis.datasets.readers.options import Options
+from stylevis.datasets.readers.options import ReadOptions
 from stylevis.datasets.readers.table import Table
 from stylevis.datasets.splits import SPLIT_NAMES
 from stylevis.errors import StyleVisError, UnclearColumns, listed
 
-OPTIONS = ("source", "target", "references", "text", "label", "group", "split", "labelled", "resplit")
+OPTIONS = ("source", "target", "reference", "text", "label", "group", "split", "labelled", "resplit")
 _FEW_VALUES = 20  # a column with more is a category only if its name says so
 _SURVEYED_ROWS = 2000
 _FIRST_ROWS = 200
@@ -93,12 +93,12 @@ def _is_text(column: str, values: pd.Series) -> bool:
     return len(not_prose) < 0.9 * len(values)
 
 
-def roles(table: Table, options: Options) -> dict[str, str]:
+def roles(table: Table, options: ReadOptions) -> dict[str, str]:
     """The dataset's columns, each with the table's column that fills it."""
     if not options.given(*OPTIONS) and options.group is None and (ours := exported.roles(list(table.cells))):
         return ours if table.is_export else with_later_roles(table, ours, options)
     survey = _Survey(table)
-    paired = options.given("source", "target", "references")
+    paired = options.given("source", "target", "reference")
     labelled = options.given("text", "label", "group", "labelled")
     if not (paired or labelled):
         _refuse_ambiguity(survey)
@@ -113,7 +113,7 @@ def roles(table: Table, options: Options) -> dict[str, str]:
     return found
 
 
-def with_later_roles(table: Table, found: dict[str, str], options: Options) -> dict[str, str]:
+def with_later_roles(table: Table, found: dict[str, str], options: ReadOptions) -> dict[str, str]:
     """Add the references and the author that follow the split, in a table that only starts as an export does."""
     found = with_references(table, found, options)
     if "group" in found and table.cells[found["group"]].eq("").all():
@@ -163,7 +163,7 @@ def _named_only_as_text(columns: list[str]) -> list[str]:
     ]
 
 
-def _paired(survey: _Survey, options: Options) -> dict[str, str]:
+def _paired(survey: _Survey, options: ReadOptions) -> dict[str, str]:
     """The sides go by the options, then by their names, then by their order."""
     source = survey.find(options.source, "source")
     target = survey.find(options.target, "target")
@@ -187,19 +187,19 @@ def _paired(survey: _Survey, options: Options) -> dict[str, str]:
             raise survey.unclear("no two columns of text were found")
         raise survey.unclear("several columns could be the two sides")
     sides = {"source": source, "target": target}
-    if options.references is None:
+    if options.reference is None:
         return sides | _references(free, source, target)
-    return sides | _numbered([str(survey.find(name, "reference")) for name in options.references])
+    return sides | _numbered([str(survey.find(name, "reference")) for name in options.reference])
 
 
-def with_references(table: Table, found: dict[str, str], options: Options) -> dict[str, str]:
+def with_references(table: Table, found: dict[str, str], options: ReadOptions) -> dict[str, str]:
     """Another split's roles, with this table's own references: test often has more than train."""
     sides = {role: column for role, column in found.items() if not role.startswith("reference_")}
     if "text" in found:
         return sides | _numbered(
             [each for each in _own_references(table, options) if each not in sides.values()], 1
         )
-    if "target" not in found or options.references is not None:
+    if "target" not in found or options.reference is not None:
         return found
     free = [column for column in table.cells if column not in sides.values()]
     return sides | _references(free, found["source"], found["target"])
@@ -223,7 +223,7 @@ def _family(columns: list[str], target: str) -> list[str]:
     ]
 
 
-def _labelled(survey: _Survey, options: Options) -> dict[str, str]:
+def _labelled(survey: _Survey, options: ReadOptions) -> dict[str, str]:
     text = survey.find(options.text, "text")
     label = survey.find(options.label, "label")
     group = survey.find(options.group or None, "group")
@@ -247,9 +247,9 @@ def _labelled(survey: _Survey, options: Options) -> dict[str, str]:
     return with_references(survey.table, found, options)
 
 
-def _own_references(table: Table, options: Options) -> list[str]:
+def _own_references(table: Table, options: ReadOptions) -> list[str]:
     """Of a labelled table. A train split often has none."""
-    if options.references is None:
+    if options.reference is None:
         return [
             column
             for column in _named_as(list(table.cells), names.REFERENCE)
@@ -257,4 +257,4 @@ def _own_references(table: Table, options: Options) -> list[str]:
         ]
     by_name = {column.casefold(): column for column in table.cells}
     by_name |= {str(number): column for number, column in enumerate(table.cells, 1) if not table.named}
-    return [by_name[name.casefold()] for name in options.references if name.casefold() in by_name]
+    return [by_name[name.casefold()] for name in options.reference if name.casefold() in by_name]

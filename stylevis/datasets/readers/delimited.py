@@ -13,7 +13,7 @@ from typing import Any
 from stylevis.datasets import limits
 from stylevis.datasets.readers import header, names
 from stylevis.datasets.readers.decoding import lines
-from stylevis.datasets.readers.options import Options
+from stylevis.datasets.readers.options import ReadOptions
 from stylevis.datasets.readers.table import Row, Table, frame
 from stylevis.errors import StyleVisError
 
@@ -32,7 +32,7 @@ class _BrokenQuotes(StyleVisError):
     pass
 
 
-def read(text: str, name: str, options: Options) -> Table:
+def read(text: str, name: str, options: ReadOptions) -> Table:
     csv.field_size_limit(max(csv.field_size_limit(), limits.TEXT_CHARACTERS + 1))
     separator = _given(options.separator)
     if hint := re.match(r'"?sep=(.)"?(?=\n)', text):  # a spreadsheet's note to itself
@@ -64,7 +64,7 @@ def _given(separator: str | None) -> str | None:
     return character
 
 
-def _one_column(text: str, name: str, options: Options) -> Table:
+def _one_column(text: str, name: str, options: ReadOptions) -> Table:
     """Blank lines stay, since another file may be aligned with this one."""
     is_sheet = name.lower().endswith((".csv", ".tsv"))
     rows: Iterable[Row] = ((number, [line.removesuffix("\n")]) for number, line in enumerate(lines(text), 1))

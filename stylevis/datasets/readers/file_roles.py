@@ -8,7 +8,7 @@ from statistics import mean
 import pandas as pd
 
 from stylevis.datasets.readers import names
-from stylevis.datasets.readers.options import Options
+from stylevis.datasets.readers.options import ReadOptions
 from stylevis.datasets.readers.table import Table
 from stylevis.errors import StyleVisError, UnclearColumns, listed
 from stylevis.language.tokens import tokenize
@@ -55,7 +55,7 @@ def _beside_the_sources(tables: list[Table]) -> list[Table]:
     ]
 
 
-def assign(tables: list[Table], options: Options) -> list[File]:
+def assign(tables: list[Table], options: ReadOptions) -> list[File]:
     """Each file's role comes from its name, or else from its folder's."""
     tables = _beside_the_sources(tables)
     paths = [PurePosixPath(table.file) for table in tables]
@@ -66,7 +66,7 @@ def assign(tables: list[Table], options: Options) -> list[File]:
     return list(map(File, tables, own, folders))
 
 
-def _folders_are_the_roles(folders: list[str], own: list[str], options: Options) -> bool:
+def _folders_are_the_roles(folders: list[str], own: list[str], options: ReadOptions) -> bool:
     if options.label in ("folder", "file"):
         return options.label == "folder"
     if len(set(folders)) == 1 or len(set(own)) == 1:
@@ -100,9 +100,9 @@ def _find(files: list[File], given: str | None) -> str | None:
     raise UnclearColumns(f"No file is named after {given!r}. Choose from: {listed(roles)}.", columns=roles)
 
 
-def text_and_label(files: list[File], options: Options) -> dict[str, str] | None:
+def text_and_label(files: list[File], options: ReadOptions) -> dict[str, str] | None:
     """For a file of texts beside a file of their labels."""
-    if options.label in ("folder", "file") or options.given("source", "target", "references", "labelled"):
+    if options.label in ("folder", "file") or options.given("source", "target", "reference", "labelled"):
         return None
     roles = distinct(files)
     label = _find(files, options.label) or names.only([role for role in roles if role in ("label", "labels")])
@@ -124,24 +124,24 @@ def text_and_label(files: list[File], options: Options) -> dict[str, str] | None
     return None
 
 
-def sides(files: list[File], options: Options, ordered: bool) -> list[str] | None:
+def sides(files: list[File], options: ReadOptions, ordered: bool) -> list[str] | None:
     """The roles of the source, the target and any further references; or None if the files are labels."""
     if options.labelled or options.label:
         return None
     roles = distinct(files)
     source = _find(files, options.source)
     target = _find(files, options.target)
-    references = [str(_find(files, given)) for given in options.references or ()]
+    references = [str(_find(files, given)) for given in options.reference or ()]
     others = [role for role in roles if role != target and role not in references]
     if source is None:
-        is_paired = bool(options.given("target", "references", "realign"))
+        is_paired = bool(options.given("target", "reference", "realign"))
         source = _source(files, others, ordered, is_paired)
     if source is None:
         return None
     others = [role for role in others if role != source]
     if not ordered or options.source or options.target:
         others = _targets(others, source, target, ordered, roles)
-    if options.references is not None:
+    if options.reference is not None:
         others = [] if target else others[:1]
     if target is not None:
         others = [target, *others]

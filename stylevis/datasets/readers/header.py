@@ -8,7 +8,7 @@ from statistics import median
 
 from stylevis.datasets.dataset import Skipped
 from stylevis.datasets.readers import names
-from stylevis.datasets.readers.options import Options
+from stylevis.datasets.readers.options import ReadOptions
 from stylevis.datasets.readers.table import Row, Table, frame
 from stylevis.errors import StyleVisError, counted
 
@@ -26,7 +26,7 @@ def filled(cells: Sequence[str]) -> int:
     return width
 
 
-def to_table(rows: Iterator[Row], name: str, options: Options) -> Table:
+def to_table(rows: Iterator[Row], name: str, options: ReadOptions) -> Table:
     empty = 0
 
     def with_content() -> Iterator[Row]:

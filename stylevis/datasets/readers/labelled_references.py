@@ -4,17 +4,17 @@ from pathlib import PurePosixPath
 
 from stylevis.datasets.readers import names
 from stylevis.datasets.readers.file_roles import File
-from stylevis.datasets.readers.options import Options
+from stylevis.datasets.readers.options import ReadOptions
 from stylevis.datasets.readers.table import Reading, Table
 from stylevis.errors import StyleVisError, counted, listed
 
 
-def among(tables: list[Table], options: Options) -> list[Table]:
+def among(tables: list[Table], options: ReadOptions) -> list[Table]:
     """Those that the user named, or else those that are called references."""
-    if not options.references:
+    if not options.reference:
         return [table for table in tables if names.mentions(table.file, names.REFERENCE)]
     found = []
-    for given in options.references:
+    for given in options.reference:
         path = PurePosixPath(given.replace("\\", "/"))
         own = [
             table for table in tables if path.match(table.file) or PurePosixPath(table.file).match(str(path))

@@ -6,7 +6,7 @@ import pandas as pd
 
 from stylevis.datasets.dataset import is_reference
 from stylevis.datasets.readers import columns, exported, names
-from stylevis.datasets.readers.options import Options
+from stylevis.datasets.readers.options import ReadOptions
 from stylevis.datasets.readers.table import Reading, Table, lacking
 from stylevis.datasets.splits import SPLIT_NAMES
 from stylevis.errors import StyleVisError, UnclearColumns, listed
@@ -17,7 +17,7 @@ _OURS |= {"jaccard", "levenshtein", "levenshtein_norm", "f1"}
 _REQUIRED_ROLES = ("source", "target", "text", "label")  # of pairs, and of labelled texts
 
 
-def read(tables: list[Table], options: Options) -> Reading:
+def read(tables: list[Table], options: ReadOptions) -> Reading:
     """One table settles the columns' roles, and the others follow it by heading."""
     tables = sorted(tables, key=lambda table: names.split_order(table.split))
     spellings = {column.casefold(): column for table in reversed(tables) for column in table.cells}
@@ -59,13 +59,13 @@ def read(tables: list[Table], options: Options) -> Reading:
     return Reading(pd.concat(parts), styles, choices, tuple(main.cells), skipped, kept)
 
 
-def _check_references(parts: list[pd.DataFrame], tables: list[Table], options: Options) -> None:
+def _check_references(parts: list[pd.DataFrame], tables: list[Table], options: ReadOptions) -> None:
     """Any one of the labelled tables may hold them."""
-    wanted = len(options.references or ())
+    wanted = len(options.reference or ())
     if wanted and not any(f"reference_{wanted}" in rows for rows in parts):
         known = dict.fromkeys(column for table in tables for column in table.cells)
         raise UnclearColumns(
-            f"No table has {listed(options.references or ())}. Give --reference some of: {listed(known)}.",
+            f"No table has {listed(options.reference or ())}. Give --reference some of: {listed(known)}.",
             columns=known,
         )
 
@@ -74,7 +74,7 @@ def _kept_name(column: str) -> str:
     return f"{column} (own)" if column in _OURS or is_reference(column) else column
 
 
-def _with_lookups(tables: list[Table], options: Options) -> tuple[list[Table], dict[str, str]]:
+def _with_lookups(tables: list[Table], options: ReadOptions) -> tuple[list[Table], dict[str, str]]:
     """The tables of texts, each joined with any table that says more of its authors or rows."""
     choices = {}
     for lookup in sorted(tables, key=columns.text_length):
@@ -106,7 +106,7 @@ def _key(lookup: Table, others: list[Table]) -> str | None:
     return None
 
 
-def _label_by_file(tables: list[Table], main: Table, options: Options) -> dict[str, str]:
+def _label_by_file(tables: list[Table], main: Table, options: ReadOptions) -> dict[str, str]:
     """Tables of texts with no label column take their label from their name, or else from their folder."""
     paths = [PurePosixPath(table.file) for table in tables]
     labels = names.distinctive([str(path.parent) for path in paths])
@@ -135,7 +135,7 @@ def _label_by_file(tables: list[Table], main: Table, options: Options) -> dict[s
     return {"label": f"from the names of the files or folders: {listed(dict.fromkeys(labels))}"}
 
 
-def _own_roles(table: Table, usual: dict[str, str], main: Table, options: Options) -> dict[str, str]:
+def _own_roles(table: Table, usual: dict[str, str], main: Table, options: ReadOptions) -> dict[str, str]:
     """Another table's roles. Test often has more references than train, and may lack its targets or labels."""
     ours = exported.roles(list(table.cells))
     if (

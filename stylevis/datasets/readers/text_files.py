@@ -8,12 +8,12 @@ import pandas as pd
 from stylevis.datasets.dataset import paired_columns
 from stylevis.datasets.readers import file_roles, labelled_references, names
 from stylevis.datasets.readers.file_roles import File
-from stylevis.datasets.readers.options import Options
+from stylevis.datasets.readers.options import ReadOptions
 from stylevis.datasets.readers.table import Reading, Table, lacking
 from stylevis.errors import StyleVisError, UnequalLengths, counted, listed
 
 
-def read(tables: list[Table], options: Options, ordered: bool) -> Reading:
+def read(tables: list[Table], options: ReadOptions, ordered: bool) -> Reading:
     """`ordered` says that the user named each file, and so put the source first."""
     options.refuse(["group", "split"], "to files with one text a line")
     if not ordered:
@@ -21,7 +21,7 @@ def read(tables: list[Table], options: Options, ordered: bool) -> Reading:
     if options.labelled and (references := labelled_references.among(tables, options)):
         others = [table for table in tables if not any(table is each for each in references)]
         return labelled_references.attach(
-            read(others, replace(options, references=None), ordered), references
+            read(others, options.model_copy(update={"reference": None}), ordered), references
         )
     if options.text or options.label:
         options.refuse(
@@ -59,7 +59,7 @@ def _styles(sides: list[str]) -> tuple[str, ...]:
     return "source", "target"
 
 
-def _side_by_side(files: list[File], columns: dict[str, str], options: Options) -> Reading:
+def _side_by_side(files: list[File], columns: dict[str, str], options: ReadOptions) -> Reading:
     """`columns` has each of the dataset's columns, with the role of the files that fill it."""
     roles = list(columns.values())
     first, second, *_ = columns
@@ -102,7 +102,7 @@ def _has_references_both_ways(files: list[File], source: File, part: str) -> boo
     )
 
 
-def _aligned(group: list[File], columns: list[str], options: Options) -> pd.DataFrame:
+def _aligned(group: list[File], columns: list[str], options: ReadOptions) -> pd.DataFrame:
     """Blank lines at the end of one file shift nothing."""
     longest = max(group, key=lambda file: len(file.texts))
     length = len(longest.texts)

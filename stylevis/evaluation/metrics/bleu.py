@@ -20,6 +20,7 @@ class Bleu(Metric):
     summary = "BLEU is the overlap of word n-grams with the references, out of 100."
     decimals = 1
     needs: ClassVar[tuple[Need, ...]] = (Need.REFERENCES,)
+    options = ngrams.NgramOptions
     rank = 30
 
     def references(self, rows: Rows) -> list[list[str]]:
@@ -27,7 +28,7 @@ class Bleu(Metric):
         return rows.references
 
     def statistics(self, rows: Rows, system: System, progress: Progress) -> np.ndarray:
-        split = ngrams.into_words(rows, rows.lowercase)
+        split = ngrams.into_words(rows, self.settings(rows)["lowercase"])
         return statistics(system.outputs, self.references(rows), lambda text: split(self.prepared(text)))
 
     def aggregate(self, sums: np.ndarray) -> np.ndarray:
@@ -37,8 +38,9 @@ class Bleu(Metric):
         return _score(statistics, effective_order=True)
 
     def signature(self, rows: Rows) -> str:
+        case = "lc" if self.settings(rows)["lowercase"] else "mixed"
         return (
-            f"nrefs:{ngrams.reference_count(self.references(rows))}|case:{'lc' if rows.lowercase else 'mixed'}"
+            f"nrefs:{ngrams.reference_count(self.references(rows))}|case:{case}"
             f"|eff:no|tok:{ngrams.tokenizer(rows)}|smooth:exp|version:{version('sacrebleu')}"
         )
 

@@ -19,14 +19,17 @@ class Chrf(Metric):
     decimals = 1
     needs = (Need.REFERENCES,)
     ignores = ("tokenisation",)
+    options = ngrams.NgramOptions
     rank = 32
 
     def statistics(self, rows: Rows, system: System, progress: Progress) -> np.ndarray:
+        lowercase = self.settings(rows)["lowercase"]
+
         assert rows.references
 
         def characters(text: str) -> str:
             text = self.prepared(text)
-            return "".join((text.lower() if rows.lowercase else text).split())
+            return "".join((text.lower() if lowercase else text).split())
 
         texts = [[output, *own] for output, own in zip(system.outputs, rows.references, strict=True)]
         return np.vstack([self._nearest(block) for block in ngrams.blocks(texts, characters, ORDERS)])
@@ -46,7 +49,8 @@ class Chrf(Metric):
 
     def signature(self, rows: Rows) -> str:
         references = ngrams.reference_count(rows.references or ())
-        return f"chrf:beta{BETA}-nc{ORDERS}-nw0|nrefs:{references}|case:{'lc' if rows.lowercase else 'mixed'}"
+        case = "lc" if self.settings(rows)["lowercase"] else "mixed"
+        return f"chrf:beta{BETA}-nc{ORDERS}-nw0|nrefs:{references}|case:{case}"
 
 
 def _against(block: ngrams.Block, column: int) -> np.ndarray:

@@ -1,5 +1,7 @@
 """The measure of meaning that StyleVis recommends. `benchmarks.ratings` holds it against people's ratings."""
 
+from typing import Literal
+
 import numpy as np
 
 from stylevis.evaluation.metric import MeanMetric
@@ -7,10 +9,20 @@ from stylevis.evaluation.metrics.entailment import Entailment
 from stylevis.evaluation.metrics.meaning import Meaning
 from stylevis.evaluation.rows import Rows
 from stylevis.evaluation.systems import System
+from stylevis.options import Options, option
 from stylevis.progress import Progress
 
 # Chosen on half of the sources of Pauli et al.'s ratings. `benchmarks.ratings --choosing` shows the others tried.
 ROOT = 4
+
+
+class MeaningOptions(Options):
+    entanglement: Literal["low", "medium", "high"] | None = option(
+        None,
+        "Meaning entanglement",
+        "High if the style is part of the meaning, as sentiment is. By default, the dataset's tag.",
+        on_page=False,
+    )
 
 
 class MeaningKept(MeanMetric):
@@ -20,6 +32,7 @@ class MeaningKept(MeanMetric):
         "Meaning kept runs from 0 to 1, by entailment and embeddings together; or by embeddings alone where the style "
         "is part of the meaning, or the language is not English."
     )
+    options = MeaningOptions
     rank = 21
 
     def values(self, rows: Rows, system: System, progress: Progress) -> np.ndarray:
@@ -39,7 +52,7 @@ class MeaningKept(MeanMetric):
 
 def _uses_entailment(rows: Rows) -> bool:
     """Entailment would punish a sentiment transfer for doing its job."""
-    return rows.language == "en" and rows.entanglement != "high"
+    return rows.language == "en" and MeaningOptions.settings(rows.settings)["entanglement"] != "high"
 
 
 def combined(cosine: np.ndarray, entailment: np.ndarray, root: float) -> np.ndarray:

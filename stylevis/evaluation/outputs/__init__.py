@@ -15,7 +15,8 @@ import pandas as pd
 
 from stylevis.datasets.archives import Files, is_archive
 from stylevis.datasets.dataset import Dataset
-from stylevis.datasets.readers import gather, names, structured
+from stylevis.datasets.readers import gather, names
+from stylevis.datasets.readers.formats import structured
 from stylevis.errors import StyleVisError, listed
 from stylevis.evaluation.outputs import checking, cleaning, matching
 from stylevis.evaluation.outputs.matching import Matched

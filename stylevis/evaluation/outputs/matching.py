@@ -11,12 +11,11 @@ import pandas as pd
 
 from stylevis.datasets.readers import formats, names
 from stylevis.datasets.readers.decoding import text_lines
-from stylevis.datasets.readers.options import Options
+from stylevis.datasets.readers.options import ReadOptions
 from stylevis.errors import StyleVisError, UnclearColumns, counted, listed, without_options
 from stylevis.evaluation.rows import Rows
 from stylevis.language.tokens import letters_and_digits
 
-_TYPED = (".json", ".jsonl", ".ndjson", ".parquet", ".xlsx", ".xlsm", *formats.UNREAD)
 _NOT_OUTPUTS = names.SOURCE | names.REFERENCE | {"target", "gold", "prompt", "instruction"}
 _IDS = {"id", "idx", "index", "uid", "uuid", "row", "key"}
 _METADATA = _IDS | names.NOT_TEXT | {"at", "label", "tokens", "reason", "status", "error"}
@@ -131,14 +130,14 @@ def _wrong_length(name: str, size: int, rows: Rows, layouts: Sequence[_Layout]) 
 
 def _readings(content: bytes, name: str) -> Iterator[pd.DataFrame]:
     """Yield the likeliest way to cut the file into cells, then others that count only if they show the sources."""
-    if formats.suffix(name) in _TYPED:
+    if formats.is_known_by_suffix(name):
         with without_options("Save the outputs in a file of their own."):
-            yield from (table.cells for table in formats.read(content, name, Options()))
+            yield from (table.cells for table in formats.read(content, name, ReadOptions()))
         return
     lines = text_lines(content, name)
     by_tabs = pd.DataFrame(list(zip_longest(*(line.split("\t") for line in lines), fillvalue=""))).T
     by_tabs = by_tabs.rename(columns=lambda number: str(number + 1))
-    sniffed = _tables(content, name, Options())
+    sniffed = _tables(content, name, ReadOptions())
     is_tabbed = sum("\t" in line.strip() for line in lines) > sum(map(bool, lines)) / 2
     is_sheet = formats.suffix(name) in (".csv", ".tsv")
     if sniffed and (is_sheet or _headed_as_outputs(sniffed[0]) or (is_tabbed and sniffed[0].shape[1] > 1)):
@@ -147,11 +146,11 @@ def _readings(content: bytes, name: str) -> Iterator[pd.DataFrame]:
         yield by_tabs if is_tabbed else pd.DataFrame({"1": lines}, dtype="str")
     for separator in (each for each in "\t,;|" if lines and each in lines[0]):
         for header in (False, True):
-            yield from _tables(content, name, Options(separator=separator, header=header))
+            yield from _tables(content, name, ReadOptions(separator=separator, header=header))
     yield by_tabs
 
 
-def _tables(content: bytes, name: str, options: Options) -> list[pd.DataFrame]:
+def _tables(content: bytes, name: str, options: ReadOptions) -> list[pd.DataFrame]:
     try:
         return [table.cells for table in formats.read(content, name, options)]
     except StyleVisError:  # an output may open a quotation that it never closes

@@ -2,23 +2,37 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Self
+from typing import Literal, Self
 
 from stylevis.datasets.dataset import Info
 from stylevis.models.base import TransferModel
 from stylevis.models.gpt2 import server
 from stylevis.models.gpt2.card import Gpt2Card
 from stylevis.models.gpt2.overview import overview
-from stylevis.models.gpt2.passages import METHODS, Passage
+from stylevis.models.gpt2.passages import Passage
 from stylevis.models.gpt2.training import Gpt2Training
 from stylevis.models.human_changes import HumanChanges
-from stylevis.models.options import Option, Settings
 from stylevis.models.overview import Overview
 from stylevis.models.requests import Request, Rewrite
+from stylevis.options import Options, Settings, option
 from stylevis.progress import Curves, Progress, silent
 from stylevis.runtime.hardware import best_device
 from stylevis.runtime.tickets import Ticket
 from stylevis.terms import TERMS
+
+
+class Gpt2Options(Options):
+    method: Literal["greedy", "beam", "sample"] = option(
+        "greedy", "How it writes", TERMS["decoding"], labels=("Likeliest", "Best three", "Three at random")
+    )
+    alternatives: int = option(
+        1, "Alternatives", "How many beams or samples to give.", 1, 8, on_page=False, start=3
+    )
+    guard: bool = option(
+        True,
+        "Guard the content",
+        "Put back a dropped name, number, emoji, address, negation or clause, or else say what was lost.",
+    )
 
 
 @dataclass(frozen=True)
@@ -30,34 +44,7 @@ class Gpt2Model(TransferModel):
     training = Gpt2Training
     card_class = Gpt2Card
     rank = 1
-    options = (
-        Option(
-            "method",
-            "How it writes",
-            TERMS["decoding"],
-            default=METHODS[0],
-            choices=METHODS,
-            called=("Likeliest", "Best three", "Three at random"),
-        ),
-        Option(
-            "alternatives",
-            "Alternatives",
-            "How many beams or samples to give.",
-            default=1,
-            holds=int,
-            least=1,
-            most=8,
-            on_page=False,
-            page_default=3,
-        ),
-        Option(
-            "guard",
-            "Guard the content",
-            "Put back a dropped name, number, emoji, address, negation or clause, or else say what was lost.",
-            default=True,
-            holds=bool,
-        ),
-    )
+    options = Gpt2Options
 
     @property
     def base(self) -> str:

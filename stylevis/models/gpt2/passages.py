@@ -9,8 +9,6 @@ from stylevis.language.sentences import pieces
 from stylevis.models.gpt2 import guard
 from stylevis.models.gpt2.guard import Guard
 
-METHODS = ("greedy", "beam", "sample")
-
 
 @dataclass(eq=False)
 class Sentence:

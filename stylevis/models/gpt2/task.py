@@ -82,4 +82,6 @@ class Task:
         if self.level:
             columns = self.dataset.all_text_columns
             rows[columns] = rows[columns].map(detokenize, na_action="ignore")
-        return Rows(Dataset.build(self.dataset.info, rows), reverse=self.reverse, lowercase=self.level)
+        return Rows(
+            Dataset.build(self.dataset.info, rows), reverse=self.reverse, settings={"lowercase": self.level}
+        )

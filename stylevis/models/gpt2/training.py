@@ -2,7 +2,6 @@
 
 import logging
 from collections.abc import Iterable, Sequence
-from dataclasses import replace
 from functools import cached_property
 from itertools import chain
 from pathlib import Path
@@ -17,84 +16,54 @@ from stylevis.models.gpt2 import bases, estimate
 from stylevis.models.gpt2.card import Gpt2Card, Recipe
 from stylevis.models.gpt2.task import EXTRA_REPEATS, Task
 from stylevis.models.human_changes import SAMPLE, HumanChanges
-from stylevis.models.options import Option
-from stylevis.models.training import DEVICE, Training
+from stylevis.models.training import Training
+from stylevis.options import Names, Options, Schema, option
 from stylevis.progress import Progress
 from stylevis.runtime.pretrained import GPT2
+from stylevis.terms import TERMS
 from stylevis.version import SEED
 
 PAGE_PAIRS = 2000
 log = logging.getLogger(__name__)
 
 
+class Gpt2TrainingOptions(Options):
+    pairs: int | None = option(None, "Pairs", "At most this many training pairs of each dataset.", ge=1)
+    epochs: int = option(1, "Epochs", "Passes over the pairs.", ge=1)
+    multitask: Names | None = option(None, "Pre-train together with", "Datasets to pre-train with.")
+    base: str = option(GPT2, "Base model", "A causal model's name or folder.", may_be_path=True)
+    reverse: bool = option(False, "Reverse", "Go from the target style to the source.")
+    full: bool = option(False, "All weights", "Fine-tune every weight, as the datasets paper does.")
+    level: bool = option(
+        False,
+        "Normalise case and spacing",
+        "Make the sides' case and spacing alike, and ignore case in BLEU.",
+    )
+    extra: Path | None = option(None, "More pairs", "A table of more pairs, input first.", on_page=False)
+    extra_repeats: int = option(
+        EXTRA_REPEATS, "Repeats", "How often an epoch sees each extra pair.", ge=1, on_page=False
+    )
+    rank: int = option(8, "Adapter size", "The rank of the LoRA adapter.", ge=1, le=256, on_page=False)
+    test_pairs: int = option(500, "Test pairs", "Score it on at most this many pairs.", ge=1, on_page=False)
+    device: str | None = option(None, "Device", TERMS["device"], on_page=False)
+
+
 class Gpt2Training(Training):
     kind = "gpt2"
     help = "Fine-tune GPT-2 on a paired dataset. Run it again to resume."
     example = "shakespeare --pairs 2000 --multitask flickr fluency"
-    options = (
-        Option("pairs", "Pairs", "At most this many training pairs of each dataset.", holds=int, least=1),
-        Option("epochs", "Epochs", "Passes over the pairs.", default=1, holds=int, least=1),
-        Option("multitask", "Pre-train together with", "Datasets to pre-train with.", holds=list),
-        Option("base", "Base model", "A causal model's name or folder.", default=GPT2, may_be_path=True),
-        Option("reverse", "Reverse", "Go from the target style to the source.", default=False, holds=bool),
-        Option(
-            "full",
-            "All weights",
-            "Fine-tune every weight, as the datasets paper does.",
-            default=False,
-            holds=bool,
-        ),
-        Option(
-            "level",
-            "Level case and spacing",
-            "Level the sides' case and spacing, and ignore case in BLEU.",
-            default=False,
-            holds=bool,
-        ),
-        Option(
-            "extra", "More pairs", "A table of more training pairs, input first.", holds=Path, on_page=False
-        ),
-        Option(
-            "extra_repeats",
-            "Repeats",
-            "How often each extra pair is seen in an epoch.",
-            default=EXTRA_REPEATS,
-            holds=int,
-            least=1,
-            on_page=False,
-        ),
-        Option(
-            "rank",
-            "Adapter size",
-            "The rank of the LoRA adapter.",
-            default=8,
-            holds=int,
-            least=1,
-            most=256,
-            on_page=False,
-        ),
-        Option(
-            "test_pairs",
-            "Test pairs",
-            "Score on at most this many test pairs.",
-            default=500,
-            holds=int,
-            least=1,
-            on_page=False,
-        ),
-        DEVICE,
-    )
+    options = Gpt2TrainingOptions
 
     @classmethod
-    def page_options(cls, dataset: Dataset, others: Sequence[Info]) -> list[Option]:
-        available = Task(dataset).size
+    def page_options(cls, dataset: Dataset, others: Sequence[Info]) -> Schema:
+        schema, available = cls.options.described(), Task(dataset).size
         source, target = dataset.info.styles
-        partners = tuple(info.name for info in others if not obstacles_together(dataset.info, info))
-        options = {option.name: option for option in cls.options}
-        options["pairs"] = replace(options["pairs"], most=available, page_default=min(PAGE_PAIRS, available))
-        options["multitask"] = replace(options["multitask"], choices=partners)
-        options["reverse"] = replace(options["reverse"], help=f"Go from {target} to {source}.")
-        return list(options.values())
+        schema["pairs"] |= {"maximum": available, "start": min(PAGE_PAIRS, available)}
+        schema["multitask"]["enum"] = [
+            info.name for info in others if not obstacles_together(dataset.info, info)
+        ]
+        schema["reverse"]["description"] = f"Go from {target} to {source}."
+        return schema
 
     @cached_property
     def task(self) -> Task:

@@ -1,20 +1,20 @@
 """PGST, which moves a text between two labels by swapping single words."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING, Self
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Literal, Self
 
 from stylevis.datasets.dataset import Info
 from stylevis.evaluation.rows import Rows
 from stylevis.language import taggers
 from stylevis.models.base import TransferModel
-from stylevis.models.options import Option, Settings
 from stylevis.models.overview import Overview, Table
 from stylevis.models.pgst import comparisons, tables
 from stylevis.models.pgst.card import PgstCard
-from stylevis.models.pgst.steps import MODES, STRENGTH, Approach
+from stylevis.models.pgst.steps import STRENGTH, Approach
 from stylevis.models.pgst.training import PgstTraining
 from stylevis.models.requests import Request, Rewrite
+from stylevis.options import Options, Schema, Settings, option
 from stylevis.progress import Progress, silent
 from stylevis.runtime import pretrained
 from stylevis.terms import TERMS
@@ -23,6 +23,26 @@ if TYPE_CHECKING:
     from stylevis.models.pgst.engine import Engine
 
 SWEPT_STRENGTHS = (0.2, 0.4, 0.6, 0.8, 1.0)
+
+
+class PgstOptions(Options):
+    mode: Literal["careful", "paper"] = option(
+        "careful", "Mode", TERMS["mode"], labels=("Careful", "As published")
+    )
+    strength: float = option(
+        STRENGTH, "Strength", "Higher swaps more, and looser, words.", 0, 1, only_with=("mode", "careful")
+    )
+
+
+class PgstEvaluationOptions(Options):
+    sweep: bool = option(
+        False, "Both modes, and every strength", "Score paper mode and five strengths too.", start=True
+    )
+    approaches: bool = option(False, "The four approaches", "Add the PGST paper's Tables 4 to 7.")
+    classifiers: bool = option(False, "Other classifiers (slow)", "Add the PGST paper's Table 3.")
+    bert_rows: int = option(
+        2000, "BERT's rows", "The sample that BERT is trained on. 0 leaves it out.", ge=0, on_page=False
+    )
 
 
 @dataclass(frozen=True)
@@ -45,51 +65,8 @@ class PgstModel(TransferModel):
         "h_score",
     )
     rank = 2
-    options = (
-        Option(
-            "mode",
-            "Mode",
-            TERMS["mode"],
-            default=MODES[0],
-            choices=MODES,
-            called=("Careful", "As published"),
-        ),
-        Option(
-            "strength",
-            "Strength",
-            "Higher swaps more, and looser, words.",
-            default=STRENGTH,
-            holds=float,
-            least=0,
-            most=1,
-            only_with=("mode", "careful"),
-        ),
-    )
-    evaluation_options = (
-        Option(
-            "sweep",
-            "Both modes, and every strength",
-            "Also paper mode and five strengths.",
-            default=False,
-            holds=bool,
-            page_default=True,
-        ),
-        Option(
-            "approaches", "The four approaches", "The PGST paper's Tables 4 to 7.", default=False, holds=bool
-        ),
-        Option(
-            "classifiers", "Other classifiers (slow)", "The PGST paper's Table 3.", default=False, holds=bool
-        ),
-        Option(
-            "bert_rows",
-            "BERT's rows",
-            "The sample that BERT is trained on.",
-            default=2000,
-            holds=int,
-            least=0,
-            on_page=False,
-        ),
-    )
+    options = PgstOptions
+    evaluation_options = PgstEvaluationOptions
 
     def engine(self) -> "Engine":
         from stylevis.models.pgst import engine
@@ -145,9 +122,11 @@ class PgstModel(TransferModel):
             )
         return " ".join(said)
 
-    def page_options(self) -> Sequence[Option]:
-        mode, strength = self.options
-        return (mode if self.card.language == "en" else replace(mode, page_default="paper")), strength
+    def page_options(self) -> Schema:
+        schema = self.options.described()
+        if self.card.language != "en":
+            schema["mode"]["start"] = "paper"
+        return schema
 
     @classmethod
     def overview(cls, models: Sequence[Self], info: Info) -> Overview:

@@ -6,7 +6,7 @@ Torch is imported late, since a cached table needs none.
 from collections.abc import Sequence
 
 import numpy as np
-from scipy.special import expit
+import scipy  # which loads `special` only on first use
 
 from stylevis.evaluation.classifier_accuracy import Labelled, Predictor
 from stylevis.progress import Progress, silent
@@ -61,6 +61,6 @@ def bert(rows: Labelled, name: str, progress: Progress = silent) -> Predictor:
     )
 
     def predict(texts: Sequence[str]) -> np.ndarray:
-        return expit(networks.logits(network, encode(texts), BERT_BATCH))
+        return scipy.special.expit(networks.logits(network, encode(texts), BERT_BATCH))
 
     return predict

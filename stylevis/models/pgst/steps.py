@@ -5,13 +5,12 @@ from dataclasses import dataclass
 from stylevis.models.explanation import Slot
 from stylevis.models.pgst.vocabulary import CONTENT
 
-MODES = ("careful", "paper")
 STRENGTH = 0.6
 
 
 @dataclass(frozen=True)
 class Approach:
-    mode: str = MODES[0]
+    mode: str = "careful"
     strength: float = STRENGTH  # for careful mode
     tags: tuple[str, ...] = CONTENT
     word_classifier: str = "character"  # or "word", for paper mode

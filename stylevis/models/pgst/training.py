@@ -9,59 +9,46 @@ from stylevis.datasets.dataset import SPLITS, Dataset, Info
 from stylevis.errors import StyleVisError
 from stylevis.evaluation.classifier_accuracy import SCORED_ROWS, Accuracies, Labelled
 from stylevis.language import taggers
-from stylevis.models.options import Option
 from stylevis.models.pgst.card import PgstCard
 from stylevis.models.pgst.recipe import PAPER, ROWS, Recipe
 from stylevis.models.training import Training
+from stylevis.options import Options, Schema, option
 from stylevis.progress import Progress
+
+
+class PgstTrainingOptions(Options):
+    rows: int | None = option(None, "Rows", f"At most this many training rows. By default {ROWS:,}.", ge=1)
+    epochs: int | None = option(
+        None, "Epochs", f"The classifier's epochs. By default {Recipe.epochs}.", ge=1, start=Recipe.epochs
+    )
+    vectors: Path | None = option(
+        None,
+        "A fastText file",
+        "A fastText .bin or .vec. By default, trained on the corpus.",
+        may_be_path=True,
+    )
+    subwords: bool = option(False, "Subwords", "Train the vectors with character n-grams.", on_page=False)
+    paper_settings: bool = option(
+        False,
+        "As published",
+        "Use every row, 10 epochs, and the paper's vectors and embeddings.",
+        on_page=False,
+    )
+    citation: str | None = option(None, "Citation", "The data's source, for the card.", on_page=False)
+    licence: str | None = option(None, "Licence", "The data's licence, for the card.", on_page=False)
 
 
 class PgstTraining(Training):
     kind = "pgst"
     help = "Train PGST on a dataset with two styles."
     example = "eltec --as novels --rows 100000"
-    options = (
-        Option("rows", "Rows", f"At most this many training rows. By default {ROWS:,}.", holds=int, least=1),
-        Option(
-            "epochs",
-            "Epochs",
-            f"Of the sentence classifier. By default {Recipe.epochs}.",
-            holds=int,
-            least=1,
-            page_default=Recipe.epochs,
-        ),
-        Option(
-            "vectors",
-            "A fastText file",
-            "A fastText .bin or .vec. By default, trained on the corpus.",
-            holds=Path,
-            may_be_path=True,
-        ),
-        Option(
-            "subwords",
-            "Subwords",
-            "Train the vectors with fastText's character n-grams.",
-            default=False,
-            holds=bool,
-            on_page=False,
-        ),
-        Option(
-            "paper_settings",
-            "The PGST paper's settings",
-            "Every row, 10 epochs, and the paper's vectors and embeddings.",
-            default=False,
-            holds=bool,
-            on_page=False,
-        ),
-        Option("citation", "Citation", "The data's source, for the card.", on_page=False),
-        Option("licence", "Licence", "The data's licence, for the card.", on_page=False),
-    )
+    options = PgstTrainingOptions
 
     @classmethod
-    def page_options(cls, dataset: Dataset, others: Sequence[Info]) -> list[Option]:
-        available = max(1, dataset.info.splits["train"])
-        rows, *rest = cls.options
-        return [replace(rows, most=available, page_default=min(ROWS, available)), *rest]
+    def page_options(cls, dataset: Dataset, others: Sequence[Info]) -> Schema:
+        schema, available = cls.options.described(), max(1, dataset.info.splits["train"])
+        schema["rows"] |= {"maximum": available, "start": min(ROWS, available)}
+        return schema
 
     @property
     def recipe(self) -> Recipe:

@@ -11,10 +11,10 @@ from stylevis.datasets.dataset import Info
 from stylevis.errors import counted
 from stylevis.models import losses
 from stylevis.models.base import TransferModel
-from stylevis.models.options import Settings
 from stylevis.models.overview import Overview, Table
 from stylevis.models.prompted.card import KIND, PromptedCard
 from stylevis.models.requests import Request, Rewrite
+from stylevis.options import Settings
 from stylevis.progress import Progress, silent
 from stylevis.runtime.tickets import Answer, Ticket, failure
 

@@ -14,11 +14,11 @@ from stylevis.datasets.dataset import Info
 from stylevis.errors import counted
 from stylevis.models import damage
 from stylevis.models.base import TransferModel
-from stylevis.models.options import Settings
 from stylevis.models.overview import Overview, Table
 from stylevis.models.requests import Request, Rewrite
 from stylevis.models.rules.rule import Rule, Rules
 from stylevis.models.rules.training import FILE, RulesCard, RulesTraining
+from stylevis.options import Settings
 from stylevis.progress import Progress, silent
 from stylevis.runtime.results import adapter
 from stylevis.runtime.tickets import Answer, Ticket

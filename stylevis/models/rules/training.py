@@ -15,10 +15,10 @@ from stylevis.evaluation.rows import Rows
 from stylevis.evaluation.systems import COPY, System
 from stylevis.models import training_texts
 from stylevis.models.card import Card
-from stylevis.models.options import Option
 from stylevis.models.rules import learning
 from stylevis.models.rules.rule import Rule, Rules
 from stylevis.models.training import Training
+from stylevis.options import Options, option
 from stylevis.progress import Progress
 from stylevis.runtime.results import adapter
 
@@ -62,30 +62,19 @@ class RulesCard(Card):
         return {"model": self.name} | {key: getattr(self, key) for key in keys}
 
 
+class RulesTrainingOptions(Options):
+    reverse: bool = option(False, "Reverse", "Go from the targets to the sources.")
+    pairs: int | None = option(None, "Pairs", "Learn from a seeded sample of this many.", ge=1, on_page=False)
+    test_pairs: int = option(
+        MOST_TEST_PAIRS, "Test pairs", "Score it on at most this many pairs.", ge=0, on_page=False
+    )
+
+
 class RulesTraining(Training):
     kind = "rules"
     help = "Learn word-for-word rules from pairs, in seconds."
     takes_turns = False
-    options = (
-        Option("reverse", "Reverse", "Go from the targets to the sources.", default=False, holds=bool),
-        Option(
-            "pairs",
-            "Pairs",
-            "Learn from a seeded sample of this many. By default, all.",
-            holds=int,
-            least=1,
-            on_page=False,
-        ),
-        Option(
-            "test_pairs",
-            "Test pairs",
-            "Score it on at most this many.",
-            default=MOST_TEST_PAIRS,
-            holds=int,
-            least=0,
-            on_page=False,
-        ),
-    )
+    options = RulesTrainingOptions
 
     def default_name(self) -> str:
         return f"{self.dataset.name[:64]}-rules{'-reversed' if self.settings['reverse'] else ''}"

@@ -4,9 +4,10 @@ from functools import partial
 
 import streamlit as st
 
-from stylevis import reports
 from stylevis.analysis.measuring import Measuring
 from stylevis.datasets.dataset import Dataset
+from stylevis.reports import dataset_report
+from stylevis.reports.contents import Contents
 from stylevis.ui.common import access, measurements, state, text, work
 
 
@@ -22,9 +23,9 @@ def downloads(dataset: Dataset) -> None:
 
         def document(suffix: str) -> str:
             measured = Measuring(dataset, sample=sample, tagger=tagger.name).run() if tagger else found
-            return reports.renderer(suffix)(reports.Contents.of(dataset, measured))
+            return dataset_report.renderer(suffix)(Contents.of(dataset, measured))
 
-        for suffix, (title, _) in reports.FORMATS.items():
+        for suffix, (title, _) in dataset_report.FORMATS.items():
             st.download_button(
                 title, partial(document, suffix), dataset.name + suffix, on_click="ignore", width="stretch"
             )

@@ -14,7 +14,7 @@ from stylevis.api.datasets import save
 from stylevis.charts import tables
 from stylevis.datasets import details, library
 from stylevis.datasets.dataset import Dataset
-from stylevis.datasets.readers import Options
+from stylevis.datasets.readers import ReadOptions
 from stylevis.datasets.readers.delimited import SEPARATORS
 from stylevis.errors import StyleVisError, UnclearColumns, UnequalLengths, control, counted, for_page
 from stylevis.ui.common import access, rows, show, state, text
@@ -61,11 +61,11 @@ def form() -> None:
         _saving(outcome, batch, uploads[0].name.partition(".")[0])
 
 
-def _options(batch: str) -> Options:
-    chosen = {name: st.session_state.get(f"{batch}:{name}") for name in vars(Options())}
+def _options(batch: str) -> ReadOptions:
+    chosen = {name: st.session_state.get(f"{batch}:{name}") for name in ReadOptions.model_fields}
     styles = _typed_styles(batch)
     given: dict[str, Any] = {name: value for name, value in chosen.items() if value not in (None, "", [])}
-    return Options(**given, styles=styles if all(styles) else None)
+    return ReadOptions.model_validate(given | {"styles": styles if all(styles) else None})
 
 
 def _typed_styles(batch: str) -> list[str]:
@@ -88,7 +88,7 @@ def _turned(outcome: Dataset | StyleVisError, batch: str) -> Dataset | StyleVisE
         return error
 
 
-def _read(uploads: Sequence[Any], batch: str, options: Options) -> Dataset | StyleVisError:
+def _read(uploads: Sequence[Any], batch: str, options: ReadOptions) -> Dataset | StyleVisError:
     """Kept for the session, so that typing a name does not read the files again."""
     if st.session_state.get("upload", [None])[0] != (batch, options):
         with tempfile.TemporaryDirectory() as folder, st.spinner("Reading…"):
@@ -138,7 +138,7 @@ def _corrections(batch: str, columns: Sequence[str]) -> None:
     first, second, third = st.columns(3)
     first.text_input("Name of the source style", key=f"{batch}:style0", placeholder=_AUTOMATIC)
     second.text_input("Name of the target style", key=f"{batch}:style1", placeholder=_AUTOMATIC)
-    third.multiselect(control("reference"), columns, key=f"{batch}:references", placeholder=_AUTOMATIC)
+    third.multiselect(control("reference"), columns, key=f"{batch}:reference", placeholder=_AUTOMATIC)
     pick(
         first,
         "encoding",

@@ -9,7 +9,7 @@ from typing import Any
 import streamlit as st
 
 from stylevis import files
-from stylevis.api.evaluate import Evaluating, entanglement_of, read_outputs
+from stylevis.api.evaluate import Evaluating, metric_settings, read_outputs
 from stylevis.datasets.dataset import Dataset
 from stylevis.errors import counted
 from stylevis.evaluation import judging, kept_systems
@@ -38,7 +38,7 @@ def form(dataset: Dataset, known: Sequence[TransferModel]) -> None:
             rows, metrics = _pick_metrics(rows)
     with st.container(horizontal=True, vertical_alignment="bottom"):
         given = options.controls(
-            option for model in chosen for option in (*model.options, *model.evaluation_options)
+            *(model.options.described() | model.evaluation_options.described() for model in chosen)
         )
     uploads = _uploads(rows)
     column = st.text_input("Output column", placeholder="Automatic", width=260).strip() if uploads else ""
@@ -64,7 +64,7 @@ def _pick_rows(dataset: Dataset) -> Rows:
     start = USUAL_SAMPLE if sizes[split] > MOST_ROWS_UNSAMPLED else None
     sample = st.number_input("A sample of", 1, value=start, step=100, placeholder="All rows", width=150)
     words = st.number_input("Words at most", 1, value=None, placeholder="Any", width=150)
-    return Rows(dataset, split, sample=sample, max_words=words, entanglement=entanglement_of(dataset))
+    return Rows(dataset, split, sample=sample, max_words=words)
 
 
 def _pick_metrics(rows: Rows) -> tuple[Rows, list[str] | None]:
@@ -95,11 +95,14 @@ def _pick_metrics(rows: Rows) -> tuple[Rows, list[str] | None]:
         accept_new_options=access.may_name_paths(),
         help="Another dataset to learn the style from, or the name of a Hugging Face classifier.",
     )
-    lowercase = st.toggle("Score BLEU and chrF in lowercase")
+    given = options.controls(
+        *(each.described() for each in dict.fromkeys(metric.options for metric in METRICS.values()))
+    )
     as_is = st.toggle(
         "Score the outputs as they are", help="Clean no output, and rank by the standard figures."
     )
-    return replace(rows, judge=judge, lowercase=lowercase, as_is=as_is, rank_by=rank_by), metrics or None
+    settings = metric_settings(given, rows.dataset)
+    return replace(rows, judge=judge, settings=settings, as_is=as_is, rank_by=rank_by), metrics or None
 
 
 def _uploads(rows: Rows) -> list[Any]:

@@ -9,7 +9,6 @@ from stylevis import models
 from stylevis.charts import training as charts
 from stylevis.datasets.dataset import Dataset, Info
 from stylevis.models.base import TransferModel
-from stylevis.models.options import settle
 from stylevis.models.training import Training
 from stylevis.runtime.jobs import Job
 from stylevis.ui.common import options, show, state, text
@@ -19,7 +18,7 @@ def form(kind: type[Training], dataset: Dataset) -> None:
     others = [info for info in state.infos() if info.name != dataset.name]
     with st.container(horizontal=True, vertical_alignment="bottom"):
         given = options.controls(kind.page_options(dataset, others))
-        training = kind(dataset, settle(kind.options, given))
+        training = kind(dataset, kind.options.settings(given))
         name = (
             st.text_input("Save as", placeholder=training.name, key="save_as", width=295).strip()
             or training.name

@@ -4,6 +4,7 @@ from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from html import escape
+from typing import Literal, get_origin
 
 import streamlit as st
 
@@ -13,8 +14,8 @@ from stylevis.language.diff import edit_label, word_diff
 from stylevis.language.direction import left_to_right
 from stylevis.models import instant
 from stylevis.models.base import TransferModel
-from stylevis.models.options import Settings, settle
 from stylevis.models.requests import Request, Rewrite
+from stylevis.options import Settings
 from stylevis.runtime import pretrained, remote
 from stylevis.runtime.jobs import Job
 from stylevis.runtime.tickets import Answer, Ticket
@@ -37,7 +38,10 @@ class Chosen:
 
     @property
     def mode(self) -> str:
-        return " ".join(str(self.settings[option.name]) for option in self.model.options if option.choices)
+        fields = self.model.options.model_fields
+        return " ".join(
+            self.settings[name] for name in fields if get_origin(fields[name].annotation) is Literal
+        )
 
     def picks(self, source: str) -> dict[int, str]:
         """Return the user's own choices of words for this text."""
@@ -73,7 +77,7 @@ def missing_models(known: Collection[str]) -> str:
 
 def settings(models: Sequence[TransferModel]) -> list[Chosen]:
     """The controls that these models have."""
-    given = options.controls((option for model in models for option in model.page_options()), in_url=True)
+    given = options.controls(*(model.page_options() for model in models), in_url=True)
     styles = list(
         dict.fromkeys(style for model in models if model.goes_both_ways for style in model.card.styles)
     )
@@ -90,7 +94,7 @@ def settings(models: Sequence[TransferModel]) -> list[Chosen]:
     return [
         Chosen(
             model,
-            settle(model.options, given),
+            model.options.settings(given),
             model.target(to) if model.goes_both_ways and to in model.card.styles else None,
         )
         for model in models

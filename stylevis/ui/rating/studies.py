@@ -35,7 +35,7 @@ def form(dataset: Dataset) -> None:
             format_func=lambda each: f"{each} on {dataset.name}" if each else "A file",
             width=300,
         )
-        given = options.controls(known[model].options if model else ())
+        given = options.controls(known[model].options.described() if model else {})
         texts = st.number_input("Texts for each person", 2, 200, ratings.TEXTS, 2, width=170)
         decks = st.number_input(
             "Decks",

@@ -8,14 +8,15 @@ from collections.abc import Iterator
 from typing import Any
 
 from stylevis.datasets import limits
+from stylevis.datasets.readers.formats.base import BinaryFormat
 from stylevis.datasets.readers.header import filled, to_table
-from stylevis.datasets.readers.options import Options
+from stylevis.datasets.readers.options import ReadOptions
 from stylevis.datasets.readers.table import Row, Table, as_text
 from stylevis.datasets.splits import SPLIT_NAMES
 from stylevis.errors import StyleVisError, listed
 
 
-def read(content: bytes, name: str, options: Options) -> list[Table]:
+def read(content: bytes, name: str, options: ReadOptions) -> list[Table]:
     """The one sheet that holds a table, or each of several that are named after splits."""
     import openpyxl
 
@@ -77,3 +78,6 @@ def _rows(values: Any, formulas: Any) -> Iterator[Row]:
 
 def _cell(value: object) -> str:
     return re.sub(r"(?:_x000D_|\r)\n?", "\n", as_text(value))
+
+
+XLSX = BinaryFormat(name="xlsx", suffixes=(".xlsx", ".xlsm"), magic=b"PK\x03\x04", read=read)

@@ -13,6 +13,7 @@ import pyarrow.parquet as pq
 
 from stylevis.datasets import limits
 from stylevis.datasets.readers import exported, names
+from stylevis.datasets.readers.formats.base import BinaryFormat, TextFormat
 from stylevis.datasets.readers.header import unique
 from stylevis.datasets.readers.table import Row, Table, as_text, frame
 from stylevis.datasets.splits import SPLIT_NAMES
@@ -219,3 +220,25 @@ def from_memory(data: Any, name: str) -> Table:
     else:
         records = data
     return from_records(enumerate(records, 1), name)
+
+
+def _read_json_file(text: str, name: str) -> Table:
+    table = read_json(text, name)
+    table.is_export = text.startswith(f'{exported.JSON_LINE}"')
+    return table
+
+
+JSON = TextFormat(
+    name="JSON",
+    suffixes=(".json", ".jsonl", ".ndjson"),
+    pattern=r'\A\s*\[?\s*\{\s*"[^"]*"\s*:',
+    read=_read_json_file,
+    rank=2,
+)
+PARQUET = BinaryFormat(
+    name="Parquet",
+    suffixes=(".parquet",),
+    magic=b"PAR1",
+    read=lambda content, name, _: [read_parquet(content, name)],
+    rank=1,
+)

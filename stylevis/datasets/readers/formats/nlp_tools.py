@@ -1,16 +1,15 @@
 """The field's own text formats, each known by how its lines start: fastText, M2 and fairseq's log."""
 
 import re
-from collections.abc import Callable
 
 from stylevis.datasets.dataset import paired_columns
 from stylevis.datasets.readers.decoding import lines
+from stylevis.datasets.readers.formats.base import TextFormat
 from stylevis.datasets.readers.table import Table, frame
 from stylevis.errors import StyleVisError
 
 _FASTTEXT_LABEL = r'(?<!\S)"?__label__([^\s,;|"]+)"?\s*[,;|]?\s*'
 _M2_EDIT = r"A (-?\d+) (-?\d+)\|\|\|[^|]*\|\|\|(.*?)\|\|\|.*\|\|\|(\d+)\s*$"
-_START = 100_000  # characters, by which a format is known
 
 
 def _fasttext(text: str, file: str) -> Table:
@@ -63,18 +62,6 @@ def _fairseq(text: str, file: str) -> Table:
     return Table(file, frame(rows, file, 3).set_axis(["id", "source", "output"], axis="columns"))
 
 
-_FORMATS: dict[str, tuple[str, Callable[[str, str], Table]]] = {
-    "fastText": (rf"\A\s*.{{0,10000}}?{_FASTTEXT_LABEL}", _fasttext),
-    "M2": (rf"(?m)^{_M2_EDIT}", _m2),
-    "fairseq's log": (r"(?m)^[HD]-\d+\t", _fairseq),
-}
-
-
-def read(text: str, file: str) -> Table | None:
-    """Return None for a text that is in none of these formats."""
-    for name, (sign, reader) in _FORMATS.items():
-        if re.search(sign, text[:_START]):
-            table = reader(text, file)
-            table.choices["format"] = name
-            return table
-    return None
+FASTTEXT = TextFormat(name="fastText", pattern=rf"\A\s*.{{0,10000}}?{_FASTTEXT_LABEL}", read=_fasttext)
+M2 = TextFormat(name="M2", pattern=rf"(?m)^{_M2_EDIT}", read=_m2)
+FAIRSEQ = TextFormat(name="fairseq's log", pattern=r"(?m)^[HD]-\d+\t", read=_fairseq)

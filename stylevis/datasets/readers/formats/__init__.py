@@ -1,12 +1,13 @@
-"""The first step: a file's bytes to a table. A workbook may give one for each split."""
+"""The first step: a file's bytes to a table. A new format is an instance of `Format` in a file of this folder."""
 
-import re
-from pathlib import PurePosixPath
+from functools import cache
 
+from stylevis import registry
 from stylevis.datasets import formulas
-from stylevis.datasets.readers import delimited, exported, line_formats, names, spreadsheet, structured
+from stylevis.datasets.readers import delimited, exported, names
 from stylevis.datasets.readers.decoding import decode, with_line_feeds
-from stylevis.datasets.readers.options import Options
+from stylevis.datasets.readers.formats.base import BinaryFormat, Format, TextFormat, suffix
+from stylevis.datasets.readers.options import ReadOptions
 from stylevis.datasets.readers.table import Table
 from stylevis.errors import StyleVisError, counted
 
@@ -14,19 +15,26 @@ UNREAD = {".p", ".pkl", ".pickle", ".pt", ".npy", ".bin", ".xls", ".ods", ".doc"
 OPTIONS = ("encoding", "separator", "quoting", "header", "sheet")
 
 
-def suffix(file: str) -> str:
-    return PurePosixPath(file).suffix.lower()
+@cache
+def every() -> list[Format]:
+    return list(registry.instances(__name__, Format, "name").values())
 
 
-def read(content: bytes, file: str, options: Options) -> list[Table]:
+def is_known_by_suffix(file: str) -> bool:
+    """Say whether the file's name rules out that it is plain or delimited text."""
+    return suffix(file) in UNREAD or any(suffix(file) in each.suffixes for each in every())
+
+
+def read(content: bytes, file: str, options: ReadOptions) -> list[Table]:
+    """Return the file's table. A workbook may give one for each split."""
     if suffix(file) in UNREAD:
         raise StyleVisError(
             f"StyleVis does not open {suffix(file)} files. Save {file} as CSV, xlsx or Parquet."
         )
-    if content.startswith(b"PAR1") or suffix(file) == ".parquet":
-        tables = [structured.read_parquet(content, file)]
-    elif content.startswith(b"PK\x03\x04") or suffix(file) in (".xlsx", ".xlsm"):
-        tables = spreadsheet.read(content, file, options)
+    if binary := next(
+        (each for each in every() if isinstance(each, BinaryFormat) and each.fits(content, file)), None
+    ):
+        tables = binary.read(content, file, options)
     elif not options.given(*OPTIONS) and (ours := exported.delimited(content, file)):
         tables = [ours]
     else:
@@ -36,14 +44,14 @@ def read(content: bytes, file: str, options: Options) -> list[Table]:
     return tables
 
 
-def _read_text(content: bytes, file: str, options: Options) -> Table:
+def _read_text(content: bytes, file: str, options: ReadOptions) -> Table:
     text, encoding = decode(content, file, options.encoding)
     text, strays = with_line_feeds(text)
-    if suffix(file) in (".json", ".jsonl", ".ndjson") or re.match(r'\s*\[?\s*\{\s*"[^"]*"\s*:', text):
-        table = structured.read_json(text, file)
-        table.is_export = text.startswith(f'{exported.JSON_LINE}"')
-    elif known := line_formats.read(text, file):
-        table = known
+    if known := next(
+        (each for each in every() if isinstance(each, TextFormat) and each.fits(text, file)), None
+    ):
+        table = known.read(text, file)
+        table.choices["format"] = known.name
     else:
         table = delimited.read(text, file, options)
         is_ours = formulas.is_our_export(content, table.cells.columns)
