@@ -86,7 +86,7 @@ def pages(verdicts: Verdicts, folder: Path) -> None:
             "Browse": ("31,083 pairs", ".sv-rows"),
             "Similarity": ("a pair shares", f"[class*=st-key-similarity] {BARS}"),
             "Features": ("a classifier tells", f"[class*=st-key-ablation] {BARS}"),
-            "Divergence": ("differ most", f"[class*=st-key-strongest] {BARS}"),
+            "Divergence": ("differ significantly", f"[class*=st-key-divergence] {BARS}"),
         }
         rounds = [{name: switching(name, *signs) for name, signs in stops.items()} for _ in range(5)]
         for name in stops:

@@ -5,8 +5,8 @@ from stylevis.ui.common import measurements, state
 
 info = state.dataset().info
 found = measurements.obtain(info)
-divergence.headline(info, found)
-views = ["Strongest features", "Averages, across datasets"]
+headline = st.container()
+views = ["Averages, across datasets", "Strongest features"]
 view = st.segmented_control(
     "View",
     views,
@@ -16,7 +16,9 @@ view = st.segmented_control(
     bind="query-params",
     label_visibility="collapsed",
 )
+with headline:
+    divergence.headline(info, found, of_averages=view == views[0])
 if view == views[0]:
-    divergence.strongest(found)
-else:
     divergence.averages(info, found)
+else:
+    divergence.strongest(found)

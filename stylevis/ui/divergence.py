@@ -5,7 +5,7 @@ import streamlit as st
 
 from stylevis.analysis import measuring
 from stylevis.analysis.divergence import Divergence
-from stylevis.analysis.features import NAMED, SUMMARIES, TITLES
+from stylevis.analysis.features import FULL, NAMED, SUMMARIES, TITLES
 from stylevis.analysis.features.table import WORDS
 from stylevis.analysis.measuring import Measurements
 from stylevis.charts import divergence as charts
@@ -17,19 +17,21 @@ from stylevis.ui.common import measurements, rows, show, state, text
 FEATURES_SHOWN = 14
 
 
-def headline(info: Info, found: Measurements | None) -> None:
-    own = found.divergence if found else None
-    if own and (leading := own.leading()):
-        text.finding(
-            f"The two sides of {info.name} differ most in {TITLES[leading[0]].lower()}, "
-            "by each group's three strongest "
-            f"features; {len(leading)} of {len(own.groups) - 1} groups differ by more than chance would."
-        )
+def headline(info: Info, found: Measurements | None, of_averages: bool) -> None:
+    """Say in how many groups the sides differ, by the statistic that the chart below draws."""
+    divergence = found.divergence if found else None
+    if not (divergence and divergence.groups):
+        return text.finding(divergence.method if divergence else f"{info.name} is being measured.")
+    groups = [each for name, each in divergence.groups.items() if name != FULL]
+    leading = divergence.leading()
+    significant = sum(each.value > each.noise_floor for each in groups) if of_averages else len(leading)
+    strongest = f" The strongest single features are in {TITLES[leading[0]].lower()}." if leading else ""
+    text.finding(
+        f"The two sides of {info.name} differ significantly in {significant or 'none'} of "
+        f"{len(groups)} feature groups.{strongest}"
+    )
+    if leading and not of_averages:
         text.note(measurements.beside_features(found, leading[0]))
-    elif own and own.groups:
-        text.finding(f"In no feature group do the two sides of {info.name} differ by more than chance would.")
-    else:
-        text.finding(own.method if own else f"{info.name} is being measured.")
 
 
 def _pick_group(found: Divergence) -> str:
@@ -68,9 +70,9 @@ def averages(info: Info, found: Measurements | None) -> None:
         label: each.divergence for label, each in shown.items() if each.divergence and each.divergence.groups
     }
     text.note(
-        "This is the datasets paper's figure: the mean over all of a group's features. Among thousands of words it "
-        "hides the few that matter, so compare down a column and not along a row.",
-        f"● marks {DIVERGENCE_MARK} and above, as that paper does, and a hatched cell may be chance.",
+        "Each cell is the mean Jensen-Shannon distance of a group's features. Compare down a column, since a mean "
+        "over thousands of words hides the few that matter.",
+        f"● marks {DIVERGENCE_MARK} and above, as in the datasets paper. A hatched cell is not significant.",
         *(
             f"{each.name} is shown for its two commonest labels: {tables.styles(each)}."
             for each in others
@@ -80,13 +82,13 @@ def averages(info: Info, found: Measurements | None) -> None:
     published = {
         label: row.divergence for label, each in shown.items() if (row := measuring.published_for(each.info))
     }
-    if st.toggle("All six published datasets", key="published", bind="query-params") or not measured:
+    heatmap, chosen = show.wide("heatmap"), None
+    if st.toggle("All six published datasets", True, key="published", bind="query-params") or not measured:
         published |= {
             name: row.divergence
             for name, row in PUBLISHED.items()
             if row.divergence not in published.values()
         }
-    heatmap, chosen = show.wide("heatmap"), None
     measurements.offer_rest([other for other in others if not every[other.name]])
     if measured:
         with st.container(horizontal=True):

@@ -18,7 +18,7 @@ SHOWS = {
     "changes": "“hey gimme” becomes “please send me”",
     "similarity": "Pairs of small with Jaccard",
     "features": "tells casual from polite 100% of the time",
-    "divergence": "The two sides of small differ most in",
+    "divergence": "The two sides of small differ significantly in",
     "map": "A seeded sample of 80 texts",
     "audit": "small has 1 finding",
     "taxonomy": "small has no tags yet",
@@ -30,7 +30,7 @@ SHOWS = {
 OTHER_VIEWS = [
     "browse?dataset=labelled",
     "changes?dataset=labelled",
-    "divergence?dataset=small&view=Averages, across datasets",
+    "divergence?dataset=small&view=Strongest features",
     "taxonomy?dataset=small&taxonomy_tab=All datasets",
     "playground?model=gender-en",
     *(f"experiments?dataset=other&look={look}" for look in ("Worst rows", "Side by side", "By kind of row")),
