@@ -3,18 +3,18 @@ import streamlit as st
 from stylevis.datasets import library
 from stylevis.errors import counted
 from stylevis.taxonomy import PROPERTIES, tags
-from stylevis.taxonomy.consensus import consensus, verdicts
+from stylevis.taxonomy.consensus import progress
 from stylevis.taxonomy.starting import MODEL, PAPER
 from stylevis.ui.common import access, state, text
 from stylevis.ui.taxonomy import tag_form, tag_views
 
 name = state.name()
 every = tags.tags(name)
-agreed, disputed = consensus(every), sum(bool(verdict.dissenters) for verdict in verdicts(every).values())
+answered, disputed = progress(every)
 if every:
     dispute = f"; {counted(disputed, 'answer')} in dispute" if disputed else ""
     text.finding(
-        f"{name} has {len(agreed)} of {len(PROPERTIES)} properties tagged, "
+        f"{name} has {answered} of {len(PROPERTIES)} properties tagged, "
         f"from {counted(len(every), 'set')} of answers{dispute}."
     )
 else:

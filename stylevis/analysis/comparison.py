@@ -22,7 +22,7 @@ from stylevis.runtime import results
 from stylevis.runtime.computation import CachedComputation, Computation
 from stylevis.runtime.results import Signature
 from stylevis.taxonomy import PROPERTIES, tags
-from stylevis.taxonomy.consensus import consensus
+from stylevis.taxonomy.consensus import consensus, verdicts
 
 ALIKE_COSINE = 0.5
 ALIKE_JACCARD_GAP = 0.1
@@ -56,6 +56,12 @@ class Subject(CachedComputation[Profile]):
     @cached_property
     def tags(self) -> dict[str, str]:
         return consensus(tags.tags(self.name))
+
+    @cached_property
+    def tied_tags(self) -> list[str]:
+        """Return the properties whose answers are tied, which leaves no consensus to compare."""
+        found = verdicts(tags.tags(self.name))
+        return [name for name, verdict in found.items() if verdict.dissenters and not verdict.value]
 
     @cached_property
     def similarity(self) -> Means | None:
@@ -176,6 +182,9 @@ def _neighbour(chosen: Subject, other: Subject) -> Neighbour:
         reason += f": {', '.join(said)}." if said else "."
         parts = {"tags": (len(differing) / len(both), reason), **parts}
     reasons = [reason for _, reason in parts.values()]
+    for subject in (chosen, other):
+        if tied := [PROPERTIES[name].title.lower() for name in subject.tied_tags]:
+            reasons.append(f"Disputed for {subject.name}, and so not compared: {', '.join(tied)}.")
     for info in (chosen.info, other.info):
         if info.left_out:
             reasons.append(

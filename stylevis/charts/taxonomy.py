@@ -1,7 +1,7 @@
 """The taxonomy as a tree, with one dataset's path lit up."""
 
 import textwrap
-from collections.abc import Collection, Mapping
+from collections.abc import Mapping
 from statistics import mean
 from typing import NamedTuple
 
@@ -9,7 +9,9 @@ import plotly.graph_objects as go
 
 from stylevis.charts.theme import ACCENT, TARGET, figure, plain, tooltip
 from stylevis.taxonomy import PROPERTIES
+from stylevis.taxonomy.consensus import Verdict
 
+KEY = "Purple is the commonest answer, and orange one that others dispute."
 _DIM = "rgba(134, 141, 154, 0.35)"
 _COLUMNS = (0.0, 1.0, 2.6, 3.9)  # root, branch, property, first value
 _VALUE_STEP = 1.0
@@ -22,20 +24,14 @@ class _Parts(NamedTuple):
     labels: list[dict[str, object]]
 
 
-def tree(
-    answers: Mapping[str, str | None], disputed: Mapping[str, Collection[str]] | None = None
-) -> go.Figure:
-    """`disputed` has the values that were given, for each property on which people differ."""
-    chart, disputed = _Parts([], []), disputed or {}
+def tree(verdicts: Mapping[str, Verdict]) -> go.Figure:
+    chart = _Parts([], [])
+    answers = {name: verdict.value for name, verdict in verdicts.items()}
     places: dict[tuple[str, ...], list[int]] = {}
     for row, question in enumerate(PROPERTIES.values()):
         for depth in (1, 2, 3):
             places.setdefault((*question.branch, question.title)[:depth], []).append(row)
-    answered = {
-        row
-        for row, (name, q) in enumerate(PROPERTIES.items())
-        if (answers.get(name) or name in disputed) and q.applies(answers)
-    }
+    answered = {row for row, name in enumerate(PROPERTIES) if name in verdicts and verdicts[name].is_answered}
     for path, rows in places.items():
         lit, x, y = bool(answered & set(rows)), _COLUMNS[len(path) - 1], mean(rows)
         if len(path) > 1:
@@ -50,7 +46,7 @@ def tree(
             )
         _node(chart, x, y, path[-1], lit)
     for row, (name, question) in enumerate(PROPERTIES.items()):
-        value = answers.get(name) if row in answered else None
+        value = answers.get(name)
         if row in answered:
             _line(chart, [_COLUMNS[2], _COLUMNS[3] - (0.55 if question.values else 0.25)], [row, row], True)
         if value and not question.values:
@@ -72,7 +68,7 @@ def tree(
                 option == value,
                 hint=question.values[option],
             )
-            if option != value and option in disputed.get(name, ()):
+            if row in answered and option != value and option in verdicts[name].votes.values():
                 chart.labels[-1] |= {"bgcolor": TARGET, "font": {"color": "#1F2330", "size": 12}}
     across = {"visible": False, "range": [-0.35, _COLUMNS[3] + 4.4 * _VALUE_STEP]}
     down = {"visible": False, "range": [len(PROPERTIES) - 0.4, -0.6]}

@@ -11,7 +11,7 @@ from stylevis.analysis.similarity import MEASURES
 from stylevis.charts import ablation, divergence, similarity, tables, taxonomy
 from stylevis.errors import printable
 from stylevis.reports.contents import Contents
-from stylevis.taxonomy.consensus import consensus
+from stylevis.taxonomy.consensus import verdicts
 
 
 def _figures(contents: Contents) -> Iterator[tuple[str, go.Figure]]:
@@ -26,8 +26,8 @@ def _figures(contents: Contents) -> Iterator[tuple[str, go.Figure]]:
     if measured.divergence and measured.divergence.groups:
         printed = {name: published.divergence} if published else {}
         yield "divergence", divergence.heatmap({name: measured.divergence}, printed)
-    if agreed := consensus(contents.tags):
-        yield "tags", taxonomy.tree(agreed)
+    if found := verdicts(contents.tags):
+        yield "tags", taxonomy.tree(found).update_layout(title={"text": taxonomy.KEY, "font_size": 12})
 
 
 def _printable(value: object) -> object:

@@ -16,8 +16,15 @@ class Verdict:
     agreement: float | None  # the share of pairs of authors who agree; None with one author, or with no vote
 
     @property
+    def is_answered(self) -> bool:
+        """A tie counts as answered, and an answer that another one rules out does not."""
+        return bool(self.value or self.dissenters)
+
+    @property
     def wording(self) -> str:
-        return self.value or ("no consensus" if self.dissenters else "ruled out by another answer")
+        if not self.dissenters:
+            return self.value or "ruled out by another answer"
+        return f"{self.value or ' or '.join(sorted(set(self.votes.values())))} (disputed)"
 
 
 def _folded(value: str) -> str:
@@ -59,6 +66,12 @@ def verdicts(tags: Mapping[str, Tags]) -> dict[str, Verdict]:
             verdict = Verdict(None, votes, [], None)
         found[name] = verdict
     return found
+
+
+def progress(tags: Mapping[str, Tags]) -> tuple[int, int]:
+    """Return how many properties are answered, and how many of those are disputed."""
+    found = verdicts(tags).values()
+    return sum(each.is_answered for each in found), sum(bool(each.dissenters) for each in found)
 
 
 def consensus(tags: Mapping[str, Tags]) -> dict[str, str]:

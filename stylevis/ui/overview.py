@@ -14,7 +14,7 @@ from stylevis.errors import counted
 from stylevis.models import instant
 from stylevis.runtime.jobs import Job
 from stylevis.taxonomy import PROPERTIES, tags
-from stylevis.taxonomy.consensus import consensus
+from stylevis.taxonomy.consensus import progress
 from stylevis.ui import changes
 from stylevis.ui.common import access, rows, show, state, text, url, work
 
@@ -97,9 +97,10 @@ def soundness(dataset: Dataset) -> None:
 
 
 def tagging(info: Info) -> None:
-    tagged = len(consensus(tags.tags(info.name)))
+    tagged, disputed = progress(tags.tags(info.name))
     text.heading("What kind of style is it?")
-    text.paragraph(f"{tagged} of the taxonomy's {len(PROPERTIES)} questions have an answer.")
+    dispute = f", {disputed} of them disputed" if disputed else ""
+    text.paragraph(f"{tagged} of the taxonomy's {len(PROPERTIES)} questions have an answer{dispute}.")
     st.progress(tagged / len(PROPERTIES))
     url.link("taxonomy", "Tag it")
 

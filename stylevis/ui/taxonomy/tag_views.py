@@ -16,18 +16,14 @@ from stylevis.ui.common import show, state, text
 
 def answers(every: Mapping[str, Tags]) -> None:
     """As a tree; and as a list on a phone, where the tree would not fit."""
-    found, agreed = verdicts(every), consensus(every)
-    disputed = {name: set(verdict.votes.values()) for name, verdict in found.items() if verdict.dissenters}
+    found = verdicts(every)
     with st.container(key="not-on-phones"):
-        key = f"tree:{agreed}:{ {name: sorted(values) for name, values in disputed.items()} }"
-        show.chart(show.shared(key, lambda: charts.tree(agreed, disputed)), "taxonomy")
-        text.note("Purple is the commonest answer, and orange one that others dispute." if every else "")
+        key = f"tree:{[(name, verdict.value, sorted(set(verdict.votes.values()))) for name, verdict in found.items()]}"
+        show.chart(show.shared(key, lambda: charts.tree(found)), "taxonomy")
+        text.note(charts.KEY if every else "")
     if found:
         with st.container(key="only-on-phones"), st.expander("The answers so far"):
-            text.bullets(
-                f"{PROPERTIES[name].title}: {verdict.wording}{' (disputed)' if name in disputed else ''}"
-                for name, verdict in found.items()
-            )
+            text.bullets(f"{PROPERTIES[name].title}: {verdict.wording}" for name, verdict in found.items())
 
 
 def _agreement_on(name: str, verdict: Verdict | None, every: Mapping[str, Tags]) -> dict[str, object]:
@@ -70,12 +66,14 @@ def history(dataset: str) -> None:
 
 
 def consensus_table(names: Sequence[str]) -> pd.DataFrame:
-    rows = [consensus(tags.tags(name)) for name in names]
+    rows = [
+        {key: verdict.wording for key, verdict in verdicts(tags.tags(name)).items() if verdict.is_answered}
+        for name in names
+    ]
     return pd.DataFrame(rows, pd.Index(names, name="dataset"), list(PROPERTIES)).astype("str")
 
 
 def grid() -> None:
-    table = consensus_table(state.taggable())
     choices = [(name, value) for name, question in PROPERTIES.items() for value in question.values]
     wanted = st.multiselect(
         "Show only datasets with",
@@ -84,8 +82,10 @@ def grid() -> None:
         key="with",
         bind="query-params",
     )
-    for name in {name for name, _ in wanted}:
-        table = table[table[name].isin([value for other, value in wanted if other == name])]
+    names = state.taggable()
+    for key in {key for key, _ in wanted}:
+        names = [name for name in names if (key, consensus(tags.tags(name)).get(key)) in wanted]
+    table = consensus_table(names)
     show.table(table, "tags", {"dataset": st.column_config.TextColumn(pinned=True)})
 
 
