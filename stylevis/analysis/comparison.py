@@ -26,6 +26,7 @@ from stylevis.taxonomy.consensus import consensus, verdicts
 
 ALIKE_COSINE = 0.5
 ALIKE_JACCARD_GAP = 0.1
+ACCURACY_WEIGHT = 2  # accuracy runs from 0.5 to 1, which is half of Jaccard's range
 # From `benchmarks.partners`.
 TRACK_RECORD = (
     "On six English corpora, this ranking followed what pre-training on each partner really gained at a Spearman of "
@@ -132,11 +133,13 @@ class Comparing(Computation[list[Neighbour]]):
 
 
 def nearest_published(jaccard: float, accuracy: float) -> str:
-    """Of the paper's six. Accuracy runs from 0.5 to 1, so it counts double to match Jaccard's range."""
+    """Return the name of the nearest of the paper's six datasets."""
 
     def distance(name: str) -> float:
         row = PUBLISHED[name]
-        return math.hypot(row.similarity["jaccard"] - jaccard, 2 * (row.ablation["FF"] - accuracy))
+        return math.hypot(
+            row.similarity["jaccard"] - jaccard, ACCURACY_WEIGHT * (row.ablation["FF"] - accuracy)
+        )
 
     return min(PUBLISHED, key=distance)
 

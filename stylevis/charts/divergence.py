@@ -16,6 +16,7 @@ from stylevis.charts.theme import (
     category_axis,
     figure,
     group_axis,
+    outline,
     plain,
 )
 from stylevis.published import DIVERGENCE_MARK
@@ -132,7 +133,7 @@ def _against_chance(bars: Sequence[tuple[str, float, float]], chosen: int | None
         x=values,
         marker={
             "color": [ACCENT if value > floor else PUBLISHED for _, value, floor in bars],
-            "line": {"color": TARGET, "width": [2 * (place == chosen) for place in places]},
+            "line": outline(len(bars), chosen),
         },
         hovertemplate="%{x:.3f}<extra></extra>",
         unselected_marker_opacity=1,

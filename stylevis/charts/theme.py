@@ -58,6 +58,11 @@ def figure(height: int = 360, *traces: object, **layout: Any) -> go.Figure:
     return go.Figure(list(traces), shared)
 
 
+def outline(count: int, chosen: int | None) -> dict[str, object]:
+    """Return the marker line that marks the chosen one of `count` bars."""
+    return {"color": TARGET, "width": [2.5 * (place == chosen) for place in range(count)]}
+
+
 def category_axis(labels: list[str]) -> dict[str, object]:
     """Labels on a numeric axis, where two that look alike, or look like numbers or dates, stay apart."""
     return {

@@ -34,18 +34,18 @@ _FIGURES = {
 def ranking(name: str, ranked: Sequence[Neighbour]) -> None:
     left, right = st.columns([2, 3], gap="medium")
     names = [neighbour.name for neighbour in ranked]
+    with right:
+        place = names.index(st.selectbox("The reasons for", names, key="partner", bind="query-params"))
+        chosen = ranked[place]
+        text.bullets(chosen.reasons)
+        parts = ", ".join(f"{part} {value:.2f}" for part, value in chosen.parts.items())
+        text.note(f"The distance of {chosen.distance:.2f} is the mean of: {parts}.")
     with left:
-        figure = charts.distances({neighbour.name: neighbour.distance for neighbour in ranked})
         show.chart(
-            figure,
-            f"partners:{names}",
+            charts.distances(ranked, place),
+            f"partners:{names}:{place}",
             lambda point: st.session_state.update(partner=names[point["point_index"]]),
         )
-    with right:
-        chosen = ranked[
-            names.index(st.selectbox("The reasons for", names, key="partner", bind="query-params"))
-        ]
-        text.bullets(chosen.reasons)
     table = tables.partners(ranked)
     table[["cross_accuracy", "own_accuracy"]] *= 100
     show.table(table, f"{name}-partners", _FIGURES)
@@ -55,10 +55,11 @@ def among_published(name: str, table: pd.DataFrame) -> None:
     """`table` is `dataset_table.measured`. A dataset has a place once it has both similarity and an ablation."""
     known = table.reindex(columns=["dataset", "jaccard", "accuracy"]).dropna()
     places = {row.dataset: (row.jaccard, row.accuracy) for row in known.itertuples()}
-    if name in places:
-        nearest = nearest_published(*places[name])
-        text.note(f"On these two measures, {name} lies nearest to the published figures of {nearest}.")
+    nearest = (name, nearest_published(*places[name])) if name in places else None
+    if nearest:
+        text.note(
+            f"On these two measures, {name} lies nearest to the published {nearest[1]}. A line joins them."
+        )
     else:
         text.note(f"{name} takes a place here once it is analysed, if it has pairs and enough of them.")
-    with show.wide("among-published"):
-        show.chart(charts.among_published(places), "among-published")
+    show.chart(charts.among_published(places, nearest), "among-published")
