@@ -2,7 +2,7 @@ import streamlit as st
 
 from stylevis.analysis.audit import CHECKS, Auditing, verdict
 from stylevis.charts import tables
-from stylevis.errors import counted
+from stylevis.language.direction import left_to_right
 from stylevis.runtime.jobs import Job
 from stylevis.ui import audit
 from stylevis.ui.common import rows, show, state, text, work
@@ -22,13 +22,11 @@ choices = audit.form(dataset, found)
 readable = not kinds or rows.may_show(dataset.info)
 for number, finding in enumerate(found.findings):
     with st.expander(
-        f"**{CHECKS[finding.kind].title}**: {counted(finding.count, 'row')}"
-        + (f" of {finding.split}" if finding.split else ""),
+        f"**{CHECKS[finding.kind].title}**: {text.literal(left_to_right(finding.message))}",
         expanded=number < 2,
         key=f"finding{number + 1}",
         bind="query-params",
     ) as section:
-        text.paragraph(finding.message)
         text.note(f"First at {finding.file}, line {finding.line:,}.", finding.remedy)
         if warning := audit.out_of_line(dataset, finding, found):
             text.notice(warning)

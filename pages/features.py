@@ -44,19 +44,7 @@ text.note(
     "Select a bar to see what it leans on.",
 )
 bars, groups = show.wide("ablation"), list(ablation.groups)
-group = url.bound(
-    "group",
-    groups,
-    FULL,
-    lambda default, **binding: st.selectbox(
-        "Feature group",
-        groups,
-        groups.index(default or FULL),
-        format_func=NAMED.__getitem__,
-        width=320,
-        **binding,
-    ),
-)
+group = url.selectbox("Feature group", "group", groups, FULL, format_func=NAMED.__getitem__, width=320)
 with bars:  # drawn afresh for each group, or Plotly would keep the last clicked bar selected
     show.chart(
         charts.bars(ablation, published.ablation if published else None, group),

@@ -67,14 +67,15 @@ text.note(
 )
 if rows.may_show(*(each.info for each in datasets)):
     key = f"map:{chart.signature}:{by_dataset}:{join}:{[(each.name, each.info.styles) for each in datasets]}"
+    numbers = url.numbers("points", chart.signature)
     show.chart(
-        show.shared(key, lambda: charts.scatter(points, by_dataset, join)),
+        show.shared(f"{key}:{numbers}", lambda: charts.scatter(points, by_dataset, join, numbers)),
         key,
         on_lasso=lambda picked: url.write_numbers(
             "points", chart.signature, [each["customdata"] for each in picked if "customdata" in each]
         ),
     )
-    chosen = points[points.index.isin(url.numbers("points", chart.signature))]
+    chosen = points[points.index.isin(numbers)]
     for each in datasets:
         if positions := sorted(set(chosen.loc[chosen["dataset"] == each.name, "row"])):
             text.heading(f"Selected in {each.name}")

@@ -6,7 +6,7 @@ from stylevis.charts import similarity as charts
 from stylevis.charts import tables
 from stylevis.datasets import library
 from stylevis.published import F1_NOTE
-from stylevis.ui.common import measurements, rows, show, state, text
+from stylevis.ui.common import measurements, rows, show, state, text, url
 from stylevis.ui.datasets import dataset_table
 
 info = library.info(state.name())
@@ -61,31 +61,26 @@ text.note(
     "Select a bar to read its pairs.",
     *(f"{key} has no {split} split." for key in shown if key not in counts),
 )
-figure = charts.histogram(measure, counts, (mean, f"mean {mean:.2f}"))
 chart = st.container()
-commonest = counts[info.name].index(max(counts[info.name]))
-filled = [bar for bar in range(measure.bins) if any(bins[bar] for bins in counts.values())]
+commonest = measure.bin_label(counts[info.name].index(max(counts[info.name])))
+filled = {
+    measure.bin_label(bar): bar for bar in range(measure.bins) if any(bins[bar] for bins in counts.values())
+}
 with st.container(horizontal=True):
-    bar = st.selectbox(
-        "Read the pairs at",
-        filled,
-        filled.index(commonest),
-        measure.bin_label,
-        width=200,
-        key="bar",
-        bind="query-params",
-    )
+    bar = filled[url.selectbox("Read the pairs at", "bar", list(filled), commonest, width=200)]
     whose = (
         st.selectbox("Of", list(counts), width=240, key="of", bind="query-params") if overlaid else info.name
     )
+
+
+def select(point: show.Point) -> None:
+    url.write("bar", [measure.bin_label(point["point_index"])])
+    st.session_state["of"] = list(counts)[point["curve_number"]]
+
+
 with chart:
-    show.chart(
-        figure,
-        f"similarity:{view}:{bar}:{whose}",
-        lambda point: st.session_state.update(
-            bar=point["point_index"], of=list(counts)[point["curve_number"]]
-        ),
-    )
+    figure = charts.histogram(measure, counts, (mean, f"mean {mean:.2f}"), (whose, bar))
+    show.chart(figure, f"similarity:{view}:{bar}:{whose}", select)
 dataset = state.load(whose)
 text.heading(f"Pairs of {dataset.name} with {measure.title} {measure.bin_label(bar)}")
 if rows.may_show(dataset.info):

@@ -1,13 +1,17 @@
 """The map."""
 
+from collections.abc import Collection
+
 import pandas as pd
 import plotly.graph_objects as go
 
 from stylevis.charts.theme import RULE, SIDES, dataset_colour, figure, plain, tooltip
 
 
-def scatter(points: pd.DataFrame, by_dataset: bool = False, join: bool = False) -> go.Figure:
-    """`points` as `Map.rows` gives them. Each point's custom data is its position in that frame."""
+def scatter(
+    points: pd.DataFrame, by_dataset: bool = False, join: bool = False, chosen: Collection[int] = ()
+) -> go.Figure:
+    """`points` as `Map.rows` gives them. Each point's custom data is its position in that frame, as in `chosen`."""
     chart = figure(560, dragmode="lasso", showlegend=True, legend_itemsizing="constant")
     points = points.reset_index(drop=True)
     several = points["dataset"].nunique() > 1
@@ -35,6 +39,7 @@ def scatter(points: pd.DataFrame, by_dataset: bool = False, join: bool = False) 
                 "size": 5 if len(points) > 300 else 10,
                 "opacity": 0.7,
             },
+            selectedpoints=part.index.isin(chosen).nonzero()[0].tolist() if chosen else None,
             customdata=part.index.tolist(),
             hovertext=[
                 f"{tooltip(p.text)}<br><i>{plain(p.dataset)}, {plain(p.style)}</i>" for p in part.itertuples()

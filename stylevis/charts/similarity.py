@@ -5,13 +5,19 @@ from collections.abc import Mapping
 import plotly.graph_objects as go
 
 from stylevis.analysis.similarity import Measure
-from stylevis.charts.theme import RULE, dataset_colour, figure, plain
+from stylevis.charts.theme import RULE, dataset_colour, figure, outline, plain
 
 
 def histogram(
-    measure: Measure, counts: Mapping[str, list[int]], mark: tuple[float, str] | None = None
+    measure: Measure,
+    counts: Mapping[str, list[int]],
+    mark: tuple[float, str] | None = None,
+    chosen: tuple[str, int] | None = None,
 ) -> go.Figure:
-    """Shares of pairs by bin, a series for each dataset. `mark` is a value to point out, with its label."""
+    """Shares of pairs by bin, a series for each dataset.
+
+    `mark` is a value to point out, with its label. `chosen` is the dataset and the bin to outline.
+    """
     middle = 0 if measure.width == 1 else 0.5
     bars = [
         {
@@ -19,7 +25,11 @@ def histogram(
             "x": [(index + middle) * measure.width for index in range(measure.bins)],
             "y": [count / sum(bins) for count in bins],
             "name": plain(name),
-            "marker": {"color": dataset_colour(number)},
+            "marker": {
+                "color": dataset_colour(number),
+                "line": outline(measure.bins, chosen[1] if chosen and chosen[0] == name else None),
+            },
+            "unselected": {"marker": {"opacity": 1}},
             "customdata": [[measure.bin_label(index), count] for index, count in enumerate(bins)],
             "hovertemplate": "%{customdata[0]}<br>%{customdata[1]:,} pairs (%{y:.1%})",
         }

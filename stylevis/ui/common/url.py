@@ -4,6 +4,7 @@ import base64
 import zlib
 from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
+from typing import Any
 
 import streamlit as st
 
@@ -44,6 +45,15 @@ def bound(key: str, choices: Sequence[str], default: str, draw: Callable[..., ob
     value = linked if linked in choices else default
     controls.bound(key, value, draw, lambda chosen: write(key, [chosen]))
     return value
+
+
+def selectbox(label: str, key: str, choices: Sequence[str], default: str, **style: Any) -> str:
+    """Draw a list that always shows what the URL says, even after its choices change."""
+
+    def draw(value: str | None, **binding: Any) -> None:
+        st.selectbox(label, choices, choices.index(value) if value else 0, **style, **binding)
+
+    return bound(key, choices, default, draw)
 
 
 def write_numbers(parameter: str, of: object, numbers: Iterable[int]) -> None:
