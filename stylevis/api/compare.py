@@ -49,7 +49,7 @@ class Partners(Result):
         return tables.partners(self._ranked)
 
     def figure(self) -> go.Figure:
-        return charts.distances({each.name: each.distance for each in self._ranked})
+        return charts.distances(self._ranked)
 
     def document(self) -> dict[str, Any]:
         return {"dataset": self.name, "neighbours": list(map(asdict, self._ranked))}

@@ -9,7 +9,7 @@ from stylevis.charts import labels
 from stylevis.charts.theme import ACCENT, PUBLISHED, RULE, category_axis, figure, outline, plain
 from stylevis.published import PUBLISHED as SIX
 
-_SMALLEST_PLOT = (300, 300)  # in pixels
+_SMALLEST_PLOT = (420, 420)  # in pixels
 
 
 def among_published(
@@ -49,7 +49,7 @@ def among_published(
     return chart.update_yaxes(title="Accuracy with all features", tickformat=".0%")
 
 
-def distances(ranked: Sequence[Neighbour], chosen: int) -> go.Figure:
+def distances(ranked: Sequence[Neighbour], chosen: int | None = None) -> go.Figure:
     """Partners that cannot be trained together are grey and labelled, since they come last however near they are."""
     chart = figure(110 + 28 * len(ranked), xaxis_title="Distance: shorter is more alike")
     chart.add_bar(
