@@ -68,13 +68,22 @@ text.note(
 if rows.may_show(*(each.info for each in datasets)):
     key = f"map:{chart.signature}:{by_dataset}:{join}:{[(each.name, each.info.styles) for each in datasets]}"
     numbers = url.numbers("points", chart.signature)
+    if (
+        key not in st.session_state
+    ):  # from then on Plotly draws the selection, and a new figure would reset the zoom
+        st.session_state["map_highlight"] = numbers
+    highlight = st.session_state["map_highlight"]
     show.chart(
-        show.shared(f"{key}:{numbers}", lambda: charts.scatter(points, by_dataset, join, numbers)),
+        show.shared(f"{key}:{highlight}", lambda: charts.scatter(points, by_dataset, join, highlight)),
         key,
         on_lasso=lambda picked: url.write_numbers(
             "points", chart.signature, [each["customdata"] for each in picked if "customdata" in each]
         ),
     )
+    if highlight and st.button("Clear the selection", type="tertiary", icon=":material/deselect:"):
+        url.write("points", [])
+        st.session_state["map_highlight"] = []
+        st.rerun()
     chosen = points[points.index.isin(numbers)]
     for each in datasets:
         if positions := sorted(set(chosen.loc[chosen["dataset"] == each.name, "row"])):

@@ -193,6 +193,9 @@ def test_markup_shows_as_typed_everywhere(visit, spacy, compiled_umap):
     expect(page.locator(".sv-rows tr")).to_have_count(17)
     page.reload()
     expect(page.locator(".sv-rows tr")).to_have_count(17)
+    page.wait_for_function(
+        "document.querySelector('.js-plotly-plot')?.data?.[0].selectedpoints?.length == 16"
+    )
 
 
 def test_persian_reads_right_to_left(visit, run):
