@@ -46,9 +46,9 @@ compare.among_published(dataset.name, table)
 measurements.offer_rest([info for info in infos if not measurements.cached(info)])
 
 text.heading("Side by side")
-show.table(table, "measurements", dataset_table.COLUMNS)
+show.table(table, "measurements", dataset_table.COLUMNS, cards=True)
 text.note(dataset_table.KEY)
 tagged = tag_views.consensus_table([info.name for info in infos]).dropna(axis="columns", how="all")
 if not tagged.empty:
-    show.table(tagged.rename(columns=lambda name: PROPERTIES[name].title.lower()), "tags")
+    show.table(tagged.rename(columns=lambda name: PROPERTIES[name].title.lower()), "tags", cards=True)
 reports.downloads(dataset)

@@ -27,7 +27,7 @@ else:
     text.finding(
         f"You have {counted(len(infos), 'dataset')}. Explore the built-in bible, or bring in more below."
     )
-show.table(table, "datasets", dataset_table.COLUMNS)
+show.table(table, "datasets", dataset_table.COLUMNS, cards=True)
 text.note(dataset_table.KEY)
 
 with st.container(border=True):
@@ -52,7 +52,7 @@ titles = ["Fetch a corpus", "Add your own"] if access.is_host() else []
 *hosts, published = st.tabs([*titles, "Published figures"], key="datasets_tab", bind="query-params")
 with published:
     text.note(f"As printed in “{PAPER}”, Tables 1, 3 and 5. Similarity is of the train split.")
-    show.table(dataset_table.published(), "published", dataset_table.COLUMNS)
+    show.table(dataset_table.published(), "published", dataset_table.COLUMNS, cards=True)
     with st.expander("Observations on these figures"):
         text.bullets([F1_NOTE, *(note for row in PUBLISHED.values() for note in row.notes)])
 if hosts:

@@ -43,13 +43,13 @@ text.note(
     "The ceiling is what identical pairs leave possible." if ablation.ceiling else "",
     "Select a bar to see what it leans on.",
 )
-bars, groups = show.wide("ablation"), list(ablation.groups)
+bars, groups = st.container(), list(ablation.groups)
 group = url.selectbox("Feature group", "group", groups, FULL, format_func=NAMED.__getitem__, width=320)
 with bars:  # drawn afresh for each group, or Plotly would keep the last clicked bar selected
     show.chart(
         charts.bars(ablation, published.ablation if published else None, group),
         f"ablation:{found.signature}:{group}",
-        lambda point: url.write("group", [point["x"]]),
+        lambda point: url.write("group", [point["y"]]),
     )
 text.note(f"{TITLES[group]}: {SUMMARIES[group]}")
 if rows.may_show(info):

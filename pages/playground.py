@@ -6,7 +6,10 @@ from stylevis.ui.playground import transfers, whole_file
 known = transfers.on_offer()
 text.finding("Type a sentence, and see it in another style.")
 missing = transfers.missing_models(known)
-with st.container(horizontal=True, vertical_alignment="bottom"):
+workbench = (
+    st.container()
+)  # on a phone, the settings go to its end, so that the output is on the first screen
+with workbench.container(horizontal=True, vertical_alignment="bottom", key="model-settings"):
     names = st.multiselect(
         "Models, side by side",
         list(known),
@@ -17,7 +20,7 @@ with st.container(horizontal=True, vertical_alignment="bottom"):
         bind="query-params",
     )
     chosen = transfers.settings([known[name]() for name in names]) if names else []
-with st.container():
+with workbench.container():
     if missing:
         text.notice(missing, "warning")
     if not chosen:
@@ -27,16 +30,17 @@ with st.container():
 
 # The text area is drawn even with no model to run, or what was typed in it would be lost.
 sentence, file = (
-    st.tabs(["A text", "A file"], key="input", bind="query-params")
+    workbench.tabs(["A text", "A file"], key="input", bind="query-params")
     if access.is_host()
-    else (st.container(), None)
+    else (workbench.container(), None)
 )
+explanations = sentence if file and file.open else st.container()
 with sentence, text.explaining():
     source, again = transfers.source(chosen)
     if not any(map(str.isalnum, source)):
         text.notice("There is nothing to transfer yet. Type a few words, or pick an example.")
     elif is_ready:
-        transfers.side_by_side(chosen, source, again)
+        transfers.side_by_side(chosen, source, again, explanations)
 if file and is_ready:
     with file, text.explaining():
         whole_file.form(chosen)

@@ -32,7 +32,7 @@ def test_the_api_gives_tables_and_figures(spacy):
     assert analysis.ablation.loc["BoW", "accuracy"] == 1
     assert analysis.similarity.loc["all", "jaccard"] == pytest.approx(analysis.pairs()["jaccard"].mean())
     assert sum(analysis.similarity_figure("f1").data[0].y) == pytest.approx(1)
-    assert list(analysis.ablation_figure().data[0].x) == list(NAMES)
+    assert list(analysis.ablation_figure().data[0].y) == list(NAMES)
     assert len(analysis.divergence_figure().data[0].x) == len(analysis.divergence)
 
 

@@ -6,17 +6,16 @@ import plotly.graph_objects as go
 
 from stylevis.analysis.ablation import CHANCE, Ablation, Cue
 from stylevis.analysis.classifier import Score
-from stylevis.analysis.features import TITLES
+from stylevis.analysis.features import NAMED, TITLES
 from stylevis.charts.theme import (
     ACCENT,
     DATASETS,
     PUBLISHED,
     RULE,
     SIDES,
-    TARGET,
     category_axis,
     figure,
-    group_axis,
+    outline,
     plain,
 )
 
@@ -25,12 +24,13 @@ def bars(
     ablation: Ablation, published: Mapping[str, float] | None = None, chosen: str | None = None
 ) -> go.Figure:
     """Bars grow from chance, since 50% is what knowing nothing scores."""
-    chart = figure(380, bargap=0.25, showlegend=True)
     seen = {name: group.seen_groups for name, group in ablation.groups.items() if group.seen_groups}
     measured = {name: group.score for name, group in ablation.groups.items()}
     groups = list(measured)
+    series = 1 + bool(seen) + bool(published)
+    chart = figure(120 + (18 + 10 * series) * len(groups), bargap=0.25, showlegend=True)
     _add(chart, "Unseen authors" if seen else "Measured, with 95% interval", measured, ACCENT)
-    chart.update_traces(marker_line={"color": TARGET, "width": [2 * (name == chosen) for name in groups]})
+    chart.update_traces(marker_line=outline(len(groups), groups.index(chosen) if chosen else None))
     if seen:
         _add(chart, "Authors seen in training", seen, DATASETS[1])
     if published:
@@ -40,18 +40,21 @@ def bars(
     if ablation.ceiling:
         lines[f"ceiling {ablation.ceiling:.1%}"] = ablation.ceiling
     for label, level in lines.items():
-        chart.add_hline(
+        chart.add_vline(
             level,
             line={"color": RULE, "dash": "dot"},
             annotation_text=label,
-            annotation_position="bottom right" if level == CHANCE else "top right",
+            annotation_position="top",
+            annotation_xanchor="right",
         )
     scores = [*measured.values(), *seen.values()]
     top = max([*lines.values(), *(score.high for score in scores), *(published or {}).values()])
     bottom = min([CHANCE, *(score.low for score in scores)])
     pad = 0.08 * (top - bottom) + 0.005
-    chart.update_xaxes(group_axis(groups), tickvals=groups)
-    return chart.update_yaxes(title="Balanced accuracy", tickformat=".0%", range=[bottom - pad, top + pad])
+    names = category_axis([NAMED[group] for group in groups])
+    chart.update_yaxes(names, tickvals=groups, autorange="reversed", showgrid=False)
+    chart.update_layout(legend={"xref": "container", "y": 1.06})
+    return chart.update_xaxes(title="Balanced accuracy", tickformat=".0%", range=[bottom - pad, top + pad])
 
 
 def _hover(group: str, score: Score) -> str:
@@ -63,11 +66,12 @@ def _add(chart: go.Figure, name: str, scores: Mapping[str, Score], colour: str) 
     spread = any(score.low < score.high for score in scores.values())
     chart.add_bar(
         name=name,
-        x=list(scores),
-        y=[score.accuracy - CHANCE for score in scores.values()],
+        orientation="h",
+        y=list(scores),
+        x=[score.accuracy - CHANCE for score in scores.values()],
         base=CHANCE,
         marker_color=colour,
-        error_y={
+        error_x={
             "array": [score.high - score.accuracy for score in scores.values()],
             "arrayminus": [score.accuracy - score.low for score in scores.values()],
             "visible": spread,

@@ -48,7 +48,7 @@ def ranking(name: str, ranked: Sequence[Neighbour]) -> None:
         )
     table = tables.partners(ranked)
     table[["cross_accuracy", "own_accuracy"]] *= 100
-    show.table(table, f"{name}-partners", _FIGURES)
+    show.table(table, f"{name}-partners", _FIGURES, cards=True)
 
 
 def among_published(name: str, table: pd.DataFrame) -> None:

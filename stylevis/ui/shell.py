@@ -12,6 +12,12 @@ from stylevis.terms import TERMS
 from stylevis.ui.common import access, state, text
 
 _HERE = Path(__file__).parent
+# Streamlit closes the menu after a choice only if the browser says that it is a phone's. On any narrow screen it
+# closes the menu at a press on the page, so a choice sends one.
+_CLOSE_MENU = """<script>
+document.onclick = (event) => event.target.closest("[data-testid=stSidebarNavLink]") &&
+  document.querySelector("[data-testid=stMain]").dispatchEvent(new MouseEvent("mousedown", {bubbles: true}));
+</script>"""
 
 
 @dataclass(frozen=True)
@@ -116,6 +122,7 @@ def run(folder: Path) -> None:
     st.set_page_config(page_icon=str(_HERE / "icon.svg"), layout="wide", initial_sidebar_state=230)
     st.logo(str(_HERE / "logo.svg"), size="large", icon_image=str(_HERE / "icon.svg"))
     st.html(_HERE / "style.css")
+    st.container(key="menu-script").html(_CLOSE_MENU, unsafe_allow_javascript=True)
     with text.explaining():
         _page(folder)
 

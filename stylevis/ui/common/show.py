@@ -1,6 +1,7 @@
 """Charts and tables, each with its download."""
 
 from collections.abc import Callable
+from html import escape
 from typing import Any
 
 import pandas as pd
@@ -8,9 +9,10 @@ import plotly.graph_objects as go
 import streamlit as st
 
 from stylevis.datasets.formulas import to_csv
-from stylevis.ui.common import access
+from stylevis.ui.common import access, text
 
 Point = dict[str, Any]
+_NAMED_FORMATS = {"localized": ",.0f", "percent": ".0%"}  # Streamlit's names for them
 
 
 def chart(
@@ -81,16 +83,31 @@ def number(label: str, pattern: str = "%.3f", explanation: str | None = None) ->
     return st.column_config.NumberColumn(label, format=pattern, help=explanation)
 
 
-def table(frame: pd.DataFrame, name: str, columns: dict[str, Any] | None = None, key: str = "") -> None:
+def table(
+    frame: pd.DataFrame, name: str, columns: dict[str, Any] | None = None, key: str = "", cards: bool = False
+) -> None:
+    """With `cards`, a phone shows each row as a card, where a grid would hide most of the columns."""
     frame = frame.reset_index() if frame.index.name else frame
     titles = {str(column): str(column).replace("_", " ") for column in frame}
     figures = {column: number(titles[column]) for column in frame.select_dtypes("float")}
+    config = titles | figures | (columns or {})
     height: Any = "content" if len(frame) <= 24 else 460
-    st.dataframe(
-        frame,
-        hide_index=True,
-        height=height,
-        placeholder="–",
-        column_config=titles | figures | (columns or {}),
-    )
+    with st.container(key=f"not-on-phones-{name}" if cards else None):
+        st.dataframe(frame, hide_index=True, height=height, placeholder="–", column_config=config)
+    if cards:
+        with st.container(key=f"only-on-phones-{name}"):
+            st.html("".join(_card(row, config) for _, row in frame.iterrows()))
     download(frame, name, key=key)
+
+
+def _card(row: pd.Series, config: dict[str, Any]) -> str:
+    fields = []
+    for column, value in row.iloc[1:].dropna().items():
+        if value == "":
+            continue
+        label = config[column]
+        if not isinstance(label, str):
+            label, pattern = label["label"], label["type_config"]["format"]
+            value = format(value, _NAMED_FORMATS[pattern]) if pattern in _NAMED_FORMATS else pattern % value
+        fields.append(f"<div><dt>{escape(label)}</dt><dd>{text.isolated(str(value))}</dd></div>")
+    return f'<div class="sv-card"><b>{text.isolated(row.iloc[0])}</b><dl>{"".join(fields)}</dl></div>'

@@ -7,6 +7,7 @@ from html import escape
 from typing import Literal, get_origin
 
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
 from stylevis.api.fetch import Downloading
 from stylevis.errors import StyleVisError, listed
@@ -191,7 +192,7 @@ def _meanwhile(answer: Answer[Rewrite]) -> str:
     return note + _output(escape(answer.stand_in))
 
 
-def side_by_side(every: Sequence[Chosen], source: str, again: bool) -> None:
+def side_by_side(every: Sequence[Chosen], source: str, again: bool, explanations: DeltaGenerator) -> None:
     asked, tickets, places = [], [], []
     for chosen, column in zip(every, st.columns(len(every), border=True), strict=True):
         ticket, card = _ticket(chosen, source, again), chosen.model.card
@@ -214,8 +215,9 @@ def side_by_side(every: Sequence[Chosen], source: str, again: bool) -> None:
         with place.container(), text.explaining():
             _result(chosen.model, ticket.answer().checked())
             text.note(ticket.answer().status)
-    for chosen, ticket in zip(asked, tickets, strict=True):
-        _explain(chosen, ticket.answer().result)
+    with explanations:
+        for chosen, ticket in zip(asked, tickets, strict=True):
+            _explain(chosen, ticket.answer().result)
 
 
 def _result(model: TransferModel, rewrite: Rewrite) -> None:

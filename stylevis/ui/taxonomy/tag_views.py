@@ -52,6 +52,7 @@ def agreement(dataset: str, every: Mapping[str, Tags]) -> None:
         table.astype({"agreement": float}),
         f"{dataset}-agreement",
         {"agreement": show.number("agreement", "percent")},
+        cards=True,
     )
 
 
@@ -86,7 +87,7 @@ def grid() -> None:
     for key in {key for key, _ in wanted}:
         names = [name for name in names if (key, consensus(tags.tags(name)).get(key)) in wanted]
     table = consensus_table(names)
-    show.table(table, "tags", {"dataset": st.column_config.TextColumn(pinned=True)})
+    show.table(table, "tags", {"dataset": st.column_config.TextColumn(pinned=True)}, cards=True)
 
 
 def sharing() -> None:
