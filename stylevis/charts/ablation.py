@@ -28,7 +28,7 @@ def bars(
     measured = {name: group.score for name, group in ablation.groups.items()}
     groups = list(measured)
     series = 1 + bool(seen) + bool(published)
-    chart = figure(120 + (18 + 10 * series) * len(groups), bargap=0.25, showlegend=True)
+    chart = figure(140 + (18 + 10 * series) * len(groups), bargap=0.25, showlegend=True)
     _add(chart, "Unseen authors" if seen else "Measured, with 95% interval", measured, ACCENT)
     chart.update_traces(marker_line=outline(len(groups), groups.index(chosen) if chosen else None))
     if seen:
@@ -53,7 +53,7 @@ def bars(
     pad = 0.08 * (top - bottom) + 0.005
     names = category_axis([NAMED[group] for group in groups])
     chart.update_yaxes(names, tickvals=groups, autorange="reversed", showgrid=False)
-    chart.update_layout(legend={"xref": "container", "y": 1.06})
+    chart.update_layout(legend={"xref": "container", "yref": "container", "y": 0})
     return chart.update_xaxes(title="Balanced accuracy", tickformat=".0%", range=[bottom - pad, top + pad])
 
 

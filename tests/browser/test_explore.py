@@ -196,6 +196,8 @@ def test_markup_shows_as_typed_everywhere(visit, spacy, compiled_umap):
     page.wait_for_function(
         "document.querySelector('.js-plotly-plot')?.data?.[0].selectedpoints?.length == 16"
     )
+    page.get_by_role("button", name="Clear the selection").click()
+    expect(page.locator(".sv-rows tr")).to_have_count(0)
 
 
 def test_persian_reads_right_to_left(visit, run):
