@@ -54,7 +54,7 @@ def test_details_are_edited_and_the_datasets_rules_are_in_the_playground(visit):
     page = visit("datasets?dataset=asks")
     page.get_by_role("button", name="Edit details").click()
     page.get_by_label("Dataset name").fill("requests")
-    page.get_by_label("Target style").fill("kind")
+    page.get_by_label("Name for the polite texts").fill("kind")
     page.get_by_role("button", name="Save the details").click()
     expect(page.get_by_text("Saved the details of requests.")).to_be_visible()
     assert library.info("requests").styles == ("casual", "kind")

@@ -157,9 +157,7 @@ def test_three_systems_from_upload_to_verdict_to_worst_rows_to_table(visit, tmp_
 
     page.reload()
     upload(page, *(tmp_path / name for name in list(made)[:3]))
-    expect(page.locator(".sv-finding")).to_contain_text(
-        re.compile(r"good is best by SARI .* beats the runner-up, fair .* beats copying")
-    )
+    expect(page.locator(".sv-finding")).to_contain_text(re.compile(r"good \(96\.1\).* fair \(93\.3"))
     settle(page)
     assert page.locator(".sv-scores tr + tr th").all_inner_texts() == [
         "copy",
@@ -180,7 +178,7 @@ def test_three_systems_from_upload_to_verdict_to_worst_rows_to_table(visit, tmp_
     page.get_by_label("New name").fill("final")
     page.keyboard.press("Enter")
     page.get_by_role("button", name="Rename").click()
-    expect(page.locator(".sv-finding")).to_contain_text("final is best")
+    expect(page.locator(".sv-finding")).to_contain_text("final (96.1)")
     settle(page)
     page.get_by_role("button", name="Remove").click()
     page.get_by_role("button", name="Remove this system").click()
@@ -191,7 +189,7 @@ def test_style_against_meaning_has_labelled_points(visit):
     targets = samples.saved(samples.pairs(60), "plotted").select("test")["target"]
     stylevis.evaluate("plotted", outputs={"mine": targets}, metrics="accuracy,meaning")
     chart = visit("experiments?dataset=plotted").get_by_test_id("stPlotlyChart")
-    expect(chart).to_contain_text("cosine ↑")
+    expect(chart).to_contain_text("meaning ↑")
     expect(chart.locator(".textpoint")).to_have_text(["copy", "rules", "mine"])
 
 
