@@ -34,7 +34,7 @@ starters = [model for model in models.every().values() if model.kind == "gpt2"]
 settings = {"method": "greedy", "alternatives": 1, "guard": True}
 for model, ticket in [(model, model.submit(Request(verse), settings)) for model in starters for verse in verses]:
     rewrite = ticket.answer(None).checked()
-    model.human_changes().moved(rewrite.text, rewrite.output, "en")
+    model.card.humans.moved(rewrite.text, rewrite.output, "en")
 """
 
 

@@ -30,7 +30,9 @@ with st.container():
         finding = advice(dataset.name, ranked[0])
         text.note(TRACK_RECORD)
         for model in access.known_models().values():
-            if model.card.fingerprint == dataset.info.fingerprint and (measured := model.partner_result()):
+            if model.card.fingerprint == dataset.info.fingerprint and (
+                measured := compare.measured_partners(model.card)
+            ):
                 text.notice(measured)
         compare.ranking(dataset.name, ranked)
     else:

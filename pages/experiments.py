@@ -4,7 +4,7 @@ from stylevis import models
 from stylevis.api.evaluate import Evaluating
 from stylevis.evaluation import verdict
 from stylevis.ui.common import access, running, state, text
-from stylevis.ui.experiments import evaluating, score_views, scoreboard, training
+from stylevis.ui.experiments import evaluating, score_views, scoreboard, trained, training
 
 known, dataset = list(access.known_models().values()), state.dataset()
 kinds = {kind.title: kind for kind in models.kinds().values()}
@@ -25,7 +25,7 @@ if view in kinds:
         with st.container(border=True), text.explaining():
             text.heading(f"Train on {dataset.name}")
             training.form(trainer, dataset)
-    finding = training.finished(kinds[view], known, dataset.info)
+    finding = trained.view(kinds[view], known, dataset.info)
 else:
     form = st.container()
     group = scoreboard.chosen_group(dataset)
@@ -50,7 +50,7 @@ else:
             scoreboard.manage(dataset.info, group.entries)
         text.signature(board.signature)
     elif access.is_host():
-        finding = f"Score systems on {dataset.name}: which is best, and is the difference real?"
+        finding = f"Score systems on {dataset.name}: which is best, and is the difference significant?"
     else:
         finding = f"The host has not scored a system on {dataset.name} yet."
     if group and not board:

@@ -30,7 +30,7 @@ if full.seen_groups:
     )
 elif full.score.low <= CHANCE:
     text.finding(
-        f"With all features, a classifier scores {full.score.accuracy:.0%}, which is no surer than chance."
+        f"With all features, a classifier scores {full.score.accuracy:.0%}, which is not significantly above chance."
     )
 else:
     text.finding(

@@ -91,7 +91,7 @@ def test_a_short_shuffled_file_is_not_repaired(run, tmp_path, seed):
     aligned_files(run, tmp_path, table["casual"], table["polite"].sample(frac=1, random_state=seed))
     (finding,) = run("audit", "shifted", "--json").json["findings"]
     assert finding["offset"] is None and "shuffled" in finding["remedy"]
-    assert "no repair can mend" in run("audit", "shifted", "--save-as", "mended", status=2).err
+    assert "cannot be repaired" in run("audit", "shifted", "--save-as", "mended", status=2).err
     assert not library.exists("mended")
 
 
@@ -209,7 +209,7 @@ def test_row_faults_with_their_lines():
     assert set(range(1, 61)) - set(repair(dataset, "copy", list(found)).rows["line"]) == {11, 21, 31, 41, 51}
 
 
-def test_an_artifact_is_named_and_levelled_away():
+def test_an_artifact_is_named_and_normalised_away():
     texts = samples.pairs(300)["casual"] + " , ok ?"
     dataset = samples.load(pd.DataFrame({"source": texts, "target": texts.str.replace(" , ok ?", ", ok?")}))
     assert "a space before punctuation (100% of source, 0% of target)" in kinds(dataset)["artifact"].message

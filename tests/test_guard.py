@@ -6,10 +6,10 @@ from stylevis.models import losses
 from stylevis.models.gpt2 import guard
 from stylevis.models.gpt2.drafting import Drafter
 from stylevis.models.gpt2.guard import Guard
-from stylevis.models.losses import Habits, Tokens
+from stylevis.models.losses import EditStatistics, Tokens
 from tests import samples
 
-STRICT = Habits(added=frozenset({"thou", "hast"}), corrects=False, kinds=losses.KINDS)
+STRICT = EditStatistics(added=frozenset({"thou", "hast"}), corrects=False, kinds=losses.KINDS)
 
 
 def lost(source, output, habits=STRICT):
@@ -40,7 +40,7 @@ def test_each_kind_of_loss(source, output, found):
 
 
 def test_what_a_speaker_took_back_is_no_loss():
-    source, corrects = "ask Ada at 5, sorry, Bo at 6 about Rome", Habits(kinds=losses.KINDS)
+    source, corrects = "ask Ada at 5, sorry, Bo at 6 about Rome", EditStatistics(kinds=losses.KINDS)
     assert lost(source, "ask Bo at 6 about Rome", corrects) == []
     assert lost(source, "ask Bo at 6 about", corrects) == [("name", "Rome")]
 
@@ -64,7 +64,7 @@ def test_a_loss_is_undone_and_said(learnt):
 
 
 def test_no_form_of_a_word_that_the_style_removes_is_put_back():
-    rude = Guard(Habits(changed=frozenset({"stink"}), corrects=False, kinds=losses.KINDS), rules=[])
+    rude = Guard(EditStatistics(changed=frozenset({"stink"}), corrects=False, kinds=losses.KINDS), rules=[])
     outputs, said = rude.check("it stinks", ["it disappoints"])
     assert outputs == ["it disappoints"] and "made up “disappoints”. Check" in said
 

@@ -20,13 +20,13 @@ from stylevis.models.explanation import Candidate, Slot
 from stylevis.models.pgst import beam, guards, networks, slots
 from stylevis.models.pgst import engine as engines
 from stylevis.models.pgst.context import Gap
-from stylevis.models.pgst.engine import Engine
+from stylevis.models.pgst.engine import PgstEngine
 from stylevis.models.pgst.limits import Limits
 from stylevis.models.pgst.morphology import Affixes, English
 from stylevis.models.pgst.senses import Readings
 from stylevis.models.pgst.soundness import soundness
 from stylevis.models.pgst.steps import Approach
-from stylevis.models.pgst.vocabulary import Vocabulary
+from stylevis.models.pgst.vocabulary import WordIndex
 from stylevis.models.requests import Request
 from tests import samples
 
@@ -89,7 +89,7 @@ def test_a_wide_beam_finds_what_exhaustive_search_finds(lattice):
 
 def test_a_word_leans_by_its_rates_and_not_its_counts():
     counts = np.array([[100, 1000], [100, 300], [1, 0], [799, 8700]])
-    words = Vocabulary(["even", "first", "rare", "the"], counts, ["NOUN", "NOUN", "NOUN", "DET"])
+    words = WordIndex(["even", "first", "rare", "the"], counts, ["NOUN", "NOUN", "NOUN", "DET"])
     assert words.lean("even") == pytest.approx(0) and words.lean("first") < -1 < words.lean("rare") < 0
     assert 0 not in words.labelled() and 1 in words.labelled()
 
@@ -118,7 +118,7 @@ def test_a_candidate_takes_the_originals_form(candidate, original, upos, xpos, f
 
 def test_a_persian_candidate_takes_the_originals_affixes():
     words = ["رفتم", "گوید", "گفتم", "دل"]
-    affixes = Affixes(Vocabulary(words, np.ones((4, 2)), [""] * 4), ["رفت&رو", "گفت&گو", "گفت&گو", "دل"])
+    affixes = Affixes(WordIndex(words, np.ones((4, 2)), [""] * 4), ["رفت&رو", "گفت&گو", "گفت&گو", "دل"])
     assert (
         affixes.inflect("گوید", "رفتم", "VERB", "") == "گفتم"
         and affixes.inflect("دل", "رفتم", "VERB", "") is None
@@ -295,7 +295,7 @@ def test_a_batch_gives_the_same_as_one_at_a_time(english):
     alone = [english.transfer([Request(text)], Approach())[0].output for text in texts]
     assert [
         each.output
-        for each in Engine(english.model, english.tagger).transfer(list(map(Request, texts)), Approach())
+        for each in PgstEngine(english.model, english.tagger).transfer(list(map(Request, texts)), Approach())
     ] == alone
 
 
@@ -314,7 +314,7 @@ def test_persian_with_and_without_its_tagger(mode):
         engine.transfer([Request("حافظ و لیلی در شیراز", 0)], Approach(mode, 1))[0].output
         == "حافظ و لیلی در شیراز"
     )
-    for each in (engine, Engine(engine.model, None))[: 2 if mode == "paper" else 1]:
+    for each in (engine, PgstEngine(engine.model, None))[: 2 if mode == "paper" else 1]:
         changed = [t for t in both_ways(each, model.examples, Approach(mode, 1)) if t.output != t.text]
         assert changed and all(len(t.output.split()) == len(t.text.split()) for t in changed)
 
@@ -393,12 +393,12 @@ def test_vectors_trained_on_the_corpus_and_a_fasttext_binary(tmp_path, subwords)
     from gensim.models.fasttext import save_facebook_model
 
     from stylevis.models.pgst import vectors
-    from stylevis.models.pgst.recipe import Recipe
+    from stylevis.models.pgst.recipe import PgstRecipe
 
     tokens = [tokenize(text) for text in library.load("bible").rows["target"][:3000]]
     common = [word for word, _ in Counter(itertools.chain(*tokens)).most_common(300)]
-    words = Vocabulary(common, np.ones((300, 2), int), [""] * 300)
-    table = vectors.train(tokens, words, Recipe(dimensions=20, subwords=subwords))
+    words = WordIndex(common, np.ones((300, 2), int), [""] * 300)
+    table = vectors.train(tokens, words, PgstRecipe(dimensions=20, subwords=subwords))
     assert "seven" in [common[at] for at, _ in next(vectors.nearest(table, [words.index["three"]], 10))]
     model = FastText(tokens[:300], vector_size=8, bucket=100, epochs=1, min_count=1)
     save_facebook_model(model, str(tmp_path / "bible.bin"))

@@ -2,7 +2,7 @@ import pytest
 import torch
 
 from stylevis import models
-from stylevis.language.levelling import level_pair
+from stylevis.language.surface import normalise_pair
 from stylevis.models.gpt2 import runs, sequences, trainer
 from tests import samples, tiny_gpt2
 
@@ -108,7 +108,7 @@ def test_oversampling_repeats_the_smaller_tasks():
 
 
 def test_levelling_a_pair():
-    assert level_pair("well , i do n't like that fool bob !", "I don’t like Bob!") == (
+    assert normalise_pair("well , i do n't like that fool bob !", "I don’t like Bob!") == (
         "Well, i don't like that fool Bob!",
         "I don't like Bob!",
     )

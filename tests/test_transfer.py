@@ -19,13 +19,14 @@ from recipes.starters import RECIPES
 from stylevis import StyleVisError, models
 from stylevis.datasets import library
 from stylevis.language.sentences import MOST_WORDS, pieces
-from stylevis.models.base import STARTERS
+from stylevis.models import store
 from stylevis.models.gpt2 import engine as engines
 from stylevis.models.gpt2 import sequences
 from stylevis.models.gpt2 import server as serving
 from stylevis.models.gpt2.drafting import is_looping
 from stylevis.models.gpt2.passages import Passage, Sentence
 from stylevis.models.requests import Request
+from stylevis.models.store import STARTERS
 from stylevis.runtime import pretrained, remote
 from tests import samples, tiny_gpt2
 
@@ -56,7 +57,7 @@ def test_the_starters_are_there(run):
 def test_your_own_model_keeps_a_name_that_a_later_starter_has():
     mine = stylevis.train("rules", samples.saved(samples.pairs(40), "mine"), save_as="informal-to-formal")
     assert models.get("informal-to-formal").card == mine.model.card and mine.model.kind == "rules"
-    models.remove("informal-to-formal")
+    store.remove("informal-to-formal")
     assert models.get("informal-to-formal").is_starter
 
 

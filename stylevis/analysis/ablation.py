@@ -8,7 +8,7 @@ from itertools import product
 
 import numpy as np
 
-from stylevis.analysis.classifier import Classifier, Score, held_out_predictions, score
+from stylevis.analysis.classifier import BalancedAccuracy, Classifier, held_out_predictions, score
 from stylevis.analysis.examples import Examples, Fold
 from stylevis.analysis.features import FULL, label
 from stylevis.analysis.features.table import WORDS, FeatureTable
@@ -36,9 +36,9 @@ class Cue:
 
 @dataclass(frozen=True)
 class GroupResult:
-    score: Score
+    score: BalancedAccuracy
     cues: list[Cue]
-    seen_groups: Score | None = None  # on dev, where its authors or speakers are in train too
+    seen_groups: BalancedAccuracy | None = None  # on dev, where its authors or speakers are in train too
 
 
 @dataclass(frozen=True)

@@ -14,7 +14,7 @@ TOLERANCE = 1e-3
 
 
 @dataclass(frozen=True)
-class Score:
+class BalancedAccuracy:
     accuracy: float
     low: float
     high: float
@@ -96,7 +96,7 @@ def held_out_predictions(
     return predicted, classifiers
 
 
-def score(predicted: np.ndarray, side: np.ndarray, unit: np.ndarray) -> Score:
+def score(predicted: np.ndarray, side: np.ndarray, unit: np.ndarray) -> BalancedAccuracy:
     """Balanced accuracy with a 95% bootstrap interval. A unit, such as a pair with its repeats, is drawn whole."""
     scored = predicted >= 0
     right, side, unit = (
@@ -114,4 +114,4 @@ def score(predicted: np.ndarray, side: np.ndarray, unit: np.ndarray) -> Score:
     totals = totals[(totals[:, 2:] > 0).all(axis=1)]
     accuracies = (totals[:, :2] / totals[:, 2:]).mean(axis=1)
     low, high = np.percentile(accuracies[1:], [2.5, 97.5])
-    return Score(float(accuracies[0]), float(low), float(high))
+    return BalancedAccuracy(float(accuracies[0]), float(low), float(high))

@@ -98,7 +98,7 @@ class Figures:
 
 
 @dataclass(frozen=True)
-class Neighbour:
+class Partner:
     name: str
     distance: float
     parts: dict[str, float]  # whose mean is the distance
@@ -110,7 +110,7 @@ class Neighbour:
 
 
 @dataclass(frozen=True)
-class Comparing(Computation[list[Neighbour]]):
+class Comparing(Computation[list[Partner]]):
     """The profiles are cached. The ranking is not, since it follows the tags."""
 
     chosen: Subject
@@ -123,7 +123,7 @@ class Comparing(Computation[list[Neighbour]]):
     def is_ready(self) -> bool:
         return all(subject.cached() for subject in (self.chosen, *self.others))
 
-    def run(self, progress: Progress = silent) -> list[Neighbour]:
+    def run(self, progress: Progress = silent) -> list[Partner]:
         for subject in (self.chosen, *self.others):
             if not subject.cached():
                 taggers.obtain(subject.info.language, progress=progress)
@@ -144,7 +144,7 @@ def nearest_published(jaccard: float, accuracy: float) -> str:
     return min(PUBLISHED, key=distance)
 
 
-def advice(name: str, first: Neighbour) -> str:
+def advice(name: str, first: Partner) -> str:
     if first.trainable:
         return f"The likeliest partner for training together with {name} is {first.name}."
     return (
@@ -168,7 +168,7 @@ def _figures(chosen: Subject, other: Subject) -> Figures:
     )
 
 
-def _neighbour(chosen: Subject, other: Subject) -> Neighbour:
+def _neighbour(chosen: Subject, other: Subject) -> Partner:
     variant = results.variant(other.identity)
     figures = results.cached(Figures, chosen.signature, lambda: _figures(chosen, other), variant)
     both = [
@@ -196,7 +196,7 @@ def _neighbour(chosen: Subject, other: Subject) -> Neighbour:
     if obstacles := obstacles_together(chosen.info, other.info):
         reasons.append(f"They cannot be trained together: {'; '.join(obstacles)}.")
     values = {name: value for name, (value, _) in parts.items()}
-    return Neighbour(
+    return Partner(
         other.name, mean(values.values()), values, reasons, figures, shared, differing, not obstacles
     )
 

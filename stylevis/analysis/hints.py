@@ -18,7 +18,7 @@ PAIRS = 500
 
 
 @dataclass(frozen=True)
-class Meaning:
+class MeaningSimilarity:
     """The mean cosine between the embeddings of a pair's sides, and of sides from different pairs."""
 
     paired: float
@@ -52,10 +52,10 @@ def _length_change(dataset: Dataset) -> str:
 
 
 @dataclass(frozen=True)
-class MeaningHint(CachedComputation[Meaning]):
+class MeaningHint(CachedComputation[MeaningSimilarity]):
     dataset: SavedDataset
 
-    result = Meaning
+    result = MeaningSimilarity
 
     @property
     def title(self) -> str:
@@ -67,10 +67,10 @@ class MeaningHint(CachedComputation[Meaning]):
             self.dataset.info.fingerprint, PAIRS, pretrained.encoder_for(self.dataset.info.language)
         )
 
-    def compute(self, progress: Progress) -> Meaning:
+    def compute(self, progress: Progress) -> MeaningSimilarity:
         rows = self.dataset.sample(PAIRS).rows
         encoder = pretrained.encoder_for(self.dataset.info.language)
         sources, targets = np.split(embed([*rows["source"], *rows["target"]], encoder, progress), 2)
         cosines = sources @ targets.T
         others = (cosines.sum() - cosines.trace()) / max(1, cosines.size - len(rows))
-        return Meaning(float(cosines.diagonal().mean()), float(others), len(rows))
+        return MeaningSimilarity(float(cosines.diagonal().mean()), float(others), len(rows))

@@ -11,7 +11,7 @@ import plotly.graph_objects as go
 
 from stylevis import files
 from stylevis.analysis import comparison
-from stylevis.analysis.comparison import Comparing, Neighbour, Subject
+from stylevis.analysis.comparison import Comparing, Partner, Subject
 from stylevis.analysis.hints import MeaningHint, content_change
 from stylevis.analysis.measuring import Measuring
 from stylevis.api.datasets import Data, Pair, load, paths_among, two_styles
@@ -41,7 +41,7 @@ def hints(data: Data) -> Result:
 @dataclass(repr=False)
 class Partners(Result):
     name: str
-    _ranked: list[Neighbour]
+    _ranked: list[Partner]
 
     @property
     def table(self) -> pd.DataFrame:

@@ -236,9 +236,9 @@ def remove(name: str, *, model: bool = False) -> Result:
         model: The name is that of a model of yours.
     """
     if model:
-        from stylevis import models
+        from stylevis.models import store
 
-        models.remove(name)
+        store.remove(name)
     else:
         migration.run()
         library.remove(name)

@@ -20,7 +20,7 @@ from stylevis.reports import results_table
 if TYPE_CHECKING:
     import plotly.graph_objects as go
 
-    from stylevis.models.overview import Table
+    from stylevis.models.base import TitledTable
 
 SUFFIXES = (*results_table.FORMATS, *images.SUFFIXES)
 ROW_SUFFIXES = (".csv", ".jsonl", ".parquet")
@@ -56,7 +56,7 @@ def check_files(
 @dataclass(repr=False)
 class Evaluation(Result):
     _board: Scoreboard
-    _further: list["Table"] = field(default_factory=list)  # a model's own tables
+    _further: list["TitledTable"] = field(default_factory=list)  # a model's own tables
     _inputs: Sequence[Path] = ()  # the files and folders that it was read from
 
     @property
@@ -119,7 +119,6 @@ class Evaluation(Result):
         yield from verdict.missing_notes(board.missing)
         for table in self._further:
             yield f"\n{table.heading}"
-            if table.frame is not None:
-                yield table.frame
+            yield table.frame
             yield table.note
         yield f"Signature: {board.signature}"

@@ -18,15 +18,15 @@ from stylevis.taxonomy import PROPERTIES, Answer, tags
 from stylevis.taxonomy.consensus import verdicts
 from stylevis.taxonomy.starting import Tags
 from stylevis.taxonomy.tags import exchange
-from stylevis.taxonomy.tags.merging import Outcome
+from stylevis.taxonomy.tags.merging import ImportReport
 
 
 @dataclass(repr=False)
 class Tagged(Result):
     name: str
     _tags: dict[str, Tags]
-    _edits: list[tags.Edit] | None
-    _imported: Outcome | None
+    _edits: list[tags.TagChange] | None
+    _imported: ImportReport | None
 
     @property
     def table(self) -> pd.DataFrame:
@@ -121,7 +121,7 @@ def tag(
     return Tagged(name, tags.tags(name), tags.history(name) if history else None, imported)
 
 
-def _import(file: Path, name: str, overwrite: bool) -> Outcome:
+def _import(file: Path, name: str, overwrite: bool) -> ImportReport:
     imported = exchange.merge(file.read_bytes(), file.name, name, overwrite)
     tell("\n".join([imported.summary(), *imported.details()]))
     if imported.kept or imported.conflicts:

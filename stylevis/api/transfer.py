@@ -13,7 +13,7 @@ from stylevis import models
 from stylevis.api.datasets import Data, Pair, load, two_styles
 from stylevis.api.result import Part, Result
 from stylevis.errors import StyleVisError
-from stylevis.models import training_texts
+from stylevis.models import store, training_texts
 from stylevis.models.base import TransferModel
 from stylevis.models.prompted.card import PromptedCard
 from stylevis.models.requests import Request, Rewrite
@@ -71,7 +71,7 @@ def train(
     if estimate := training.estimate():
         tell(estimate)
     with showing_progress() as progress:
-        return Trained(training.run(progress))
+        return Trained(models.read(training.run(progress)))
 
 
 def connect(
@@ -97,7 +97,7 @@ def connect(
     card = PromptedCard.of(
         name, url, served_as, to, None if examples is None else load(examples), key_variable or ""
     )
-    with models.saving(name, None, overwrite) as folder:
+    with store.saving(name, None, overwrite) as folder:
         card.write(folder)
         training_texts.write(folder, [text for example in card.examples for text in example if text])
     return Trained(models.get(name))

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 import plotly.graph_objects as go
 
 from stylevis.analysis.ablation import CHANCE, Ablation, Cue
-from stylevis.analysis.classifier import Score
+from stylevis.analysis.classifier import BalancedAccuracy
 from stylevis.analysis.features import NAMED, TITLES
 from stylevis.charts.theme import (
     ACCENT,
@@ -34,7 +34,11 @@ def bars(
     if seen:
         _add(chart, "Authors seen in training", seen, DATASETS[1])
     if published:
-        exact = {name: Score(value, value, value) for name, value in published.items() if name in measured}
+        exact = {
+            name: BalancedAccuracy(value, value, value)
+            for name, value in published.items()
+            if name in measured
+        }
         _add(chart, "Published", exact, PUBLISHED)
     lines = {"chance": CHANCE}
     if ablation.ceiling:
@@ -57,12 +61,12 @@ def bars(
     return chart.update_xaxes(title="Balanced accuracy", tickformat=".0%", range=[bottom - pad, top + pad])
 
 
-def _hover(group: str, score: Score) -> str:
+def _hover(group: str, score: BalancedAccuracy) -> str:
     interval = f" ({score.low:.1%} to {score.high:.1%})" if score.low < score.high else ""
     return f"{TITLES[group]}<br>{score.accuracy:.1%}{interval}"
 
 
-def _add(chart: go.Figure, name: str, scores: Mapping[str, Score], colour: str) -> None:
+def _add(chart: go.Figure, name: str, scores: Mapping[str, BalancedAccuracy], colour: str) -> None:
     spread = any(score.low < score.high for score in scores.values())
     chart.add_bar(
         name=name,

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 
 import plotly.graph_objects as go
 
-from stylevis.analysis.comparison import ACCURACY_WEIGHT, Neighbour
+from stylevis.analysis.comparison import ACCURACY_WEIGHT, Partner
 from stylevis.charts import labels
 from stylevis.charts.theme import ACCENT, PUBLISHED, RULE, category_axis, figure, outline, plain
 from stylevis.published import PUBLISHED as SIX
@@ -49,7 +49,7 @@ def among_published(
     return chart.update_yaxes(title="Accuracy with all features", tickformat=".0%")
 
 
-def distances(ranked: Sequence[Neighbour], chosen: int | None = None) -> go.Figure:
+def distances(ranked: Sequence[Partner], chosen: int | None = None) -> go.Figure:
     """Partners that cannot be trained together are grey and labelled, since they come last however near they are."""
     chart = figure(110 + 28 * len(ranked), xaxis_title="Distance: shorter is more alike")
     chart.add_bar(

@@ -14,7 +14,7 @@ from stylevis.published import Published
 if TYPE_CHECKING:
     from stylevis.analysis.ablation import Ablation
     from stylevis.analysis.audit.findings import Audit
-    from stylevis.analysis.comparison import Neighbour
+    from stylevis.analysis.comparison import Partner
     from stylevis.analysis.divergence import Divergence
     from stylevis.analysis.similarity import Similarity
 
@@ -64,7 +64,7 @@ def readable(table: pd.DataFrame) -> pd.DataFrame:
     return table.drop(columns="file").dropna(axis="columns", how="all")
 
 
-def partners(ranked: Sequence[Neighbour]) -> pd.DataFrame:
+def partners(ranked: Sequence[Partner]) -> pd.DataFrame:
     rows = [
         {
             "partner": each.name,

@@ -6,10 +6,10 @@ import plotly.graph_objects as go
 
 from stylevis.charts import labels
 from stylevis.charts.theme import PUBLISHED, SIDES, figure, plain
-from stylevis.models.explanation import Neighbour
+from stylevis.models.explanation import NearWord
 
 
-def neighbours(words: Sequence[Neighbour], styles: Sequence[str]) -> go.Figure:
+def neighbours(words: Sequence[NearWord], styles: Sequence[str]) -> go.Figure:
     """The first is the word itself."""
     chart = figure(400, showlegend=True, xaxis_visible=False, yaxis_visible=False, margin={"l": 30, "r": 30})
     found = labels.places(

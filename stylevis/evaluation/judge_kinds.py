@@ -1,6 +1,6 @@
 """The two kinds of judge: a classifier learnt from a dataset, and a pretrained one. No system is given either.
 
-Both read levelled text, so that they judge style and not case or spacing.
+Both read normalised text, so that they judge style and not case or spacing.
 """
 
 from collections.abc import Sequence
@@ -14,7 +14,7 @@ import numpy as np
 from stylevis.datasets.dataset import Dataset
 from stylevis.evaluation.classifier_accuracy import Labelled
 from stylevis.language import classifiers
-from stylevis.language.levelling import level
+from stylevis.language.surface import normalise_surface
 from stylevis.language.tokens import is_word, tokenize
 from stylevis.progress import Progress
 from stylevis.runtime import pretrained, results
@@ -29,7 +29,7 @@ _NEGATIONS = {"not", "no", "never", "cannot"}
 
 def features(text: str) -> list[str]:
     """Its tokens, marked from an English negation to the end of the clause, and each pair of neighbours."""
-    tokens = tokenize(level(text).replace("n't", " not"))
+    tokens = tokenize(normalise_surface(text).replace("n't", " not"))
     marked, is_negated = [], False
     for token in tokens:
         if token == "but" or not is_word(token):
@@ -121,7 +121,9 @@ class PretrainedJudge:
         return self.name
 
     def probabilities(self, texts: Sequence[str], progress: Progress) -> np.ndarray:
-        return classifiers.probabilities(self.name, [list(map(level, texts))], "Judging the style", progress)
+        return classifiers.probabilities(
+            self.name, [list(map(normalise_surface, texts))], "Judging the style", progress
+        )
 
 
 Judge = LearntJudge | PretrainedJudge

@@ -68,19 +68,19 @@ class Grams:
 
 
 @dataclass(frozen=True)
-class Block:
+class NgramBlock:
     """Some rows, each with several texts: an output and its references, say."""
 
     lengths: np.ndarray  # of each row's texts; -1 where a row has fewer texts than others
     orders: list[Grams]  # for n = 1 onwards
 
 
-def blocks(texts: Sequence[Sequence[str]], split: Split, most: int) -> Iterator[Block]:
+def blocks(texts: Sequence[Sequence[str]], split: Split, most: int) -> Iterator[NgramBlock]:
     for start in range(0, len(texts), _ROWS_AT_ONCE):
         yield _block([list(map(split, row)) for row in texts[start : start + _ROWS_AT_ONCE]], most)
 
 
-def _block(rows: list[list[Sequence[str]]], most: int) -> Block:
+def _block(rows: list[list[Sequence[str]]], most: int) -> NgramBlock:
     width = max(map(len, rows))
     lengths = np.array([[*map(len, row), *[-1] * (width - len(row))] for row in rows])
     sizes = lengths.clip(0).ravel()
@@ -97,7 +97,7 @@ def _block(rows: list[list[Sequence[str]]], most: int) -> Block:
         own_row = np.zeros(len(distinct), int)
         own_row[numbers] = row[starts]
         orders.append(Grams(counts.reshape(-1, width), own_row, len(rows)))
-    return Block(lengths, orders)
+    return NgramBlock(lengths, orders)
 
 
 def ratio(part: np.ndarray, whole: np.ndarray) -> np.ndarray:

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 
 import regex
 
-from stylevis.language.levelling import level
+from stylevis.language.surface import normalise_surface
 
 _TEXTS_READ = 2000
 _FEWEST_TEXTS = 3
@@ -41,7 +41,7 @@ def normalised(text: str) -> str:
     """Return the text in lower case, with plain quotes, and with a space around every punctuation mark."""
     text = unicodedata.normalize("NFKC", html.unescape(text)).lower()
     text = re.sub("|".join(_TOKENISERS_MARKS), lambda mark: _TOKENISERS_MARKS[mark[0]], text)
-    return " ".join(regex.findall(r"\w+|\S", level(text)))
+    return " ".join(regex.findall(r"\w+|\S", normalise_surface(text)))
 
 
 def conventions(texts: Sequence[str]) -> dict[tuple[str, int], float]:

@@ -5,27 +5,22 @@ A model is a folder with `card.json`, its weights and their checksums. `base.py`
 
 import json
 import logging
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from functools import cache
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from stylevis import files, paths, registry
 from stylevis.datasets.dataset import Info
 from stylevis.errors import StyleVisError, listed
-from stylevis.models import damage
-from stylevis.models.base import STARTERS, TransferModel
+from stylevis.models.base import TransferModel
 from stylevis.models.card import FORMAT
+from stylevis.models.store import STARTERS
+from stylevis.models.training import Training
 from stylevis.options import Options, Settings, applies, flag, refuse_unknown
 from stylevis.runtime.results import adapter
 
-if TYPE_CHECKING:
-    from stylevis.models.training import Training
-
-# Starters whose names were free in a release. A model of the user's may have one, and hides the starter.
-_ONCE_FREE = ("informal-to-formal",)
 log = logging.getLogger(__name__)
 
 
@@ -34,7 +29,7 @@ def kinds() -> dict[str, type[TransferModel]]:
     return registry.subclasses(__name__, TransferModel, "kind")
 
 
-def training_of(name: str) -> type["Training"]:
+def training_of(name: str) -> type[Training]:
     trained = {each.kind: each.training for each in kinds().values() if each.training}
     if name not in trained:
         raise StyleVisError(f"There is no kind of model {name!r} to train. Choose from: {listed(trained)}.")
@@ -70,10 +65,6 @@ def settings_for(
     return found
 
 
-def _folder(name: str) -> Path:
-    return paths.home() / "models" / files.folder_name(name)
-
-
 def read(folder: Path) -> TransferModel:
     try:
         document = json.loads((folder / "card.json").read_bytes())
@@ -105,38 +96,6 @@ def get(name: str) -> TransferModel:
     return known[name]
 
 
-def exists(name: str) -> bool:
-    return _folder(name).exists()
-
-
-def check_free(name: str, overwrite: bool) -> None:
-    files.check_name(name)
-    if (STARTERS / name / "card.json").exists() and name not in _ONCE_FREE:
-        raise StyleVisError(f"{name} is a starter model. Choose another name with --as.")
-    if exists(name) and not overwrite:
-        raise StyleVisError(
-            f"There is already a model {name!r}. Choose another name with --as, or replace it with --overwrite."
-        )
-
-
-def place(name: str, into: Path | None) -> Path:
-    return into / name if into else _folder(name)
-
-
-@contextmanager
-def saving(name: str, into: Path | None, overwrite: bool) -> Iterator[Path]:
-    """A folder to write the weights and the card to. It becomes the model only if the block succeeds."""
-    if not into:
-        check_free(name, overwrite)  # another run may have taken the name meanwhile
-    elif (into / name).exists() and not (into / name / "card.json").exists():
-        raise StyleVisError(f"{into / name} exists and is not a model. Choose another name or folder.")
-    else:
-        files.check_writable([into / name], overwrite)
-    with files.new_folder(place(name, into)) as scratch:
-        yield scratch
-        damage.write_checksums(scratch)
-
-
 def follow(old: Info, new: Info, called: Mapping[str, str]) -> None:
     """Give the user's models of a dataset its new details."""
     for model in every().values():
@@ -147,9 +106,3 @@ def follow(old: Info, new: Info, called: Mapping[str, str]) -> None:
                 card, dataset=new.name, fingerprint=new.fingerprint, styles=styles, credit=new.credit
             )
             card.write(model.folder)
-
-
-def remove(name: str) -> None:
-    if not exists(name):
-        raise StyleVisError(f"You have no model {name!r}, and a starter cannot be removed.")
-    files.remove_folder(_folder(name))

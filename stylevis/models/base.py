@@ -6,30 +6,39 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, ClassVar, Self
+from typing import TYPE_CHECKING, Any, ClassVar
 
 import pandas as pd
 
-from stylevis import files, paths
+from stylevis import files
 from stylevis.datasets.dataset import Info
-from stylevis.errors import StyleVisError, counted
+from stylevis.errors import StyleVisError
 from stylevis.language.identify import identify
 from stylevis.models import batching
 from stylevis.models.card import Card
-from stylevis.models.overview import Overview, Table
 from stylevis.models.requests import Request, Rewrite
-from stylevis.options import Options, Schema, Settings
-from stylevis.progress import Curves, Progress, silent
+from stylevis.models.store import STARTERS
+from stylevis.models.training import Training
+from stylevis.options import Options, Settings
+from stylevis.progress import Progress, silent
 from stylevis.runtime import pretrained
 from stylevis.runtime.tickets import Ticket
 
 if TYPE_CHECKING:
     from stylevis.evaluation.rows import Rows
-    from stylevis.models.human_changes import HumanChanges
-    from stylevis.models.training import Training
 
-STARTERS = paths.PACKAGE / "starters"
 _ARABIC_SCRIPT = {"fa", "ar", "ur", "ps"}
+
+
+@dataclass(frozen=True, eq=False)
+class TitledTable:
+    """A table that a model adds to an evaluation."""
+
+    name: str  # its key in JSON
+    heading: str
+    frame: pd.DataFrame
+    note: str
+    records: Any  # for JSON
 
 
 @dataclass(frozen=True)
@@ -41,7 +50,7 @@ class TransferModel(ABC):
 
     kind: ClassVar[str]  # in cards and commands
     title: ClassVar[str]
-    training: ClassVar[type["Training"] | None] = None
+    training: ClassVar[type[Training] | None] = None
     card_class: ClassVar[type[Card]] = Card
     options: ClassVar[type[Options]] = Options  # of a rewrite
     evaluation_options: ClassVar[type[Options]] = Options
@@ -75,6 +84,10 @@ class TransferModel(ABC):
 
     def uses_gpu(self, settings: Settings) -> bool:
         return False
+
+    def destination(self) -> str:
+        """Return where a text is sent, if it leaves StyleVis."""
+        return ""
 
     def is_random(self, settings: Settings) -> bool:
         """Whether asking again may give another rewrite."""
@@ -145,39 +158,8 @@ class TransferModel(ABC):
         """The settings to score it with. Those given hold its evaluation options too."""
         return [settings]
 
-    def further_tables(self, rows: "Rows", settings: Settings, progress: Progress) -> list[Table]:
+    def further_tables(self, rows: "Rows", settings: Settings, progress: Progress) -> list[TitledTable]:
         return []
-
-    # What it adds to a page.
-
-    def page_options(self) -> Schema:
-        return self.options.described()
-
-    def caution(self) -> str:
-        """What to bear in mind beside each of its rewrites."""
-        return ""
-
-    def destination(self) -> str:
-        """Where a text is sent, if it leaves StyleVis."""
-        return ""
-
-    def human_changes(self) -> "HumanChanges | None":
-        return None
-
-    def curves(self) -> Curves:
-        return {}
-
-    def partner_result(self) -> str:
-        """What training together with other datasets did for its own, if that was measured."""
-        return ""
-
-    @classmethod
-    def overview(cls, models: Sequence[Self], info: Info) -> Overview:
-        """Of the models of this kind, with `info` as the chosen dataset."""
-        frame = pd.DataFrame({"model": model.card.name, "dataset": model.card.dataset} for model in models)
-        return Overview(
-            f"You have {counted(len(models), f'{cls.title} model')}.", [Table(cls.kind, frame=frame)]
-        )
 
     # The same for every kind.
 

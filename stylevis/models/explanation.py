@@ -36,7 +36,7 @@ class Candidate:
 
 
 @dataclass(frozen=True)
-class Neighbour:
+class NearWord:
     """A word near another, placed on the plane of their first two principal components."""
 
     word: str
@@ -60,7 +60,7 @@ class Slot:
     chosen: str | None = None
     picked: bool = False  # by the user
     log_probability: float = 0  # of the word in its place, by the masked model
-    neighbours: list[Neighbour] = field(default_factory=list)
+    neighbours: list[NearWord] = field(default_factory=list)
 
     @property
     def usable(self) -> list[Candidate]:

@@ -39,4 +39,4 @@ def learn(kind: type[TransferModel], dataset: Dataset, reverse: bool = False) ->
             return models.read(folder / training.name)
         except StyleVisError:
             shutil.rmtree(folder / training.name, ignore_errors=True)
-            return training.run()
+            return models.read(training.run())

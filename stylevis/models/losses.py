@@ -55,7 +55,7 @@ CUES = frozenset(
 
 
 @dataclass(frozen=True)
-class Habits:
+class EditStatistics:
     """What a model's training pairs do as a rule. By default, nothing is known of them."""
 
     changed: frozenset[str] = frozenset()  # words that often go
@@ -115,15 +115,15 @@ def _is_form_of(word: str, others: Iterable[str]) -> bool:
     return False
 
 
-def find(source: Tokens, output: Tokens, habits: Habits) -> list[Loss]:
+def find(source: Tokens, output: Tokens, statistics: EditStatistics) -> list[Loss]:
     edits = list(differences(source.folded, output.folded))
     gone = [at for start, end, _, _ in edits for at in range(start, end)]
-    cues = [at for at in gone if source.folded[at] in CUES] if habits.corrects else []
+    cues = [at for at in gone if source.folded[at] in CUES] if statistics.corrects else []
     corrected = max(cues, default=-1)  # all up to here may have been taken back
-    found = [loss for at in gone if (loss := _lost(source, output, at, habits))]
+    found = [loss for at in gone if (loss := _lost(source, output, at, statistics))]
     for start, end, output_start, output_end in edits:
         words = list(filter(is_word, source.folded[start:end]))
-        content = set(words) - stop_words("en") - habits.changed - set(output.folded)
+        content = set(words) - stop_words("en") - statistics.changed - set(output.folded)
         shortfall = len(words) - sum(map(is_word, output.folded[output_start:output_end]))
         if shortfall >= CLAUSE_WORDS and len(content) >= CLAUSE_CONTENT:
             found.append(Loss("clause", source.between(start, end), start))
@@ -134,30 +134,30 @@ def find(source: Tokens, output: Tokens, habits: Habits) -> list[Loss]:
     ]
     come = [at for _, _, start, end in edits for at in range(start, end)]
     found += [
-        Loss("invention", output.typed[at], at) for at in come if _is_invented(source, output, at, habits)
+        Loss("invention", output.typed[at], at) for at in come if _is_invented(source, output, at, statistics)
     ]
-    return [loss for loss in found if loss.kind in habits.kinds]
+    return [loss for loss in found if loss.kind in statistics.kinds]
 
 
-def _lost(source: Tokens, output: Tokens, at: int, habits: Habits) -> Loss | None:
+def _lost(source: Tokens, output: Tokens, at: int, statistics: EditStatistics) -> Loss | None:
     kind, token = source.kind(at), source.folded[at]
     if kind == "negation":
         is_kept = any(map(_NEGATION.fullmatch, output.folded))
     elif kind in ("name", "number"):
-        is_kept = token in habits.changed or token in output.folded
+        is_kept = token in statistics.changed or token in output.folded
         is_kept = is_kept or _is_form_of(token, set(output.folded) - set(source.folded))
     else:
         is_kept = kind is None or token in output.folded
     return None if is_kept else Loss(str(kind), source.typed[at], at)
 
 
-def _is_invented(source: Tokens, output: Tokens, at: int, habits: Habits) -> bool:
+def _is_invented(source: Tokens, output: Tokens, at: int, statistics: EditStatistics) -> bool:
     token, kind = output.folded[at], output.kind(at)
     if token in source.folded:
         return False
     if kind in ALWAYS or token == "\N{REPLACEMENT CHARACTER}":
         return True
-    if not is_word(token) or (token in habits.added and kind != "number"):
+    if not is_word(token) or (token in statistics.added and kind != "number"):
         return False
     is_run_together = token in (
         first + second for first, second in pairwise(source.folded) if is_word(second)
@@ -165,13 +165,13 @@ def _is_invented(source: Tokens, output: Tokens, at: int, habits: Habits) -> boo
     return is_run_together or not _is_form_of(token, source.folded)
 
 
-# Learning a style's habits.
+# Learning a style's edit statistics.
 OFTEN = 0.4  # the share of its uses in which a word goes
 MOST_USUAL = 0.2  # the share of a dataset's own chances in which a loss that is to be reported may occur
 MOST_PAIRS, TRIED_PAIRS = 30_000, 2000
 
 
-def learn(pairs: Sequence[tuple[str, str]]) -> Habits:
+def learn(pairs: Sequence[tuple[str, str]]) -> EditStatistics:
     """A check that many of the pairs themselves would fail is left off: a style that rewrites freely has few."""
     tokenised = [
         (Tokens(source), Tokens(target)) for source, target in pairs[:: len(pairs) // MOST_PAIRS + 1]
@@ -187,7 +187,7 @@ def learn(pairs: Sequence[tuple[str, str]]) -> Habits:
     return _words(tokenised, tuple(kinds))
 
 
-def _words(pairs: Sequence[tuple[Tokens, Tokens]], kinds: tuple[str, ...]) -> Habits:
+def _words(pairs: Sequence[tuple[Tokens, Tokens]], kinds: tuple[str, ...]) -> EditStatistics:
     uses = Counter(token for source, _ in pairs for token in set(source.folded))
     losses = Counter(token for source, target in pairs for token in set(source.folded) - set(target.folded))
     changed = {
@@ -197,4 +197,4 @@ def _words(pairs: Sequence[tuple[Tokens, Tokens]], kinds: tuple[str, ...]) -> Ha
     corrects = "sorry" in changed or "mean" in changed
     if corrects:  # then a name or a number goes because it was taken back, and not because of what it is
         changed &= CUES
-    return Habits(frozenset(changed), frozenset(added), corrects, kinds)
+    return EditStatistics(frozenset(changed), frozenset(added), corrects, kinds)

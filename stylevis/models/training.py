@@ -1,25 +1,23 @@
 """Training a model of any kind. Each kind states its options and its work in a subclass."""
 
 from abc import abstractmethod
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, ClassVar
 
-from stylevis import files, models
-from stylevis.datasets.dataset import Dataset, Info
+from stylevis import files
 from stylevis.datasets.library import SavedDataset
-from stylevis.models import training_texts
-from stylevis.models.base import TransferModel
-from stylevis.options import Options, Schema, Settings
+from stylevis.models import store, training_texts
+from stylevis.options import Options, Settings
 from stylevis.progress import Progress, silent
 from stylevis.runtime import hardware, jobs
 from stylevis.runtime.computation import Computation
 
 
 @dataclass(frozen=True)
-class Training(Computation[TransferModel]):
+class Training(Computation[Path]):
     dataset: SavedDataset
     settings: Settings
     save_as: str | None = None
@@ -46,11 +44,6 @@ class Training(Computation[TransferModel]):
     def default_name(self) -> str:
         return f"{self.dataset.name[:70]}-{self.kind}"
 
-    @classmethod
-    def page_options(cls, dataset: Dataset, others: Sequence[Info]) -> Schema:
-        """Return the options, with the choices and limits that this dataset leaves."""
-        return cls.options.described()
-
     @property
     def name(self) -> str:
         return self.default_name() if self.save_as is None else self.save_as
@@ -62,19 +55,20 @@ class Training(Computation[TransferModel]):
     def refuse_early(self) -> None:
         files.check_name(self.name)
         if not self.into:
-            models.check_free(self.name, self.overwrite)
+            store.check_free(self.name, self.overwrite)
         else:
             files.check_writable([self.into / self.name], self.overwrite)
         self.check()
 
-    def run(self, progress: Progress = silent) -> TransferModel:
+    def run(self, progress: Progress = silent) -> Path:
+        """Train the model, and return its folder."""
         self.refuse_early()
         if self.takes_turns:
             with hardware.using(self.settings.get("device", "cpu")), jobs.turn(progress):
                 self.train(progress)
         else:
             self.train(progress)
-        return models.read(models.place(self.name, self.into))
+        return store.place(self.name, self.into)
 
     def texts(self) -> Iterable[str]:
         """Return every text that it may learn from."""
@@ -82,7 +76,7 @@ class Training(Computation[TransferModel]):
 
     @contextmanager
     def saving(self) -> Iterator[Path]:
-        with models.saving(self.name, self.into, self.overwrite) as folder:
+        with store.saving(self.name, self.into, self.overwrite) as folder:
             yield folder
             training_texts.write(folder, self.texts())
 

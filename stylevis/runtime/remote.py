@@ -10,7 +10,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from typing import Any, TypeVar
 
-from stylevis.runtime.tickets import Answer, Ticket
+from stylevis.runtime.tickets import Ticket, TicketState
 
 T = TypeVar("T")
 _STOPPED = "The model's process stopped, perhaps for lack of memory. Try again."
@@ -39,7 +39,7 @@ class _Worker:
         with _lock:
             self.alive = False
             for ticket in self.tickets.values():
-                ticket.update(Answer(done=True, error=_STOPPED))
+                ticket.update(TicketState(done=True, error=_STOPPED))
 
 
 _lock = threading.Lock()
@@ -55,7 +55,7 @@ def submit(start: Callable[[], Ticket[T]]) -> Ticket[T]:
         if not (_worker and _worker.alive):
             _worker = _Worker(os.environ | settings)
         number = next(_numbers)
-        ticket: Ticket[T] = Ticket(lambda: Answer(status="The model is loading."))
+        ticket: Ticket[T] = Ticket(lambda: TicketState(status="The model is loading."))
         _worker.tickets[number] = ticket
         assert _worker.process.stdin
         with suppress(OSError):  # it has just died, and the ticket will say so

@@ -12,7 +12,7 @@ T = TypeVar("T")
 
 
 @dataclass(frozen=True)
-class Answer(Generic[T]):
+class TicketState(Generic[T]):
     done: bool = False
     result: T | None = None  # before it is done, what there is so far
     place: int = 0  # in the queue
@@ -26,26 +26,26 @@ class Answer(Generic[T]):
         return self.result
 
 
-def failure(error: Exception) -> Answer[Any]:
+def failure(error: Exception) -> TicketState[Any]:
     if isinstance(error, StyleVisError):
-        return Answer(done=True, error=str(error))
+        return TicketState(done=True, error=str(error))
     logging.getLogger(__name__).error("A transfer failed.", exc_info=error)
-    return Answer(done=True, error=f"The model failed ({type(error).__name__}). Try again.")
+    return TicketState(done=True, error=f"The model failed ({type(error).__name__}). Try again.")
 
 
 class Ticket(Generic[T]):
-    def __init__(self, meanwhile: Callable[[], Answer[T]] = Answer) -> None:
+    def __init__(self, meanwhile: Callable[[], TicketState[T]] = TicketState) -> None:
         """`meanwhile` says how it stands until the first update."""
         self._meanwhile = meanwhile
-        self._answer: Answer[T] | None = None
+        self._answer: TicketState[T] | None = None
         self._done = threading.Event()
 
-    def update(self, answer: Answer[T]) -> None:
+    def update(self, answer: TicketState[T]) -> None:
         self._answer = answer
         if answer.done:
             self._done.set()
 
-    def answer(self, wait: float | None = 0) -> Answer[T]:
+    def answer(self, wait: float | None = 0) -> TicketState[T]:
         """As it stands after waiting up to that many seconds; with None, once it is done."""
         self._done.wait(wait)
         return self._answer or self._meanwhile()

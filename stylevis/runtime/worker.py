@@ -15,7 +15,7 @@ import time
 from contextlib import suppress
 from typing import Any
 
-from stylevis.runtime.tickets import Answer, Ticket, failure
+from stylevis.runtime.tickets import Ticket, TicketState, failure
 
 REPORT_SECONDS = 0.06
 TRIM_SECONDS = 3
@@ -47,7 +47,7 @@ def main() -> None:
     os.dup2(sys.stderr.fileno(), sys.stdout.fileno())  # or what a library prints would be taken for an answer
     threading.Thread(target=_take_work, daemon=True).start()
     open_tickets: dict[int, Ticket[Any]] = {}
-    told: dict[int, Answer[Any]] = {}
+    told: dict[int, TicketState[Any]] = {}
     trimmed = time.monotonic()
     while True:
         with suppress(queue.Empty):

@@ -5,9 +5,11 @@ from collections.abc import Sequence
 import pandas as pd
 import streamlit as st
 
-from stylevis.analysis.comparison import Neighbour, nearest_published
+from stylevis.analysis.comparison import Partner, nearest_published
 from stylevis.charts import comparison as charts
 from stylevis.charts import tables
+from stylevis.models.card import Card
+from stylevis.models.gpt2.card import Gpt2Card
 from stylevis.ui.common import show, text
 
 _FIGURES = {
@@ -31,7 +33,7 @@ _FIGURES = {
 }
 
 
-def ranking(name: str, ranked: Sequence[Neighbour]) -> None:
+def ranking(name: str, ranked: Sequence[Partner]) -> None:
     left, right = st.columns([2, 3], gap="medium")
     names = [neighbour.name for neighbour in ranked]
     with right:
@@ -63,3 +65,13 @@ def among_published(name: str, table: pd.DataFrame) -> None:
     else:
         text.note(f"{name} takes a place here once it is analysed, if it has pairs and enough of them.")
     show.chart(charts.among_published(places, nearest), "among-published")
+
+
+def measured_partners(card: Card) -> str:
+    """Say what training together with other datasets did for a model's own, if that was measured."""
+    if not (isinstance(card, Gpt2Card) and card.scores.percent_og):
+        return ""
+    return (
+        f"Measured: pre-training with {', '.join(card.settings.multitask)} gave {card.dataset} a %og of "
+        f"{card.scores.percent_og:.3f}, on {card.settings.pairs:,} pairs ({card.name})."
+    )

@@ -21,7 +21,7 @@ document.onclick = (event) => event.target.closest("[data-testid=stSidebarNavLin
 
 
 @dataclass(frozen=True)
-class Entry:
+class PageEntry:
     section: str
     title: str
     icon: str
@@ -34,80 +34,82 @@ class Entry:
 
 
 PAGES = (
-    Entry("Explore", "Overview", "home", "What is this dataset, at a glance?", "edit split"),
-    Entry(
+    PageEntry("Explore", "Overview", "home", "What is this dataset, at a glance?", "edit split"),
+    PageEntry(
         "Explore",
         "Datasets",
         "database",
         "What do I have, and how does each differ?",
         "split classifier accuracy",
     ),
-    Entry("Explore", "Browse", "table_rows", "What do the rows look like?", "split token"),
-    Entry(
+    PageEntry("Explore", "Browse", "table_rows", "What do the rows look like?", "split token"),
+    PageEntry(
         "Explore",
         "Changes",
         "difference",
         "What changes from one style to the other?",
         "token edit coverage z",
     ),
-    Entry(
+    PageEntry(
         "Explore",
         "Similarity",
         "compare_arrows",
         "How much changes between source and target?",
         "token split",
     ),
-    Entry(
+    PageEntry(
         "Explore",
         "Features",
         "bar_chart",
         "Which feature groups, features and words carry the style?",
         "classifier ablation accuracy ceiling interval",
     ),
-    Entry(
+    PageEntry(
         "Explore",
         "Divergence",
         "grid_on",
         "Where do the two sides differ, across all datasets?",
         "distance noise_floor",
     ),
-    Entry(
+    PageEntry(
         "Explore",
         "Map",
         "scatter_plot",
         "How do the sentences and styles lie in space?",
         "umap embedding",
     ),
-    Entry("Explore", "Audit", "troubleshoot", "Is this dataset broken, and where?", "split leak artifact"),
-    Entry(
+    PageEntry(
+        "Explore", "Audit", "troubleshoot", "Is this dataset broken, and where?", "split leak artifact"
+    ),
+    PageEntry(
         "Describe",
         "Taxonomy",
         "account_tree",
         "What kind of style, and what kind of dataset, is this?",
         "entanglement consensus coverage",
     ),
-    Entry(
+    PageEntry(
         "Describe",
         "Compare",
         "join",
         "Which datasets suit training together, and why?",
         "shift_cosine bleu_og",
     ),
-    Entry(
+    PageEntry(
         "Transfer",
         "Playground",
         "edit_note",
         "What does a model do to my sentence, and why?",
         "gpt2 decoding pgst mode classifier",
     ),
-    Entry(
+    PageEntry(
         "Transfer",
         "Experiments",
         "science",
         "How good is a model, or another system's outputs?",
         "p interval bootstrap system reference baseline judge ngram gpt2 pgst lora bleu_og",
     ),
-    Entry(
+    PageEntry(
         "Transfer",
         "Rating",
         "how_to_vote",
@@ -115,7 +117,7 @@ PAGES = (
         "deck kappa",
     ),
 )
-HOSTS_PAGE = Entry("Host", "Workshop", "qr_code_2", "How do people join, and who has?")
+HOSTS_PAGE = PageEntry("Host", "Workshop", "qr_code_2", "How do people join, and who has?")
 
 
 def run(folder: Path) -> None:
@@ -160,7 +162,7 @@ def _page(folder: Path) -> None:
 
 
 @contextmanager
-def _loading_charts(entry: Entry) -> Iterator[None]:
+def _loading_charts(entry: PageEntry) -> Iterator[None]:
     """A hidden chart makes the browser load Plotly while a cold server is still reading the first dataset."""
     slot = st.empty()
     if entry is PAGES[0] and "dataset" not in st.session_state:
@@ -169,14 +171,14 @@ def _loading_charts(entry: Entry) -> Iterator[None]:
     slot.empty()
 
 
-def _glossary(entry: Entry) -> None:
+def _glossary(entry: PageEntry) -> None:
     if entry.terms:
         with st.sidebar.expander("Words on this page", icon=":material/dictionary:"):
             for key in entry.terms.split():
                 text.note(TERMS[key])
 
 
-def _header(entry: Entry) -> None:
+def _header(entry: PageEntry) -> None:
     names = state.taggable() if entry.title == "Taxonomy" else [info.name for info in state.infos()]
     if not names:
         raise StyleVisError(
@@ -190,7 +192,7 @@ def _header(entry: Entry) -> None:
         text.show_flash()
 
 
-def _explain_unknown(entry: Entry, asked: str | None) -> None:
+def _explain_unknown(entry: PageEntry, asked: str | None) -> None:
     """The warning lasts until the page or the dataset changes, since a page may run again by itself."""
     view = (entry.title, state.name())
     kept = st.session_state.pop("unknown_dataset", {})
@@ -200,7 +202,7 @@ def _explain_unknown(entry: Entry, asked: str | None) -> None:
         text.notice(f"There is no dataset “{name}” here, so this is {state.name()}.{remedy}", "warning")
 
 
-def _uses_a_dataset(entry: Entry) -> bool:
+def _uses_a_dataset(entry: PageEntry) -> bool:
     if entry.title == "Rating":
         return access.is_host()  # who makes studies from one
     return entry.title not in ("Playground", "Workshop")

@@ -17,6 +17,7 @@ from stylevis.errors import StyleVisError
 from stylevis.language import taggers
 from stylevis.models import instant
 from stylevis.models.base import TransferModel
+from stylevis.models.gpt2.card import Gpt2Card
 from stylevis.models.requests import Request
 from stylevis.progress import Progress, within
 from stylevis.runtime import pretrained, remote
@@ -82,8 +83,10 @@ def loaded_models(room: Room) -> Iterator[str]:
 
     def load(model: TransferModel) -> None:
         text = next(iter(model.examples), "It is a fine day.")
-        if humans := model.human_changes():
-            humans.moved(text, text, model.card.language)  # which loads the page's own dictionaries
+        if isinstance(model.card, Gpt2Card):
+            model.card.humans.moved(
+                text, text, model.card.language
+            )  # which loads the page's own dictionaries
         for target in (0, 1) if model.goes_both_ways else (None,):
             start = partial(model.submit, Request(text, target), model.options.settings({}))
             remote.submit(start).answer(None).checked()

@@ -131,7 +131,7 @@ def _to_drop(
 
 
 def read_files(name: str, paths: Sequence[Path], options: ReadOptions) -> Dataset:
-    """The files as a dataset. With `realign`, the shorter is read with blank lines at its end, and then mended."""
+    """The files as a dataset. With `realign`, the shorter is read with blank lines at its end, and then repaired."""
     dataset = read_paths(name, paths, options)
     if not options.realign:
         return dataset

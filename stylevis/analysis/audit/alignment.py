@@ -17,7 +17,7 @@ from stylevis.language.coded import encode
 MOST_FINDINGS = 50
 FEWEST_TO_CALL_UNRELATED = 30
 FEWEST_SHIFTED = 3  # sure pairs at another offset. Fewer are sentences that were cut differently
-BESIDE_A_SEAM = 3
+BESIDE_A_BOUNDARY = 3
 STEM_LETTERS = 4  # so that `runs` is like `running`
 
 
@@ -153,8 +153,8 @@ def _finding(dataset: Dataset, file: pd.DataFrame, drift: Drift, stretch: np.nda
     )
     remedy = "Look there for a line that one side lacks or has twice, or save a realigned copy."
     above, below = (part[part != NONE] for part in np.split(rows, [stretch[0]]))
-    seam = np.concatenate([above[-BESIDE_A_SEAM:], below[:BESIDE_A_SEAM]])
-    finding = Finding.at("misaligned", dataset.rows, seam, message, remedy, column=drift.column)
+    boundary = np.concatenate([above[-BESIDE_A_BOUNDARY:], below[:BESIDE_A_BOUNDARY]])
+    finding = Finding.at("misaligned", dataset.rows, boundary, message, remedy, column=drift.column)
     splits = file["split"].iloc[stretch].unique()
     return replace(
         finding,
@@ -179,7 +179,7 @@ def realigned(dataset: Dataset, lengths_may_differ: bool = False) -> Realigned:
     """In a file that drifts, only the pairs that are sure stay. A doubtful further reference goes alone."""
     lines, columns = lines_of(dataset), dataset.all_text_columns
     moved, doubtful = np.zeros((2, len(lines)), bool)
-    mended, unrelated = lines.copy(), []
+    repaired, unrelated = lines.copy(), []
     for drift in drifts(lines, columns, lengths_may_differ):
         if drift.matching is None:
             unrelated.append(lines["file"][drift.start])
@@ -187,11 +187,11 @@ def realigned(dataset: Dataset, lengths_may_differ: bool = False) -> Realigned:
             own, sure = np.arange(drift.start, drift.end), drift.matching.sure
             partners = drift.matching.partners + drift.start
             texts = lines[drift.column].array.take(np.where(sure, partners, NONE), allow_fill=True)
-            mended.loc[own, drift.column] = texts
+            repaired.loc[own, drift.column] = texts
             moved[own] |= sure & (partners != own)
             if drift.column == "target":
                 doubtful[own] = True
-    whole = mended[["source", "target"]].notna().all(axis="columns").to_numpy()
+    whole = repaired[["source", "target"]].notna().all(axis="columns").to_numpy()
     gone = lines[~whole & doubtful & lines["source"].notna()]
     places = (
         set(zip(lines["file"][whole], lines["line"][whole], strict=True)) if dataset.info.skipped else set()
@@ -212,4 +212,4 @@ def realigned(dataset: Dataset, lengths_may_differ: bool = False) -> Realigned:
         summary += f" and dropped {counted(len(gone), 'source')} with no sure partner (line {listed(gone['line'], 12)})"
     if already := int((gone["_row"] == NONE).sum()):
         summary += f", counting {already:,} already left out for a blank side"
-    return Realigned(mended[whole].drop(columns="_row"), tuple(skipped), summary, unrelated)
+    return Realigned(repaired[whole].drop(columns="_row"), tuple(skipped), summary, unrelated)

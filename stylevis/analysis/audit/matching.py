@@ -121,7 +121,7 @@ def _probe(
         return None
     offset = values[votes.argmax()]
     voters = voters[offsets[voters] == offset]
-    inner = voters[1:-1]  # so that it stands clear of a seam
+    inner = voters[1:-1]  # so that it stands clear of a boundary
     surest = inner[(best - runner_up)[inner].argmax()]
     run = np.arange(voters[0], voters[-1] + 1)
     likeness = float(np.median(cosines[run, run + offset]))

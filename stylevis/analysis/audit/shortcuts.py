@@ -12,7 +12,7 @@ from typing import NamedTuple
 import numpy as np
 
 from stylevis.analysis.audit.check import Outcome
-from stylevis.analysis.classifier import Score, held_out_predictions, score
+from stylevis.analysis.classifier import BalancedAccuracy, held_out_predictions, score
 from stylevis.analysis.examples import Examples, Fold
 from stylevis.analysis.features.table import WORDS, counts_block
 from stylevis.datasets.dataset import Dataset
@@ -26,13 +26,15 @@ class Contrast(NamedTuple):
     examples: Examples
 
 
-def classify(tokens: Iterable[list[str]], examples: Examples, folds: list[Fold]) -> tuple[np.ndarray, Score]:
+def classify(
+    tokens: Iterable[list[str]], examples: Examples, folds: list[Fold]
+) -> tuple[np.ndarray, BalancedAccuracy]:
     table = {WORDS: counts_block([dict(Counter(each)) for each in tokens])}
     predicted = held_out_predictions(table, examples.side, folds)[0]
     return predicted == examples.side, score(predicted, examples.side, examples.unit)
 
 
-def has_dropped(before: Score, after: Score, enough: float) -> bool:
+def has_dropped(before: BalancedAccuracy, after: BalancedAccuracy, enough: float) -> bool:
     return before.accuracy - after.accuracy >= enough and after.high < before.low
 
 

@@ -1,7 +1,7 @@
 """The feature groups of the datasets paper's Table 4, which lie in `groups/`."""
 
 from stylevis import registry
-from stylevis.analysis.features.base import MISSING, FeatureGroup, Need, Text, Values, shortfalls
+from stylevis.analysis.features.base import MISSING, FeatureGroup, Resource, Text, Values, shortfalls
 from stylevis.analysis.features.groups.lexical import BOW
 from stylevis.analysis.features.groups.parts_of_speech import TAG_NAMES
 from stylevis.language.taggers import Parse
@@ -33,7 +33,7 @@ SUMMARIES = {FULL: "Every group together."} | {name: group.summary for name, gro
 NO_PARSE = Parse([], [], [], [], [])
 
 
-def features_of(typed: str, language: str, parse: Parse, lacking: dict[Need, str]) -> dict[str, Values]:
+def features_of(typed: str, language: str, parse: Parse, lacking: dict[Resource, str]) -> dict[str, Values]:
     """Every feature of one text, by group. What cannot be computed is NaN."""
     text = Text(typed, language, parse, lacking)
     values = {name: dict.fromkeys(group.features, MISSING) for name, group in GROUPS.items()}
@@ -63,6 +63,6 @@ def missing_notes(reasons: dict[str, str]) -> list[str]:
     return [f"Missing {which}: {why}" for why, which in names.items()]
 
 
-def missing(lacking: dict[Need, str]) -> dict[str, str]:
+def missing(lacking: dict[Resource, str]) -> dict[str, str]:
     """Each group or feature that cannot be computed, with the reason."""
     return {name: why for group in GROUPS.values() for name, why in group.missing(lacking).items()}

@@ -13,7 +13,7 @@ Values = dict[str, float]
 MISSING = math.nan
 
 
-class Need(Enum):
+class Resource(Enum):
     SYLLABLES = "Syllables, and the scores built on them, are counted for English only."
     STOP_WORDS = "There is no list of stop words for this language."
     PRONOUNS = "Pronouns are listed for English and Persian only."
@@ -22,30 +22,32 @@ class Need(Enum):
     PARSE = "This tagger has no dependency parser; Stanza has one."
 
 
-def shortfalls(language: str, tagger: Tagger | None) -> dict[Need, str]:
+def shortfalls(language: str, tagger: Tagger | None) -> dict[Resource, str]:
     """What this language and tagger cannot give, and why."""
     have = {
-        Need.SYLLABLES: language == "en",
-        Need.SENTIMENT: language == "en",
-        Need.STOP_WORDS: bool(lexicon.stop_words(language)),
-        Need.PRONOUNS: bool(lexicon.pronoun_persons(language)),
-        Need.PARSE: tagger is not None and tagger.parses,
+        Resource.SYLLABLES: language == "en",
+        Resource.SENTIMENT: language == "en",
+        Resource.STOP_WORDS: bool(lexicon.stop_words(language)),
+        Resource.PRONOUNS: bool(lexicon.pronoun_persons(language)),
+        Resource.PARSE: tagger is not None and tagger.parses,
     }
     lacking = {need: need.value for need, there in have.items() if not there}
     absent = f"No tagger for {language!r} is installed. The manual's page on measures says how to get one."
-    return lacking if tagger else lacking | dict.fromkeys((Need.TAGS, Need.PARSE), absent)
+    return lacking if tagger else lacking | dict.fromkeys((Resource.TAGS, Resource.PARSE), absent)
 
 
 class Text:
     """One text, with what the features read."""
 
-    def __init__(self, typed: str, language: str, parse: Parse, lacking: dict[Need, str]) -> None:
+    def __init__(self, typed: str, language: str, parse: Parse, lacking: dict[Resource, str]) -> None:
         self.typed, self.language, self.parse, self.lacking = typed, language, parse, lacking
         self.tokens = words_and_marks(typed)
         self.words = [token for token in self.tokens if is_word(token)]
-        self.syllables = [lexicon.syllables(word) for word in self.words] if self.has(Need.SYLLABLES) else []
+        self.syllables = (
+            [lexicon.syllables(word) for word in self.words] if self.has(Resource.SYLLABLES) else []
+        )
 
-    def has(self, need: Need) -> bool:
+    def has(self, need: Resource) -> bool:
         return need not in self.lacking
 
 
@@ -57,13 +59,13 @@ class FeatureGroup:
     compute: Callable[[Text], Values]
     # Each feature with what it needs. Where `counts` is set, the texts bring their own features (tags,
     # words), and one that a text lacks is 0 there. Anywhere else, an absent value is missing.
-    features: dict[str, tuple[Need, ...]]
+    features: dict[str, tuple[Resource, ...]]
     counts: bool = False
-    needs: tuple[Need, ...] = ()
+    needs: tuple[Resource, ...] = ()
     rank: int = 100  # its place among the groups
     called: dict[str, str] = field(default_factory=dict)  # the features whose names are not plain words
 
-    def missing(self, lacking: dict[Need, str]) -> dict[str, str]:
+    def missing(self, lacking: dict[Resource, str]) -> dict[str, str]:
         """Why features cannot be computed, by feature; by the group's name if none can."""
         for need in self.needs:
             if need in lacking:

@@ -18,7 +18,7 @@ _DETECTION: dict[str, Any] = {
 
 
 def decode(content: bytes, name: str, encoding: str | None = None) -> tuple[str, str]:
-    """The text, and its encoding."""
+    """Return the text, and the name of its encoding."""
     if not encoding:
         detected = chardet.detect(content, max_bytes=len(content) + 1, **_DETECTION)["encoding"] or "utf-8"
         encoding = (
@@ -35,7 +35,7 @@ def decode(content: bytes, name: str, encoding: str | None = None) -> tuple[str,
             "the file as UTF-8, or name its encoding with --encoding."
         ) from error
     # Without a byte order mark, or the Ctrl-Z with which DOS programs end a file.
-    return text.lstrip("\ufeff").removesuffix("\x1a"), codecs.lookup(encoding).name
+    return text.lstrip("\ufeff").removesuffix("\x1a"), codecs.lookup(encoding).name.removesuffix("-sig")
 
 
 def _is_mostly_utf_8(content: bytes) -> bool:

@@ -65,7 +65,7 @@ def statistics(outputs: list[str], references: list[list[str]], split: ngrams.Sp
     return np.vstack([_block_statistics(block) for block in ngrams.blocks(texts, split, ORDERS)])
 
 
-def _block_statistics(block: ngrams.Block) -> np.ndarray:
+def _block_statistics(block: ngrams.NgramBlock) -> np.ndarray:
     matched = [
         each.by_row(np.minimum(each.counts[:, 0], each.counts[:, 1:].max(axis=1))) for each in block.orders
     ]

@@ -34,7 +34,7 @@ class Chrf(Metric):
         texts = [[output, *own] for output, own in zip(system.outputs, rows.references, strict=True)]
         return np.vstack([self._nearest(block) for block in ngrams.blocks(texts, characters, ORDERS)])
 
-    def _nearest(self, block: ngrams.Block) -> np.ndarray:
+    def _nearest(self, block: ngrams.NgramBlock) -> np.ndarray:
         """Each row's statistics against the reference that gives it the highest score."""
         every = np.array([_against(block, column) for column in range(1, block.lengths.shape[1])])
         scores = np.where(block.lengths[:, 1:].T < 0, -1, [self.aggregate(each) for each in every])
@@ -53,7 +53,7 @@ class Chrf(Metric):
         return f"chrf:beta{BETA}-nc{ORDERS}-nw0|nrefs:{references}|case:{case}"
 
 
-def _against(block: ngrams.Block, column: int) -> np.ndarray:
+def _against(block: ngrams.NgramBlock, column: int) -> np.ndarray:
     """The n-grams of the output, of that reference, and of both. An order that the reference lacks is left out."""
     in_output = (block.lengths[:, :1] - np.arange(ORDERS)).clip(0)
     in_reference = (block.lengths[:, [column]] - np.arange(ORDERS)).clip(0)

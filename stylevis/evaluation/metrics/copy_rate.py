@@ -3,7 +3,7 @@
 from stylevis.evaluation.metric import MeanMetric
 from stylevis.evaluation.rows import Rows
 from stylevis.evaluation.systems import System
-from stylevis.language.levelling import level
+from stylevis.language.surface import normalise_surface
 from stylevis.progress import Progress
 
 
@@ -20,4 +20,4 @@ class CopyRate(MeanMetric):
 
 
 def _bare(text: str) -> str:
-    return level(text).replace(" ", "")
+    return normalise_surface(text).replace(" ", "")

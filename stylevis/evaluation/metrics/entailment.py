@@ -9,7 +9,7 @@ from stylevis.evaluation.pieces import scores_in_pieces
 from stylevis.evaluation.rows import Rows
 from stylevis.evaluation.systems import System
 from stylevis.language import classifiers
-from stylevis.language.levelling import as_typed
+from stylevis.language.surface import as_typed
 from stylevis.progress import Progress
 from stylevis.runtime import pretrained
 

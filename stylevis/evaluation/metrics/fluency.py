@@ -6,7 +6,7 @@ from stylevis.evaluation.metric import MeanMetric, Need, changed
 from stylevis.evaluation.metrics.perplexity import surprisals
 from stylevis.evaluation.rows import Rows
 from stylevis.evaluation.systems import System
-from stylevis.language.levelling import as_typed
+from stylevis.language.surface import as_typed
 from stylevis.progress import Progress
 from stylevis.runtime import pretrained, results
 from stylevis.runtime.results import Signature

@@ -5,7 +5,7 @@ import numpy as np
 from stylevis.evaluation.metric import Metric
 from stylevis.evaluation.rows import Rows
 from stylevis.evaluation.systems import System
-from stylevis.language.levelling import detokenize
+from stylevis.language.surface import detokenize
 from stylevis.language.tokens import words
 from stylevis.progress import Progress
 

@@ -70,7 +70,7 @@ class SariDelete(SariPart, Sari):
     operations = (DELETE,)
 
 
-def _block_statistics(block: ngrams.Block) -> np.ndarray:
+def _block_statistics(block: ngrams.NgramBlock) -> np.ndarray:
     """For each order and operation: what is right, what the system did, and what the references did."""
     reference_counts = (block.lengths[:, 2:] >= 0).sum(axis=1)
     columns: list[np.ndarray] = []

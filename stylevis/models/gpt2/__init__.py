@@ -2,20 +2,16 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Literal, Self
+from typing import Literal
 
-from stylevis.datasets.dataset import Info
 from stylevis.models.base import TransferModel
 from stylevis.models.gpt2 import server
 from stylevis.models.gpt2.card import Gpt2Card
-from stylevis.models.gpt2.overview import overview
 from stylevis.models.gpt2.passages import Passage
 from stylevis.models.gpt2.training import Gpt2Training
-from stylevis.models.human_changes import HumanChanges
-from stylevis.models.overview import Overview
 from stylevis.models.requests import Request, Rewrite
 from stylevis.options import Options, Settings, option
-from stylevis.progress import Curves, Progress, silent
+from stylevis.progress import Progress, silent
 from stylevis.runtime.hardware import best_device
 from stylevis.runtime.tickets import Ticket
 from stylevis.terms import TERMS
@@ -84,23 +80,3 @@ class Gpt2Model(TransferModel):
 
     def is_random(self, settings: Settings) -> bool:
         return bool(settings["method"] == "sample")
-
-    def human_changes(self) -> HumanChanges:
-        return self.card.humans
-
-    def curves(self) -> Curves:
-        return self.card.curves
-
-    def partner_result(self) -> str:
-        card = self.card
-        if not card.scores.percent_og:
-            return ""
-        return (
-            f"Measured: pre-training with {', '.join(card.settings.multitask)} gave {card.dataset} a %og of "
-            f"{card.scores.percent_og:.3f}, on {card.settings.pairs:,} pairs ({card.name})."
-        )
-
-    @classmethod
-    def overview(cls, models: Sequence[Self], info: Info) -> Overview:
-        own = [model.card for model in models if not model.is_starter]
-        return overview(own, [model.card for model in models if model.is_starter])

@@ -1,6 +1,6 @@
-"""What a GPT-2 model keeps of its training pairs beside its weights: their rules, and their habits.
+"""What a GPT-2 model keeps of its training pairs beside its weights: their rules, and their edit statistics.
 
-The rules give a draft, and an answer while the model is busy. The habits tell a loss from the style's own work.
+The rules give a draft, and an answer while the model is busy. The statistics tell a loss from the style's own work.
 """
 
 import lzma
@@ -14,7 +14,7 @@ import pandas as pd
 
 from stylevis.language.diff import differences
 from stylevis.models import damage, losses
-from stylevis.models.losses import Habits, Loss, Tokens
+from stylevis.models.losses import EditStatistics, Loss, Tokens
 from stylevis.models.rules import learning
 from stylevis.models.rules.rule import Rule, Rules
 from stylevis.progress import silent
@@ -27,9 +27,9 @@ _ENDING = re.compile(r"(?<=\w{4})(?:es|s|ed|ing)$")
 
 @dataclass(frozen=True)
 class Guard:
-    """A model from before there were guards has an empty one, which warns and mends nothing."""
+    """A model from before there were guards has an empty one, which warns and repairs nothing."""
 
-    habits: Habits = field(default_factory=Habits)
+    habits: EditStatistics = field(default_factory=EditStatistics)  # the stored file's key
     rules: list[Rule] | None = None
     capitalises: bool = True
 
@@ -63,8 +63,8 @@ class Guard:
         first = outputs[0]
         said = f"The model {' and '.join(dict.fromkeys(map(str, lost(first))))}"
         if self.rules is not None:
-            if not lost(mended := self._mended(source, Tokens(first), lost(first))):
-                return [mended], f"{said}, so that change was undone."
+            if not lost(repaired := self._repaired(source, Tokens(first), lost(first))):
+                return [repaired], f"{said}, so that change was undone."
             if not lost(ruled := self.by_rules(text)) and self._is_as_thorough(ruled, first):
                 return [ruled], f"{said}, so that sentence is rewritten by word-for-word rules."
         return list(outputs), f"{said}. Check that nothing you need is lost."
@@ -75,7 +75,7 @@ class Guard:
         stems = {_ENDING.sub("", word) for word in back}
         return self.habits.changed.isdisjoint(back | stems)
 
-    def _mended(self, source: Tokens, output: Tokens, lost: list[Loss]) -> str:
+    def _repaired(self, source: Tokens, output: Tokens, lost: list[Loss]) -> str:
         """The output with each edit that lost or made up something undone, or left to the rules."""
         text = output.text
         for start, end, output_start, output_end in reversed(list(differences(source.folded, output.folded))):

@@ -11,7 +11,7 @@ from stylevis.models.gpt2.passages import Passage, Sentence
 from stylevis.models.requests import Rewrite
 from stylevis.runtime import hardware
 from stylevis.runtime.fair_queue import FairQueue
-from stylevis.runtime.tickets import Answer, Ticket, failure
+from stylevis.runtime.tickets import Ticket, TicketState, failure
 
 if TYPE_CHECKING:
     from stylevis.models.gpt2.engine import Engine
@@ -106,16 +106,16 @@ class _Streaming(Ticket[Rewrite]):
         self.warnings = warnings
         self.stand_in = "" if passage.by_rules() == passage.text else passage.by_rules()
 
-    def answer(self, wait: float | None = 0) -> Answer[Rewrite]:
+    def answer(self, wait: float | None = 0) -> TicketState[Rewrite]:
         passage = self.passage
         try:
             if passage.wait(wait):
                 rewrite = Rewrite(passage.text, passage.outputs(), [*self.warnings, *passage.warnings()])
-                return Answer(done=True, result=rewrite, status=self.server.description)
+                return TicketState(done=True, result=rewrite, status=self.server.description)
         except Exception as error:
             return failure(error)
         unanswered = next((sentence for sentence in passage.sentences if not sentence.done.is_set()), None)
-        return Answer(
+        return TicketState(
             result=Rewrite(passage.text, [passage.output()]),
             place=self.server.queue.place(unanswered) if unanswered else 0,
             status=self.server.description,

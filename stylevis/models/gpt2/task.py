@@ -9,7 +9,7 @@ from stylevis.datasets.dataset import Dataset
 from stylevis.datasets.trainable import obstacle
 from stylevis.errors import StyleVisError
 from stylevis.evaluation.rows import Rows
-from stylevis.language.levelling import detokenize, level_pair
+from stylevis.language.surface import detokenize, normalise_pair
 from stylevis.models.gpt2.sequences import Pair
 from stylevis.version import SEED
 
@@ -64,7 +64,7 @@ class Task:
         rows = self.rows(split, most)
         pairs = list(zip(rows["source"], rows["target"], strict=True))
         if self.level:
-            pairs = [level_pair(*pair) for pair in pairs]
+            pairs = [normalise_pair(*pair) for pair in pairs]
         return [(target, source) for source, target in pairs] if self.reverse else pairs
 
     def train(self) -> list[Pair]:

@@ -1,13 +1,12 @@
 """`stylevis train gpt2`: fine-tuning alone, or after the paper's multi-task pre-training."""
 
 import logging
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from functools import cached_property
 from itertools import chain
 from pathlib import Path
 
 from stylevis.datasets import library
-from stylevis.datasets.dataset import Dataset, Info
 from stylevis.datasets.readers import read_pairs
 from stylevis.datasets.trainable import obstacles_together
 from stylevis.errors import StyleVisError
@@ -17,13 +16,12 @@ from stylevis.models.gpt2.card import Gpt2Card, Recipe
 from stylevis.models.gpt2.task import EXTRA_REPEATS, Task
 from stylevis.models.human_changes import SAMPLE, HumanChanges
 from stylevis.models.training import Training
-from stylevis.options import Names, Options, Schema, option
+from stylevis.options import Names, Options, option
 from stylevis.progress import Progress
 from stylevis.runtime.pretrained import GPT2
 from stylevis.terms import TERMS
 from stylevis.version import SEED
 
-PAGE_PAIRS = 2000
 log = logging.getLogger(__name__)
 
 
@@ -53,17 +51,6 @@ class Gpt2Training(Training):
     help = "Fine-tune GPT-2 on a paired dataset. Run it again to resume."
     example = "shakespeare --pairs 2000 --multitask flickr fluency"
     options = Gpt2TrainingOptions
-
-    @classmethod
-    def page_options(cls, dataset: Dataset, others: Sequence[Info]) -> Schema:
-        schema, available = cls.options.described(), Task(dataset).size
-        source, target = dataset.info.styles
-        schema["pairs"] |= {"maximum": available, "start": min(PAGE_PAIRS, available)}
-        schema["multitask"]["enum"] = [
-            info.name for info in others if not obstacles_together(dataset.info, info)
-        ]
-        schema["reverse"]["description"] = f"Go from {target} to {source}."
-        return schema
 
     @cached_property
     def task(self) -> Task:

@@ -2,25 +2,23 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Literal, Self
+from typing import TYPE_CHECKING, Literal
 
-from stylevis.datasets.dataset import Info
 from stylevis.evaluation.rows import Rows
 from stylevis.language import taggers
-from stylevis.models.base import TransferModel
-from stylevis.models.overview import Overview, Table
+from stylevis.models.base import TitledTable, TransferModel
 from stylevis.models.pgst import comparisons, tables
 from stylevis.models.pgst.card import PgstCard
 from stylevis.models.pgst.steps import STRENGTH, Approach
 from stylevis.models.pgst.training import PgstTraining
 from stylevis.models.requests import Request, Rewrite
-from stylevis.options import Options, Schema, Settings, option
+from stylevis.options import Options, Settings, option
 from stylevis.progress import Progress, silent
 from stylevis.runtime import pretrained
 from stylevis.terms import TERMS
 
 if TYPE_CHECKING:
-    from stylevis.models.pgst.engine import Engine
+    from stylevis.models.pgst.engine import PgstEngine
 
 SWEPT_STRENGTHS = (0.2, 0.4, 0.6, 0.8, 1.0)
 
@@ -68,7 +66,7 @@ class PgstModel(TransferModel):
     options = PgstOptions
     evaluation_options = PgstEvaluationOptions
 
-    def engine(self) -> "Engine":
+    def engine(self) -> "PgstEngine":
         from stylevis.models.pgst import engine
 
         language = self.card.language
@@ -105,7 +103,7 @@ class PgstModel(TransferModel):
         swept += [settings | {"mode": "careful", "strength": strength} for strength in SWEPT_STRENGTHS]
         return [settings, *(each for each in swept if each != settings)]
 
-    def further_tables(self, rows: Rows, settings: Settings, progress: Progress) -> list[Table]:
+    def further_tables(self, rows: Rows, settings: Settings, progress: Progress) -> list[TitledTable]:
         found = []
         if settings["approaches"]:
             found.append(tables.approaches(self.card.name, comparisons.approaches(self, rows, progress)))
@@ -113,26 +111,3 @@ class PgstModel(TransferModel):
             classified = comparisons.classifiers(self, rows.dataset, settings["bert_rows"], progress)
             found.append(tables.classifiers(rows.dataset.name, classified))
         return found
-
-    def caution(self) -> str:
-        said = [*self.card.cautions(), self.card.accuracy()]
-        if self.card.language != "en":
-            said.append(
-                "It opens with the published method, since careful mode has synonyms only for English."
-            )
-        return " ".join(said)
-
-    def page_options(self) -> Schema:
-        schema = self.options.described()
-        if self.card.language != "en":
-            schema["mode"]["start"] = "paper"
-        return schema
-
-    @classmethod
-    def overview(cls, models: Sequence[Self], info: Info) -> Overview:
-        found = [tables.cards(models)]
-        for model in models:
-            if not model.unsuitable(info):
-                found += tables.stored(model, info)
-        finding = f"{TERMS['pgst']} Its classifier's accuracy bounds what it can show."
-        return Overview(finding, [*found, tables.published()])

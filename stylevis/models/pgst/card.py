@@ -5,7 +5,7 @@ from typing import Any
 
 from stylevis.evaluation.classifier_accuracy import Accuracies
 from stylevis.models.card import Card
-from stylevis.models.pgst.recipe import Recipe
+from stylevis.models.pgst.recipe import PgstRecipe
 
 GENDERS = {"female", "male", "woman", "man", "women", "men", "feminine", "masculine", "f", "m", "زن", "مرد"}
 ENOUGH_ROWS = 20_000
@@ -13,7 +13,7 @@ ENOUGH_ROWS = 20_000
 
 @dataclass(frozen=True)
 class PgstCard(Card):
-    recipe: Recipe
+    recipe: PgstRecipe
     rows: int  # that it was trained on
     groups: int  # such as authors, among those rows
     classifier: Accuracies

@@ -23,7 +23,7 @@ from stylevis.models.pgst.limits import Limits
 from stylevis.models.pgst.paper import Paper
 from stylevis.models.pgst.senses import Readings
 from stylevis.models.pgst.soundness import LEAST_LOG_PROBABILITY, LEAST_SHIFT, USUAL_SHIFT, soundness
-from stylevis.models.pgst.steps import Sentence
+from stylevis.models.pgst.steps import TaggedSentence
 from stylevis.models.pgst.synonyms import Synonyms
 from stylevis.runtime import pretrained
 
@@ -59,7 +59,7 @@ class Standing:
 
 @dataclass(frozen=True)
 class Swap:
-    sentence: Sentence
+    sentence: TaggedSentence
     slot: Slot
     candidate: Candidate
     gain: float  # how much further toward the target label the candidate leans
@@ -99,7 +99,7 @@ class Careful:
         _, name = pretrained.careful_for(self.model.language)
         return _shared_encoder(name)
 
-    def choose(self, sentences: Sequence[Sentence], strength: float) -> None:
+    def choose(self, sentences: Sequence[TaggedSentence], strength: float) -> None:
         """Fill in each slot's candidates, the one chosen, and why the others were dropped."""
         limits = Limits.at(strength)
         self._find_candidates(sentences)
@@ -112,7 +112,7 @@ class Careful:
         for sentence, standing in standings.items():
             _drop_unchosen(sentence, reached_goal=standing.score >= limits.goal)
 
-    def _find_candidates(self, sentences: Sequence[Sentence]) -> None:
+    def _find_candidates(self, sentences: Sequence[TaggedSentence]) -> None:
         every_slot = [slot for sentence in sentences for slot in sentence.slots]
         for slot in every_slot:
             if not slot.protected:
@@ -130,7 +130,7 @@ class Careful:
                     if guards.breaks_phrase(self.model, sentence.text, slot, candidate.word):
                         candidate.dropped = "breaks a phrase"
 
-    def _make_swaps(self, standings: dict[Sentence, Standing], limits: Limits) -> None:
+    def _make_swaps(self, standings: dict[TaggedSentence, Standing], limits: Limits) -> None:
         """Round by round, each sentence that is short of the goal tries its best swap."""
         active = [sentence for sentence, standing in standings.items() if standing.score < limits.goal]
         self._measure_fits(active)
@@ -146,7 +146,7 @@ class Careful:
     def _try_swaps(
         self,
         swaps: Sequence[Swap],
-        standings: dict[Sentence, Standing],
+        standings: dict[TaggedSentence, Standing],
         limits: Limits,
         readings: Readings,
     ) -> None:
@@ -174,7 +174,7 @@ class Careful:
                 swap.slot.chosen = swap.candidate.word
                 standings[swap.sentence] = replace(before, score=score, gained=before.gained + swap.gain)
 
-    def _measure_fits(self, sentences: Sequence[Sentence]) -> None:
+    def _measure_fits(self, sentences: Sequence[TaggedSentence]) -> None:
         gaps = {}
         for sentence in sentences:
             for slot in sentence.slots:
@@ -196,7 +196,7 @@ class Careful:
         new = [gap for gap in dict.fromkeys(gaps) if gap not in self._log_probabilities]
         self._log_probabilities.update(zip(new, self.masked.log_probabilities(new), strict=True))
 
-    def _best_swap(self, sentence: Sentence, standing: Standing, limits: Limits) -> Swap | None:
+    def _best_swap(self, sentence: TaggedSentence, standing: Standing, limits: Limits) -> Swap | None:
         """No word comes twice. Fit was judged among the old words, so beside a new one only a sound swap is made."""
         changed = [slot for slot in sentence.slots if slot.chosen not in (None, slot.word)]
         present = {slot.chosen or slot.word for slot in sentence.slots}
@@ -214,15 +214,15 @@ class Careful:
                     swaps.append(swap)
         return max(swaps, key=lambda swap: swap.promise, default=None)
 
-    def _text(self, sentence: Sentence, more: dict[Slot, str]) -> str:
+    def _text(self, sentence: TaggedSentence, more: dict[Slot, str]) -> str:
         """The sentence with the words chosen so far, and these."""
         chosen = {slot: slot.chosen for slot in sentence.slots if slot.chosen}
         return self._write(sentence, chosen | more)
 
-    def _write(self, sentence: Sentence, words: dict[Slot, str]) -> str:
+    def _write(self, sentence: TaggedSentence, words: dict[Slot, str]) -> str:
         return slots.write(sentence.text, words, articles=self.model.language == "en")
 
-    def _scores(self, sentences: Sequence[Sentence], texts: Sequence[str]) -> list[float]:
+    def _scores(self, sentences: Sequence[TaggedSentence], texts: Sequence[str]) -> list[float]:
         """The classifier's probability of each sentence's target, for a version of its text."""
         of_second_label = self.model.classifier.probabilities(texts)
         wants_second_label = [sentence.target == 1 for sentence in sentences]
@@ -234,7 +234,7 @@ def _are_adjacent(slot: Slot, other: Slot) -> bool:
     return max(slot.start - other.end, other.start - slot.end) <= 1
 
 
-def _drop_unchosen(sentence: Sentence, reached_goal: bool) -> None:
+def _drop_unchosen(sentence: TaggedSentence, reached_goal: bool) -> None:
     for slot in (slot for slot in sentence.slots if not slot.picked):
         if slot.chosen:
             reason = "another is better"

@@ -9,8 +9,8 @@ from stylevis.evaluation.classifier_accuracy import Labelled, balanced
 from stylevis.language.lexicon import stop_words
 from stylevis.language.tokens import is_word, tokenize
 from stylevis.models.pgst import networks
-from stylevis.models.pgst.recipe import Recipe
-from stylevis.models.pgst.vocabulary import MOST_WORDS, Vocabulary
+from stylevis.models.pgst.recipe import PgstRecipe
+from stylevis.models.pgst.vocabulary import MOST_WORDS, WordIndex
 from stylevis.progress import Progress, silent
 from stylevis.version import SEED
 
@@ -19,7 +19,7 @@ MOST_TOKENS = 200
 
 class SentenceClassifier:
     def __init__(
-        self, vocabulary: Vocabulary, ignored: Sequence[str], shared_embedding: bool, lstm: bool = True
+        self, vocabulary: WordIndex, ignored: Sequence[str], shared_embedding: bool, lstm: bool = True
     ) -> None:
         self.words = vocabulary.words[:MOST_WORDS]
         self.ignored = frozenset(ignored)
@@ -44,9 +44,9 @@ def train(
     rows: Labelled,
     dev: Labelled,
     language: str,
-    vocabulary: Vocabulary,
+    vocabulary: WordIndex,
     vectors: np.ndarray,
-    recipe: Recipe,
+    recipe: PgstRecipe,
     lstm: bool = True,
     progress: Progress = silent,
 ) -> SentenceClassifier:

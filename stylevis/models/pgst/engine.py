@@ -16,7 +16,7 @@ from stylevis.models.pgst import parts, slots
 from stylevis.models.pgst.careful import Careful
 from stylevis.models.pgst.paper import Paper
 from stylevis.models.pgst.parts import Pgst
-from stylevis.models.pgst.steps import Approach, Sentence
+from stylevis.models.pgst.steps import Approach, TaggedSentence
 from stylevis.models.requests import Request, Rewrite
 from stylevis.progress import Progress, silent
 
@@ -24,7 +24,7 @@ CHUNK = 200
 MOVED_AWAY = 0.01  # in probability
 
 
-class Engine:
+class PgstEngine:
     def __init__(self, model: Pgst, tagger: Tagger | None) -> None:
         self.model, self.tagger = model, tagger
         self.paper = Paper(model)
@@ -50,7 +50,7 @@ class Engine:
         parses = iter(self.tagger.parse(texts) if self.tagger else [None] * len(texts))
         sentences = [
             [
-                Sentence(text, target, slots.find(text, next(parses), self.model, approach.tags))
+                TaggedSentence(text, target, slots.find(text, next(parses), self.model, approach.tags))
                 for text in own
             ]
             for own, target in zip(cut, targets, strict=True)
@@ -136,12 +136,14 @@ def _explain_pick(slot: Slot) -> None:
 
 
 @lru_cache(maxsize=4)
-def load(folder: Path, version: str, language: str, styles: tuple[str, str], tagger: Tagger | None) -> Engine:
+def load(
+    folder: Path, version: str, language: str, styles: tuple[str, str], tagger: Tagger | None
+) -> PgstEngine:
     """It is loaded again when its `version` changes, or when a tagger has been installed."""
-    return Engine(parts.load(folder, language, styles), tagger)
+    return PgstEngine(parts.load(folder, language, styles), tagger)
 
 
-def _placed(sentences: Sequence[Sentence]) -> list[tuple[Slot, int]]:
+def _placed(sentences: Sequence[TaggedSentence]) -> list[tuple[Slot, int]]:
     """Each slot of a text, with where its sentence begins."""
     offsets = accumulate((len(sentence.text) for sentence in sentences), initial=0)
     return [

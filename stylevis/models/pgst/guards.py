@@ -112,7 +112,7 @@ def _company_of(slot: Slot, text: str, language: str) -> list[_Company]:
 def breaks_phrase(model: Pgst, text: str, slot: Slot, candidate: str) -> bool:
     """Whether the corpus shows that the candidate does not go with what is beside it: "inquired him".
 
-    That is so where the pair is far rarer than the original's habits would make it, given the candidate's count;
+    That is so where the pair is far rarer than the original's n-grams would make it, given the candidate's count;
     or where the original is part of a set phrase in which the candidate is never seen.
     """
     original_uses = model.ngrams.of([slot.word], model.vocabulary.index)

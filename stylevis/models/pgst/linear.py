@@ -3,7 +3,7 @@
 from typing import Any
 
 import numpy as np
-from scipy.special import expit
+import scipy  # which loads `special` only on first use
 
 from stylevis.evaluation.classifier_accuracy import Labelled, Predictor
 from stylevis.language.tokens import tokenize
@@ -19,7 +19,9 @@ class BagOfWords:
         self.sides = rows.sides
 
     def _predictor(self, weights: Any, intercept: float) -> Predictor:
-        return lambda texts: np.asarray(expit(self.vectoriser.transform(texts) @ weights + intercept))
+        return lambda texts: np.asarray(
+            scipy.special.expit(self.vectoriser.transform(texts) @ weights + intercept)
+        )
 
     def logistic_regression(self) -> Predictor:
         from sklearn.linear_model import LogisticRegression

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 
-from stylevis.models.pgst.vocabulary import Vocabulary
+from stylevis.models.pgst.vocabulary import WordIndex
 
 _BASE_FORMS = {"NOUN": "NN", "VERB": "VB", "ADJ": "JJ", "ADV": "RB"}
 _CACHE_SIZE = 100_000
@@ -28,7 +28,7 @@ def stems_of(words: Sequence[str], language: str) -> list[str]:
 
 @dataclass(frozen=True, eq=False)
 class Affixes:
-    vocabulary: Vocabulary
+    vocabulary: WordIndex
     stems: list[str]
 
     def lemma(self, word: str, upos: str) -> str:

@@ -11,7 +11,7 @@ from stylevis.language.tokens import normalise, spans
 from stylevis.models.explanation import Candidate, Slot
 from stylevis.models.pgst import beam
 from stylevis.models.pgst.parts import Pgst
-from stylevis.models.pgst.steps import Approach, Sentence
+from stylevis.models.pgst.steps import Approach, TaggedSentence
 
 NEIGHBOURS = 10
 _CACHE_SIZE = 50_000
@@ -55,7 +55,7 @@ class Paper:
                 found.append(Near(form, cosine))
         return found
 
-    def choose(self, sentence: Sentence, approach: Approach) -> None:
+    def choose(self, sentence: TaggedSentence, approach: Approach) -> None:
         """Fill in each slot's candidates, the one chosen, and why the others were dropped."""
         for slot in sentence.slots:
             if not slot.protected:

@@ -17,12 +17,12 @@ from stylevis.language.lexicon import SLURS, known_names
 from stylevis.language.taggers import Tagger
 from stylevis.language.tokens import tokenize
 from stylevis.models import damage
-from stylevis.models.explanation import Neighbour
+from stylevis.models.explanation import NearWord
 from stylevis.models.pgst import classifier, morphology, vectors, vocabulary, word_labels
 from stylevis.models.pgst.beam import Ngrams
 from stylevis.models.pgst.classifier import SentenceClassifier
-from stylevis.models.pgst.recipe import Recipe
-from stylevis.models.pgst.vocabulary import Vocabulary
+from stylevis.models.pgst.recipe import PgstRecipe
+from stylevis.models.pgst.vocabulary import WordIndex
 from stylevis.progress import Progress, silent
 
 ARRAYS = "weights.safetensors.xz"
@@ -39,7 +39,7 @@ _READ_ERRORS = (OSError, ValueError, KeyError, RuntimeError, lzma.LZMAError, saf
 class Pgst:
     language: str
     styles: tuple[str, str]
-    vocabulary: Vocabulary
+    vocabulary: WordIndex
     stems: list[str]
     vectors: np.ndarray
     # By the "character" classifier and by the "word" one: each word's probability of the second label.
@@ -75,7 +75,7 @@ class Pgst:
             found[word] = [(other, cosine) for other, cosine in spelt if other not in SLURS]
         return found
 
-    def neighbourhood(self, word: str, count: int = 20) -> list[Neighbour]:
+    def neighbourhood(self, word: str, count: int = 20) -> list[NearWord]:
         """The word and then its neighbours, by PCA, as in the paper's Figure 4."""
         near = [(word, 1.0), *self.neighbours(word, count)]
         if len(near) < _LEAST_TO_PLOT:
@@ -87,7 +87,7 @@ class Pgst:
         for (each, cosine), place in zip(near, places, strict=True):
             side = self.side_of(each)
             assert side is not None  # it has a vector, so the vocabulary has it
-            found.append(Neighbour(word=each, similarity=cosine, side=side, x=place[0], y=place[-1]))
+            found.append(NearWord(word=each, similarity=cosine, side=side, x=place[0], y=place[-1]))
         return found
 
     def similarity(self, word: str, other: str) -> float | None:
@@ -106,7 +106,7 @@ def train(
     dev: Labelled,
     styles: tuple[str, str],
     tagger: Tagger,
-    recipe: Recipe,
+    recipe: PgstRecipe,
     progress: Progress = silent,
 ) -> Pgst:
     progress("Counting words")
@@ -148,7 +148,7 @@ def _tokenize_all(texts: Iterable[str]) -> list[list[str]]:
     return rows
 
 
-def _check_enough_lean(words: Vocabulary) -> None:
+def _check_enough_lean(words: WordIndex) -> None:
     leans = words.leans[words.labelled()]
     if min((leans > 0).sum(), (leans < 0).sum()) < _LEAST_LABELLED:
         raise StyleVisError(
@@ -205,7 +205,7 @@ def load(folder: Path, language: str, styles: tuple[str, str]) -> Pgst:
 def _read(folder: Path, language: str, styles: tuple[str, str]) -> Pgst:
     arrays = safetensors.numpy.load(lzma.decompress((folder / ARRAYS).read_bytes()))
     lists = json.loads(lzma.decompress((folder / WORDS).read_bytes()))
-    words = Vocabulary(lists["words"], arrays["counts"], lists["tags"])
+    words = WordIndex(lists["words"], arrays["counts"], lists["tags"])
 
     shared_embedding = "classifier.embeddings.1.weight" not in arrays
     sentence_classifier = SentenceClassifier(words, lists["ignored"], shared_embedding)

@@ -6,7 +6,7 @@ ROWS = 400_000
 
 
 @dataclass(frozen=True)
-class Recipe:
+class PgstRecipe:
     rows: int | None = ROWS  # at most this many of the train split
     epochs: int = 3
     shared_embedding: bool = True  # one table for the three channels, begun from the word vectors
@@ -15,4 +15,4 @@ class Recipe:
     vectors_file: str = ""
 
 
-PAPER = Recipe(rows=None, epochs=10, shared_embedding=False, dimensions=300, subwords=True)
+PAPER = PgstRecipe(rows=None, epochs=10, shared_embedding=False, dimensions=300, subwords=True)

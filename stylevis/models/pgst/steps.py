@@ -17,7 +17,7 @@ class Approach:
 
 
 @dataclass(eq=False)
-class Sentence:
+class TaggedSentence:
     text: str
     target: int
     slots: list[Slot]

@@ -1,43 +1,15 @@
-"""PGST's models and comparisons as tables, for the terminal and for the Experiments page."""
+"""PGST's comparisons as tables, for the terminal and for the Experiments page."""
 
 from collections.abc import Sequence
 from dataclasses import asdict
-from typing import TYPE_CHECKING
 
 import pandas as pd
 
-from stylevis.datasets.dataset import Info
-from stylevis.models.overview import Table
-from stylevis.models.pgst import comparisons
+from stylevis.models.base import TitledTable
 from stylevis.models.pgst.comparisons import Approaches, Classified
-from stylevis.published import PGST_FIGURES
-
-if TYPE_CHECKING:
-    from stylevis.models.pgst import PgstModel
 
 
-def cards(models: Sequence["PgstModel"]) -> Table:
-    rows = []
-    for model in models:
-        card, unseen = model.card, model.card.classifier.unseen_groups
-        rows.append(
-            {
-                "model": f"{card.name} (starter)" if model.is_starter else card.name,
-                "dataset": card.dataset,
-                "rows": card.rows,
-                "accuracy": f"{card.classifier.usual:.1%}",
-                "on unseen authors": f"{unseen:.1%}" if unseen else None,
-                "by whole author": f"{whole:.0%}" if (whole := card.classifier.whole_groups) else None,
-            }
-        )
-    note = (
-        "The starters learnt a few dozen authors, and are at chance on others. For a difference that carries over, "
-        "fetch switchboard-gender on the Datasets page and train on it here; its licence forbids shipping that model."
-    )
-    return Table("pgst-models", frame=pd.DataFrame(rows), note=note, formats={"rows": "localized"})
-
-
-def approaches(model: str, found: Approaches) -> Table:
+def approaches(model: str, found: Approaches) -> TitledTable:
     rows = [
         {
             "approach": name,
@@ -61,12 +33,10 @@ def approaches(model: str, found: Approaches) -> Table:
         "paired t-test compares its probabilities before and after."
     )
     heading = f"The four approaches of {model} (as in the PGST paper's Tables 4 to 7)"
-    return Table(
-        "approaches", heading, pd.DataFrame(rows), note, {"trade-off": "%.1f", "t": "%.1f"}, records=rows
-    )
+    return TitledTable("approaches", heading, pd.DataFrame(rows), note, rows)
 
 
-def classifiers(dataset: str, found: Sequence[Classified]) -> Table:
+def classifiers(dataset: str, found: Sequence[Classified]) -> TitledTable:
     rows = []
     for each in found:
         row: dict[str, object] = {"classifier": each.classifier, "training rows": each.rows}
@@ -78,36 +48,10 @@ def classifiers(dataset: str, found: Sequence[Classified]) -> Table:
             row["held-out rows"] = f"{each.accuracies.usual:.1%}"
         rows.append(row)
     precisions = [f"{each.classifier} ran in {each.precision}." for each in found if each.precision]
-    return Table(
+    return TitledTable(
         "classifiers",
         f"Classifiers on {dataset} (as in the PGST paper's Table 3)",
         pd.DataFrame(rows),
         " ".join(["By balanced accuracy.", *precisions]),
-        {"training rows": "localized"},
-        records=list(map(asdict, found)),
-    )
-
-
-def stored(model: "PgstModel", info: Info) -> list[Table]:
-    classified, compared = comparisons.stored(model, info)
-    found = []
-    if classified:
-        found.append(classifiers(info.name, classified))
-    if compared:
-        found.append(approaches(model.card.name, compared))
-    if not (classified and compared):
-        note = (
-            f"For the PGST paper's Tables 3 to 7, evaluate {model.card.name} under Scores with the approaches "
-            "and other classifiers."
-        )
-        found.append(Table("how", note=note))
-    return found
-
-
-def published() -> Table:
-    return Table(
-        "published-pgst",
-        "Published: the PGST paper's figures",
-        pd.DataFrame(PGST_FIGURES, columns=["figure", "Persian", "English"]),
-        "Its corpora are formal Persian prose and Yelp reviews, and it scores transfers by its own classifier.",
+        list(map(asdict, found)),
     )

@@ -1,25 +1,28 @@
 """`stylevis train pgst`: train every part on a dataset's train split, and score the classifier."""
 
 import time
-from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from stylevis.datasets.dataset import SPLITS, Dataset, Info
+from stylevis.datasets.dataset import SPLITS
 from stylevis.errors import StyleVisError
 from stylevis.evaluation.classifier_accuracy import SCORED_ROWS, Accuracies, Labelled
 from stylevis.language import taggers
 from stylevis.models.pgst.card import PgstCard
-from stylevis.models.pgst.recipe import PAPER, ROWS, Recipe
+from stylevis.models.pgst.recipe import PAPER, ROWS, PgstRecipe
 from stylevis.models.training import Training
-from stylevis.options import Options, Schema, option
+from stylevis.options import Options, option
 from stylevis.progress import Progress
 
 
 class PgstTrainingOptions(Options):
     rows: int | None = option(None, "Rows", f"At most this many training rows. By default {ROWS:,}.", ge=1)
     epochs: int | None = option(
-        None, "Epochs", f"The classifier's epochs. By default {Recipe.epochs}.", ge=1, start=Recipe.epochs
+        None,
+        "Epochs",
+        f"The classifier's epochs. By default {PgstRecipe.epochs}.",
+        ge=1,
+        start=PgstRecipe.epochs,
     )
     vectors: Path | None = option(
         None,
@@ -44,16 +47,10 @@ class PgstTraining(Training):
     example = "eltec --as novels --rows 100000"
     options = PgstTrainingOptions
 
-    @classmethod
-    def page_options(cls, dataset: Dataset, others: Sequence[Info]) -> Schema:
-        schema, available = cls.options.described(), max(1, dataset.info.splits["train"])
-        schema["rows"] |= {"maximum": available, "start": min(ROWS, available)}
-        return schema
-
     @property
-    def recipe(self) -> Recipe:
+    def recipe(self) -> PgstRecipe:
         settings = self.settings
-        usual = PAPER if settings["paper_settings"] else Recipe()
+        usual = PAPER if settings["paper_settings"] else PgstRecipe()
         return replace(
             usual,
             rows=settings["rows"] or usual.rows,

@@ -11,8 +11,8 @@ import numpy as np
 
 from stylevis.errors import StyleVisError
 from stylevis.language.tokens import is_word, normalise, tokenize
-from stylevis.models.pgst.recipe import Recipe
-from stylevis.models.pgst.vocabulary import Vocabulary
+from stylevis.models.pgst.recipe import PgstRecipe
+from stylevis.models.pgst.vocabulary import WordIndex
 from stylevis.progress import Progress, silent
 from stylevis.version import SEED
 
@@ -34,7 +34,7 @@ _SEARCH_BATCH = 64
 
 
 def train(
-    tokens: Sequence[Sequence[str]], vocabulary: Vocabulary, recipe: Recipe, progress: Progress = silent
+    tokens: Sequence[Sequence[str]], vocabulary: WordIndex, recipe: PgstRecipe, progress: Progress = silent
 ) -> np.ndarray:
     """Continuous bag of words. One thread, since more would give other vectors each time."""
     from gensim.models import FastText, Word2Vec
@@ -58,7 +58,7 @@ def train(
     return _table(model.wv, vocabulary.words, spelling={})
 
 
-def read(file: Path, vocabulary: Vocabulary) -> tuple[Vocabulary, np.ndarray]:
+def read(file: Path, vocabulary: WordIndex) -> tuple[WordIndex, np.ndarray]:
     """The vectors of a `.bin` or `.vec` file, and the vocabulary with that file's commonest words added."""
     vectors = _open(file)
     spelling: dict[str, str] = {}  # for each of our normalised words, the file's key

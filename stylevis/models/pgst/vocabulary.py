@@ -28,7 +28,7 @@ _CAPITALISE_EVERY_NOUN = ("de", "lb")
 
 
 @dataclass(frozen=True, eq=False)
-class Vocabulary:
+class WordIndex:
     """Normalised tokens, the commonest first."""
 
     words: list[str]
@@ -59,10 +59,10 @@ class Vocabulary:
         """Where the content words that have a label stand."""
         return np.flatnonzero(np.isin(self.tags, CONTENT) & (np.abs(self.leans) > NEAR_EVEN))
 
-    def extended(self, new_words: Sequence[str]) -> "Vocabulary":
+    def extended(self, new_words: Sequence[str]) -> "WordIndex":
         """With words that the corpus lacks, such as those of pretrained vectors."""
         counts = np.vstack([self.counts, np.zeros((len(new_words), 2), self.counts.dtype)])
-        return Vocabulary([*self.words, *new_words], counts, self.tags + [""] * len(new_words))
+        return WordIndex([*self.words, *new_words], counts, self.tags + [""] * len(new_words))
 
 
 def count(
@@ -71,7 +71,7 @@ def count(
     sides: np.ndarray,
     tagger: Tagger,
     progress: Progress = silent,
-) -> Vocabulary:
+) -> WordIndex:
     by_side: list[Counter[str]] = [Counter(), Counter()]
     for row, side in zip(tokens, sides, strict=True):
         by_side[side].update(row)
@@ -83,7 +83,7 @@ def count(
     tags = _commonest_tags(_texts_to_tag(texts, tokens, words), tagger, progress)
     for name in _names(texts, tagger.language):
         tags[name] = "PROPN"
-    return Vocabulary(words, counts, [tags.get(word, "") for word in words])
+    return WordIndex(words, counts, [tags.get(word, "") for word in words])
 
 
 def _texts_to_tag(texts: Sequence[str], tokens: Sequence[Sequence[str]], words: list[str]) -> list[str]:

@@ -9,7 +9,7 @@ import numpy as np
 import torch
 
 from stylevis.models.pgst import networks
-from stylevis.models.pgst.vocabulary import Vocabulary
+from stylevis.models.pgst.vocabulary import WordIndex
 from stylevis.progress import Progress, silent
 from stylevis.version import SEED
 
@@ -19,7 +19,7 @@ _LONGEST_WORD = 30  # characters; the rest are cut off
 _DRAWS_A_WORD = 16  # on average
 
 
-def _examples(vocabulary: Vocabulary) -> tuple[np.ndarray, np.ndarray]:
+def _examples(vocabulary: WordIndex) -> tuple[np.ndarray, np.ndarray]:
     """Labelled words, repeated by the root of their counts. Every use of each would drown the rarer ones."""
     words = vocabulary.labelled()
     weights = np.sqrt(vocabulary.counts[words].sum(axis=1))
@@ -29,7 +29,7 @@ def _examples(vocabulary: Vocabulary) -> tuple[np.ndarray, np.ndarray]:
     return drawn, sides
 
 
-def by_characters(vocabulary: Vocabulary, progress: Progress = silent) -> np.ndarray:
+def by_characters(vocabulary: WordIndex, progress: Progress = silent) -> np.ndarray:
     common = Counter("".join(vocabulary.words)).most_common(MOST_CHARACTERS)
     alphabet = {character: at for at, (character, _) in enumerate(common, networks.FIRST_ID)}
 
@@ -47,7 +47,7 @@ def by_characters(vocabulary: Vocabulary, progress: Progress = silent) -> np.nda
     return networks.probabilities(network, spellings)
 
 
-def by_vectors(vocabulary: Vocabulary, vectors: np.ndarray) -> np.ndarray:
+def by_vectors(vocabulary: WordIndex, vectors: np.ndarray) -> np.ndarray:
     """The word-based classifier that the paper compares with. It names no architecture; this one is linear."""
     from sklearn.linear_model import LogisticRegression
 

@@ -3,20 +3,15 @@
 from collections.abc import Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass
-from typing import Self
-
-import pandas as pd
 
 from stylevis.datasets.dataset import Info
-from stylevis.errors import counted
 from stylevis.models import losses
 from stylevis.models.base import TransferModel
-from stylevis.models.overview import Overview, Table
 from stylevis.models.prompted.card import KIND, PromptedCard
 from stylevis.models.requests import Request, Rewrite
 from stylevis.options import Settings
 from stylevis.progress import Progress, silent
-from stylevis.runtime.tickets import Answer, Ticket, failure
+from stylevis.runtime.tickets import Ticket, TicketState, failure
 
 _askers = ThreadPoolExecutor(4, "asking a server")
 
@@ -40,7 +35,9 @@ class PromptedModel(TransferModel):
         reply = client.ask(self.card, text, request.may_be_cached)
         if reply.failure:
             return Rewrite(text, [""], failure=reply.failure)
-        lost = losses.find(losses.Tokens(text), losses.Tokens(reply.text), losses.Habits(corrects=False))
+        lost = losses.find(
+            losses.Tokens(text), losses.Tokens(reply.text), losses.EditStatistics(corrects=False)
+        )
         return Rewrite(text, [reply.text], [f"The model {' and '.join(map(str, lost))}."] if lost else [])
 
     def rewrite(
@@ -53,11 +50,11 @@ class PromptedModel(TransferModel):
         return rewrites
 
     def submit(self, request: Request, settings: Settings, owner: str = "") -> Ticket[Rewrite]:
-        ticket = Ticket[Rewrite](lambda: Answer(status=f"Waiting for {self.card.host}."))
+        ticket = Ticket[Rewrite](lambda: TicketState(status=f"Waiting for {self.card.host}."))
 
         def finish(asked: Future[Rewrite]) -> None:
             try:
-                ticket.update(Answer(done=True, result=asked.result()))
+                ticket.update(TicketState(done=True, result=asked.result()))
             except Exception as error:
                 ticket.update(failure(error))
 
@@ -70,22 +67,3 @@ class PromptedModel(TransferModel):
 
     def destination(self) -> str:
         return self.card.host
-
-    @classmethod
-    def overview(cls, models: Sequence[Self], info: Info) -> Overview:
-        rows = [
-            {
-                "model": card.name,
-                "style": card.styles[1],
-                "asks": card.served_as,
-                "at": card.host,
-                "examples from": card.dataset,
-            }
-            for card in (model.card for model in models)
-        ]
-        finding = f"You have connected {counted(len(models), 'language model')}. Each is asked for a style in words."
-        if not models:
-            finding = (
-                "The owner can connect a language model from a terminal, and ask it for any style in words."
-            )
-        return Overview(finding, [Table("prompted-models", frame=pd.DataFrame(rows))])

@@ -6,22 +6,16 @@ from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
 from types import MappingProxyType
-from typing import Self
 
-import pandas as pd
-
-from stylevis.datasets.dataset import Info
-from stylevis.errors import counted
 from stylevis.models import damage
 from stylevis.models.base import TransferModel
-from stylevis.models.overview import Overview, Table
 from stylevis.models.requests import Request, Rewrite
 from stylevis.models.rules.rule import Rule, Rules
 from stylevis.models.rules.training import FILE, RulesCard, RulesTraining
 from stylevis.options import Settings
 from stylevis.progress import Progress, silent
 from stylevis.runtime.results import adapter
-from stylevis.runtime.tickets import Answer, Ticket
+from stylevis.runtime.tickets import Ticket, TicketState
 
 INSTANT_PAIRS = 50_000
 
@@ -62,30 +56,6 @@ class RuleModel(TransferModel):
         """It is answered before it is returned."""
         [rewrite] = self.rewrite([request], settings)
         rewrite.warnings.extend(self.language_warnings(request.text))
-        ticket = Ticket[Rewrite](Answer)
-        ticket.update(Answer(done=True, result=rewrite))
+        ticket = Ticket[Rewrite](TicketState)
+        ticket.update(TicketState(done=True, result=rewrite))
         return ticket
-
-    @classmethod
-    def overview(cls, models: Sequence[Self], info: Info) -> Overview:
-        rows = [
-            {
-                "model": card.name,
-                "dataset": card.dataset,
-                "rules": card.rules,
-                "BLEU": card.bleu,
-                "BLEU of copying": card.copy_bleu,
-            }
-            for card in (model.card for model in models)
-        ]
-        return Overview(
-            f"You have saved {counted(len(models), 'rule model')}. Every paired dataset has one in the Playground "
-            "even so, and its scores are a baseline beside every system's.",
-            [
-                Table(
-                    "rule-models",
-                    frame=pd.DataFrame(rows),
-                    formats={"BLEU": "%.1f", "BLEU of copying": "%.1f"},
-                )
-            ],
-        )

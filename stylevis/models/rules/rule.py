@@ -86,7 +86,7 @@ def opens_sentence(before: str) -> bool:
 
 
 class _Writer:
-    """Builds the output token by token, and mends the spaces and capitals beside each change."""
+    """Builds the output token by token, and repairs the spaces and capitals beside each change."""
 
     def __init__(self, text: str, places: list[tuple[int, int]], capitalises: bool) -> None:
         self.output = ""

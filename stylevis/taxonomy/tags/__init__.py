@@ -16,7 +16,7 @@ MAX_AUTHOR = 80
 
 
 @dataclass(frozen=True)
-class Edit:
+class TagChange:
     save: int
     time: str
     author: str
@@ -39,7 +39,7 @@ def check_taggable(dataset: str) -> None:
         raise StyleVisError(f"There is no dataset {dataset!r} to tag. Choose from: {listed(taggable())}.")
 
 
-def history(dataset: str) -> list[Edit]:
+def history(dataset: str) -> list[TagChange]:
     with database.transaction() as connection:
         return _history(connection, dataset)
 
@@ -55,9 +55,9 @@ def stored_by(dataset: str, author: str) -> Tags:
         return answers_after(own_edits(connection, dataset, author))
 
 
-def by_author(dataset: str) -> dict[str, list[Edit]]:
+def by_author(dataset: str) -> dict[str, list[TagChange]]:
     """Each person's edits, under the first spelling of their name."""
-    grouped: dict[str, list[Edit]] = {}
+    grouped: dict[str, list[TagChange]] = {}
     for edit in history(dataset):
         grouped.setdefault(folded(edit.author), []).append(edit)
     return {edits[0].author: edits for edits in grouped.values()}
@@ -148,22 +148,22 @@ def append(
     connection.executemany("INSERT INTO tag_edits VALUES (?, ?, ?, ?)", rows)
 
 
-def own_edits(connection: sqlite3.Connection, dataset: str, author: str) -> list[Edit]:
+def own_edits(connection: sqlite3.Connection, dataset: str, author: str) -> list[TagChange]:
     return [edit for edit in _history(connection, dataset) if folded(edit.author) == folded(author)]
 
 
-def _history(connection: sqlite3.Connection, dataset: str) -> list[Edit]:
+def _history(connection: sqlite3.Connection, dataset: str) -> list[TagChange]:
     query = """SELECT id, time, author, property, value, note, undoes
         FROM tag_saves JOIN tag_edits ON save = id WHERE dataset = ? ORDER BY id, property"""
-    return [Edit(*row) for row in connection.execute(query, (dataset,))]
+    return [TagChange(*row) for row in connection.execute(query, (dataset,))]
 
 
-def _standing(edits: list[Edit]) -> list[Edit]:
+def _standing(edits: list[TagChange]) -> list[TagChange]:
     undone = {edit.undoes for edit in edits}
     return [edit for edit in edits if not edit.undoes and edit.save not in undone]
 
 
-def answers_after(edits: list[Edit]) -> Tags:
+def answers_after(edits: list[TagChange]) -> Tags:
     """What one person's edits come to."""
     latest = {edit.property: Answer(edit.value, edit.note) for edit in _standing(edits)}
     # Answers that were stored under two spellings of a name can rule each other out.

@@ -36,7 +36,9 @@ def export(datasets: Iterable[str], as_json: bool = False) -> str:
     return yaml.safe_dump(document, allow_unicode=True, sort_keys=False, width=100)
 
 
-def merge(content: bytes, name: str, only: str | None = None, overwrite: bool = False) -> merging.Outcome:
+def merge(
+    content: bytes, name: str, only: str | None = None, overwrite: bool = False
+) -> merging.ImportReport:
     """Take in a file's answers, or none if it has a fault. Of two that differ the newer stands, unless `overwrite`."""
     offers = _offers(_document(content, name), name)
     known = tags.taggable()

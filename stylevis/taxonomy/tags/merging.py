@@ -34,7 +34,7 @@ class Difference:
 
 
 @dataclass
-class Outcome:
+class ImportReport:
     added: list[Difference] = field(default_factory=list)
     replaced: list[Difference] = field(default_factory=list)
     kept: list[Difference] = field(default_factory=list)  # the answer here is the later one
@@ -72,16 +72,16 @@ class Outcome:
         return lines
 
 
-def merge(offers: Sequence[Offer], overwrite: bool) -> Outcome:
+def merge(offers: Sequence[Offer], overwrite: bool) -> ImportReport:
     """All of the offers, or none."""
-    outcome = Outcome()
+    outcome = ImportReport()
     with database.transaction(write=True) as connection:
         for offer in offers:
             _merge_one(connection, offer, overwrite, outcome)
     return outcome
 
 
-def _merge_one(connection: sqlite3.Connection, offer: Offer, overwrite: bool, outcome: Outcome) -> None:
+def _merge_one(connection: sqlite3.Connection, offer: Offer, overwrite: bool, outcome: ImportReport) -> None:
     edits = tags.own_edits(connection, offer.dataset, offer.author)
     held = tags.answers_after(edits)
     now = database.now()

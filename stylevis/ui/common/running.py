@@ -2,8 +2,8 @@
 
 import streamlit as st
 
-from stylevis import models
 from stylevis.charts import training as charts
+from stylevis.models import store
 from stylevis.runtime import jobs
 from stylevis.runtime.jobs import Job, Status
 from stylevis.ui.common import access, show, text, url, work
@@ -36,7 +36,7 @@ def under_way(*computations: type) -> None:
 
 
 def _announce_model(job: Job) -> None:
-    if (name := job.parameter("save_as")) and models.exists(name):
+    if (name := job.parameter("save_as")) and store.exists(name):
         with st.container(horizontal=True, vertical_alignment="center"):
             text.notice(f"Training has finished, and {name} is saved.", "success")
             url.link("playground", "Try it in the playground", model=name)

@@ -26,7 +26,7 @@ KEY = (
 COLUMNS = {
     **{split: show.number(split, "localized") for split in SPLITS},
     "jaccard": show.number("in common", "%.3f", _explained("jaccard")),
-    "levenshtein": show.number("edits", "%.2f", _explained("levenshtein")),
+    "levenshtein": show.number("Levenshtein", "%.2f", _explained("levenshtein")),
     "levenshtein_norm": show.number("edited", "%.3f", _explained("levenshtein_norm")),
     "f1": show.number("F1", "%.3f", MEASURES["f1"].summary),
     "identical": show.number("identical", "%.3f", "The share of pairs with the same tokens on both sides."),

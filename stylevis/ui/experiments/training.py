@@ -1,29 +1,33 @@
-"""A kind of model on the Experiments page: the form that trains one, and those that are trained."""
+"""The form that trains a model."""
 
-from collections.abc import Sequence
 from dataclasses import replace
 
 import streamlit as st
 
-from stylevis import models
-from stylevis.charts import training as charts
-from stylevis.datasets.dataset import Dataset, Info
-from stylevis.models.base import TransferModel
+from stylevis.datasets.dataset import Dataset
+from stylevis.datasets.trainable import obstacles_together
+from stylevis.models import store
+from stylevis.models.gpt2.task import Task
+from stylevis.models.gpt2.training import Gpt2Training
+from stylevis.models.pgst.recipe import ROWS
+from stylevis.models.pgst.training import PgstTraining
 from stylevis.models.training import Training
+from stylevis.options import Schema
 from stylevis.runtime.jobs import Job
-from stylevis.ui.common import options, show, state, text
+from stylevis.ui.common import options, state, text
+
+USUAL_PAIRS = 2000
 
 
 def form(kind: type[Training], dataset: Dataset) -> None:
-    others = [info for info in state.infos() if info.name != dataset.name]
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        given = options.controls(kind.page_options(dataset, others))
+        given = options.controls(_options(kind, dataset))
         training = kind(dataset, kind.options.settings(given))
         name = (
             st.text_input("Save as", placeholder=training.name, key="save_as", width=295).strip()
             or training.name
         )
-    overwrite = models.exists(name) and st.checkbox("Replace the model of that name")
+    overwrite = store.exists(name) and st.checkbox("Replace the model of that name")
     text.note(training.estimate())
     if st.button("Train", type="primary", icon=":material/play_arrow:"):
         training = replace(training, save_as=name, overwrite=overwrite)
@@ -32,22 +36,18 @@ def form(kind: type[Training], dataset: Dataset) -> None:
         st.rerun()
 
 
-def finished(kind: type[TransferModel], known: Sequence[TransferModel], info: Info) -> str:
-    """Draw the models of that kind. Returns the page's finding."""
-    trained = [model for model in known if model.kind == kind.kind]
-    overview = kind.overview(trained, info)
-    for number, table in enumerate(overview.tables):
-        if table.heading:
-            text.heading(table.heading)
-        text.note(table.note)
-        if table.frame is not None and not table.frame.empty:
-            columns = {column: show.number(column, pattern) for column, pattern in table.formats.items()}
-            show.table(table.frame, table.name, columns, key=str(number))
-    own_first = sorted(trained, key=lambda model: model.is_starter)
-    if curves := {model.card.name: model.curves() for model in own_first if model.curves()}:
-        text.heading("Loss curve")
-        name = st.selectbox(
-            "Model", list(curves), label_visibility="collapsed", width=320, key="curve", bind="query-params"
-        )
-        show.chart(charts.losses(curves[name]), "losses")
-    return overview.finding
+def _options(kind: type[Training], dataset: Dataset) -> Schema:
+    """Return the kind's options, with the choices and limits that this dataset leaves."""
+    schema = kind.options.described()
+    if kind is Gpt2Training:
+        available, (source, target) = Task(dataset).size, dataset.info.styles
+        others = [info for info in state.infos() if info.name != dataset.name]
+        schema["pairs"] |= {"maximum": available, "start": min(USUAL_PAIRS, available)}
+        schema["multitask"]["enum"] = [
+            info.name for info in others if not obstacles_together(dataset.info, info)
+        ]
+        schema["reverse"]["description"] = f"Go from {target} to {source}."
+    if kind is PgstTraining:
+        available = max(1, dataset.info.splits["train"])
+        schema["rows"] |= {"maximum": available, "start": min(ROWS, available)}
+    return schema

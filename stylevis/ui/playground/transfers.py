@@ -15,11 +15,13 @@ from stylevis.language.diff import edit_label, word_diff
 from stylevis.language.direction import left_to_right
 from stylevis.models import instant
 from stylevis.models.base import TransferModel
+from stylevis.models.gpt2.card import Gpt2Card
+from stylevis.models.pgst.card import PgstCard
 from stylevis.models.requests import Request, Rewrite
-from stylevis.options import Settings
+from stylevis.options import Schema, Settings
 from stylevis.runtime import pretrained, remote
 from stylevis.runtime.jobs import Job
-from stylevis.runtime.tickets import Answer, Ticket
+from stylevis.runtime.tickets import Ticket, TicketState
 from stylevis.ui.common import access, options, rows, state, text, work
 from stylevis.ui.playground import human_changes, link, word_choices
 from stylevis.workshop import limits
@@ -76,9 +78,23 @@ def missing_models(known: Collection[str]) -> str:
     return f"No model here is called {listed(gone)}: it may have been removed, or hidden by the host."
 
 
+def _options(model: TransferModel) -> Schema:
+    schema = model.options.described()
+    if isinstance(model.card, PgstCard) and model.card.language != "en":
+        schema["mode"]["start"] = "paper"
+    return schema
+
+
+def _caution(card: PgstCard) -> str:
+    said = [*card.cautions(), card.accuracy()]
+    if card.language != "en":
+        said.append("It opens with the published method, since careful mode has synonyms only for English.")
+    return " ".join(said)
+
+
 def settings(models: Sequence[TransferModel]) -> list[Chosen]:
     """The controls that these models have."""
-    given = options.controls(*(model.page_options() for model in models), in_url=True)
+    given = options.controls(*map(_options, models), in_url=True)
     styles = list(
         dict.fromkeys(style for model in models if model.goes_both_ways for style in model.card.styles)
     )
@@ -182,7 +198,7 @@ def _output(html: str) -> str:
     return f'<p class="sv-output sv-text" dir="auto">{html}</p>'
 
 
-def _meanwhile(answer: Answer[Rewrite]) -> str:
+def _meanwhile(answer: TicketState[Rewrite]) -> str:
     if answer.result and (so_far := answer.result.output.strip()):
         return _output(f"{escape(so_far)} ▍")
     waiting = f"You are number {answer.place} in the queue." if answer.place else answer.status
@@ -254,7 +270,7 @@ def _explain(chosen: Chosen, rewrite: Rewrite | None) -> None:
             rewrite.slots,
             chosen.picks(rewrite.text),
         )
-    if caution := model.caution():
-        text.notice(caution)
-    if rewrite and (humans := model.human_changes()):
-        human_changes.beside(model, humans, rewrite.text, rewrite.output)
+    if isinstance(model.card, PgstCard):
+        text.notice(_caution(model.card))
+    if rewrite and isinstance(model.card, Gpt2Card):
+        human_changes.beside(model, model.card.humans, rewrite.text, rewrite.output)

@@ -10,7 +10,7 @@ from stylevis.taxonomy import PROPERTIES, tags
 from stylevis.taxonomy.consensus import Verdict, consensus, verdicts
 from stylevis.taxonomy.starting import Tags
 from stylevis.taxonomy.tags import exchange
-from stylevis.taxonomy.tags.merging import Outcome
+from stylevis.taxonomy.tags.merging import ImportReport
 from stylevis.ui.common import show, state, text
 
 
@@ -118,7 +118,7 @@ def sharing() -> None:
         _imported(st.session_state.pop("import_outcome"))
 
 
-def _imported(outcome: Outcome) -> None:
+def _imported(outcome: ImportReport) -> None:
     left_out = outcome.kept or outcome.conflicts or outcome.ruled_out or outcome.unknown_datasets
     text.notice(outcome.summary(), "warning" if left_out else "success")
     if details := outcome.details():

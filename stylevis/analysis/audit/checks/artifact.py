@@ -10,7 +10,7 @@ from stylevis.analysis.audit.findings import Finding
 from stylevis.analysis.audit.shortcuts import Contrast
 from stylevis.datasets.dataset import Dataset
 from stylevis.errors import counted
-from stylevis.language.levelling import level
+from stylevis.language.surface import normalise_surface
 from stylevis.language.tokens import tokenize
 
 ROWS = 5_000
@@ -42,43 +42,43 @@ class Artifact(Check):
 
     def _find(self, dataset: Dataset, contrast: Contrast) -> Outcome:
         examples = contrast.examples
-        levelled = [tokenize(level(text)) for text in examples.texts]
-        typed = list(map(_as_typed, examples.texts, levelled))
+        normalised = [tokenize(normalise_surface(text)) for text in examples.texts]
+        typed = list(map(_as_typed, examples.texts, normalised))
         folds = examples.row_folds()
         right_before, before = shortcuts.classify(typed, examples, folds)
-        right_after, after = shortcuts.classify(levelled, examples, folds)
+        right_after, after = shortcuts.classify(normalised, examples, folds)
         measured = (
             f"A classifier scores {before.accuracy:.1%} on the texts as typed, and {after.accuracy:.1%} once case, "
-            f"spacing, tokenisation and quotation marks are levelled ({len(contrast.positions):,} rows, five-fold)."
+            f"spacing, tokenisation and quotation marks are normalised ({len(contrast.positions):,} rows, five-fold)."
         )
         if not shortcuts.has_dropped(before, after, LEAST_DROP):
             return Outcome([], measured)
         message = f"{measured} Give-aways: {_give_aways(contrast)}."
-        advice = "Unless these are part of the style, prepare both sides alike, or save a levelled copy."
+        advice = "Unless these are part of the style, prepare both sides alike, or save a normalised copy."
         where = contrast.positions[np.unique(examples.row[right_before & ~right_after])]
         return Outcome([Finding.at(self.kind, dataset.rows, where, message, advice)], measured)
 
     def repair(self, audited: Audited) -> tuple[Audited, str]:
         dataset = audited.dataset
         typed = dataset.rows[dataset.all_text_columns]
-        levelled = typed.map(level, na_action="ignore")
-        count = int((levelled.fillna("") != typed.fillna("")).any(axis="columns").sum())
+        normalised = typed.map(normalise_surface, na_action="ignore")
+        count = int((normalised.fillna("") != typed.fillna("")).any(axis="columns").sum())
         if not count:
             return audited, ""
         return Audited(
-            Dataset(dataset.info, dataset.rows.assign(**levelled))
-        ), f"levelled {counted(count, 'row')}"
+            Dataset(dataset.info, dataset.rows.assign(**normalised))
+        ), f"normalised {counted(count, 'row')}"
 
 
-def _as_typed(text: str, levelled: list[str]) -> list[str]:
-    """The levelled tokens, and with them all that levelling takes away."""
-    habits = [f"<{name}>" for name, cue in GIVE_AWAYS.items() if cue.search(text)]
-    known = set(levelled)
-    return levelled + habits + [f" {word}" for word in text.split() if word not in known]
+def _as_typed(text: str, normalised: list[str]) -> list[str]:
+    """The normalised tokens, and with them all that normalising takes away."""
+    cues = [f"<{name}>" for name, cue in GIVE_AWAYS.items() if cue.search(text)]
+    known = set(normalised)
+    return normalised + cues + [f" {word}" for word in text.split() if word not in known]
 
 
 def _give_aways(contrast: Contrast) -> str:
-    """The three habits whose rates differ most between the sides."""
+    """Return the three cues whose rates differ most between the sides."""
     examples = contrast.examples
     gaps = {}
     for name, pattern in GIVE_AWAYS.items():

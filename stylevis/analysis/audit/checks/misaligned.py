@@ -29,7 +29,7 @@ class Misaligned(Check):
         found = alignment.realigned(audited.dataset)
         if found.unrelated:
             raise StyleVisError(
-                f"The sides of {found.unrelated[0]} are unrelated at every offset, which no repair can mend, so "
+                f"The sides of {found.unrelated[0]} are unrelated at every offset, which cannot be repaired, so "
                 "no copy was saved. Restore their order, or leave realigning out of the repairs."
             )
         info = replace(audited.dataset.info, skipped=found.skipped)

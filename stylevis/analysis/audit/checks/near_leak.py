@@ -29,7 +29,7 @@ _AT_ONCE = 500
 _ROUNDING = 1e-6
 
 
-class _Words:
+class _WeightedWords:
     """A side's texts, as those of their tokens that have weight."""
 
     def __init__(self, side: Coded, bits: np.ndarray) -> None:
@@ -55,13 +55,13 @@ class _Rows:
         texts = np.max([side.presence(every).getnnz(axis=0) for side in sides], axis=0)
         shares = np.maximum(texts, 1) / len(sides[0])
         bits = np.where(vocabulary.is_word, -np.log2(shares), 0)
-        self.sides = [_Words(side, bits) for side in sides]
+        self.sides = [_WeightedWords(side, bits) for side in sides]
         self._bits = bits.tolist()
         self._names = np.where(
             bits > -np.log2(TEMPLATE_SHARE), np.array(vocabulary.tokens, object), ""
         ).tolist()
 
-    def sketches(self, side: _Words, positions: np.ndarray) -> list[RMinHash]:
+    def sketches(self, side: _WeightedWords, positions: np.ndarray) -> list[RMinHash]:
         sets = [list(filter(None, map(self._names.__getitem__, side[row]))) for row in positions.tolist()]
         return list(RMinHash.from_token_sets(sets, num_perm=PERMUTATIONS, seed=0))
 

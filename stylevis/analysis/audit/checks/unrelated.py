@@ -1,7 +1,7 @@
 """Single pairs whose sides have nothing to do with each other, by the dataset's own standard.
 
 A pair's evidence is a log-likelihood ratio: how much likelier its kept and lost words, and its change of length, are
-for a true pair of this dataset than for a source beside a stranger's target. Such decoys set the threshold.
+for a true pair of this dataset than for a random pair. Such negative samples set the threshold.
 """
 
 from collections.abc import Iterator
@@ -16,11 +16,11 @@ from stylevis.language.coded import BLOCK
 from stylevis.version import SEED
 
 FEWEST_PAIRS = 100
-DECOYS = 5000
-LEAST_CAUGHT, MOST_CAUGHT = 0.25, 0.95  # the share of the decoys that the threshold catches
+NEGATIVES = 5000
+LEAST_CAUGHT, MOST_CAUGHT = 0.25, 0.95  # the share of the negatives that the threshold catches
 LEAST_PRECISION = 0.25  # as estimated. More misses over a fifth of the faults planted in Shakespeare
 MOST_FAULTY = 1 / 3  # beyond which there are too few true pairs to learn from
-MOST_FREE = 0.08  # the share of true pairs that look like decoys, above which the dataset rewrites freely
+MOST_FREE = 0.08  # the share of true pairs that look like negatives, above which the dataset rewrites freely
 PRIOR = 3  # pairs' worth of the dataset's usual rate, in each word's own
 RUN = 5  # flagged pairs in a row are a stretch that is out of line, which is another finding
 
@@ -52,14 +52,14 @@ def _log_density(values: np.ndarray, sample: np.ndarray) -> np.ndarray:
 
 
 def _evidence(audited: Audited) -> tuple[np.ndarray, np.ndarray]:
-    """For the pairs, and for the decoys."""
+    """Return the log likelihood ratios of the pairs, and of the negative samples."""
     sides, size = audited.sides, len(audited.dataset)
     sources, targets = (side.presence(side.vocabulary.stems(STEM_LETTERS)) for side in sides)
     forward, backward = _Words(sources, targets), _Words(targets, sources)
     source_lengths, target_lengths = (np.log(side.lengths + 1) for side in sides)
     random = np.random.default_rng(SEED)
-    first = random.integers(size, size=DECOYS)
-    second = (first + random.integers(1, size, DECOYS)) % size
+    first = random.integers(size, size=NEGATIVES)
+    second = (first + random.integers(1, size, NEGATIVES)) % size
     true_ratios, decoy_ratios = (
         source_lengths - target_lengths,
         source_lengths[first] - target_lengths[second],
@@ -74,13 +74,13 @@ def _evidence(audited: Audited) -> tuple[np.ndarray, np.ndarray]:
     return np.concatenate([of(rows, rows) for rows in blocks]), of(first, second)
 
 
-def _threshold(pairs: np.ndarray, decoys: np.ndarray) -> float | None:
+def _threshold(pairs: np.ndarray, negatives: np.ndarray) -> float | None:
     """The highest under which enough of the pairs should be faulty, or None if the dataset rewrites too freely.
 
-    Hardly a true pair is as unlike as the worst quarter of the decoys, so the pairs there count the faults.
+    Hardly a true pair is as unlike as the worst quarter of the negatives, so the pairs there count the faults.
     """
     shares = np.linspace(LEAST_CAUGHT, MOST_CAUGHT, 71)
-    thresholds = np.minimum(np.quantile(decoys, shares), 0)
+    thresholds = np.minimum(np.quantile(negatives, shares), 0)
     flagged = np.searchsorted(np.sort(pairs), thresholds)
     faults = (flagged[0] + 1) / shares[0]
     if flagged[-1] - faults * MOST_CAUGHT > MOST_FREE * len(pairs) or faults > MOST_FAULTY * len(pairs):
@@ -105,13 +105,15 @@ class Unrelated(RowCheck):
     def _judge(self, audited: Audited) -> tuple[list[Fault], str]:
         if len(audited.dataset) < FEWEST_PAIRS:
             return [], f"It takes {FEWEST_PAIRS} pairs to learn how alike this dataset's sides usually are."
-        pairs, decoys = _evidence(audited)
-        if (threshold := _threshold(pairs, decoys)) is None:
+        pairs, negatives = _evidence(audited)
+        if (threshold := _threshold(pairs, negatives)) is None:
             return (
                 [],
                 "Many of this dataset's pairs share few words, so an unrelated one would not stand out.",
             )
-        measured = f"Tried on pairs mixed up on purpose, the check catches {(decoys < threshold).mean():.0%}."
+        measured = (
+            f"Tried on pairs mixed up on purpose, the check catches {(negatives < threshold).mean():.0%}."
+        )
         fault = Fault(
             _outside_runs(pairs < threshold),
             f"whose sides are no more alike than two texts from different pairs. {measured}",

@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from itertools import pairwise
 
-from stylevis.analysis.features.base import FeatureGroup, Need, Text, Values, mean, ratio
+from stylevis.analysis.features.base import FeatureGroup, Resource, Text, Values, mean, ratio
 from stylevis.language import lexicon
 from stylevis.language.tokens import tokenize
 
@@ -17,7 +17,7 @@ def complexity(text: Text) -> Values:
     if text.language == "en":
         parts = [part for word in text.words for part in (_CLITIC.split(word) if "'" in word else (word,))]
     values = {"word_length": mean([len(part) for part in parts]), "syllables": mean(text.syllables)}
-    if text.has(Need.STOP_WORDS):
+    if text.has(Resource.STOP_WORDS):
         stop = lexicon.stop_words(text.language)
         values["word_length_no_stopwords"] = mean([len(part) for part in parts if part not in stop])
         counted = zip(text.words, text.syllables, strict=False)
@@ -47,9 +47,9 @@ LEXC = FeatureGroup(
     complexity,
     {
         "word_length": (),
-        "word_length_no_stopwords": (Need.STOP_WORDS,),
-        "syllables": (Need.SYLLABLES,),
-        "syllables_no_stopwords": (Need.SYLLABLES, Need.STOP_WORDS),
+        "word_length_no_stopwords": (Resource.STOP_WORDS,),
+        "syllables": (Resource.SYLLABLES,),
+        "syllables_no_stopwords": (Resource.SYLLABLES, Resource.STOP_WORDS),
     },
     rank=1,
     called={

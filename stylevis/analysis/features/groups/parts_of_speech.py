@@ -2,7 +2,7 @@
 
 from collections import Counter
 
-from stylevis.analysis.features.base import FeatureGroup, Need, Text, Values
+from stylevis.analysis.features.base import FeatureGroup, Resource, Text, Values
 
 _GLOSSARY = """
 ADJ adjective; ADP preposition; ADV adverb; AUX auxiliary; CCONJ conjunction; DET determiner; INTJ interjection;
@@ -39,7 +39,7 @@ UPOS = FeatureGroup(
     universal,
     {},
     counts=True,
-    needs=(Need.TAGS,),
+    needs=(Resource.TAGS,),
     rank=4,
 )
 XPOS = FeatureGroup(
@@ -49,6 +49,6 @@ XPOS = FeatureGroup(
     treebank,
     {},
     counts=True,
-    needs=(Need.TAGS,),
+    needs=(Resource.TAGS,),
     rank=5,
 )

@@ -6,7 +6,7 @@ complement, relative or subject clause. Lengths leave out punctuation, and all s
 divided by the length of the text.
 """
 
-from stylevis.analysis.features.base import FeatureGroup, Need, Text, Values, mean, ratio
+from stylevis.analysis.features.base import FeatureGroup, Resource, Text, Values, mean, ratio
 from stylevis.language.taggers import Parse
 
 _NAME_PARTS = {"compound", "flat"}
@@ -73,6 +73,6 @@ PHR = FeatureGroup(
     "How many noun phrases, verb phrases and dependent clauses a text has, and how long they are.",
     phrases,
     {f"{kind}{end}": () for kind in ("noun_phrase", "verb_phrase", "clause") for end in ("s", "_length")},
-    needs=(Need.PARSE,),
+    needs=(Resource.PARSE,),
     rank=7,
 )

@@ -2,7 +2,7 @@
 
 from itertools import pairwise
 
-from stylevis.analysis.features.base import FeatureGroup, Need, Text, Values, mean
+from stylevis.analysis.features.base import FeatureGroup, Resource, Text, Values, mean
 from stylevis.language.tokens import is_word
 
 _ABBREVIATIONS = {
@@ -58,7 +58,7 @@ READ = FeatureGroup(
     "Flesch reading ease, Flesch-Kincaid grade, and the share of words with three or more syllables.",
     readability,
     dict.fromkeys(("complex_words", "flesch_reading_ease", "flesch_kincaid_grade"), ()),
-    needs=(Need.SYLLABLES,),
+    needs=(Resource.SYLLABLES,),
     rank=2,
     called={
         "complex_words": "long words",

@@ -21,12 +21,12 @@ def detokenize(text: str) -> str:
     return _QUOTED.sub(r'"\1"', _AFTER.sub("", _BEFORE.sub("", text)))
 
 
-def level(text: str) -> str:
+def normalise_surface(text: str) -> str:
     """The text with nothing left of its case, spacing, tokenisation or kind of quotation mark."""
     return _HYPHEN.sub("-", detokenize(normalise(text)))
 
 
-def level_pair(source: str, target: str) -> tuple[str, str]:
+def normalise_pair(source: str, target: str) -> tuple[str, str]:
     """Both sides detokenised, and the source in the target's case wherever they share a word.
 
     A model trained on such pairs keeps the case that it is given.
