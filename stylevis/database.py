@@ -73,7 +73,7 @@ MIGRATIONS: tuple[tuple[str | Callable[[sqlite3.Connection], None], ...], ...] =
 
 @contextmanager
 def transaction(write: bool = False) -> Iterator[sqlite3.Connection]:
-    """A connection in one transaction. Writers take turns; a reader waits for nobody."""
+    """Yield a connection in one transaction. Writers take turns; a reader waits for nobody."""
     file = _file()
     try:
         if not file.exists():
@@ -100,7 +100,10 @@ def transaction(write: bool = False) -> Iterator[sqlite3.Connection]:
 
 @contextmanager
 def held_open() -> Iterator[None]:
-    """For a server. While one connection is open SQLite keeps its index file, so reading works on a full disk."""
+    """Hold the database open, as a server does.
+
+    While one connection is open SQLite keeps its index file, so reading works on a full disk.
+    """
     with ExitStack() as stack:
         # The pages will say what is wrong.
         with suppress(StyleVisError, sqlite3.DatabaseError), transaction():
@@ -113,7 +116,7 @@ def _file() -> Path:
 
 
 def _lock(file: Path) -> FileLock:
-    """Held to make the file or to change its schema."""
+    """Return the lock that is held to make the file or to change its schema."""
     return FileLock(file.with_suffix(".lock"))
 
 

@@ -85,7 +85,7 @@ def explained(error: StyleVisError | OSError) -> str:
 
 
 def listed(names: Iterable[object], most: int = 20) -> str:
-    """Names for a message, cut short where there are very many."""
+    """Return names for a message, cut short where there are very many."""
     shown = [printable(name) for name in names]
     rest = f" and {len(shown) - most:,} more" if len(shown) > most else ""
     return ", ".join(shown[:most]) + rest

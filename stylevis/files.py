@@ -34,13 +34,13 @@ def check_name(name: str) -> str:
 
 
 def folder_name(name: str) -> str:
-    """A folder name that is legal everywhere, and differs for names that differ only in case."""
+    """Return a folder name that is legal everywhere, and differs for names that differ only in case."""
     readable = re.sub(r"[^a-z0-9]+", "-", name.lower()).strip("-")[:40] or "x"
     return f"{readable}-{digest(name, 8)}"
 
 
 def bare_name(uploaded: str) -> str:
-    """An uploaded file's name, with no folder in it."""
+    """Return an uploaded file's name, with no folder in it."""
     return PureWindowsPath(uploaded).name.lstrip(".") or "file"
 
 
@@ -111,7 +111,7 @@ def remove_folder(path: Path) -> None:
 
 
 def folders(parent: Path) -> list[Path]:
-    """The finished folders in `parent`, after putting back any whose replacement was cut short."""
+    """Return the finished folders in `parent`, after putting back any whose replacement was cut short."""
     _sweep(parent)
     if any(parent.glob(".*.old")):
         with FileLock(parent / ".lock"):

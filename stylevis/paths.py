@@ -25,32 +25,32 @@ def _checkout() -> Path | None:
 
 
 def home() -> Path:
-    """What cannot be recomputed: added datasets, tags and trained models."""
+    """Return what cannot be recomputed: added datasets, tags and trained models."""
     return _setting("STYLEVIS_HOME") or platformdirs.user_data_path("stylevis", appauthor=False)
 
 
 def cache() -> Path:
-    """What can be recomputed."""
+    """Return what can be recomputed."""
     checkout = _checkout()
     default = checkout / "cache" if checkout else platformdirs.user_cache_path("stylevis", appauthor=False)
     return _setting("STYLEVIS_CACHE") or default
 
 
 def taggers() -> Path:
-    """Downloaded taggers. They stand apart so that a new home or cache downloads nothing again."""
+    """Return downloaded taggers. They stand apart so that a new home or cache downloads nothing again."""
     return _setting("STYLEVIS_TAGGERS") or platformdirs.user_cache_path("stylevis-taggers", appauthor=False)
 
 
 def mirror() -> Path | None:
-    """A folder of corpora to read in place of downloading."""
+    """Return a folder of corpora to read in place of downloading."""
     return _setting("STYLEVIS_MIRROR")
 
 
 def dashboard() -> Path:
-    """The folder of `app.py`: the checkout, or its copy inside an installed wheel."""
+    """Return the folder of `app.py`: the checkout, or its copy inside an installed wheel."""
     return _checkout() or PACKAGE / "dashboard"
 
 
 def offline() -> bool:
-    """Whether the user has asked that nothing be downloaded."""
+    """Say whether the user has asked that nothing be downloaded."""
     return os.environ.get("STYLEVIS_OFFLINE", "") not in ("", "0")

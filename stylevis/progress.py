@@ -17,11 +17,11 @@ class Progress(Protocol):
 
 
 def silent(stage: str, done: float = 0, total: float = 0, curves: Curves | None = None) -> None:
-    """The progress report for when nobody watches."""
+    """Report no progress, for when nobody watches."""
 
 
 def within(subject: str, progress: Progress) -> Progress:
-    """The same report, with each stage named as a part of something larger."""
+    """Return the same report, with each stage named as a part of something larger."""
 
     def report(stage: str, done: float = 0, total: float = 0, curves: Curves | None = None) -> None:
         progress(f"{subject}: {stage[0].lower()}{stage[1:]}", done, total, curves)
@@ -35,7 +35,7 @@ def tell(text: object) -> None:
 
 @contextmanager
 def showing_progress() -> Iterator[Progress]:
-    """On standard error: a bar on a terminal, and elsewhere a line for each stage."""
+    """Report progress on standard error: a bar on a terminal, and elsewhere a line for each stage."""
     if not sys.stderr.isatty():
         yield _Lines()
         return

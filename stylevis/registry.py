@@ -9,12 +9,12 @@ T = TypeVar("T")
 
 
 def instances(package: str, kind: type[T], key: str) -> dict[str, T]:
-    """The instances of `kind` in a package's modules, by their attribute `key`."""
+    """Return the instances of `kind` in a package's modules, by their attribute `key`."""
     return _by_key([value for value in _contents(package) if isinstance(value, kind)], key)
 
 
 def subclasses(package: str, base: type, key: str) -> dict[str, Any]:
-    """The same for the subclasses of `base` that are not abstract."""
+    """Return the same for the subclasses of `base` that are not abstract."""
     classes = [value for value in _contents(package) if inspect.isclass(value) and base in value.__mro__]
     return _by_key([each for each in classes if not inspect.isabstract(each)], key)
 

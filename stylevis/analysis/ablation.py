@@ -62,7 +62,7 @@ def ablate(table: FeatureTable, examples: Examples, progress: Progress = silent)
 
 
 def ceiling(examples: Examples) -> float | None:
-    """1 - identical/2 on the scored pairs: of two equal texts, one must be classed wrongly."""
+    """Return 1 - identical/2 on the scored pairs: of two equal texts, one must be classed wrongly."""
     if not examples.paired:
         return None
     count = len(examples.texts) // 2
@@ -102,7 +102,7 @@ def _cues(table: FeatureTable, examples: Examples, classifiers: list[Classifier]
 
 
 def _illustrate(column: np.ndarray, examples: Examples, side: int) -> list[str]:
-    """Texts of that side where the column is high, but is no freak: from its top tenth, of usual length."""
+    """Return texts of that side where the column is high, but is no freak: from its top tenth, of usual length."""
     known = np.flatnonzero((examples.side == side) & ~np.isnan(column) & (column > np.nanmin(column)))
     if not len(known):
         return []

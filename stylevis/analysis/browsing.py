@@ -16,7 +16,7 @@ ORDERS = {"As in the file": None, "Most changed first": True, "Least changed fir
 
 
 def _containing(rows: pd.DataFrame, columns: Sequence[str], query: str) -> pd.DataFrame:
-    """The rows that hold every word of the query, or part of a word."""
+    """Return the rows that hold every word of the query, or part of a word."""
     for pattern in map(spelling_pattern, query.split()):
         hits = [rows[column].str.contains(pattern, case=False) for column in columns]
         rows = rows[pd.concat(hits, axis=1).any(axis=1)]
@@ -24,7 +24,7 @@ def _containing(rows: pd.DataFrame, columns: Sequence[str], query: str) -> pd.Da
 
 
 def hits(text: str, query: str) -> list[Piece]:
-    """The text, with what the query finds as its changed pieces."""
+    """Return the text, with what the query finds as its changed pieces."""
     patterns = map(spelling_pattern, sorted(query.split(), key=len, reverse=True))
     parts = re.split(f"({'|'.join(patterns)})", text, flags=re.IGNORECASE)
     return [Piece(part, bool(number % 2)) for number, part in enumerate(parts) if part]
@@ -57,7 +57,7 @@ def groups(dataset: Dataset, most: int = 1000) -> list[str]:
 
 
 def in_bin(dataset: Dataset, split: str, measure: Measure, index: int) -> pd.DataFrame:
-    """The pairs behind one bar of a histogram."""
+    """Return the pairs behind one bar of a histogram."""
     scores = measuring.scores(dataset)
     chosen = measure.bin_of(scores[measure.name]) == index
     if split != "all":
@@ -66,7 +66,7 @@ def in_bin(dataset: Dataset, split: str, measure: Measure, index: int) -> pd.Dat
 
 
 def with_phrase(dataset: Dataset, phrase: str, side: int, split: str | None, most: int) -> pd.DataFrame:
-    """The first rows whose text in that style has these very tokens in a row."""
+    """Return the first rows whose text in that style has these very tokens in a row."""
     rows = dataset.select(split)
     column = dataset.text_columns[side] if dataset.paired else "text"
     if not dataset.paired:

@@ -80,7 +80,7 @@ class Classifier:
         return (sum(parts, np.full(len(rows), self.intercept)) > 0).astype(int)
 
     def strengths(self, name: str) -> np.ndarray:
-        """Each column's weight for one standard deviation, which makes words and features comparable."""
+        """Return each column's weight for one standard deviation, which makes words and features comparable."""
         scaling = self.scalings[name]
         return self.weights[name] * (1 if scaling.standardise else scaling.spread)
 
@@ -88,7 +88,7 @@ class Classifier:
 def held_out_predictions(
     table: FeatureTable, side: np.ndarray, folds: list[tuple[np.ndarray, np.ndarray]]
 ) -> tuple[np.ndarray, list[Classifier]]:
-    """Each example's predicted side, or -1 where no fold scores it; and the folds' classifiers."""
+    """Return each example's predicted side, or -1 where no fold scores it; and the folds' classifiers."""
     predicted, classifiers = np.full(len(side), -1), []
     for train, test in folds:
         classifiers.append(Classifier.fit(table, side, train))
@@ -97,7 +97,10 @@ def held_out_predictions(
 
 
 def score(predicted: np.ndarray, side: np.ndarray, unit: np.ndarray) -> BalancedAccuracy:
-    """Balanced accuracy with a 95% bootstrap interval. A unit, such as a pair with its repeats, is drawn whole."""
+    """Return balanced accuracy with a 95% bootstrap interval.
+
+    A unit, such as a pair with its repeats, is drawn whole.
+    """
     scored = predicted >= 0
     right, side, unit = (
         (predicted == side)[scored],

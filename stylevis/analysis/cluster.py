@@ -14,7 +14,7 @@ _NEEDS = "Every worker needs this version of StyleVis, with the same tagger."
 
 
 def run(address: str, function: Callable[..., T], jobs: Iterable[tuple[Any, ...]]) -> Iterator[tuple[int, T]]:
-    """Each job's number and result, as they finish. Dask runs again whatever a lost worker had."""
+    """Yield each job's number and result, as they finish. Dask runs again whatever a lost worker had."""
     try:
         import distributed
     except ImportError as error:

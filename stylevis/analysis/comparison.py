@@ -202,7 +202,7 @@ def _neighbour(chosen: Subject, other: Subject) -> Partner:
 
 
 def _measured_parts(figures: Figures, chosen: Subject, other: Subject) -> dict[str, tuple[float, str]]:
-    """Each measured part of the distance, in 0..1, with the sentence that reports it."""
+    """Return each measured part of the distance, in 0..1, with the sentence that reports it."""
     parts = {}
     if (cosine := figures.shift_cosine) is not None:
         if cosine >= ALIKE_COSINE:

@@ -62,7 +62,7 @@ class Divergence:
     groups: dict[str, GroupDivergence] = field(default_factory=dict)
 
     def leading(self) -> list[str]:
-        """The groups whose strongest features differ by more than chance would, by how much more."""
+        """Return the groups whose strongest features differ by more than chance would, by how much more."""
         excess = {
             name: each.strongest - each.strongest_floor for name, each in self.groups.items() if name != FULL
         }
@@ -70,7 +70,7 @@ class Divergence:
 
 
 def binned(column: np.ndarray) -> tuple[np.ndarray, list[str]]:
-    """Each value's bin, or -1 for a missing one; and the bins' labels."""
+    """Return each value's bin, or -1 for a missing one; and the bins' labels."""
     known = ~np.isnan(column)
     values, codes = np.unique(column[known].astype(float).round(6), return_inverse=True)
     labels = [f"{value:.4g}" for value in values]
@@ -84,7 +84,7 @@ def binned(column: np.ndarray) -> tuple[np.ndarray, list[str]]:
 
 
 def distances(source: np.ndarray, target: np.ndarray, starts: np.ndarray) -> np.ndarray:
-    """The distance of each column, from all columns' bin counts laid end to end; NaN if a side is empty.
+    """Return the distance of each column, from all columns' bin counts laid end to end; NaN if a side is empty.
 
     SciPy's `jensenshannon` takes one column at a time, and can give NaN for two equal distributions.
     """
@@ -114,7 +114,7 @@ def diverge(table: FeatureTable, examples: Examples, progress: Progress = silent
 
 
 def _shuffled_sides(side: np.ndarray, unit: np.ndarray, paired: bool) -> np.ndarray:
-    """The true sides, and then a row for each shuffle: swaps within pairs, or else permuted labels.
+    """Return the true sides, and then a row for each shuffle: swaps within pairs, or else permuted labels.
 
     Repeats are swapped or relabelled together.
     """
@@ -140,7 +140,7 @@ def _summary(values: np.ndarray, features: list[FeatureDivergence]) -> GroupDive
 
 
 def _measure(group: str, block: Block, sides: np.ndarray) -> tuple[np.ndarray, list[FeatureDivergence]]:
-    """Every column's distance under every row of `sides`, and the most divergent columns in full."""
+    """Return every column's distance under every row of `sides`, and the most divergent columns in full."""
     implied = group == WORDS
     names, labels, members = _bin_members(block, implied)
     if not names:
@@ -170,7 +170,7 @@ def _measure(group: str, block: Block, sides: np.ndarray) -> tuple[np.ndarray, l
 
 
 def _bin_members(block: Block, words: bool) -> tuple[list[str], list[list[str]], sparse.csr_matrix]:
-    """The columns that occur in these rows, their bins, and which texts fall in each bin.
+    """Return the columns that occur in these rows, their bins, and which texts fall in each bin.
 
     For words the first bin, which holds nearly every text, is left implied, so that they stay sparse.
     """

@@ -58,7 +58,7 @@ class Examples:
         return group is not None and not np.isin(group[self.where("test")], group[self.where("train")]).any()
 
     def too_few(self) -> str | None:
-        """Why no classifier can be fitted and scored here, if none can."""
+        """Return why no classifier can be fitted and scored here, if none can."""
         needed = FEWEST_ROWS if self.paired else FOLDS
         have = min(len(np.unique(self.unit[self.side == side])) for side in (0, 1))
         if have >= needed:
@@ -87,7 +87,7 @@ class Examples:
         return self._folds(fold[self.unit])
 
     def group_folds(self) -> list[Fold]:
-        """Folds that score only groups that they were not fitted on; none if groups are too few."""
+        """Return folds that score only groups that they were not fitted on; none if groups are too few."""
         if self.group is None:
             return []
         leaning = np.bincount(self.group, self.side) > np.bincount(self.group) / 2

@@ -54,7 +54,7 @@ def feature_table(
     progress: Progress = silent,
     scheduler: str | None = None,
 ) -> FeatureTable:
-    """A row of features for each text, in order. With a Dask scheduler's address, its workers do the chunks."""
+    """Return a row of features for each text, in order. With a Dask scheduler's address, its workers do the chunks."""
     distinct = list(dict.fromkeys(texts))
     chunks = list(_chunks(distinct, language, tagger))
     stage = "Parsing texts" if tagger else "Measuring texts"
@@ -114,7 +114,7 @@ def _signature(tagger: Tagger | None) -> str | None:
 
 
 def _chunks(texts: list[str], language: str, tagger: Tagger | None) -> Iterator[Chunk]:
-    """First the texts that each shard holds, and then the rest."""
+    """Yield first the texts that each shard holds, and then the rest."""
     waiting = dict.fromkeys(texts)
     folder = None
     if tagger:
@@ -135,7 +135,7 @@ def _chunks(texts: list[str], language: str, tagger: Tagger | None) -> Iterator[
 
 
 def _measure(chunk: Chunk, cached: list[Parse] | None) -> tuple[FeatureTable, list[Parse] | None]:
-    """The features, and the parses if they are new."""
+    """Return the features, and the parses if they are new."""
     new = None
     if cached:
         parses = cached

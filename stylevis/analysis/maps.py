@@ -106,7 +106,7 @@ class Map(CachedComputation[Projection]):
         )
 
     def rows(self, projection: Projection) -> pd.DataFrame:
-        """The points, with their texts."""
+        """Return the points, with their texts."""
         points = pd.DataFrame(map(vars, projection.points))
         parts = []
         for number, dataset in enumerate(self.datasets):

@@ -76,12 +76,12 @@ class Measurements:
 
 
 def published_for(info: Info) -> Published | None:
-    """The paper's figures, if this is the paper's corpus and not a dataset that only shares its name."""
+    """Return the paper's figures, if this is the paper's corpus and not a dataset that only shares its name."""
     return PUBLISHED.get(corpus_of(info) or "")
 
 
 def scores(dataset: Dataset) -> pd.DataFrame:
-    """Each pair's similarity."""
+    """Return each pair's similarity."""
     path = results.path_of("pairs", Signature.of(dataset.info), ".parquet")
     held = results.read_table(path)
     if held and held.column_names == list(MEASURES) and len(held) == len(dataset):
@@ -159,7 +159,10 @@ class Measuring(Computation[Measurements]):
 
 
 def cached_measurements(info: Info, tagger: Tagger | None) -> Measurements | None:
-    """The full result if the cache has it, or else the preview's sample. It needs no rows, and computes nothing."""
+    """Return the full result if the cache has it, or else the preview's sample.
+
+    It needs no rows, and computes nothing.
+    """
     for sample in (None, PREVIEW_ROWS):
         signature = Signature.of(info, sample, tagger)
         ablation = results.read(Ablation, signature, features.VARIANT)

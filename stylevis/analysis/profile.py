@@ -26,7 +26,7 @@ class Profile:
 
 
 def style_columns(table: FeatureTable) -> pd.DataFrame:
-    """Every feature but the words, as columns named "Group: feature"."""
+    """Return every feature but the words, as columns named "Group: feature"."""
     blocks = {group: block for group, block in table.items() if group != WORDS}
     values = [
         block.values.toarray() if sparse.issparse(block.values) else block.values for block in blocks.values()
@@ -55,20 +55,20 @@ def profile(table: FeatureTable, examples: Examples) -> Profile:
 
 
 def shift_cosine(first: Profile, second: Profile) -> float | None:
-    """1 where the same features move the same way, -1 where they move the opposite way."""
+    """Return 1 where the same features move the same way, and -1 where they move the opposite way."""
     both = pd.DataFrame([first.shifts, second.shifts], dtype=float).fillna(0).to_numpy()
     lengths = np.linalg.norm(both, axis=1).prod()
     return float(both[0] @ both[1] / lengths) if lengths else None
 
 
 def vocabulary_distance(first: Profile, second: Profile) -> float:
-    """Jensen-Shannon distance between the token frequencies, scaled to 0..1."""
+    """Return Jensen-Shannon distance between the token frequencies, scaled to 0..1."""
     both = pd.DataFrame([first.words, second.words]).fillna(0).to_numpy()
     return float(distances(both[0], both[1], np.array([0]))[0] / np.sqrt(np.log(2)))
 
 
 def cross_accuracy(trained: Profile, examples: Examples) -> float | None:
-    """The balanced accuracy of one dataset's classifier on another's texts."""
+    """Return the balanced accuracy of one dataset's classifier on another's texts."""
     if trained.accuracy is None or examples.too_few():
         return None
     weights = Counter(trained.weights)

@@ -26,7 +26,7 @@ class Projection:
 
 
 def project(vectors: np.ndarray, metric: str) -> tuple[np.ndarray, str]:
-    """Two coordinates for each vector, and the method's name.
+    """Return two coordinates for each vector, and the method's name.
 
     UMAP fails on duplicates and on very few rows. So equal vectors are placed once and share their
     point, and a handful go by principal components.

@@ -78,12 +78,12 @@ class Similarity:
 
     @property
     def usual(self) -> Means:
-        """What stands for the dataset: the train split, as in the paper, or all rows where there is none."""
+        """Return what stands for the dataset: the train split, as in the paper, or all rows where there is none."""
         return self.means.get("train", self.means["all"])
 
 
 def compare(source: str, target: str) -> tuple[float, int, float, float]:
-    """One pair's four measures, in the order of `MEASURES`."""
+    """Return one pair's four measures, in the order of `MEASURES`."""
     first, second = tokenize(source), tokenize(target)
     if first == second:
         return 1.0, 0, 0.0, 1.0
@@ -94,7 +94,7 @@ def compare(source: str, target: str) -> tuple[float, int, float, float]:
 
 
 def pair_scores(rows: pd.DataFrame) -> pd.DataFrame:
-    """A column for each measure, and a row for each pair."""
+    """Return a column for each measure, and a row for each pair."""
     scores = np.fromiter(map(compare, rows["source"], rows["target"]), np.dtype((float, 4)), len(rows))
     return pd.DataFrame(scores, columns=list(MEASURES), index=rows.index)
 

@@ -40,28 +40,28 @@ class Analysis(Result):
 
     @property
     def similarity(self) -> pd.DataFrame | None:
-        """The four measures and the share of identical pairs, by split."""
+        """Return the four measures and the share of identical pairs, by split."""
         return tables.similarity(self._measured.similarity) if self._measured.similarity else None
 
     @property
     def ablation(self) -> pd.DataFrame | None:
-        """Each feature group's balanced accuracy, with its 95% interval."""
+        """Return each feature group's balanced accuracy, with its 95% interval."""
         return tables.ablation(self._measured.ablation) if self._measured.ablation else None
 
     @property
     def divergence(self) -> pd.DataFrame | None:
-        """Each feature group's Jensen-Shannon distance, with its noise floor."""
+        """Return each feature group's Jensen-Shannon distance, with its noise floor."""
         found = self._measured.divergence
         return tables.divergence(found).filter(["value", "noise_floor"]) if found else None
 
     @property
     def strongest(self) -> pd.DataFrame | None:
-        """The same for each group's three strongest features, by which groups of any size can be compared."""
+        """Return the same for each group's three strongest features, by which groups of any size can be compared."""
         found = self._measured.divergence
         return tables.divergence(found).filter(["strongest", "strongest_floor"]) if found else None
 
     def pairs(self) -> pd.DataFrame:
-        """Each pair with its similarity."""
+        """Return each pair with its similarity."""
         self._part("similarity")
         rows = self._dataset.sample(self._measured.signature.sample)
         return rows.rows[["source", "target", "split"]].join(measuring.scores(rows))

@@ -31,7 +31,7 @@ class AuditResult(Result):
         return tables.findings(self._audit)
 
     def flagged(self, kind: str) -> pd.DataFrame:
-        """The rows of one kind of finding."""
+        """Return the rows of one kind of finding."""
         if kind not in checks.CHECKS:
             raise StyleVisError(f"There is no check called {kind}. Choose from: {listed(checks.CHECKS)}.")
         positions = {at for each in self._audit.findings if each.kind == kind for at in each.positions}
@@ -43,7 +43,10 @@ class AuditResult(Result):
         name: str | None = None,
         keep: Iterable[Line] = (),
     ) -> Dataset:
-        """A copy without those kinds of fault, which is not saved. `keep` spares rows, by LINE or by FILE:LINE."""
+        """Return a copy without those kinds of fault, which is not saved.
+
+        `keep` spares rows, by LINE or by FILE:LINE.
+        """
         places = [self._place(str(each)) for each in keep]
         return checks.repair(
             self.dataset, name or f"{self.dataset.name[:70]}-clean", comma_separated(fix), places

@@ -29,12 +29,12 @@ class ChangesResult(Result):
 
     @property
     def coverage(self) -> float | None:
-        """The share of all edits that the hundred commonest make up."""
+        """Return the share of all edits that the hundred commonest make up."""
         return self._changes.inventory.coverage if self._changes.inventory else None
 
     @property
     def edits(self) -> pd.DataFrame:
-        """Of words and punctuation, the commonest first. Unpaired data has none."""
+        """Return the edits of words and punctuation, the commonest first. Unpaired data has none."""
         inventory = self._changes.inventory
         return change_tables.edits(
             inventory.of("words", "punctuation")[: self._top or TOP] if inventory else []
@@ -42,19 +42,19 @@ class ChangesResult(Result):
 
     @property
     def case(self) -> pd.DataFrame:
-        """Words that stay, and are typed differently."""
+        """Return words that stay, and are typed differently."""
         inventory = self._changes.inventory
         return change_tables.edits(inventory.of("case")[: self._top or TOP] if inventory else [])
 
     @property
     def words(self) -> pd.DataFrame:
-        """Each style's words and phrases, the strongest first."""
+        """Return each style's words and phrases, the strongest first."""
         table = change_tables.markers(self._changes.markers.ranked, self._info.styles)
         return table.groupby("style").head(self._top or TOP).reset_index(drop=True)
 
     @property
     def words_of_one_group(self) -> pd.DataFrame:
-        """Those that would mark a style by their counts, but are mostly one author's."""
+        """Return those that would mark a style by their counts, but are mostly one author's."""
         return change_tables.markers(
             self._changes.markers.of_one_group[: self._top or TOP], self._info.styles
         )

@@ -45,7 +45,7 @@ class Partners(Result):
 
     @property
     def table(self) -> pd.DataFrame:
-        """The likeliest partner first."""
+        """Return the partners, the likeliest first."""
         return tables.partners(self._ranked)
 
     def figure(self) -> go.Figure:

@@ -33,7 +33,7 @@ class Correlated(Result):
 
     @property
     def table(self) -> pd.DataFrame:
-        """A row for each metric, the best first, and one for the raters' own agreement."""
+        """Return a row for each metric, the best first, and one for the raters' own agreement."""
         return self._found.table
 
     def document(self) -> dict[str, Any]:

@@ -30,7 +30,7 @@ log = logging.getLogger(__name__)
 def load(
     data: Data, second: str | os.PathLike[str] | None = None, *, name: str | None = None, **options: Any
 ) -> Dataset:
-    """A dataset by name, from files, or from a table in memory. Nothing is saved.
+    """Return a dataset by name, from files, or from a table in memory. Nothing is saved.
 
     `data` is a name, a path, a DataFrame, a Hugging Face `Dataset`, or a mapping of splits to tables.
     Two paths are line-aligned source and target files. `options` are those of `stylevis add`, such as

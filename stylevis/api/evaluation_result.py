@@ -69,27 +69,27 @@ class Evaluation(Result):
 
     @property
     def table(self) -> pd.DataFrame:
-        """A row for each system and then each baseline, and a column for each metric."""
+        """Return a row for each system and then each baseline, and a column for each metric."""
         return score_tables.values(self._board)
 
     @property
     def details(self) -> pd.DataFrame:
-        """The same for each direction, with intervals, p-values and signatures."""
+        """Return the same for each direction, with intervals, p-values and signatures."""
         return score_tables.details(self._board)
 
     @property
     def rows(self) -> pd.DataFrame:
-        """Each system's output and scores for each row."""
+        """Return each system's output and scores for each row."""
         return breakdown.by_row(self._board)
 
     def figure(self, kind: str | None = None, metric: str | None = None) -> "go.Figure":
-        """`scores`, `style-meaning`, or a metric by the sources' `length` or by the references' `change`."""
+        """Draw `scores`, `style-meaning`, or a metric by the sources' `length` or by the references' `change`."""
         from stylevis.charts import scores
 
         return scores.draw(self._board, kind, metric)
 
     def save(self, path: str | os.PathLike[str], figure: str | None = None, overwrite: bool = False) -> None:
-        """The table as .tex, .md, .csv or .json; or a figure as .pdf, .svg or .png."""
+        """Save the table as .tex, .md, .csv or .json, or a figure as .pdf, .svg or .png."""
         file = checked_file(path, SUFFIXES, overwrite, self._inputs)
         if file.suffix.lower() in images.SUFFIXES:
             images.write(self.figure(figure), file)

@@ -30,7 +30,7 @@ class Tagged(Result):
 
     @property
     def table(self) -> pd.DataFrame:
-        """Each property, with the values that it allows and everybody's answers."""
+        """Return each property, with the values that it allows and everybody's answers."""
         rows = []
         for key, question in PROPERTIES.items():
             answers = [

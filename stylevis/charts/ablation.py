@@ -89,7 +89,7 @@ def _add(chart: go.Figure, name: str, scores: Mapping[str, BalancedAccuracy], co
 
 
 def leanings(names: Sequence[str], values: Sequence[float], styles: Sequence[str], title: str) -> go.Figure:
-    """Bars to the left for the source and to the right for the target."""
+    """Draw bars to the left for the source and to the right for the target."""
     order = sorted(range(len(names)), key=values.__getitem__)
     chart = figure(120 + 20 * max(len(names), 3), barmode="overlay", showlegend=True, xaxis_title=title)
     for side, style in enumerate(styles):

@@ -82,7 +82,7 @@ def _with_room_for_labels(found: Sequence[Marker], every: Sequence[Marker]) -> s
 
 
 def frequencies(markers: Markers, styles: Sequence[str], phrases: bool = False) -> go.Figure:
-    """Each word by how common it is, and how surely it leans to a style."""
+    """Draw each word by how common it is, and how far it leans to a style."""
     chart = figure(440, showlegend=True, margin={"r": 40})
     sides = [markers.of(side, phrases) for side in (0, 1)]
     ranked = {each.word for side in sides for each in side}

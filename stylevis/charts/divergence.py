@@ -45,7 +45,7 @@ class _Cell(NamedTuple):
 
     @property
     def colour(self) -> str:
-        """Translucent, so that the weakest cells are nearest the page's own colour in either theme."""
+        """Return a translucent colour, so that the weakest cells are nearest the page's own in either theme."""
         strength = 0 if self.is_noise else min((self.value or 0) / _DARKEST, 1)
         return f"rgba(122, 104, 216, {0.05 + 0.6 * strength:.2f})"
 
@@ -69,7 +69,7 @@ def heatmap(
     published: Mapping[str, Mapping[str, float]],
     chosen: tuple[str, str] | None = None,
 ) -> go.Figure:
-    """A row for each dataset, and under it the published row if there is one.
+    """Draw a row for each dataset, and under it the published row if there is one.
 
     Cells are drawn as bars, since Plotly's own heatmap can be neither hatched nor selected.
     """
@@ -110,7 +110,7 @@ def heatmap(
 
 
 def strongest(found: Divergence, chosen: str | None = None) -> go.Figure:
-    """Each group by its three strongest features, in the order of how far those pass their noise floor."""
+    """Draw each group by its three strongest features, in the order of how far those pass their noise floor."""
     groups = {name: each for name, each in found.groups.items() if name != FULL}
     names = sorted(groups, key=lambda name: groups[name].strongest_floor - groups[name].strongest)
     bars = [(NAMED[name], groups[name].strongest, groups[name].strongest_floor) for name in names]

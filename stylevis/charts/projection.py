@@ -11,7 +11,10 @@ from stylevis.charts.theme import RULE, SIDES, dataset_colour, figure, plain, to
 def scatter(
     points: pd.DataFrame, by_dataset: bool = False, join: bool = False, chosen: Collection[int] = ()
 ) -> go.Figure:
-    """`points` as `Map.rows` gives them. Each point's custom data is its position in that frame, as in `chosen`."""
+    """Draw `points`, as `Map.rows` gives them.
+
+    Each point's custom data is its position in that frame, as in `chosen`.
+    """
     chart = figure(560, dragmode="lasso", showlegend=True, legend_itemsizing="constant")
     points = points.reset_index(drop=True)
     several = points["dataset"].nunique() > 1

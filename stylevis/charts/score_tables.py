@@ -23,7 +23,7 @@ class Cell:
 
 
 def names(board: Scoreboard) -> list[str]:
-    """The baselines, and then the systems from the best down."""
+    """Return the baselines, and then the systems from the best down."""
     ranking = board.headline.ranking if board.headline else []
     return list(
         dict.fromkeys(
@@ -33,7 +33,7 @@ def names(board: Scoreboard) -> list[str]:
 
 
 def values(board: Scoreboard) -> pd.DataFrame:
-    """A row for each system, in the order given, and then for each baseline."""
+    """Return a row for each system, in the order given, and then for each baseline."""
     index = pd.Index([each.name for each in (*board.systems, *board.baselines)], name="system")
     figures = {
         key: {name: score.value for name, score in each.scores.items()} for key, each in board.columns.items()
@@ -42,7 +42,7 @@ def values(board: Scoreboard) -> pd.DataFrame:
 
 
 def details(board: Scoreboard) -> pd.DataFrame:
-    """A row for each system and direction, with intervals, p-values and the signature."""
+    """Return a row for each system and direction, with intervals, p-values and the signature."""
     every: dict[str, Mapping[str, Mapping[str, Estimate]]] = {}
     every["all"] = {key: column.scores for key, column in board.columns.items()}
     if len(board.directions) > 1:
@@ -61,7 +61,7 @@ def details(board: Scoreboard) -> pd.DataFrame:
 
 
 def cells(board: Scoreboard, direction: str | None = None) -> pd.DataFrame:
-    """Of `Cell`s, under the metrics' headings. Only the table of all the rows is marked."""
+    """Return a table of `Cell`s, under the metrics' headings. Only the table of all the rows is marked."""
     table = {}
     for key, column in board.columns.items():
         metric, own = column.metric, {}
@@ -79,5 +79,5 @@ def cells(board: Scoreboard, direction: str | None = None) -> pd.DataFrame:
 
 
 def by_direction(board: Scoreboard) -> dict[str, pd.DataFrame]:
-    """Empty where all the rows go one way."""
+    """Return a table for each direction, or none where all the rows go one way."""
     return {direction: cells(board, direction) for direction in board.directions if len(board.directions) > 1}

@@ -24,7 +24,7 @@ _PLOT_SIZE = 560, 340  # in pixels, about
 
 
 def draw(board: Scoreboard, kind: str | None = None, metric: str | None = None) -> go.Figure:
-    """By default, style against meaning where both were measured, and otherwise the headline's scores."""
+    """Draw, by default, style against meaning where both were measured, and otherwise the headline's scores."""
     kind = kind or ("style-meaning" if has_style_and_meaning(board) else "scores")
     if kind not in KINDS:
         raise StyleVisError(f"There is no figure {kind!r}. Choose from: {listed(KINDS)}.")

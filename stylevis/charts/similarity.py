@@ -14,7 +14,7 @@ def histogram(
     mark: tuple[float, str] | None = None,
     chosen: tuple[str, int] | None = None,
 ) -> go.Figure:
-    """Shares of pairs by bin, a series for each dataset.
+    """Draw shares of pairs by bin, a series for each dataset.
 
     `mark` is a value to point out, with its label. `chosen` is the dataset and the bin to outline.
     """

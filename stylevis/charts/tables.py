@@ -60,7 +60,7 @@ def findings(audit: Audit) -> pd.DataFrame:
 
 
 def readable(table: pd.DataFrame) -> pd.DataFrame:
-    """A dataset's rows, to be read."""
+    """Return a dataset's rows, to be read."""
     return table.drop(columns="file").dropna(axis="columns", how="all")
 
 

@@ -28,7 +28,7 @@ def dataset_colour(number: int) -> str:
 
 
 def plain(text: str) -> str:
-    """A user's text, so that Plotly shows it as typed and not as HTML or a template."""
+    """Return a user's text, so that Plotly shows it as typed and not as HTML or a template."""
     return (
         html.escape(left_to_right(printable(text)), quote=False)
         .replace("%{", "%&#123;")
@@ -64,7 +64,7 @@ def outline(count: int, chosen: int | None) -> dict[str, object]:
 
 
 def category_axis(labels: list[str]) -> dict[str, object]:
-    """Labels on a numeric axis, where two that look alike, or look like numbers or dates, stay apart."""
+    """Put labels on a numeric axis, where two that look alike, or look like numbers or dates, stay apart."""
     return {
         "tickmode": "array",
         "tickvals": list(range(len(labels))),
@@ -74,7 +74,7 @@ def category_axis(labels: list[str]) -> dict[str, object]:
 
 
 def group_axis(groups: Sequence[str]) -> dict[str, object]:
-    """Feature groups side by side, each spelt out over the paper's code."""
+    """Put feature groups side by side, each spelt out over the paper's code."""
     lines = (
         [*map(plain, textwrap.wrap(TITLES[group], 11, break_long_words=False)), f"<i>{plain(group)}</i>"]
         for group in groups

@@ -131,7 +131,7 @@ def _prepare(datasets: Sequence[str], allow_offensive: bool | None, new_code: bo
 
 
 def _own_address() -> str:
-    """This machine's address in the room: a private one, and not a container's bridge, if there is a choice."""
+    """Return this machine's address in the room: a private one, and not a container's bridge, if there is a choice."""
     up = {name for name, state in psutil.net_if_stats().items() if state.isup}
     found = [
         (

@@ -30,7 +30,7 @@ def is_archive(name: str) -> bool:
 
 
 def read_files(path: Path, wanted: Wanted = lambda name: True) -> Files:
-    """The wanted files of a folder or archive by their inner paths, or a plain file by its name."""
+    """Return the wanted files of a folder or archive by their inner paths, or a plain file by its name."""
     if not path.exists():
         raise StyleVisError(f"There is no file or folder {path}. Check the path.")
     try:
@@ -43,7 +43,7 @@ def read_files(path: Path, wanted: Wanted = lambda name: True) -> Files:
 
 
 def _check_limits(path: Path, wanted: Wanted) -> None:
-    """A first pass that keeps nothing, so that refusing a runaway file takes no memory."""
+    """Make a first pass that keeps nothing, so that refusing a runaway file takes no memory."""
     if path.is_file():
         limits.check_file(path.stat().st_size, path.name)
     size = 0

@@ -320,6 +320,9 @@ CATALOGUE = {corpus.info.name: corpus for corpus in _CORPORA}
 
 
 def corpus_of(info: Info) -> str | None:
-    """The corpus that this is, under any name. A user's files or a repaired copy are none, whatever their name."""
+    """Return the corpus that this is, under any name.
+
+    A user's files or a repaired copy are none, whatever their name.
+    """
     name = info.corpus or info.name
     return name if name in CATALOGUE and info.credit.url == CATALOGUE[name].info.credit.url else None

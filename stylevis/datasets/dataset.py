@@ -70,7 +70,7 @@ class Info:
 
     @property
     def usual_styles(self) -> tuple[str, ...]:
-        """The two that are compared unless the user picks others: the commonest."""
+        """Return the two that are compared unless the user picks others: the commonest."""
         return self.styles[:2]
 
     @property
@@ -138,7 +138,7 @@ class Dataset:
         return rows.iloc[:limit]
 
     def references(self, rows: pd.DataFrame) -> list[list[str]]:
-        """Every reference of each row, the target first."""
+        """Return every reference of each row, the target first."""
         cells = rows[self.reference_columns].to_numpy(object).tolist()
         return [[text for text in row if isinstance(text, str)] for row in cells]
 
@@ -154,7 +154,7 @@ class Dataset:
         return shown.where(shown.notna(), None).to_dict("records")
 
     def sample(self, size: int | None) -> "Dataset":
-        """A seeded sample of the rows, in file order, or the dataset itself if it is no larger."""
+        """Return a seeded sample of the rows, in file order, or the dataset itself if it is no larger."""
         if size is None or size >= len(self):
             return self
         if size < 1:
@@ -168,7 +168,7 @@ class Dataset:
 
     @cached_property
     def places(self) -> int:
-        """A hash of the files and lines that the rows came from, and of those that gave none."""
+        """Return a hash of the files and lines that the rows came from, and of those that gave none."""
         lines = pd.util.hash_pandas_object(self.rows[["file", "line"]]).sum()
         return int(lines) + zlib.crc32(repr(self.info.skipped).encode())
 
@@ -179,11 +179,11 @@ class Dataset:
         return Dataset(replace(self.info, offensive=offensive), self.rows)
 
     def two_sided(self) -> "Dataset":
-        """The dataset, or its two commonest labels if it has more."""
+        """Return the dataset, or its two commonest labels if it has more."""
         return self if self.paired else self.with_labels(self.info.usual_styles)
 
     def with_labels(self, labels: Sequence[str] | None) -> "Dataset":
-        """The rows of two labels, which become the two sides."""
+        """Return the rows of two labels, which become the two sides."""
         known = self.info.styles
         if not labels:
             if len(known) > 2:
@@ -203,7 +203,7 @@ class Dataset:
 
 
 def paired_columns(count: int) -> list[str]:
-    """The names of that many text columns: the source, the target, and any further references."""
+    """Return the names of that many text columns: the source, the target, and any further references."""
     return ["source", "target", *(f"reference_{number}" for number in range(2, count))]
 
 
@@ -212,7 +212,7 @@ def is_reference(column: str) -> bool:
 
 
 def _fingerprint(rows: pd.DataFrame, info: Info) -> str:
-    """A hash of all that a measure can depend on. Names and line numbers are not part of it."""
+    """Return a hash of all that a measure can depend on. Names and line numbers are not part of it."""
     sides = info.styles if info.kind == "labelled" else ()
     digest = hashlib.sha256(json.dumps([info.language, sides]).encode())
     for column in sorted(set(rows.columns) - {"file", "line", *info.kept}):

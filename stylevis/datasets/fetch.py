@@ -59,7 +59,7 @@ def fetch(
 
 
 def content_checksum(found: Files) -> str:
-    """A checksum of the files that are read, the same whichever archive or folder held them."""
+    """Return a checksum of the files that are read, the same whichever archive or folder held them."""
     each = sorted(hashlib.sha256(content).hexdigest() for content in found.values())
     return hashlib.sha256("".join(each).encode()).hexdigest()
 

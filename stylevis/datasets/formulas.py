@@ -30,7 +30,7 @@ def is_our_export(content: bytes, columns: Iterable[str]) -> bool:
 
 
 def unguarded(cells: pd.DataFrame) -> pd.DataFrame | None:
-    """The cells without their guards, or None if none has one."""
+    """Return the cells without their guards, or None if none has one."""
     guarded = cells.apply(lambda column: column.str.match(f"'{_FORMULA}"))
     if not guarded.any(axis=None):
         return None

@@ -38,12 +38,15 @@ def exists(name: str) -> bool:
 
 
 def corpus_called(name: str) -> str | None:
-    """The corpus whose published figures and starting tags go with this name. The user's own dataset has none."""
+    """Return the corpus whose published figures and starting tags go with this name.
+
+    The user's own dataset has none.
+    """
     return corpus_of(info(name)) if name != BUILT_IN and exists(name) else name
 
 
 def infos(warn: Callable[[str], object] = log.warning) -> list[Info]:
-    """Every dataset by name, the built-in one first. One that cannot be opened hides no other."""
+    """Return every dataset by name, the built-in one first. One that cannot be opened hides no other."""
     found = []
     for folder in files.folders(_root()):
         try:
@@ -73,7 +76,7 @@ def load(name: str) -> Dataset:
 
 
 def saved_at(name: str) -> int:
-    """A number that changes when the dataset is replaced."""
+    """Return a number that changes when the dataset is replaced."""
     return 0 if name == BUILT_IN else _existing(name).stat().st_mtime_ns
 
 
@@ -128,7 +131,7 @@ def remove(name: str) -> None:
 
 
 def holds(dataset: Dataset) -> bool:
-    """Whether these are the rows of a saved dataset, or of two of its labels."""
+    """Say whether these are the rows of a saved dataset, or of two of its labels."""
     with suppress(StyleVisError):
         if not dataset.info.left_out and info(dataset.name).fingerprint == dataset.info.fingerprint:
             return True

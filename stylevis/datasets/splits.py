@@ -14,7 +14,7 @@ SPLIT_NAMES = {
 
 
 def seeded_splits(rows: pd.DataFrame) -> np.ndarray:
-    """80/10/10, with the repeats of a source in one split.
+    """Split 80/10/10, with the repeats of a source in one split.
 
     Where there are groups, test holds whole ones, so it measures unseen authors; dev is drawn by row
     from the others, and measures seen ones.
@@ -43,7 +43,7 @@ def seeded_splits(rows: pd.DataFrame) -> np.ndarray:
 
 
 def _unseen_groups(rows: pd.DataFrame, random: np.random.Generator) -> np.ndarray | None:
-    """For each label, groups that hold about a tenth of its rows. None if a label has no group to spare."""
+    """For each label, return groups that hold about a tenth of its rows. None if a label has no group to spare."""
     table = rows.groupby(["group", "label"]).size().unstack(fill_value=0)
     if table.shape[1] < rows["label"].nunique() or ((table > 0).sum() < 2).any():
         return None

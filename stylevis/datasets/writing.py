@@ -22,7 +22,7 @@ _BREAKS = "[\n\r\x0b\x0c\x1a\x1c-\x1e\x85\u2028\u2029]|^\ufeff"  # where one pro
 
 
 def table(dataset: Dataset) -> pd.DataFrame:
-    """The columns with a role, then the split, and then the user's own. The reader knows this order."""
+    """Return the columns with a role, then the split, and then the user's own. The reader knows this order."""
     first = ["source"] if dataset.paired else ["text", "label", "group"]
     return dataset.rows[[*first, *dataset.reference_columns, "split", *dataset.info.kept]].astype("str")
 

@@ -20,7 +20,7 @@ class Estimate:
 
     @classmethod
     def of(cls, draws: np.ndarray) -> "Estimate":
-        """From the figure on the whole set, followed by the figure on each resample."""
+        """Make an estimate from the figure on the whole set, followed by the figure on each resample."""
         low, high = np.nanpercentile(draws[1:], [2.5, 97.5])
         return cls(float(draws[0]), float(low), float(high))
 
@@ -29,7 +29,10 @@ class Estimate:
 
 
 def weights(sources: Sequence[str]) -> Iterator[np.ndarray]:
-    """How often each row is drawn in each resample, some resamples at a time. Rows with one source go together."""
+    """Yield how often each row is drawn in each resample, some resamples at a time.
+
+    Rows with one source go together.
+    """
     groups, distinct = pd.factorize(np.array(sources, object))
     size, generator = len(distinct), np.random.default_rng(SEED)
     step = max(1, _WEIGHTS_AT_ONCE // len(sources))
@@ -39,7 +42,7 @@ def weights(sources: Sequence[str]) -> Iterator[np.ndarray]:
 
 
 def resampled_sums(statistics: Sequence[np.ndarray], sources: Sequence[str]) -> list[np.ndarray]:
-    """For each table of statistics by row: their sums over the whole set, and then over each resample."""
+    """For each table of statistics by row, return their sums over the whole set, and then over each resample."""
     sums = [[table.sum(axis=0)] for table in statistics]
     for drawn in weights(sources):
         for own, table in zip(sums, statistics, strict=True):

@@ -18,7 +18,7 @@ TRAITS = {"length": "Words in the source", "change": "Share of words that the re
 
 
 def edits_by_row(rows: Rows, system: System) -> pd.DataFrame:
-    """A row for each edit of each input, with its outcome.
+    """Return a row for each edit of each input, with its outcome.
 
     One that any reference makes there is learnt, and one that none makes is invented. Only the first reference's
     can be missed.
@@ -39,13 +39,13 @@ def edits_by_row(rows: Rows, system: System) -> pd.DataFrame:
 
 
 def by_edit(compared: pd.DataFrame) -> pd.DataFrame:
-    """How often each edit had each outcome."""
+    """Return how often each edit had each outcome."""
     counts = compared.groupby(["source", "target", "outcome"]).size().unstack(fill_value=0)
     return counts.reindex(columns=list(OUTCOMES), fill_value=0).rename_axis(columns=None).reset_index()
 
 
 def by_row(board: Scoreboard) -> pd.DataFrame:
-    """A line for each system and row."""
+    """Return a line for each system and row."""
     rows, parts = board.rows, []
     common = {"file": rows.chosen["file"].to_numpy(), "line": rows.chosen["line"].to_numpy()}
     if len(rows.directions) > 1:
@@ -72,7 +72,7 @@ def traits(board: Scoreboard) -> list[str]:
 
 
 def by_trait(board: Scoreboard, metric: str, trait: str) -> pd.DataFrame:
-    """A column for each system, and a line for each quarter of the rows, with its number of rows."""
+    """Return a column for each system, and a line for each quarter of the rows, with its number of rows."""
     rows, column = board.rows, board.columns[metric]
     if trait == "length":
         values, pattern = np.array([len(words(text)) for text in rows.inputs]), ".0f"
@@ -96,6 +96,6 @@ def by_trait(board: Scoreboard, metric: str, trait: str) -> pd.DataFrame:
 
 
 def most_different(first: list[str], second: list[str]) -> list[int]:
-    """The rows where two systems differ, by their edit distance in words, the largest first."""
+    """Return the rows where two systems differ, by their edit distance in words, the largest first."""
     differing = [at for at, output in enumerate(first) if output != second[at]]
     return sorted(differing, key=lambda at: -compare(first[at], second[at])[1])

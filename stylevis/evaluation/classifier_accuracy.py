@@ -20,7 +20,7 @@ class Labelled:
 
     @classmethod
     def of(cls, dataset: Dataset, split: str, most: int | None = None) -> "Labelled":
-        """A seeded sample of a split. A pair gives its source as side 0 and its target as side 1."""
+        """Return a seeded sample of a split. A pair gives its source as side 0 and its target as side 1."""
         rows = dataset.select(split)
         rows = rows.iloc[Dataset.sample_positions(len(rows), most or len(rows))]
         if dataset.paired:
@@ -29,7 +29,7 @@ class Labelled:
 
 
 def balanced(sides: np.ndarray, probabilities: np.ndarray) -> Estimate:
-    """The mean of the two labels' recalls, with a normal 95% interval over rows."""
+    """Return the mean of the two labels' recalls, with a normal 95% interval over rows."""
     right = [(probabilities[sides == side] > 0.5) == side for side in (0, 1)]
     value = float(np.mean([each.mean() for each in right]))
     margin = 1.96 * float(np.sqrt(sum(each.var() / len(each) for each in right))) / 2

@@ -8,7 +8,7 @@ from stylevis.evaluation.bootstrap import Estimate
 
 
 def trade_off(fooled: int, helped: int, size: int) -> float:
-    """Equation 3."""
+    """Return the trade-off of Equation 3."""
     return (fooled - helped) / size * 100
 
 
@@ -25,7 +25,7 @@ class Contingency:
 
     @classmethod
     def of(cls, before: np.ndarray, after: np.ndarray) -> "Contingency":
-        """From its probabilities of the source label."""
+        """Build the table from a classifier's probabilities of the source label."""
         from scipy import stats
 
         was, now = before > 0.5, after > 0.5
@@ -47,7 +47,7 @@ class Contingency:
 
     @property
     def trade_off(self) -> Estimate:
-        """With a normal 95% interval for the mean of each text's +1, 0 or -1."""
+        """Return the trade-off, with a normal 95% interval for the mean of each text's +1, 0 or -1."""
         value = trade_off(self.right_wrong, self.wrong_right, self.size)
         variance = (self.right_wrong + self.wrong_right) / self.size - (value / 100) ** 2
         margin = 196 * float(np.sqrt(variance / self.size))
@@ -55,7 +55,9 @@ class Contingency:
 
     @property
     def accuracies(self) -> dict[str, float | None]:
-        """On the paper's sets: all texts (a), those it had right (r), and those it had wrong (w)."""
+        """Return the accuracy on the paper's sets: all texts (a), those it had right (r), and those it had wrong
+        (w).
+        """
         right, wrong = self.right_right + self.right_wrong, self.wrong_right + self.wrong_wrong
         return {
             "D_a": right / self.size,

@@ -125,7 +125,7 @@ def correlate(
 
 
 def _ranks(values: np.ndarray, weights: np.ndarray) -> np.ndarray:
-    """In each resample, given how often it draws each row. Ties share their mean rank."""
+    """Return the ranks in each resample, given how often it draws each row. Ties share their mean rank."""
     order = np.argsort(values)
     _, starts, level = np.unique(values[order], return_index=True, return_inverse=True)
     tied = np.add.reduceat(weights[:, order], starts, axis=1)
@@ -133,7 +133,7 @@ def _ranks(values: np.ndarray, weights: np.ndarray) -> np.ndarray:
 
 
 def _spearman(first: np.ndarray, second: np.ndarray, weights: np.ndarray) -> np.ndarray:
-    """Of the rows where both have a value."""
+    """Return the correlation over the rows where both have a value."""
     known = np.isfinite(first) & np.isfinite(second)
     if not known.any():
         return np.full(len(weights), np.nan)

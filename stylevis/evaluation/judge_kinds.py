@@ -28,7 +28,7 @@ _NEGATIONS = {"not", "no", "never", "cannot"}
 
 
 def features(text: str) -> list[str]:
-    """Its tokens, marked from an English negation to the end of the clause, and each pair of neighbours."""
+    """Return its tokens, marked from an English negation to the end of the clause, and each pair of neighbours."""
     tokens = tokenize(normalise_surface(text).replace("n't", " not"))
     marked, is_negated = [], False
     for token in tokens:
@@ -79,7 +79,7 @@ class LearntJudge:
         return np.column_stack([1 - second, second])
 
     def _fit(self, progress: Progress) -> np.ndarray:
-        """Each feature's idf and weight, and in a last row the intercept."""
+        """Return each feature's idf and weight, and in a last row the intercept."""
         from sklearn.feature_extraction.text import TfidfTransformer
         from sklearn.linear_model import LogisticRegression
 

@@ -144,7 +144,7 @@ def _by_name(styles: Sequence[str], labels: list[str]) -> tuple[int, int] | None
 
 
 def source_probabilities(rows: Rows, texts: Sequence[str], progress: Progress = silent) -> np.ndarray:
-    """For a text in place of each row's input: how likely it is to be still in that input's style."""
+    """Return how likely a text, in place of each row's input, is to be still in that input's style."""
     judge = judge_of(rows)
     assert judge
     name = "judged" + results.variant(judge.signature, list(texts))

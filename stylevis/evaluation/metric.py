@@ -48,14 +48,14 @@ class Metric(ABC):
 
     @abstractmethod
     def statistics(self, rows: Rows, system: System, progress: Progress) -> np.ndarray:
-        """A row of numbers for each output."""
+        """Return a row of numbers for each output."""
 
     @abstractmethod
     def aggregate(self, sums: np.ndarray) -> np.ndarray:
-        """A figure for each row of `sums`, which are the statistics summed over a set of outputs."""
+        """Return a figure for each row of `sums`, which are the statistics summed over a set of outputs."""
 
     def by_row(self, statistics: np.ndarray) -> np.ndarray:
-        """A figure for each output alone."""
+        """Return a figure for each output alone."""
         return self.aggregate(statistics)
 
     def prepared(self, text: str) -> str:
@@ -71,11 +71,11 @@ class Metric(ABC):
         return "|".join(f"{name}:{value}" for name, value in self.settings(rows).items())
 
     def missing(self, rows: Rows, system: System) -> str | None:
-        """Why it cannot be measured, if it cannot."""
+        """Return why it cannot be measured, if it cannot."""
         return next((need.value for need in self.needs if not need.is_met(rows, system)), None)
 
     def measure(self, rows: Rows, system: System, progress: Progress = silent) -> np.ndarray:
-        """The statistics, from the cache where it has them."""
+        """Return the statistics, from the cache where it has them."""
         variant = results.variant(
             rows.digest, rows.answers_digest, rows.reverse, system.digest, self.signature(rows)
         )
@@ -86,7 +86,7 @@ class Metric(ABC):
 
     @property
     def phrase(self) -> str:
-        """Its title within a sentence."""
+        """Return its title within a sentence."""
         return self.title
 
     def format(self, value: float) -> str:
@@ -107,5 +107,5 @@ class MeanMetric(Metric):
 
 
 def changed(rows: Rows, system: System) -> list[int]:
-    """The rows whose output is not the input. A model need not be asked about the others."""
+    """Return the rows whose output is not the input. A model need not be asked about the others."""
     return [at for at, output in enumerate(system.outputs) if output != rows.inputs[at]]

@@ -37,7 +37,7 @@ def tokenizer(rows: Rows) -> str:
 
 @cache
 def _sacrebleu_tokenizer(name: str) -> Any:
-    """One of each, since it remembers the texts that it has seen."""
+    """Keep one of each tokeniser, since it remembers the texts that it has seen."""
     from sacrebleu.metrics import BLEU
 
     return BLEU(tokenize=name).tokenizer
@@ -49,7 +49,7 @@ def into_words(rows: Rows, lowercase: bool) -> Split:
 
 
 def reference_count(references: Sequence[Sequence[str]]) -> str:
-    """As sacreBLEU's signature has it."""
+    """Return the number of references, as sacreBLEU's signature has it."""
     counts = set(map(len, references))
     return str(counts.pop()) if len(counts) == 1 else "var"
 
@@ -63,7 +63,7 @@ class Grams:
     rows: int
 
     def by_row(self, values: np.ndarray) -> np.ndarray:
-        """The sum of a value for each n-gram."""
+        """Return the sum of a value for each n-gram."""
         return np.bincount(self.row, values, self.rows)
 
 
@@ -101,5 +101,5 @@ def _block(rows: list[list[Sequence[str]]], most: int) -> NgramBlock:
 
 
 def ratio(part: np.ndarray, whole: np.ndarray) -> np.ndarray:
-    """0 where the whole is 0."""
+    """Divide, giving 0 where the whole is 0."""
     return np.asarray(np.divide(part, whole, out=np.zeros(np.shape(part)), where=whole != 0))

@@ -96,20 +96,20 @@ class Rows:
 
     @cached_property
     def sides(self) -> np.ndarray:
-        """Each input's own style. Its target is the other."""
+        """Return each input's own style. Its target is the other."""
         if self.dataset.paired:
             return np.full(len(self.inputs), int(self.reverse))
         return (self.chosen["label"] == self.dataset.info.styles[1]).to_numpy(int)
 
     @cached_property
     def directions(self) -> dict[str, np.ndarray]:
-        """The rows that go each way, as masks."""
+        """Return the rows that go each way, as masks."""
         styles = self.dataset.info.styles
         return {f"{styles[side]} → {styles[1 - side]}": self.sides == side for side in np.unique(self.sides)}
 
     @cached_property
     def references(self) -> list[list[str]] | None:
-        """None unless every row has one."""
+        """Return each row's references, or None unless every row has one."""
         if self.reverse:
             return [[source] for source in self.chosen["source"]]
         references = self.dataset.references(self.chosen)
@@ -117,12 +117,12 @@ class Rows:
 
     @cached_property
     def digest(self) -> str:
-        """A hash of the inputs. Systems with the same one can stand side by side."""
+        """Return a hash of the inputs. Systems with the same one can stand side by side."""
         return files.digest(repr(self.inputs), 8)
 
     @cached_property
     def answers_digest(self) -> str:
-        """A hash of the references and the target styles, on which scores depend too."""
+        """Return a hash of the references and the target styles, on which scores depend too."""
         sides = None if self.dataset.paired else (self.sides ^ self.sides[0]).tolist()  # in either order
         return files.digest(repr((self.references, sides)), 8)
 

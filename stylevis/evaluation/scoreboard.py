@@ -114,7 +114,7 @@ class Scoreboard:
 
     @cached_property
     def _normalised(self) -> dict[str, str]:
-        """For each standard metric that gives way to its normalised form, the name of that form."""
+        """For each standard metric that gives way to its normalised form, return the name of that form."""
         if self.rows.as_is or not self.mismatches:
             return {}
         return {metric.normalises: metric.name for metric in self.metrics if metric.normalises}
@@ -143,7 +143,7 @@ class Scoreboard:
 
     @property
     def headline(self) -> Column | None:
-        """The column that the verdict goes by."""
+        """Return the column that the verdict goes by."""
         if self._headline is None:
             return None
         return self.columns[self._normalised.get(self._headline.metric, self._headline.metric)]
@@ -161,7 +161,9 @@ class Scoreboard:
 
     @property
     def winner(self) -> str | None:
-        """The system that is ahead of copying, and significantly ahead of every other system, if there is one."""
+        """Return the system that is ahead of copying, and significantly ahead of every other system, if there is
+        one.
+        """
         column = self.headline
         if column is None or len(column.ranking) < 2 or self.rests_on_weak_judge:
             return None
@@ -171,7 +173,7 @@ class Scoreboard:
 
     @property
     def warnings(self) -> list[str]:
-        """What a reader must know of how the outputs were scored."""
+        """Return what a reader must know of how the outputs were scored."""
         found = []
         for scored in self.systems:
             if cleaned := scored.system.cleaned:
@@ -191,7 +193,7 @@ class Scoreboard:
 
     @cached_property
     def directions(self) -> dict[str, dict[str, dict[str, Estimate]]]:
-        """By direction, metric and system."""
+        """Return the scores by direction, metric and system."""
         found: dict[str, dict[str, dict[str, Estimate]]] = {}
         for direction, mask in self.rows.directions.items():
             found[direction] = {}
@@ -211,7 +213,7 @@ class Scoreboard:
 
     @property
     def signature(self) -> str:
-        """The whole table's signature. A system's own names its outputs too."""
+        """Return the whole table's signature. A system's own names its outputs too."""
         parts = scoring.joined([each.signature(self.rows) for each in self.every]).split("|")
         shared = [part for part in parts if not part.startswith("outputs:")]
         return "|".join([*shared, f"bs:{bootstrap.RESAMPLES}", f"ar:{self.trials}"])

@@ -44,7 +44,7 @@ class Scored:
 
 
 def joined(signatures: Sequence[str]) -> str:
-    """With each setting once."""
+    """Join signatures, with each setting once."""
     return "|".join(dict.fromkeys(setting for each in signatures for setting in each.split("|") if setting))
 
 

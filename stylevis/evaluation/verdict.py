@@ -67,7 +67,7 @@ def _against(column: Column, other: str, called: str) -> str:
 
 
 def heading(board: Scoreboard, metric: Metric) -> str:
-    """Of a metric's column, with which way is better, and its judge's accuracy."""
+    """Return the heading of a metric's column, with which way is better, and its judge's accuracy."""
     arrow = ""
     if metric.higher_is_better is not None:
         arrow = " ↑" if metric.higher_is_better else " ↓"

@@ -38,7 +38,7 @@ class Vocabulary:
 
     @cached_property
     def folded(self) -> np.ndarray:
-        """Each spelling's token."""
+        """Return each spelling's token."""
         return np.array(self._folded, np.int32)
 
     @cached_property
@@ -50,7 +50,7 @@ class Vocabulary:
         return np.array([bool(token) and is_word(token) for token in self.numbers])
 
     def stems(self, letters: int) -> np.ndarray:
-        """Other numbers, which tokens that begin with the same letters share."""
+        """Return other numbers, which tokens that begin with the same letters share."""
         numbers: dict[str, int] = {}
         return np.array(
             [numbers.setdefault(token[:letters], len(numbers)) for token in self.numbers], np.int32
@@ -78,7 +78,7 @@ class Coded:
 
     @property
     def owners(self) -> np.ndarray:
-        """The text of each position. An edge belongs to the text before it, or else to the first."""
+        """Return the text of each position. An edge belongs to the text before it, or else to the first."""
         return np.append(0, np.repeat(np.arange(len(self)), np.diff(self.edges)))
 
     def blocks(self) -> Iterator[tuple[slice, "Coded"]]:
@@ -97,19 +97,19 @@ class Coded:
                 yield tokens[before + 1 : after]
 
     def sums(self, weights: np.ndarray) -> np.ndarray:
-        """For each text, the sum of its tokens' weights."""
+        """For each text, return the sum of its tokens' weights."""
         weights = np.append(0, weights[1:])
         return np.concatenate(
             [np.add.reduceat(weights[block.tokens], block.edges[:-1]) for _, block in self.blocks()]
         )
 
     def counts(self) -> np.ndarray:
-        """How often each token occurs."""
+        """Return how often each token occurs."""
         found = sum(np.bincount(block.tokens, minlength=len(self.vocabulary)) for _, block in self.blocks())
         return np.append(0, np.asarray(found)[1:])
 
     def presence(self, classes: np.ndarray) -> "scipy.sparse.csr_matrix":
-        """Which texts hold which classes of token."""
+        """Return which texts hold which classes of token."""
         parts = []
         for _, block in self.blocks():
             tokens = block.tokens
@@ -123,7 +123,7 @@ class Coded:
         return scipy.sparse.vstack(parts, "csr")
 
     def occurrences(self, sequences: Sequence[tuple[int, ...]]) -> list[int]:
-        """How often each sequence of tokens occurs. It may begin or end with an EDGE."""
+        """Return how often each sequence of tokens occurs. It may begin or end with an EDGE."""
         size = len(self.vocabulary)
         nodes: dict[tuple[int, ...], int] = {(): 0}  # a trie, which all positions walk down together
         steps = [-1]  # to each node: from which, and by which token
@@ -146,7 +146,7 @@ class Coded:
 
 
 def encode(*columns: pd.Series) -> list[Coded]:
-    """Over one vocabulary. A missing text is an empty one."""
+    """Encode the texts over one vocabulary. A missing text is an empty one."""
     vocabulary, found = Vocabulary(), []
     for column in columns:
         blocks = [

@@ -20,7 +20,7 @@ class Piece(NamedTuple):
 def differences(
     source: Sequence[Hashable], target: Sequence[Hashable]
 ) -> Iterator[tuple[int, int, int, int]]:
-    """What lies between the runs of a longest common subsequence: a start and an end in each of the two."""
+    """Yield what lies between the runs of a longest common subsequence: a start and an end in each of the two."""
     start = target_start = 0
     for block in Indel.editops(source, target).as_matching_blocks():
         end, target_end = block.a, block.b
@@ -30,7 +30,7 @@ def differences(
 
 
 def edits(source: str, target: str) -> list[tuple[str, str]]:
-    """Each difference as its folded tokens on the two sides."""
+    """Return each difference as its folded tokens on the two sides."""
     before, after = _folded(source, spans(source)), _folded(target, spans(target))
     return [(" ".join(before[a:b]), " ".join(after[c:d])) for a, b, c, d in differences(before, after)]
 
@@ -72,7 +72,7 @@ def edit_label(source: str, target: str) -> str:
 def word_diff(
     source: str, target: str, only: tuple[str, str] | None = None
 ) -> tuple[list[Piece], list[Piece]]:
-    """Each text cut into kept and changed pieces, which join to give it back. `only` is one of `edits`."""
+    """Return each text cut into kept and changed pieces, which join to give it back. `only` is one of `edits`."""
     source_spans, target_spans = spans(source), spans(target)
     before, after = _folded(source, source_spans), _folded(target, target_spans)
     removed, added = [], []
@@ -84,7 +84,7 @@ def word_diff(
 
 
 def phrase_in(text: str, *phrases: str) -> list[Piece]:
-    """The text with every occurrence of these runs of folded tokens as a changed piece."""
+    """Return the text with every occurrence of these runs of folded tokens as a changed piece."""
     places = spans(text)
     tokens, found = _folded(text, places), list[Span]()
     wanted = sorted((phrase.split(" ") for phrase in phrases), key=len, reverse=True)

@@ -11,5 +11,7 @@ def isolated(text: str, opening: str = "\u2067", closing: str = "\u2069") -> str
 
 
 def left_to_right(text: str) -> str:
-    """For plain text that is laid out by its first letter, such as a table's cell or a list's option."""
+    """Set the direction of plain text that is laid out by its first letter, such as a table's cell or a list's
+    option.
+    """
     return text if not _RUN.search(text) else f"\N{LEFT-TO-RIGHT MARK}{isolated(text)}"

@@ -24,7 +24,7 @@ def _identifier() -> Any:
 
 
 def identify(texts: Sequence[str], enough_letters: int = _ENOUGH_LETTERS) -> str:
-    """An ISO 639 code. A few words in plain ASCII say too little, and count as English."""
+    """Return an ISO 639 code. A few words in plain ASCII say too little, and count as English."""
     text = " ".join(text[:_CHARACTERS_READ] for text in texts[:: max(1, len(texts) // TEXTS_READ)])
     letters = [character for character in text if character.isalpha()]
     plain = sum(map(str.isascii, letters)) >= _ASCII_SHARE * len(letters)
@@ -46,13 +46,13 @@ def log_odds(text: str, language: str, against: str) -> float:
 
 
 def script(text: str) -> str:
-    """That of most of its letters, such as LATIN."""
+    """Return the script of most of its letters, such as LATIN."""
     names = Counter(unicodedata.name(each, "").partition(" ")[0] for each in text if each.isalpha())
     return max(names, key=names.__getitem__, default="")
 
 
 def check_language(code: str) -> str:
-    """The language part of a code such as `en` or `pt-BR`."""
+    """Return the language part of a code such as `en` or `pt-BR`."""
     if not (match := re.fullmatch(r"([a-z]{2,3})([-_]\w+)*", code.strip().lower())):
         raise StyleVisError(f"{code!r} is not a language code. Give --language a code such as en, fa or de.")
     return match[1]

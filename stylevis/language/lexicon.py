@@ -44,7 +44,7 @@ def known_names(language: str) -> frozenset[str]:
 
 @lru_cache(maxsize=200_000)
 def syllables(word: str) -> int:
-    """English syllables by textstat: the CMU dictionary, and hyphenation for words not in it."""
+    """Count English syllables by textstat: the CMU dictionary, and hyphenation for words not in it."""
     import textstat
 
     spoken = re.sub(r"-|(?<=[a-z])\.", " ", word)  # the letters of U.S. are said one by one
@@ -53,7 +53,7 @@ def syllables(word: str) -> int:
 
 @cache
 def stop_words(language: str) -> frozenset[str]:
-    """spaCy's list for the language, or nothing. Running its file saves importing all of spaCy."""
+    """Return spaCy's list for the language, or nothing. Running its file saves importing all of spaCy."""
     spacy = importlib.util.find_spec("spacy")
     if not spacy or not spacy.origin:
         return frozenset()
@@ -64,6 +64,6 @@ def stop_words(language: str) -> frozenset[str]:
 
 @cache
 def pronoun_persons(language: str) -> dict[str, int]:
-    """Each personal pronoun with its person, 1 to 3."""
+    """Return each personal pronoun with its person, 1 to 3."""
     lists = _PRONOUNS.get(language, ())
     return {word: person for person, words in enumerate(lists, 1) for word in words.split()}

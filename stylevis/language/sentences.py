@@ -13,13 +13,13 @@ _CORRECTION = re.compile(
 
 
 def sentences(text: str) -> list[str]:
-    """The text cut after each sentence. Joining the pieces gives it back."""
+    """Return the text cut after each sentence. Joining the pieces gives it back."""
     ends = [match.end() for match in _END.finditer(text)]
     return [text[start:end] for start, end in zip([0, *ends], [*ends, len(text)], strict=True)]
 
 
 def pieces(text: str) -> list[str]:
-    """Lines, cut into sentences. A correction ("No, sorry, ...") stays with what it corrects."""
+    """Return lines, cut into sentences. A correction ("No, sorry, ...") stays with what it corrects."""
     found: list[str] = []
     for line in text.splitlines(keepends=True):
         joined: list[str] = []

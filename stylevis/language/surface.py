@@ -15,19 +15,19 @@ _HYPHEN = re.compile(r"(?<=\w) - (?=\w)")
 
 
 def detokenize(text: str) -> str:
-    """Plain quotes, and spaces where a person would type them."""
+    """Return the text with plain quotes, and spaces where a person would type them."""
     text = _QUOTES.sub('"', " ".join(text.split()).replace("’", "'").replace("‘", "'"))
     text = _CLITIC.sub(lambda match: match[0].replace(" ", ""), text)
     return _QUOTED.sub(r'"\1"', _AFTER.sub("", _BEFORE.sub("", text)))
 
 
 def normalise_surface(text: str) -> str:
-    """The text with nothing left of its case, spacing, tokenisation or kind of quotation mark."""
+    """Return the text with nothing left of its case, spacing, tokenisation or kind of quotation mark."""
     return _HYPHEN.sub("-", detokenize(normalise(text)))
 
 
 def normalise_pair(source: str, target: str) -> tuple[str, str]:
-    """Both sides detokenised, and the source in the target's case wherever they share a word.
+    """Return both sides detokenised, and the source in the target's case wherever they share a word.
 
     A model trained on such pairs keeps the case that it is given.
     """
@@ -52,7 +52,7 @@ def normalise_pair(source: str, target: str) -> tuple[str, str]:
 
 
 def as_typed(text: str) -> str:
-    """With the spacing, capitals and final stop that a pretrained model expects."""
+    """Return the text with the spacing, capitals and final stop that a pretrained model expects."""
     text = re.sub(r"\bi\b", "I", detokenize(text))
     if text[-1:].isalnum():
         text += "."

@@ -23,7 +23,7 @@ ADDRESS = r"(?:https?://|www\.)\S*[\w/]|(?<![\w.+-])[\w.+-]+@[\w.-]*\w|[@#]\w+"
 
 
 def normalise(text: str) -> str:
-    """NFC, folded case, one apostrophe, and Persian yeh and kaf."""
+    """Return the text in NFC, with folded case, one apostrophe, and Persian yeh and kaf."""
     if text.isascii():
         return text.lower().replace("`", "'")
     return unicodedata.normalize("NFC", text.casefold()).translate(_UNIFIED)
@@ -42,7 +42,7 @@ def tokenize(text: str) -> list[str]:
 
 
 def words_and_marks(text: str) -> list[str]:
-    """The tokens, but with numbers and dotted abbreviations whole."""
+    """Return the tokens, but with numbers and dotted abbreviations whole."""
     if re.search(r"\w[.,:٫٬]\w", text):
         return _WORD_OR_MARK.findall(normalise(text))
     return tokenize(text)
@@ -53,7 +53,7 @@ def words(text: str) -> list[str]:
 
 
 def spans(text: str) -> list[tuple[int, int]]:
-    """Where each token stands in the text as typed."""
+    """Return where each token stands in the text as typed."""
     return [match.span() for match in _TOKEN.finditer(text)]
 
 
@@ -62,7 +62,9 @@ def is_word(token: str) -> bool:
 
 
 def spelling_pattern(text: str) -> str:
-    """A pattern that finds this very text, with any of the apostrophes, yehs and kafs that `normalise` unifies."""
+    """Return a pattern that finds this very text, with any of the apostrophes, yehs and kafs that `normalise`
+    unifies.
+    """
     spellings: dict[str, str] = {}
     for code, usual in _UNIFIED.items():
         spellings[usual] = spellings.get(usual, usual) + chr(code)

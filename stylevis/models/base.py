@@ -74,7 +74,7 @@ class TransferModel(ABC):
     # What it needs.
 
     def downloads(self, settings: Settings) -> tuple[str, ...]:
-        """The pretrained models that it runs on."""
+        """Return the pretrained models that it runs on."""
         return ()
 
     def prepare(self, settings: Settings, progress: Progress = silent) -> None:
@@ -90,17 +90,17 @@ class TransferModel(ABC):
         return ""
 
     def is_random(self, settings: Settings) -> bool:
-        """Whether asking again may give another rewrite."""
+        """Say whether asking again may give another rewrite."""
         return False
 
     def identity(self) -> str:
-        """What its outputs depend on, beside the settings."""
+        """Return what its outputs depend on, beside the settings."""
         return self.digest
 
     # What it suits.
 
     def unsuitable(self, info: Info) -> str:
-        """Why it cannot be tried on that dataset, if it cannot."""
+        """Return why it cannot be tried on that dataset, if it cannot."""
         name, styles = self.card.name, self.card.styles
         if self.card.language != info.language:
             return (
@@ -121,7 +121,7 @@ class TransferModel(ABC):
         )
 
     def target(self, style: str | None) -> int | None:
-        """The number of the style that the user asked for."""
+        """Return the number of the style that the user asked for."""
         if style is None:
             return None
         name, styles = self.card.name, self.card.styles
@@ -151,11 +151,11 @@ class TransferModel(ABC):
         return ", ".join([self.card.name, *changed])
 
     def signature(self, settings: Settings) -> str:
-        """What a score's signature must say of how the outputs were made."""
+        """Return what a score's signature must say of how the outputs were made."""
         return ""
 
     def variants(self, settings: Settings) -> list[Settings]:
-        """The settings to score it with. Those given hold its evaluation options too."""
+        """Return the settings to score it with. Those given hold its evaluation options too."""
         return [settings]
 
     def further_tables(self, rows: "Rows", settings: Settings, progress: Progress) -> list[TitledTable]:
@@ -169,12 +169,12 @@ class TransferModel(ABC):
 
     @property
     def examples(self) -> list[str]:
-        """Sentences to try a starter on."""
+        """Return sentences to try a starter on."""
         if not self.is_starter:
             return []
         return list(json.loads((STARTERS / "examples.json").read_bytes()).get(self.folder.name, []))
 
     @cached_property
     def digest(self) -> str:
-        """What changes when the model is trained again."""
+        """Return what changes when the model is trained again."""
         return files.digest((self.folder / "card.json").read_text("utf-8"))

@@ -30,11 +30,11 @@ class Card:
         return f"{self.name}: {self.styles[0]} to {self.styles[1]}\n\n{self.data_line}\n"
 
     def summary(self) -> str:
-        """What `stylevis train` prints."""
+        """Return what `stylevis train` prints."""
         return self.readme().rstrip()
 
     def to_dict(self) -> dict[str, Any]:
-        """What `stylevis train --json` prints."""
+        """Return what `stylevis train --json` prints."""
         return {"model": self.name}
 
     def write(self, folder: Path) -> None:

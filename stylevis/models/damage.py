@@ -15,7 +15,7 @@ def damaged(folder: Path, cause: object) -> StyleVisError:
 
 
 def write_checksums(folder: Path) -> None:
-    """In the format of `sha256sum`."""
+    """Write the checksums in the format of `sha256sum`."""
     lines = [_checksum_line(file) + "\n" for file in _weights(folder)]
     (folder / CHECKSUMS).write_bytes("".join(lines).encode())
 

@@ -32,7 +32,9 @@ class HumanChanges:
         return cls(measuring.similarity(dataset).histograms["all"], features)
 
     def moved(self, source: str, output: str, language: str) -> pd.DataFrame:
-        """Each feature's change in standard deviations, by the model here and by people on average; largest first."""
+        """Return each feature's change in standard deviations, by the model here and by people on average; largest
+        first.
+        """
         from stylevis.analysis.features import label
 
         change = _features([source, output], language).diff().iloc[1]
@@ -46,7 +48,7 @@ class HumanChanges:
 
 
 def _features(texts: Sequence[str], language: str) -> pd.DataFrame:
-    """Only the features that need no tagger, so that the playground loads none."""
+    """Return only the features that need no tagger, so that the playground loads none."""
     from stylevis.analysis.extraction import feature_table
     from stylevis.analysis.profile import style_columns
 

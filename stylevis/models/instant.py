@@ -19,7 +19,7 @@ def kinds() -> list[type[TransferModel]]:
 
 
 def offered(infos: Iterable[Info]) -> Iterator[tuple[str, type[TransferModel], Info]]:
-    """Each model that these datasets would give, by the name that it would have."""
+    """Yield each model that these datasets would give, by the name that it would have."""
     for info in infos:
         if info.kind == "paired":
             for kind in kinds():

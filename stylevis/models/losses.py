@@ -88,7 +88,7 @@ class Tokens:
         return self.text[self.spans[first][0] : self.spans[after - 1][1]] if first < after else ""
 
     def kind(self, at: int) -> str | None:
-        """What of note the token is, if anything."""
+        """Return what of note the token is, if anything."""
         typed = self.typed[at]
         if _WHOLE.fullmatch(typed) and not typed[0].isdigit():
             return "address" if typed.isascii() or is_word(typed) else "emoji"
@@ -104,7 +104,7 @@ class Tokens:
 
 
 def _is_form_of(word: str, others: Iterable[str]) -> bool:
-    """As `goeth` is of `goes`, `Ada's` of `Ada`, and `6pm` of `6`."""
+    """Say whether it is a form of one, as `goeth` is of `goes`, `Ada's` of `Ada`, and `6pm` of `6`."""
     for other in others:
         shared = Prefix.similarity(word, other)
         if word[0].isdigit():

@@ -25,7 +25,7 @@ log = logging.getLogger(__name__)
 
 
 def suitable(known: Sequence[TransferModel], info: Info) -> list[TransferModel]:
-    """The models that can be tried on a dataset, those with its styles first."""
+    """Return the models that can be tried on a dataset, those with its styles first."""
     able = [model for model in known if not model.unsuitable(info)]
     return sorted(able, key=lambda model: set(model.card.styles) != set(info.styles))
 
@@ -119,7 +119,7 @@ def _run(model: TransferModel, rows: Rows, settings: Settings, progress: Progres
 
 
 def baselines(rows: Rows) -> list[System]:
-    """Copying; and for pairs with a train split that is not being scored, what is learnt from it in seconds."""
+    """Return copying; and for pairs with a train split that is not being scored, what is learnt from it in seconds."""
     dataset, found = rows.dataset, [System(COPY, rows.inputs)]
     if dataset.paired and dataset.info.splits["train"] and rows.split != "train":
         for kind in instant.kinds():

@@ -38,7 +38,7 @@ class Training(Computation[Path]):
         """Refuse, before any long work, what cannot be trained."""
 
     def estimate(self) -> str:
-        """How long it will take."""
+        """Return how long it will take."""
         return ""
 
     def default_name(self) -> str:
@@ -81,7 +81,7 @@ class Training(Computation[Path]):
             training_texts.write(folder, self.texts())
 
     def card_fields(self) -> dict[str, Any]:
-        """Those that every card has."""
+        """Return those that every card has."""
         info = self.dataset.info
         return {
             "name": self.name,

@@ -78,7 +78,7 @@ def _check_free(connection: sqlite3.Connection, name: str) -> None:
 
 
 def studies() -> dict[str, Study]:
-    """The newest first."""
+    """Return the studies, the newest first."""
     with database.transaction() as connection:
         rows = connection.execute("SELECT * FROM studies ORDER BY rowid DESC").fetchall()
     return {
@@ -118,7 +118,7 @@ def items(study: Study) -> list[Item]:
 
 
 def _check_open(connection: sqlite3.Connection, study: Study, consequence: str) -> None:
-    """By what is stored, since the host may have closed the study after it was read."""
+    """Go by what is stored, since the host may have closed the study after it was read."""
     if connection.execute("SELECT is_open FROM studies WHERE name = ?", (study.name,)).fetchone() != (1,):
         raise StyleVisError(
             f"{study.name} is closed, so {consequence}. Ask the host to open it, and try again."
@@ -126,7 +126,7 @@ def _check_open(connection: sqlite3.Connection, study: Study, consequence: str) 
 
 
 def _seat_changes(connection: sqlite3.Connection, study: Study) -> list[tuple[str, int | None]]:
-    """Each place that was taken, with its group, or freed, with None."""
+    """Return each place that was taken, with its group, or freed, with None."""
     query = "SELECT rater, rater_group FROM seats WHERE study = ? ORDER BY rowid"
     return connection.execute(query, (study.name,)).fetchall()
 
@@ -156,13 +156,13 @@ def _set_seat(connection: sqlite3.Connection, study: Study, rater: str, group: i
 
 
 def seats(study: Study) -> dict[str, int]:
-    """Each rater's group."""
+    """Return each rater's group."""
     with database.transaction() as connection:
         return _seats(connection, study)
 
 
 def freed(study: Study) -> dict[str, int]:
-    """Those whose place was freed, each with the group that they were in."""
+    """Return those whose place was freed, each with the group that they were in."""
     with database.transaction() as connection:
         return _freed(connection, study)
 
@@ -173,7 +173,9 @@ def group_of(study: Study, rater: str) -> int | None:
 
 
 def take_seat(study: Study, rater: str) -> int:
-    """The rater's group: the one they have, the one they had if it has room, or the first that lacks somebody."""
+    """Return the rater's group: the one they have, the one they had if it has room, or the first that lacks
+    somebody.
+    """
     rater = tags.check_author(rater)
     with database.transaction(write=True) as connection:
         rater = _as_stored(connection, study, rater)
@@ -190,7 +192,7 @@ def take_seat(study: Study, rater: str) -> int:
 
 
 def free_seat(study: Study, rater: str) -> None:
-    """For somebody who has left: the next to start takes their place. Their answers are kept, and no longer count."""
+    """Free the place of somebody who has left, for the next to start. Their answers are kept, and no longer count."""
     with database.transaction(write=True) as connection:
         rater = _as_stored(connection, study, rater)
         if rater not in _seats(connection, study):
@@ -230,7 +232,7 @@ def rate(study: Study, rater: str, item: int, answers: Mapping[str, bool | None]
 
 
 def ratings(study: Study, rater: str | None = None) -> list[Rating]:
-    """Each person's latest answers to each item, in each group that they have been in."""
+    """Return each person's latest answers to each item, in each group that they have been in."""
     with database.transaction() as connection:
         return _ratings(connection, study, rater)
 
@@ -247,7 +249,7 @@ def _ratings(connection: sqlite3.Connection, study: Study, rater: str | None = N
 
 
 def left_to_rate(study: Study, rater: str) -> list[int]:
-    """The numbers of the items that the rater has still to rate; none for somebody who has no place."""
+    """Return the numbers of the items that the rater has still to rate; none for somebody who has no place."""
     group = group_of(study, rater)
     if group is None:
         return []

@@ -48,7 +48,7 @@ class StudyCorrelating(CachedComputation[RoomAndMetrics]):
 
     @cached_property
     def answers(self) -> pd.DataFrame:
-        """On the outputs that a whole group has rated. True is always the better answer."""
+        """Return the answers on the outputs that a whole group has rated. True is always the better answer."""
         answers = Results.of(ratings.get(self.name)).answers
         answers = answers[answers["counts"] & (answers["kind"] == "output")]
         answers = answers[answers.groupby(["group", "item"])["rater"].transform("size") == GROUP_SIZE]

@@ -10,7 +10,7 @@ from stylevis.ratings import FACETS, GROUP_SIZE, Study
 
 
 def kappa(answers: np.ndarray) -> float | None:
-    """Equations 5 to 8, from a row for each item and a column for each rater.
+    """Apply Equations 5 to 8, from a row for each item and a column for each rater.
 
     None with no items, or where all gave one answer throughout, since chance then explains all the agreement.
     """
@@ -73,7 +73,9 @@ def _answers(study: Study, items: list[ratings.Item], seats: dict[str, int]) -> 
 
 
 def _kappas(whole: pd.DataFrame) -> pd.DataFrame:
-    """For each group, over the items that all three have rated; and the mean over groups, as the paper gives."""
+    """Return kappa for each group, over the items that all three have rated; and the mean over groups, as the paper
+    gives.
+    """
     rows = []
     for group, own in whole.groupby("group"):
         by_facet = [own.pivot(index="item", columns="rater", values=facet) for facet in FACETS]
@@ -86,7 +88,7 @@ def _kappas(whole: pd.DataFrame) -> pd.DataFrame:
 
 
 def _majority(whole: pd.DataFrame, study: Study) -> pd.DataFrame:
-    """The share of texts for which at least two of three said yes; for style, named the style that was meant."""
+    """Return the share of texts for which at least two of three said yes; for style, named the style that was meant."""
     marked = whole.assign(style=whole["style"] == (whole["meant_as"] == study.styles[1]))
     votes = marked.groupby(["kind", "group", "item"])[list(FACETS)].mean() > 0.5
     by_kind = votes.groupby("kind")

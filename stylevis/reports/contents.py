@@ -83,7 +83,7 @@ class Contents:
 
     @classmethod
     def known(cls, dataset: Dataset) -> "Contents":
-        """With the analysis if the cache has it, and otherwise with what needs no tagger."""
+        """Build it with the analysis if the cache has it, and otherwise with what needs no tagger."""
         info = dataset.info
         measured = measuring.cached_measurements(info, taggers.default(info.language))
         if measured is None:

@@ -16,7 +16,7 @@ _ROWS_ON_A_PAGE = 35  # a float does not run over a page, and loses the rows tha
 
 
 def _tables(board: Scoreboard) -> list[tuple[pd.DataFrame, str]]:
-    """Each with its caption."""
+    """Return each table with its caption."""
     found = [(score_tables.cells(board), verdict.caption(board))]
     for direction, table in score_tables.by_direction(board).items():
         found.append((table, f"The same scores for one direction of {board.rows.dataset.name}: {direction}."))

@@ -22,7 +22,7 @@ class Computation(ABC, Generic[T]):
 
     @property
     def identity(self) -> str:
-        """What, beside the parameters, makes it another job."""
+        """Return what, beside the parameters, makes it another job."""
         return ""
 
 
@@ -37,7 +37,7 @@ class CachedComputation(Computation[T]):
 
     @property
     def variant(self) -> str:
-        """What the result depends on that the signature does not name."""
+        """Return what the result depends on that the signature does not name."""
         return ""
 
     @abstractmethod

@@ -19,7 +19,7 @@ class FairQueue(Generic[T]):
             self._changed.notify()
 
     def get(self, wait: bool = True) -> T | None:
-        """The next item; None if there is none, and the queue is closed or the caller will not wait."""
+        """Return the next item; None if there is none, and the queue is closed or the caller will not wait."""
         with self._changed:
             self._changed.wait_for(lambda: self._lines or self._closed or not wait)
             if not self._lines:
@@ -41,7 +41,7 @@ class FairQueue(Generic[T]):
             self._lines.clear()
 
     def place(self, item: T) -> int:
-        """1 for the next to be taken, and 0 for an item that is not waiting."""
+        """Return 1 for the next to be taken, and 0 for an item that is not waiting."""
         with self._changed:
             lines = list(self._lines.values())
             for turn, own in enumerate(lines):

@@ -27,7 +27,7 @@ def asked() -> str:
 
 
 def best_device() -> str:
-    """The one that the user has named, or else a GPU that works, or else the CPU."""
+    """Return the one that the user has named, or else a GPU that works, or else the CPU."""
     import torch
 
     device = asked()
@@ -99,7 +99,7 @@ def using(device: str | None) -> Iterator[None]:
 
 
 def allowed(device: str | None, can_use_gpu: bool) -> str | None:
-    """The device for `using`. A GPU that was asked for and would go unused is refused."""
+    """Return the device for `using`. A GPU that was asked for and would go unused is refused."""
     if can_use_gpu:
         return device
     if device not in (None, "auto", "cpu"):
@@ -108,7 +108,7 @@ def allowed(device: str | None, can_use_gpu: bool) -> str | None:
 
 
 def has_bfloat16(device: str) -> bool:
-    """Only where the processor has instructions for it: emulated, it is many times slower."""
+    """Say whether the processor has instructions for it: emulated, it is many times slower."""
     import torch
 
     if device == "cuda":

@@ -86,7 +86,7 @@ class Job:
         return Status("failed", error=f"The work stopped unexpectedly. Its log is {self.folder / 'log.txt'}.")
 
     def parameter(self, name: str) -> Any:
-        """Of a job that has been started."""
+        """Return a parameter of a job that has been started."""
         return _read(self.folder / "parameters.json").get(name)
 
     def cancel(self) -> None:
@@ -117,7 +117,7 @@ class Job:
 
 
 def started(*kinds: type) -> list[Job]:
-    """The jobs of those computations that have been started, the oldest first."""
+    """Return the jobs of those computations that have been started, the oldest first."""
     records = {file.parent: _read(file) for file in _root().glob("*/process.json")}
     names = list(map(_kind, kinds))
     wanted = [folder for folder, record in records.items() if record.get("kind") in names]

@@ -134,7 +134,7 @@ def _reporter(name: str, progress: Progress) -> Any:
 
 
 def load(name: str, kind: str, progress: Progress = silent, **settings: object) -> tuple[Any, Any]:
-    """The tokenizer, and the model as the `transformers` class called `kind`, with `settings` in its config."""
+    """Return the tokenizer, and the model as the `transformers` class called `kind`, with `settings` in its config."""
     folder = locate(name, progress)
     _refuse_pickles(name, [file.name for file in folder.iterdir()])
     if lacking := _lacking(folder):  # without its files, a tokenizer would load and know no word
@@ -169,7 +169,7 @@ _shared: dict[tuple[str, str], tuple[Any, Any]] = {}
 
 
 def shared(name: str, kind: str, progress: Progress = silent) -> tuple[Any, Any]:
-    """As `load`, but once in a process. Nothing may change the model, and only one thread may use it."""
+    """Load it as `load` does, but once in a process. Nothing may change the model, and only one thread may use it."""
     if Path(name).is_dir():  # whose weights may change meanwhile
         return load(name, kind, progress)
     if (name, kind) not in _shared:
@@ -178,7 +178,7 @@ def shared(name: str, kind: str, progress: Progress = silent) -> tuple[Any, Any]
 
 
 def config(name: str, progress: Progress = silent) -> Any:
-    """The model's `transformers` config, without downloading its weights if that can be avoided."""
+    """Return the model's `transformers` config, without downloading its weights if that can be avoided."""
     import transformers
 
     if not on_disk(name) and not paths.offline():

@@ -55,7 +55,7 @@ class Signature:
 
 
 def variant(*parts: object) -> str:
-    """What tells apart results of one kind that share a signature."""
+    """Return what tells apart results of one kind that share a signature."""
     return "-" + files.digest(repr(parts), 12)
 
 
@@ -72,7 +72,7 @@ def read(kind: type[T], signature: Signature, variant: str = "") -> T | None:
 
 
 def every(kind: type[T], signature: Signature) -> list[T]:
-    """Every variant of a result that the cache holds, the oldest first."""
+    """Return every variant of a result that the cache holds, the oldest first."""
     pattern = _json_path(kind, signature, "-*")
     found = sorted(pattern.parent.glob(pattern.name), key=lambda path: path.stat().st_mtime_ns)
     return [result for path in found if (result := read_file(kind, path)) is not None]
@@ -119,7 +119,7 @@ def write_table(path: Path, table: pa.Table) -> None:
 
 
 def cached_array(name: str, signature: Signature, compute: Callable[[], np.ndarray]) -> np.ndarray:
-    """For a result that is a table of numbers."""
+    """Cache a result that is a table of numbers."""
     path = path_of(name, signature, ".parquet")
     if held := read_table(path):
         return np.column_stack(held.columns)

@@ -46,6 +46,6 @@ class Ticket(Generic[T]):
             self._done.set()
 
     def answer(self, wait: float | None = 0) -> TicketState[T]:
-        """As it stands after waiting up to that many seconds; with None, once it is done."""
+        """Return its state after waiting up to that many seconds; with None, once it is done."""
         self._done.wait(wait)
         return self._answer or self._meanwhile()

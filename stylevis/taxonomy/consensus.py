@@ -53,7 +53,10 @@ def _verdict(votes: dict[str, str]) -> Verdict:
 
 
 def verdicts(tags: Mapping[str, Tags]) -> dict[str, Verdict]:
-    """For each property that has an answer. A model-labelled value stands only until someone gives another."""
+    """Return a verdict for each property that has an answer.
+
+    A model-labelled value stands only until someone gives another.
+    """
     found: dict[str, Verdict] = {}
     for name, question in PROPERTIES.items():
         votes = {author: value for author, own in tags.items() if name in own and (value := own[name].value)}

@@ -102,7 +102,7 @@ def _places(dataset: Dataset, positions: list[int]) -> list[tuple[str, int]]:
 
 
 def out_of_line(dataset: Dataset, finding: Finding, audit: Audit) -> str:
-    """A warning against judging rows that realigning will repair."""
+    """Return a warning against judging rows that realigning will repair."""
     stretches = [each for each in audit.findings if each.offset is not None]
     if not stretches or not finding.drops_rows:
         return ""

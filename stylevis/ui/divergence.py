@@ -35,7 +35,7 @@ def headline(info: Info, found: Measurements | None, of_averages: bool) -> None:
 
 
 def _pick_group(found: Divergence) -> str:
-    """At first, the group that the headline names."""
+    """Start from the group that the headline names."""
     groups = list(dict.fromkeys([*found.leading()[:1], *found.groups]))
     return st.selectbox(
         "Feature group", groups, format_func=NAMED.__getitem__, width=320, key="group", bind="query-params"

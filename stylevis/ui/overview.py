@@ -36,7 +36,7 @@ def welcome(name: str) -> None:
 
 
 def examples(dataset: Dataset, found: Changes) -> None:
-    """Of a length that is quick to read: pairs with the commonest edits, or a text of each label."""
+    """Show examples that are quick to read: pairs with the commonest edits, or a text of each label."""
     if not dataset.paired:
         groups = [dataset.rows[dataset.rows["label"] == style].head(200) for style in dataset.info.styles]
     elif found.inventory and (edits := found.inventory.of("words")[:EXAMPLES]):
@@ -106,7 +106,7 @@ def tagging(info: Info) -> None:
 
 
 def try_a_sentence(info: Info) -> None:
-    """With a model of these styles, or else with the rules that the dataset's pairs give."""
+    """Offer a transfer by a model of these styles, or else by the rules that the dataset's pairs give."""
     own = [
         name
         for name, model in access.known_models().items()

@@ -135,7 +135,7 @@ class Gate:
         return response
 
     def _paced(self, receive: Receive, who: str) -> Receive:
-        """A participant's messages, held back once they come faster than anybody clicks."""
+        """Return a participant's messages, held back once they come faster than anybody clicks."""
 
         async def paced() -> Message:
             message = await receive()
@@ -156,12 +156,12 @@ def _is_private(connection: HTTPConnection) -> bool:
 
 
 def _is_page(path: str) -> bool:
-    """And not one of the hundreds of files that a page loads."""
+    """Say whether it is a page, and not one of the hundreds of files that a page loads."""
     return path.count("/") == 1
 
 
 def _own_page(asked: str) -> str:
-    """The page that was asked for, or the first page if that is not one of the dashboard's."""
+    """Return the page that was asked for, or the first page if that is not one of the dashboard's."""
     name = asked[1:].partition("?")[0]
     if asked.startswith("/") and name.isalpha() and not name.startswith(("join", "host")):
         return asked

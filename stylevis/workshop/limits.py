@@ -23,7 +23,7 @@ class Allowance:
         self._lock = threading.Lock()
 
     def take(self, who: str) -> float:
-        """0 if one was left, and it is now spent; otherwise the seconds until there is one."""
+        """Return 0 if one was left, and it is now spent; otherwise the seconds until there is one."""
         with self._lock:
             now = self.clock()
             full_at = max(self._full_at.get(who, now), now) + self.seconds

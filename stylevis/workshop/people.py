@@ -65,7 +65,7 @@ def release(room: Room, name: str) -> None:
 
 
 def taken(room: Room) -> list[str]:
-    """The names that the host can free: the participants', and those with tags or ratings from before."""
+    """Return the names that the host can free: the participants', and those with tags or ratings from before."""
     with database.transaction() as connection:
         held = _with_tags_or_ratings(connection)
         query = "SELECT folded, name, is_host, token FROM people WHERE room = ?"
@@ -78,7 +78,7 @@ def taken(room: Room) -> list[str]:
 
 
 def was_freed(room: Room, person: Person) -> bool:
-    """Whether the host has freed their name since this device joined."""
+    """Say whether the host has freed their name since this device joined."""
     if not person.since:
         return False
     with database.transaction() as connection:

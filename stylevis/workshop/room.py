@@ -93,7 +93,7 @@ def address() -> str:
 
 
 def current() -> Room | None:
-    """The room that this server holds, or None if it serves only the person at the machine."""
+    """Return the room that this server holds, or None if it serves only the person at the machine."""
     if not address():
         return None
     if room := stored():
@@ -112,12 +112,12 @@ def follow(dataset: str, renamed: str) -> None:
 
 
 def invitation(room: Room) -> str:
-    """The link in the QR code, which fills in the join code."""
+    """Return the link in the QR code, which fills in the join code."""
     return f"{address()}/join?code={room.code}"
 
 
 def without_local_paths(message: str) -> str:
-    """A message without this machine's folders, if others may read it."""
+    """Return a message without this machine's folders, if others may read it."""
     if not address():
         return message
     folders = {

@@ -31,7 +31,7 @@ def _shown_models(room: Room) -> list[TransferModel]:
 
 
 def _attempt(name: str, steps: dict[str, Callable[[], object]]) -> str:
-    """A line that says what is ready."""
+    """Return a line that says what is ready."""
     ready, lines = [], []
     for what, step in steps.items():
         try:

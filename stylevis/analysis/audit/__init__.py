@@ -70,7 +70,7 @@ class Auditing(CachedComputation[Audit]):
 
 
 def repairable(dataset: Dataset, audit: Audit) -> list[str]:
-    """The kinds of finding that a repair would change."""
+    """Return the kinds of finding that a repair would change."""
     return list(
         dict.fromkeys(each.kind for each in audit.findings if CHECKS[each.kind].can_repair(dataset, each))
     )
@@ -79,7 +79,10 @@ def repairable(dataset: Dataset, audit: Audit) -> list[str]:
 def repair(
     dataset: Dataset, name: str, kinds: Collection[str] = USUAL_REPAIRS, keep: Places = (), drop: Places = ()
 ) -> Dataset:
-    """A copy without those kinds of fault. Rows keep their files and lines, by which `keep` and `drop` overrule."""
+    """Return a copy without those kinds of fault.
+
+    Rows keep their files and lines, by which `keep` and `drop` overrule.
+    """
     if unknown := set(kinds) - set(CHECKS):
         raise StyleVisError(
             f"There is no repair called {listed(sorted(unknown))}. Choose from: {listed(CHECKS)}."
@@ -131,7 +134,10 @@ def _to_drop(
 
 
 def read_files(name: str, paths: Sequence[Path], options: ReadOptions) -> Dataset:
-    """The files as a dataset. With `realign`, the shorter is read with blank lines at its end, and then repaired."""
+    """Return the files as a dataset.
+
+    With `realign`, the shorter is read with blank lines at its end, and then repaired.
+    """
     dataset = read_paths(name, paths, options)
     if not options.realign:
         return dataset

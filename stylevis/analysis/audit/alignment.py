@@ -32,7 +32,9 @@ class Drift:
 
 
 def lines_of(dataset: Dataset) -> pd.DataFrame:
-    """The rows, and between them the lines that were skipped for a blank side, whose other side may be needed."""
+    """Return the rows, and between them the lines that were skipped for a blank side, whose other side may be
+    needed.
+    """
     rows, columns = dataset.rows.assign(_row=np.arange(len(dataset))), dataset.all_text_columns
     files = {file: number for number, file in enumerate(rows["file"].unique())}
     blanks: list[dict[str, object]] = [
@@ -89,7 +91,7 @@ def _vectors(side: sparse.csr_matrix, idf: np.ndarray, start: int, end: int) -> 
 
 
 def _are_unrelated(sources: sparse.csr_matrix, targets: sparse.csr_matrix) -> bool:
-    """Whether sources prefer their own target to the next one no more often than chance would, give or take."""
+    """Say whether sources prefer their own target to the next one no more often than chance would, give or take."""
     filled = np.flatnonzero(targets.getnnz(axis=1))[:5000]
     if len(filled) < FEWEST_TO_CALL_UNRELATED or _are_copies(targets[filled]):
         return False
@@ -109,7 +111,7 @@ def _has_shifted(matching: Matching) -> bool:
 
 
 def _stretches(matching: Matching) -> Iterator[tuple[np.ndarray, int]]:
-    """Each run of matched sources whose targets stand the same number of lines away, with that number."""
+    """Yield each run of matched sources whose targets stand the same number of lines away, with that number."""
     matched = np.flatnonzero(matching.partners != NONE)
     offsets = matching.partners[matched] - matched
     for run in np.split(np.arange(len(matched)), np.flatnonzero(np.diff(offsets)) + 1):

@@ -25,17 +25,17 @@ class Audited:
 
     @cached_property
     def sides(self) -> list[Coded]:
-        """The source and the target, or the text."""
+        """Return the source and the target, or the text."""
         return encode(*(self.dataset.rows[column] for column in self.dataset.text_columns))
 
     @cached_property
     def hashes(self) -> np.ndarray:
-        """Of each row's tokens, with a column for each side."""
+        """Return a hash of each row's tokens, with a column for each side."""
         return np.column_stack([np.fromiter(map(hash, side), np.int64) for side in self.sides])
 
     @cached_property
     def keys(self) -> np.ndarray:
-        """Rows with the same tokens share one."""
+        """Return a key for each row, which rows with the same tokens share."""
         return pd.util.hash_pandas_object(pd.DataFrame(self.hashes), index=False).to_numpy()
 
     def matching(
@@ -72,7 +72,7 @@ class Check(ABC):
         return True
 
     def repair(self, audited: Audited) -> tuple[Audited, str]:
-        """The dataset without the fault, and what was done, with counts. That is empty if nothing changed."""
+        """Return the dataset without the fault, and what was done, with counts. That is empty if nothing changed."""
         return audited, ""
 
 
@@ -105,5 +105,5 @@ class RowCheck(Check):
 
 
 def called(column: str) -> str:
-    """A column of text, within a sentence."""
+    """Return a column's name, for use within a sentence."""
     return column.replace("_", " ") if column.startswith("reference") else f"the {column}"

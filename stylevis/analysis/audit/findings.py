@@ -36,7 +36,7 @@ class Finding:
         column: str | None = None,
         twins: list[int] | None = None,
     ) -> "Finding":
-        """A finding about the rows at the positions `where`."""
+        """Return a finding about the rows at the positions `where`."""
         splits, first = rows["split"].iloc[where].unique(), rows.iloc[where[0]]
         split = str(splits[0]) if len(splits) == 1 else None
         return cls(

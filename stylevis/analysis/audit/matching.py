@@ -42,7 +42,10 @@ class _Landmark:
 
 
 def match(sources: sparse.csr_matrix, targets: sparse.csr_matrix) -> Matching | None:
-    """From a unit vector for each line, or zeros for a blank one. None if no run of lines agrees on an offset."""
+    """Match lines, from a unit vector for each, or zeros for a blank one.
+
+    None if no run of lines agrees on an offset.
+    """
     landmarks = _in_order(_landmarks(sources, targets))
     if not landmarks:
         return None
@@ -129,7 +132,7 @@ def _probe(
 
 
 def _in_order(landmarks: list[_Landmark]) -> list[_Landmark]:
-    """The most landmarks whose targets rise. One in a passage that the file repeats elsewhere is left out."""
+    """Return the most landmarks whose targets rise. One in a passage that the file repeats elsewhere is left out."""
     ends: list[int] = []
     lengths = []
     for landmark in landmarks:
@@ -144,7 +147,9 @@ def _in_order(landmarks: list[_Landmark]) -> list[_Landmark]:
 
 
 def best_matching(gains: np.ndarray, price: float) -> tuple[np.ndarray, np.ndarray]:
-    """Each row's column in the best matching, or NONE; and by how much its next best fate would lower the total."""
+    """Return each row's column in the best matching, or NONE; and by how much its next best fate would lower the
+    total.
+    """
     ending, before = _totals(gains, price)
     starting, after = (each[::-1, ::-1] for each in _totals(gains[::-1, ::-1], price))
     through = ending + starting - gains
@@ -156,7 +161,7 @@ def best_matching(gains: np.ndarray, price: float) -> tuple[np.ndarray, np.ndarr
 
 
 def _totals(gains: np.ndarray, price: float) -> tuple[np.ndarray, np.ndarray]:
-    """The best total of a matching that ends in each pair; and of one that may then pass over rows for free.
+    """Return the best total of a matching that ends in each pair; and of one that may then pass over rows for free.
 
     Passing over any number of rows has one price, and so has passing over columns.
     """

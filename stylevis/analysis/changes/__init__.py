@@ -100,12 +100,12 @@ class FindingChanges(CachedComputation[Changes]):
 
 
 def at_once(dataset: Dataset, split: str | None = None) -> Changes:
-    """Of all the rows if they are few or the cache has them, and otherwise of a sample, as `rows` shows."""
+    """Return the changes of all the rows if they are few or cached, and otherwise of a sample, as `rows` shows."""
     return FindingChanges(dataset, split).cached() or FindingChanges(dataset.sample(QUICK_ROWS), split).run()
 
 
 def curve(info: Info) -> dict[int, float]:
-    """Of a saved dataset's pairs, which are opened only the first time."""
+    """Return the coverage curve of a saved dataset's pairs, which are opened only the first time."""
 
     def compute() -> dict[int, float]:
         found = at_once(library.load(info.name)).inventory

@@ -57,7 +57,7 @@ class Inventory:
 
 
 def align(sources: Coded, targets: Coded, progress: Progress = silent) -> pd.DataFrame:
-    """A row for each edit: its pair, its span in each side's array, and a key that equal edits share."""
+    """Return a row for each edit: its pair, its span in each side's array, and a key that equal edits share."""
     places, keys = array("i"), array("q")
     for row, (source, target) in enumerate(zip(sources, targets, strict=True)):
         if row % 10_000 == 0:
@@ -149,7 +149,7 @@ def _is_kept(side: Coded, starts: pd.Series, ends: pd.Series) -> np.ndarray:
 def _changes_of_case(
     found: pd.DataFrame, sources: Coded, targets: Coded, positions: np.ndarray, top: int
 ) -> list[Edit]:
-    """Tokens that both sides keep, and type differently."""
+    """Return tokens that both sides keep, and type differently."""
     is_kept = _is_kept(sources, found["start"], found["end"])
     before = sources.typed[is_kept]
     after = targets.typed[_is_kept(targets, found["target_start"], found["target_end"])]

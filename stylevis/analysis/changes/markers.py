@@ -98,7 +98,7 @@ def _owners(side: Side, by_group: bool) -> tuple[np.ndarray, list[str]]:
 
 
 def _keys(block: Coded, length: int) -> tuple[np.ndarray, np.ndarray]:
-    """A number for each word, or each pair of adjacent words; and where it starts."""
+    """Return a number for each word, or each pair of adjacent words; and where it starts."""
     tokens = block.tokens.astype(np.int64)
     is_word = block.vocabulary.is_word[tokens]
     if length == 1:
@@ -124,7 +124,7 @@ def _terms(sides: Sequence[Side], length: int) -> np.ndarray:
 def _counts(
     texts: Coded, owners: np.ndarray, names: list[str], terms: np.ndarray, length: int
 ) -> "scipy.sparse.csc_array":
-    """A row for each group, a column for each term, and a last column for all the rarer ones."""
+    """Return a row for each group, a column for each term, and a last column for all the rarer ones."""
     index, shape = pd.Index(terms), (len(names), len(terms) + 1)
     counts = scipy.sparse.csc_array(shape)
     for rows, block in texts.blocks():
@@ -139,7 +139,7 @@ def _log_odds(uses: np.ndarray, total: np.ndarray | float, prior: np.ndarray) ->
 
 
 def _table(counts: list["scipy.sparse.csc_array"], names: list[list[str]] | None) -> pd.DataFrame:
-    """A row for each term."""
+    """Return a row for each term."""
     sizes = [each.sum(axis=1) for each in counts]
     counts = [each[:, :-1] for each in counts]
     uses = [each.sum(axis=0) for each in counts]
@@ -177,7 +177,7 @@ def _across_groups(
     left_out: np.ndarray | int,
     its_size: np.ndarray | int,
 ) -> tuple[np.ndarray, np.ndarray]:
-    """Each term's log-odds without one group's uses, and the cluster-robust variance of that."""
+    """Return each term's log-odds without one group's uses, and the cluster-robust variance of that."""
     uses, total = counts.sum(axis=0) - left_out, np.maximum(sizes.sum() - its_size, 1)
     rate = uses / total
     spread = (

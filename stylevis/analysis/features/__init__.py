@@ -34,7 +34,7 @@ NO_PARSE = Parse([], [], [], [], [])
 
 
 def features_of(typed: str, language: str, parse: Parse, lacking: dict[Resource, str]) -> dict[str, Values]:
-    """Every feature of one text, by group. What cannot be computed is NaN."""
+    """Return every feature of one text, by group. What cannot be computed is NaN."""
     text = Text(typed, language, parse, lacking)
     values = {name: dict.fromkeys(group.features, MISSING) for name, group in GROUPS.items()}
     for name, group in GROUPS.items():
@@ -44,7 +44,7 @@ def features_of(typed: str, language: str, parse: Parse, lacking: dict[Resource,
 
 
 def label(group: str, name: str) -> str:
-    """A feature as people read it."""
+    """Return a feature as people read it."""
     if group == BOW.name:
         return f"“{name}”"
     if not GROUPS[group].counts:
@@ -55,7 +55,7 @@ def label(group: str, name: str) -> str:
 
 
 def missing_notes(reasons: dict[str, str]) -> list[str]:
-    """The result of `missing` as a sentence for each reason."""
+    """Return the result of `missing` as a sentence for each reason."""
     called = NAMED | {name: label(group.name, name) for group in GROUPS.values() for name in group.features}
     names = {
         why: ", ".join(called[name] for name in reasons if reasons[name] == why) for why in reasons.values()
@@ -64,5 +64,5 @@ def missing_notes(reasons: dict[str, str]) -> list[str]:
 
 
 def missing(lacking: dict[Resource, str]) -> dict[str, str]:
-    """Each group or feature that cannot be computed, with the reason."""
+    """Return each group or feature that cannot be computed, with the reason."""
     return {name: why for group in GROUPS.values() for name, why in group.missing(lacking).items()}

@@ -23,7 +23,7 @@ class Resource(Enum):
 
 
 def shortfalls(language: str, tagger: Tagger | None) -> dict[Resource, str]:
-    """What this language and tagger cannot give, and why."""
+    """Return what this language and tagger cannot give, and why."""
     have = {
         Resource.SYLLABLES: language == "en",
         Resource.SENTIMENT: language == "en",
@@ -66,7 +66,7 @@ class FeatureGroup:
     called: dict[str, str] = field(default_factory=dict)  # the features whose names are not plain words
 
     def missing(self, lacking: dict[Resource, str]) -> dict[str, str]:
-        """Why features cannot be computed, by feature; by the group's name if none can."""
+        """Return why features cannot be computed, by feature; by the group's name if none can."""
         for need in self.needs:
             if need in lacking:
                 return {self.name: lacking[need]}

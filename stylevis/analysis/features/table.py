@@ -54,7 +54,7 @@ def tabulate(rows: Sequence[dict[str, Values]]) -> FeatureTable:
 
 
 def stack_counts(blocks: Sequence[Block]) -> Block:
-    """Sparse blocks one under another. Columns are sorted, so how texts were shared out leaves no trace."""
+    """Return sparse blocks one under another. Columns are sorted, so how texts were shared out leaves no trace."""
     names = sorted({name for block in blocks for name in block.names})
     position = {name: index for index, name in enumerate(names)}
     parts = []
@@ -66,7 +66,7 @@ def stack_counts(blocks: Sequence[Block]) -> Block:
 
 
 def stack(tables: Sequence[FeatureTable]) -> FeatureTable:
-    """Tables one under another, without the columns and groups that are missing throughout."""
+    """Return tables one under another, without the columns and groups that are missing throughout."""
     whole = {}
     for name, group in GROUPS.items():
         blocks = [table[name] for table in tables]

@@ -50,7 +50,7 @@ def read_genders(files: Files) -> pd.DataFrame:
 
 
 def _utterances(transcript: str) -> Iterator[tuple[int, str, str]]:
-    """Each utterance with its first line and its caller. One tagged `+` continues its speaker's last."""
+    """Return each utterance with its first line and its caller. One tagged `+` continues its speaker's last."""
     pieces: dict[tuple[int, str], list[str]] = {}
     last: dict[str, int] = {}
     reader = csv.DictReader(io.StringIO(transcript, newline=""))

@@ -45,7 +45,7 @@ _NOT_DATA = re.compile(
 
 
 def read_paths(name: str, paths: Sequence[Path], options: ReadOptions) -> Dataset:
-    """Any mix of files, folders and archives that makes one dataset."""
+    """Read any mix of files, folders and archives that makes one dataset."""
     options.check()
     ordered = not any(path.is_dir() or is_archive(path.name) for path in paths)
     contents, not_data = gather(paths)
@@ -77,13 +77,13 @@ def read_paths(name: str, paths: Sequence[Path], options: ReadOptions) -> Datase
 
 
 def read_pairs(path: Path) -> Dataset:
-    """A table that comes with no options for reading it."""
+    """Read a table that comes with no options for reading it."""
     with without_options("Save it as a CSV or xlsx file with two columns, headed source and target."):
         return read_paths(path.name, [path], ReadOptions())
 
 
 def read_memory(name: str, data: Any, options: ReadOptions) -> Dataset:
-    """A DataFrame, a Hugging Face `Dataset` or a list of records; or a mapping of splits to those."""
+    """Read a DataFrame, a Hugging Face `Dataset` or a list of records; or a mapping of splits to those."""
     options.check()
     options.refuse(["realign"], "to a table in memory")
     if not isinstance(data, Mapping):
@@ -99,7 +99,7 @@ def read_memory(name: str, data: Any, options: ReadOptions) -> Dataset:
 
 
 def gather(paths: Sequence[Path]) -> tuple[Files, list[str]]:
-    """The data files' contents, and the names of the others."""
+    """Return the data files' contents, and the names of the others."""
     contents: Files = {}
     not_data = set()
 
@@ -195,7 +195,7 @@ def _with_exported_details(info: Info, table: Table, options: ReadOptions) -> In
 
 
 def _format_choices(found: list[Table]) -> dict[str, str]:
-    """What was chosen in reading the files. Where they differ, each choice comes with its files."""
+    """Return what was chosen in reading the files. Where they differ, each choice comes with its files."""
     files: dict[str, dict[str, list[str]]] = {}
     for table in found:
         for what, chosen in table.choices.items():

@@ -52,7 +52,7 @@ class _Survey:
             self.texts = [column for column in self.texts if not names.denotes(column, names.REMARK)]
 
     def find(self, given: str | None, option: str) -> str | None:
-        """The column that the user named, by heading or by number."""
+        """Return the column that the user named, by heading or by number."""
         if given is None:
             return None
         columns = list(self.table.cells.columns)
@@ -94,7 +94,7 @@ def _is_text(column: str, values: pd.Series) -> bool:
 
 
 def roles(table: Table, options: ReadOptions) -> dict[str, str]:
-    """The dataset's columns, each with the table's column that fills it."""
+    """Return the dataset's columns, each with the table's column that fills it."""
     if not options.given(*OPTIONS) and options.group is None and (ours := exported.roles(list(table.cells))):
         return ours if table.is_export else with_later_roles(table, ours, options)
     survey = _Survey(table)
@@ -130,7 +130,7 @@ def is_prose(values: pd.Series) -> bool:
 
 
 def text_length(table: Table) -> float:
-    """The mean length of the cells of a table's wordiest column."""
+    """Return the mean length of the cells of a table's wordiest column."""
     return float(table.cells.head(_FIRST_ROWS).map(len).astype(float).mean().max())
 
 
@@ -156,7 +156,7 @@ def _named_as(columns: list[str], role: set[str]) -> list[str]:
 
 
 def _named_only_as_text(columns: list[str]) -> list[str]:
-    """Such as `review_text`, but not `review_id`."""
+    """Accept a name such as `review_text`, but not `review_id`."""
     other_roles = names.KNOWN - names.TEXT
     return [
         column for column in _named_as(columns, names.TEXT) if other_roles.isdisjoint(names.words(column))
@@ -193,7 +193,7 @@ def _paired(survey: _Survey, options: ReadOptions) -> dict[str, str]:
 
 
 def with_references(table: Table, found: dict[str, str], options: ReadOptions) -> dict[str, str]:
-    """Another split's roles, with this table's own references: test often has more than train."""
+    """Return another split's roles, with this table's own references: test often has more than train."""
     sides = {role: column for role, column in found.items() if not role.startswith("reference_")}
     if "text" in found:
         return sides | _numbered(
@@ -214,7 +214,7 @@ def _numbered(references: list[str], first: int = 2) -> dict[str, str]:
 
 
 def _family(columns: list[str], target: str) -> list[str]:
-    """The columns that hold more references for this target."""
+    """Return the columns that hold more references for this target."""
     stem = names.stem(target)
     return [
         column
@@ -248,7 +248,7 @@ def _labelled(survey: _Survey, options: ReadOptions) -> dict[str, str]:
 
 
 def _own_references(table: Table, options: ReadOptions) -> list[str]:
-    """Of a labelled table. A train split often has none."""
+    """Return a labelled table's columns of references. A train split often has none."""
     if options.reference is None:
         return [
             column

@@ -46,13 +46,13 @@ def _is_mostly_utf_8(content: bytes) -> bool:
 
 
 def plain_text(content: bytes, name: str) -> str:
-    """For a file whose encoding the user has no way to name."""
+    """Decode a file whose encoding the user has no way to name."""
     with without_options("Correct that line, or save the file as UTF-8."):
         return decode(content, name)[0]
 
 
 def with_line_feeds(text: str) -> tuple[str, int]:
-    """The text with LF ending each line; and how many CRs stood inside lines, where each is now a space."""
+    """Return the text with LF ending each line; and how many CRs stood inside lines, where each is now a space."""
     if "\r" not in text:
         return text, 0
     text = re.sub(r"\r+(\n|\Z)", "\n", text)
@@ -63,11 +63,11 @@ def with_line_feeds(text: str) -> tuple[str, int]:
 
 
 def lines(text: str) -> Iterator[str]:
-    """Each line with its LF. `str.splitlines` also breaks at form feeds and U+2028, which would shift rows."""
+    """Return each line with its LF. `str.splitlines` also breaks at form feeds and U+2028, which would shift rows."""
     return (match[0] for match in re.finditer(r"[^\n]*\n|[^\n]+", text))
 
 
 def text_lines(content: bytes, name: str) -> list[str]:
-    """A file with a text on each line. Blank lines count."""
+    """Read a file with a text on each line. Blank lines count."""
     text, _ = with_line_feeds(plain_text(content, name))
     return [line.removesuffix("\n") for line in lines(text)]

@@ -89,7 +89,7 @@ def _one_column(text: str, name: str, options: ReadOptions) -> Table:
 
 
 def _is_quoted_column(text: str) -> bool:
-    """Whether a program wrote it as CSV, which quotes every text that has a comma or a quotation mark."""
+    """Say whether a program wrote it as CSV, which quotes every text that has a comma or a quotation mark."""
     return '"' in text and bool(re.fullmatch(r'(?:(?:"(?:[^"]++|"")*+"|[^",\n]*+)(?:\n|\Z))*+', text))
 
 
@@ -113,7 +113,7 @@ def _rows(source: Iterable[str], name: str, separator: str, dialect: dict[str, A
 
 
 def _separator(text: str) -> str:
-    """The one that cuts most rows into the same number of cells, unless it looks like punctuation."""
+    """Return the one that cuts most rows into the same number of cells, unless it looks like punctuation."""
     sample = [line[: limits.TEXT_CHARACTERS] for line in islice(lines(text), header.HEAD) if line.strip()]
     ranks = {}
     for separator in ",;|\t":
@@ -184,7 +184,10 @@ def _has_quoted_heading(text: str, separator: str) -> bool:
 
 
 def _tsv_is_quoted(text: str, name: str, widths: Counter[int]) -> bool:
-    """For a file that reads either way. Tab-separated corpora seldom quote; a program that does has reason to."""
+    """Decide for a file that reads either way.
+
+    Tab-separated corpora seldom quote; a program that does has reason to.
+    """
     quoted, bare = [], []
     for cell in re.finditer(r'(?<![^\t\n]) *(?:"([^"]*(?:""[^"]*)*)"|([^\t\n]+))', text):
         if cell[1] is not None:

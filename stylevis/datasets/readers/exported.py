@@ -60,7 +60,7 @@ def roles(columns: Sequence[str]) -> dict[str, str] | None:
 
 
 def delimited(content: bytes, file: str) -> Table | None:
-    """None for any other file, and for one of ours that has been damaged since."""
+    """Return None for any other file, and for one of ours that has been damaged since."""
     if not (match := _HEADING.match(content)):
         return None
     csv.field_size_limit(max(csv.field_size_limit(), limits.TEXT_CHARACTERS + 1))
@@ -85,7 +85,7 @@ def delimited(content: bytes, file: str) -> Table | None:
 
 
 def line_aligned(contents: Files) -> list[Table] | None:
-    """A table for each split, from files called STEM.SPLIT.COLUMN.txt whose lengths agree."""
+    """Return a table for each split, from files called STEM.SPLIT.COLUMN.txt whose lengths agree."""
     matches = [match for file in contents if (match := _TEXT_FILE.fullmatch(file))]
     if len(matches) < len(contents) or len({match[1] for match in matches}) != 1:
         return None

@@ -28,7 +28,7 @@ class File:
 
     @cached_property
     def texts(self) -> pd.Series:
-        """By line, up to the last one that holds something."""
+        """Return the texts by line, up to the last one that holds something."""
         column = self.table.cells.iloc[:, 0]
         end = len(column)
         while end and not column.iat[end - 1].strip():
@@ -37,7 +37,7 @@ class File:
 
 
 def distinct(files: list[File]) -> list[str]:
-    """The files' roles, in order and each once."""
+    """Return the files' roles, in order and each once."""
     return list(dict.fromkeys(file.role for file in files))
 
 
@@ -86,7 +86,7 @@ def _folders_are_the_roles(folders: list[str], own: list[str], options: ReadOpti
 
 
 def _find(files: list[File], given: str | None) -> str | None:
-    """The role of the file that the user named, by its role or by its path."""
+    """Return the role of the file that the user named, by its role or by its path."""
     if given is None:
         return None
     bare_name = PurePosixPath(given.replace("\\", "/")).name
@@ -101,7 +101,7 @@ def _find(files: list[File], given: str | None) -> str | None:
 
 
 def text_and_label(files: list[File], options: ReadOptions) -> dict[str, str] | None:
-    """For a file of texts beside a file of their labels."""
+    """Return the roles of a file of texts and a file of their labels."""
     if options.label in ("folder", "file") or options.given("source", "target", "reference", "labelled"):
         return None
     roles = distinct(files)
@@ -125,7 +125,7 @@ def text_and_label(files: list[File], options: ReadOptions) -> dict[str, str] | 
 
 
 def sides(files: list[File], options: ReadOptions, ordered: bool) -> list[str] | None:
-    """The roles of the source, the target and any further references; or None if the files are labels."""
+    """Return the roles of the source, the target and any further references; or None if the files are labels."""
     if options.labelled or options.label:
         return None
     roles = distinct(files)
@@ -155,7 +155,7 @@ def sides(files: list[File], options: ReadOptions, ordered: bool) -> list[str] |
 
 
 def _source(files: list[File], roles: list[str], ordered: bool, is_paired: bool) -> str | None:
-    """By a name, by being the one file that is not a numbered reference, or by coming first."""
+    """Find the source by a name, by being the one file that is not a numbered reference, or by coming first."""
     first = {file.role: file for file in reversed(files)}
     plain = [role for role in roles if not names.mentions(role, names.REFERENCE)]
     headings = {file.table.cells.columns[0] for file in files if file.table.named}
@@ -205,7 +205,7 @@ def _source(files: list[File], roles: list[str], ordered: bool, is_paired: bool)
 def _targets(
     others: list[str], source: str, target: str | None, ordered: bool, roles: list[str]
 ) -> list[str]:
-    """The target's numbered family, and the files named as references. Those of the source's own are not."""
+    """Return the target's numbered family, and the files named as references. Those of the source's own are not."""
     references = [role for role in others if names.mentions(role, names.REFERENCE)]
     plain = [role for role in others if role not in references]
     references = [role for role in references if source not in role.split(".")]
@@ -223,7 +223,7 @@ def _targets(
 
 
 def _share_words(first: File, second: File) -> bool:
-    """Whether lines have more in common with the same line of the other file than with its next."""
+    """Say whether lines have more in common with the same line of the other file than with its next."""
     count = min(len(first.texts), len(second.texts), _MOST_COMPARED)
     if count < _FEWEST_COMPARED:
         return False

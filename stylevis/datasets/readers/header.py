@@ -19,7 +19,7 @@ _LONGEST_HEADING = 4  # words
 
 
 def filled(cells: Sequence[str]) -> int:
-    """How many cells a row has, up to its last one that holds something."""
+    """Return how many cells a row has, up to its last one that holds something."""
     width = len(cells)
     while width and not cells[width - 1].strip():
         width -= 1
@@ -93,7 +93,7 @@ def unique(headings: Sequence[str]) -> list[str]:
 
 
 def is_lone_heading(cell: str, file: str) -> bool:
-    """Whether the first cell of a single column names it: a usual name for one, or a word of the file's own."""
+    """Say whether the first cell of a single column names it: a usual name for one, or a word of the file's own."""
     return _short_labels([cell]) and (
         names.denotes(cell, names.KNOWN | names.OUTPUT) or cell.strip().casefold() in names.words(file)
     )

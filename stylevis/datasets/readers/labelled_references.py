@@ -10,7 +10,7 @@ from stylevis.errors import StyleVisError, counted, listed
 
 
 def among(tables: list[Table], options: ReadOptions) -> list[Table]:
-    """Those that the user named, or else those that are called references."""
+    """Return those that the user named, or else those that are called references."""
     if not options.reference:
         return [table for table in tables if names.mentions(table.file, names.REFERENCE)]
     found = []
@@ -41,7 +41,7 @@ def attach(reading: Reading, references: list[Table]) -> Reading:
 
 
 def _rewritten(table: Table, reading: Reading) -> str:
-    """The file of texts whose label ends the reference's name, and whose split and length fit."""
+    """Return the file of texts whose label ends the reference's name, and whose split and length fit."""
     files = reading.rows.groupby("file").agg(
         label=("label", "first"), split=("split", "first"), lines=("text", "size")
     )

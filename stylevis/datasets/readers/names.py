@@ -45,7 +45,7 @@ def words(name: str) -> list[str]:
 
 
 def denotes(name: str, role: set[str]) -> bool:
-    """Whether a name is one of the role's words, give or take a number, a parent's name or `_text`."""
+    """Say whether a name is one of the role's words, give or take a number, a parent's name or `_text`."""
     parts = [part for part in name.split(".") if not part.isdigit()]
     if not parts:
         return False
@@ -54,12 +54,12 @@ def denotes(name: str, role: set[str]) -> bool:
 
 
 def mentions(name: str, role: set[str]) -> bool:
-    """Whether one of the role's words stands anywhere in a name."""
+    """Say whether one of the role's words stands anywhere in a name."""
     return bool(set(words(name)) & (role - _PREPOSITIONS))
 
 
 def only(candidates: list[str]) -> str | None:
-    """The one candidate, or None if there is none or there are several."""
+    """Return the one candidate, or None if there is none or there are several."""
     return candidates[0] if len(candidates) == 1 else None
 
 
@@ -68,7 +68,7 @@ def usual_pair(styles: Collection[str]) -> tuple[str, str] | None:
 
 
 def split_of(file: str) -> str | None:
-    """The split that a file's name, or else its folder's, gives."""
+    """Return the split that a file's name, or else its folder's, gives."""
     return next((SPLIT_NAMES[word] for word in reversed(words(file)) if word in SPLIT_NAMES), None)
 
 
@@ -77,12 +77,12 @@ def split_order(split: str | None) -> int:
 
 
 def in_natural_order(file: str) -> str:
-    """A key that sorts ref2 before ref10."""
+    """Return a key that sorts ref2 before ref10."""
     return re.sub(r"\d+", lambda number: number[0].zfill(12), file)
 
 
 def distinctive(paths: list[str]) -> list[str]:
-    """What is left of each path without its split, and without what all the paths share."""
+    """Return what is left of each path without its split, and without what all the paths share."""
     cut = re.compile(rf"[\W_]+|(?:{'|'.join(SPLIT_NAMES)})(?=\d)")
     ignored = {"", "txt", "csv", "tsv", *SPLIT_NAMES}
     parts = [[part for part in cut.split(path.casefold()) if part not in ignored] for path in paths]
@@ -91,5 +91,5 @@ def distinctive(paths: list[str]) -> list[str]:
 
 
 def stem(name: str) -> str:
-    """The name without a closing number, so that `neutral1` and `neutral2` are one family."""
+    """Return the name without a closing number, so that `neutral1` and `neutral2` are one family."""
     return re.sub(r"[\s._-]*\d+$", "", name).strip().casefold()

@@ -47,7 +47,7 @@ class Reading:
 
 
 def frame(rows: Iterable[Row], name: str, width: int | None = None) -> pd.DataFrame:
-    """Rows padded or cut to `width`, or padded to the widest. They go a block at a time, to spare memory."""
+    """Return rows padded or cut to `width`, or padded to the widest. They go a block at a time, to spare memory."""
     limits.check_columns(width or 0, name)
     remaining = iter(rows)
     blocks = []
@@ -64,7 +64,7 @@ def frame(rows: Iterable[Row], name: str, width: int | None = None) -> pd.DataFr
 
 
 def as_text(value: object) -> str:
-    """A cell of a typed format as the user would see it. Only a true null is blank."""
+    """Return a cell of a typed format as the user would see it. Only a true null is blank."""
     if isinstance(value, str):
         return value
     if value is None or value is pd.NA or value is pd.NaT or value != value:  # the last is NaN
@@ -77,6 +77,6 @@ def as_text(value: object) -> str:
 
 
 def lacking(table: Table, role: str) -> Skipped:
-    """The record of a whole file that gives no row, such as a shared task's test file."""
+    """Return the record of a whole file that gives no row, such as a shared task's test file."""
     reason = f"this file has no {role}, so its {len(table.cells):,} rows are left out"
     return Skipped(int(table.cells.index[0]) if len(table.cells) else 1, reason, table.file)

@@ -75,7 +75,7 @@ def _kept_name(column: str) -> str:
 
 
 def _with_lookups(tables: list[Table], options: ReadOptions) -> tuple[list[Table], dict[str, str]]:
-    """The tables of texts, each joined with any table that says more of its authors or rows."""
+    """Return the tables of texts, each joined with any table that says more of its authors or rows."""
     choices = {}
     for lookup in sorted(tables, key=columns.text_length):
         others = [table for table in tables if table is not lookup]
@@ -97,7 +97,7 @@ def _with_lookups(tables: list[Table], options: ReadOptions) -> tuple[list[Table
 
 
 def _key(lookup: Table, others: list[Table]) -> str | None:
-    """The one column that a table shares with all the others, if it has more to give and that is no text."""
+    """Return the one column that a table shares with all the others, if it has more to give and that is no text."""
     shared = [column for column in lookup.cells if any(column in other.cells for other in others)]
     if len(shared) != 1 or lookup.width == 1 or not lookup.named or columns.is_prose(lookup.cells[shared[0]]):
         return None
@@ -136,7 +136,7 @@ def _label_by_file(tables: list[Table], main: Table, options: ReadOptions) -> di
 
 
 def _own_roles(table: Table, usual: dict[str, str], main: Table, options: ReadOptions) -> dict[str, str]:
-    """Another table's roles. Test often has more references than train, and may lack its targets or labels."""
+    """Return another table's roles. Test often has more references than train, and may lack its targets or labels."""
     ours = exported.roles(list(table.cells))
     if (
         ours
@@ -169,7 +169,7 @@ def _own_roles(table: Table, usual: dict[str, str], main: Table, options: ReadOp
 
 
 def _styles(source: str, target: str) -> tuple[str, ...]:
-    """The columns' names, in the shortest form that keeps them apart."""
+    """Return the columns' names, in the shortest form that keeps them apart."""
     for shorten in (lambda column: names.stem(column).rpartition(".")[2], str.casefold):
         if len({shorten(source), shorten(target)} - {""}) == 2:
             return shorten(source), shorten(target)

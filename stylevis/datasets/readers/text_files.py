@@ -93,7 +93,7 @@ def _side_by_side(files: list[File], columns: dict[str, str], options: ReadOptio
 
 
 def _has_references_both_ways(files: list[File], source: File, part: str) -> bool:
-    """As in GYAFC's test split, where `formal` is the input of the other direction, and no target."""
+    """Say whether, as in GYAFC's test split, `formal` is the input of the other direction, and no target."""
     return any(
         (file.table.split, file.part) == (source.table.split, part)
         and source.role in file.role.split(".")

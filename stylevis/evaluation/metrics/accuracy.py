@@ -24,7 +24,7 @@ class Accuracy(Metric):
         return np.asarray(sums[:, 0] / sums[:, 2])
 
     def by_row(self, statistics: np.ndarray) -> np.ndarray:
-        """The judge's probability, which says more than its verdict."""
+        """Return the judge's probability, which says more than its verdict."""
         return statistics[:, 1]
 
     def signature(self, rows: Rows) -> str:

@@ -35,7 +35,7 @@ class Chrf(Metric):
         return np.vstack([self._nearest(block) for block in ngrams.blocks(texts, characters, ORDERS)])
 
     def _nearest(self, block: ngrams.NgramBlock) -> np.ndarray:
-        """Each row's statistics against the reference that gives it the highest score."""
+        """Return each row's statistics against the reference that gives it the highest score."""
         every = np.array([_against(block, column) for column in range(1, block.lengths.shape[1])])
         scores = np.where(block.lengths[:, 1:].T < 0, -1, [self.aggregate(each) for each in every])
         return np.asarray(every[scores.argmax(axis=0), np.arange(len(block.lengths))])
@@ -54,7 +54,10 @@ class Chrf(Metric):
 
 
 def _against(block: ngrams.NgramBlock, column: int) -> np.ndarray:
-    """The n-grams of the output, of that reference, and of both. An order that the reference lacks is left out."""
+    """Return the n-grams of the output, of that reference, and of both.
+
+    An order that the reference lacks is left out.
+    """
     in_output = (block.lengths[:, :1] - np.arange(ORDERS)).clip(0)
     in_reference = (block.lengths[:, [column]] - np.arange(ORDERS)).clip(0)
     matched = [each.by_row(np.minimum(each.counts[:, 0], each.counts[:, column])) for each in block.orders]

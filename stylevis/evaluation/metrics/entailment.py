@@ -24,7 +24,9 @@ class Entailment(Metric):
     rank = 43
 
     def statistics(self, rows: Rows, system: System, progress: Progress) -> np.ndarray:
-        """The probabilities that the output follows, that the source does, and that each is contradicted; and 1."""
+        """Return the probabilities that the output follows, that the source does, and that each is contradicted;
+        and 1.
+        """
         found = np.tile([1.0, 1, 0, 0, 1], (len(rows.inputs), 1))
         if asked := changed(rows, system):
             sources, outputs = [rows.inputs[at] for at in asked], [system.outputs[at] for at in asked]

@@ -37,6 +37,9 @@ class Fluency(MeanMetric):
 
 
 def _losses(texts: list[str], progress: Progress) -> np.ndarray:
-    """For each token. Tokenised or lower-cased text would surprise GPT-2 for no fault of its wording."""
+    """Return the loss for each token.
+
+    Tokenised or lower-cased text would surprise GPT-2 for no fault of its wording.
+    """
     nats, tokens = np.hsplit(surprisals(list(map(as_typed, texts)), progress), 2)
     return np.asarray(nats / tokens)

@@ -26,7 +26,7 @@ class MeanOfFour(Metric):
 
     @abstractmethod
     def mean(self, parts: np.ndarray) -> np.ndarray:
-        """Of each column."""
+        """Return the mean of each column."""
 
     def statistics(self, rows: Rows, system: System, progress: Progress) -> np.ndarray:
         return np.hstack([part.measure(rows, system, progress) for part in _PARTS])

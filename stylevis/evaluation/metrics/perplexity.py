@@ -35,7 +35,7 @@ class Perplexity(Metric):
 
 
 def surprisals(texts: Sequence[str], progress: Progress = silent) -> np.ndarray:
-    """A row for each text: its nats and its tokens. Each follows an end token; a long one goes in windows."""
+    """Return a row for each text: its nats and its tokens. Each follows an end token; a long one goes in windows."""
     import torch
 
     tokenizer, model = pretrained.shared(pretrained.GPT2, "AutoModelForCausalLM", progress)

@@ -71,7 +71,7 @@ class SariDelete(SariPart, Sari):
 
 
 def _block_statistics(block: ngrams.NgramBlock) -> np.ndarray:
-    """For each order and operation: what is right, what the system did, and what the references did."""
+    """For each order and operation, return what is right, what the system did, and what the references did."""
     reference_counts = (block.lengths[:, 2:] >= 0).sum(axis=1)
     columns: list[np.ndarray] = []
     for grams in block.orders:

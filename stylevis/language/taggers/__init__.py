@@ -25,7 +25,7 @@ def _suitable(language: str) -> list[Tagger]:
 
 
 def installed(language: str) -> list[Tagger]:
-    """The taggers that are ready for a language, the default first."""
+    """Return the taggers that are ready for a language, the default first."""
     return [tagger for tagger in _suitable(language) if tagger.version()]
 
 
@@ -34,7 +34,7 @@ def default(language: str) -> Tagger | None:
 
 
 def obtain(language: str, name: str | None = None, progress: Progress = silent) -> Tagger | None:
-    """The named tagger, downloaded if need be. With no name: the default, or None and a warning.
+    """Return the named tagger, downloaded if need be. With no name: the default, or None and a warning.
 
     Of the defaults, only spaCy's small model is downloaded unasked.
     """

@@ -34,7 +34,7 @@ class Tagger(ABC):
 
     @abstractmethod
     def version(self) -> str | None:
-        """What identifies the installed model in a signature, or None if there is no model."""
+        """Return what identifies the installed model in a signature, or None if there is no model."""
 
     @abstractmethod
     def install(self) -> None:
@@ -42,7 +42,7 @@ class Tagger(ABC):
 
     @abstractmethod
     def parse(self, texts: Sequence[str]) -> list[Parse]:
-        """One parse for each text, in order."""
+        """Return one parse for each text, in order."""
 
     @property
     def signature(self) -> str:

@@ -43,7 +43,7 @@ class SpacyTagger(Tagger):
     languages = ("en",)
 
     def model_path(self) -> Path:
-        """Our own download, or else the model as `python -m spacy download` installs it."""
+        """Return our own download, or else the model as `python -m spacy download` installs it."""
         own = self.folder / f"{MODEL}-{VERSION}"
         if own.is_dir():
             return own
@@ -142,7 +142,7 @@ class RememberedTags:
 
     @staticmethod
     def _tagging_patterns(ruler: Any) -> list[tuple[int, list[dict[str, Any]]]]:
-        """The patterns that set a part of a `Parse`, each with the index of the token that it sets."""
+        """Return the patterns that set a part of a `Parse`, each with the index of the token that it sets."""
         rules = [rule for rule in ruler.patterns if rule["attrs"].keys() & {"POS", "TAG", "DEP"}]
         patterns = [(rule["index"], pattern) for rule in rules for pattern in rule["patterns"]]
         # No token is white space, since the texts are tidied.
@@ -150,7 +150,7 @@ class RememberedTags:
 
     @classmethod
     def can_replace(cls, ruler: Any) -> bool:
-        """Whether the rules read no more than a `_Context`, and change no tag or relation."""
+        """Say whether the rules read no more than a `_Context`, and change no tag or relation."""
         for rule in ruler.patterns:
             only_spaces = all(pattern[rule["index"]].get("IS_SPACE") for pattern in rule["patterns"])
             if rule["attrs"].keys() & {"TAG", "DEP"} and not only_spaces:

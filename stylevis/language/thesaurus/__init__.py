@@ -18,19 +18,19 @@ def _entries() -> dict[str, str]:
 
 
 def _entry(lemma: str, upos: str) -> tuple[list[str], list[str]]:
-    """Its synonyms, each as `word:percent`, and its opposites."""
+    """Return its synonyms, each as `word:percent`, and its opposites."""
     weighted, _, opposites = _entries().get(f"{lemma} {upos}", "").partition("\t")
     return weighted.split(), opposites.split()
 
 
 def synonyms(lemma: str, upos: str) -> dict[str, float]:
-    """English synonyms, each with a weight in 0..1 for how likely it is to share the sense that is meant."""
+    """Return English synonyms, each with a weight in 0..1 for how likely it is to share the sense that is meant."""
     weighted, _ = _entry(lemma, upos)
     return {word: int(percent) / 100 for word, percent in (each.split(":") for each in weighted)}
 
 
 def close_synonyms(lemma: str, upos: str) -> list[str]:
-    """English ones that can mostly stand where the word does, from a model-written list."""
+    """Return English synonyms that can mostly stand where the word does, from a model-written list."""
     return _close().get((lemma, upos), [])
 
 
@@ -50,7 +50,7 @@ def _close() -> dict[tuple[str, str], list[str]]:
 
 
 def are_opposites(first: str, second: str, upos: str, language: str) -> bool:
-    """By the table or list, or because one is the other with a negating affix."""
+    """Say whether they are opposites by the table or list, or by a negating affix."""
     if language == "en":
         _, opposites = _entry(first, upos)
         if second in opposites:

@@ -44,7 +44,7 @@ class Gpt2Model(TransferModel):
 
     @property
     def base(self) -> str:
-        """What to load: the pretrained model under an adapter, or the model's own weights."""
+        """Return what to load: the pretrained model under an adapter, or the model's own weights."""
         return str(self.folder) if self.card.settings.full else self.card.settings.base
 
     def rewrite(

@@ -71,7 +71,7 @@ def adapt(model: Any, routing: Routing, pack: bool, rounded: bool = False) -> No
 
 
 def read_adapter(folder: Path, device: str, dtype: torch.dtype) -> Adapter:
-    """An adapter in peft's format, or nothing if the folder holds a whole model."""
+    """Return an adapter in peft's format, or nothing if the folder holds a whole model."""
     if (folder / "config.json").exists():
         return {}
     settings = json.loads((folder / "adapter_config.json").read_bytes())

@@ -8,7 +8,7 @@ from stylevis.runtime import pretrained
 
 
 def check(base: str, progress: Progress = silent) -> None:
-    """From its config alone, so that a refusal costs no download of weights."""
+    """Check a base from its config alone, so that a refusal costs no download of weights."""
     config = pretrained.config(base, progress)
     if kind := _untrainable_kind(config):
         raise StyleVisError(
@@ -18,7 +18,7 @@ def check(base: str, progress: Progress = silent) -> None:
 
 
 def _untrainable_kind(config: Any) -> str:
-    """What the model is, if that rules it out; or nothing."""
+    """Return what the model is, if that rules it out; or nothing."""
     import torch
     import transformers
 

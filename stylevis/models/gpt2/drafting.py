@@ -22,7 +22,7 @@ class Drafter:
         self.guesses = [_Guess(tokens) for tokens in guesses]
 
     def draft(self, output: Sequence[int], most: int) -> list[int]:
-        """From the guess that the output has followed furthest."""
+        """Draft tokens from the guess that the output has followed furthest."""
         matched, best = max(
             ((guess.follow(output), guess) for guess in self.guesses), key=lambda each: each[0]
         )
@@ -36,7 +36,7 @@ class _Guess:
         self.seen = 0  # the length of the output at the last draft
 
     def follow(self, output: Sequence[int]) -> int:
-        """How many of the output's last tokens match."""
+        """Return how many of the output's last tokens match."""
         if not output:
             return 1  # both are at their start
         self.position += len(output) - self.seen
@@ -45,7 +45,7 @@ class _Guess:
         return matched
 
     def _locate(self, output: Sequence[int]) -> tuple[int, int]:
-        """Where the output has got to in the source, and how many of its last tokens match there."""
+        """Return where the output has got to in the source, and how many of its last tokens match there."""
         matches = {}
         for place, token in enumerate(self.source, start=1):
             if token == output[-1]:
@@ -60,7 +60,7 @@ class _Guess:
         return best, matches[best]
 
     def _matching(self, output: Sequence[int], end: int) -> int:
-        """How many tokens the output's end shares with the source up to `end`. The last is known to match."""
+        """Return how many tokens the output's end shares with the source up to `end`. The last is known to match."""
         most = min(_LONGEST_MATCH, len(output), end)
         count = 1
         while count < most and self.source[end - count - 1] == output[-count - 1]:
@@ -69,7 +69,7 @@ class _Guess:
 
 
 def is_looping(output: Sequence[int], source: Sequence[int]) -> bool:
-    """Whether the output ends in a phrase said over and over, more often than the source says it."""
+    """Say whether the output ends in a phrase said over and over, more often than the source says it."""
     for period in range(1, _LONGEST_PHRASE + 1):
         phrase = list(output[-period:])
         repeats = max(_LEAST_REPEATS, _SHORTEST_LOOP // period)

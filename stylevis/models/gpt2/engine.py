@@ -178,7 +178,7 @@ class Engine:
 
     @torch.inference_mode()
     def step(self) -> None:
-        """One pass, which gives each active sentence at least one more token."""
+        """Run one pass, which gives each active sentence at least one more token."""
         if not self.active:
             return
         most = DRAFT_BUDGET // len(self.active) - 1
@@ -200,7 +200,7 @@ class Engine:
         self.active = [decoding for decoding in self.active if not decoding.sentence.done.is_set()]
 
     def _pass(self, drafts: list[list[int]]) -> list[int | None]:
-        """The likeliest token after each sentence's last real token, and after each token of its draft."""
+        """Return the likeliest token after each sentence's last real token, and after each token of its draft."""
         tokens: list[int] = []
         positions: list[int] = []
         scored: list[int] = []
@@ -230,7 +230,7 @@ class Engine:
             self.segments.clear()
 
     def _likeliest(self, logits: torch.Tensor) -> list[int | None]:
-        """None where rounding may have put the best two in the wrong order, and that can be checked."""
+        """Return None where rounding may have put the best two in the wrong order, and that can be checked."""
         if self.rounded or not self.packed:
             return list(logits.argmax(dim=-1).tolist())
         scores, tokens = (each.tolist() for each in logits.topk(2))
@@ -240,7 +240,7 @@ class Engine:
         ]
 
     def _decide_tie(self, decoding: _Decoding, kept: list[int]) -> int:
-        """From the start of the prompt, since the cache was computed with rounded weights too."""
+        """Run from the start of the prompt, since the cache was computed with rounded weights too."""
         self.routing.stretches = [(decoding.adapter, slice(None))]
         tokens = sequences.prompt(self.tokenizer, decoding.source) + decoding.output + kept
         return int(self.model(torch.tensor([tokens]), use_cache=False, logits_to_keep=1).logits.argmax())

@@ -67,7 +67,7 @@ def score(alone: Run, together: Run | None, task: Task, test_pairs: int, progres
 
 
 def _outputs(run: Run, inputs: list[str], stage: str, progress: Progress) -> list[str]:
-    """The run's transfers of the inputs, from the weights as they are saved and by the path that users take."""
+    """Return the run's transfers of the inputs, from the weights as they are saved and by the path that users take."""
     run.finish(stage, progress)
 
     def compute() -> Outputs:

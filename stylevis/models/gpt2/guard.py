@@ -52,7 +52,9 @@ class Guard:
         return self._rules.apply(text)[0]
 
     def check(self, text: str, outputs: Sequence[str]) -> tuple[list[str], str]:
-        """The outputs that lose nothing, or else the best that can be made of the first; and what to tell the user."""
+        """Return the outputs that lose nothing, or else the best that can be made of the first; and what to tell
+        the user.
+        """
         source = Tokens(text)
 
         def lost(output: str) -> list[Loss]:
@@ -70,13 +72,13 @@ class Guard:
         return list(outputs), f"{said}. Check that nothing you need is lost."
 
     def _is_as_thorough(self, text: str, output: str) -> bool:
-        """Whether it brings back no word of the old style, such as an insult, that the model took out."""
+        """Say whether it brings back no word of the old style, such as an insult, that the model took out."""
         back = set(Tokens(text).folded) - set(Tokens(output).folded)
         stems = {_ENDING.sub("", word) for word in back}
         return self.habits.changed.isdisjoint(back | stems)
 
     def _repaired(self, source: Tokens, output: Tokens, lost: list[Loss]) -> str:
-        """The output with each edit that lost or made up something undone, or left to the rules."""
+        """Return the output with each edit that lost or made up something undone, or left to the rules."""
         text = output.text
         for start, end, output_start, output_end in reversed(list(differences(source.folded, output.folded))):
             dropped = [each for each in lost if each.kind != "invention" and start <= each.position < end]
@@ -99,7 +101,7 @@ class Guard:
 
 
 def _gaps(tokens: Tokens, first: int, after: int) -> tuple[str, str]:
-    """The spaces on the two sides of a run of tokens."""
+    """Return the spaces on the two sides of a run of tokens."""
     edges = [0, *(edge for span in tokens.spans for edge in span), len(tokens.text)]
     return tokens.text[edges[2 * first] : edges[2 * first + 1]], tokens.text[
         edges[2 * after] : edges[2 * after + 1]

@@ -62,7 +62,7 @@ def packed(weight: torch.Tensor, rounded: bool) -> PackedMatrix:
 
 
 def _spare_rows(count: int) -> int:
-    """How many rows of padding bring a count up to one of a few sizes.
+    """Return how many rows of padding bring a count up to one of a few sizes.
 
     oneDNN keeps a kernel for each number of rows that it has seen, and hundreds of megabytes with them.
     """
@@ -78,7 +78,7 @@ def can_pack(device: str) -> bool:
 
 @cache
 def _packing_works() -> bool:
-    """Whether the operators are there, take our arguments, and give what the public one gives.
+    """Say whether the operators are there, take our arguments, and give what the public one gives.
 
     The trial is on small whole numbers, whose sums are exact even in bfloat16.
     """

@@ -62,7 +62,7 @@ class Passage:
         self.sentences = [sentence for _, sentence in self._parts if sentence]
 
     def wait(self, seconds: float | None = None) -> bool:
-        """Whether it is done, after waiting up to that long for the next sentence."""
+        """Say whether it is done, after waiting up to that long for the next sentence."""
         for sentence in self.sentences:
             if not sentence.done.wait(seconds):
                 return False
@@ -71,7 +71,7 @@ class Passage:
         return True
 
     def output(self, alternative: int = 0) -> str:
-        """The text as far as it has come."""
+        """Return the text as far as it has come."""
         written = ""
         for piece, sentence in self._parts:
             if sentence is None:

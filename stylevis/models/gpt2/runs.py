@@ -67,7 +67,7 @@ class Run:
         return paths.cache() / "training" / files.digest(identity)
 
     def finish(self, stage: str = "Training", progress: Progress = silent) -> tuple[Weights, History]:
-        """The weights with the lowest dev loss, training first if the cache does not have them."""
+        """Return the weights with the lowest dev loss, training first if the cache does not have them."""
         folder = self.folder
         with FileLock(folder / ".lock"):
             best, history = _read(folder / _FINISHED)

@@ -39,7 +39,7 @@ def examples(tokenizer: Any, pairs: Sequence[Pair]) -> list[Example]:
 
 
 def oversample(tasks: Sequence[Sequence[Pair]]) -> list[Pair]:
-    """The paper's mixture: the largest task once, and each smaller one repeated to the same size."""
+    """Return the paper's mixture: the largest task once, and each smaller one repeated to the same size."""
     largest = max(len(task) for task in tasks)
     mixture: list[Pair] = []
     for task in tasks:
@@ -48,7 +48,7 @@ def oversample(tasks: Sequence[Sequence[Pair]]) -> list[Pair]:
 
 
 def batches(data: Sequence[Example], tokens: int, epochs: int, seed: int) -> list[list[Example]]:
-    """Shuffled batches of like length, so that little is spent on padding."""
+    """Return shuffled batches of like length, so that little is spent on padding."""
     generator = random.Random(seed)
     ordered = []
     for _ in range(epochs):

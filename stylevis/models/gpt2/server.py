@@ -85,7 +85,7 @@ class Server:
             sentence.fail(error)
 
     def _recover(self, error: Exception, unanswered: list[Sentence]) -> list[Sentence]:
-        """The sentences to try again: all of them on the CPU if the GPU was full, and otherwise none."""
+        """Return the sentences to try again: all of them on the CPU if the GPU was full, and otherwise none."""
         if self.device not in (None, "cpu") and hardware.is_out_of_memory(error):
             log.warning("The GPU ran out of memory. Carrying on with the CPU.")
             self._engine, self.device, self.fell_back = None, "cpu", True

@@ -51,12 +51,12 @@ class Task:
 
     @property
     def size(self) -> int:
-        """How many of the dataset's pairs it trains on."""
+        """Return how many of the dataset's pairs it trains on."""
         available = self.dataset.info.splits["train"]
         return min(self.pairs or available, available)
 
     def rows(self, split: str, most: int | None) -> pd.DataFrame:
-        """A seeded sample. A larger budget holds the rows of a smaller one."""
+        """Return a seeded sample. A larger budget holds the rows of a smaller one."""
         rows = self.dataset.select(split)
         return rows.iloc[np.random.default_rng(SEED).permutation(len(rows))[:most]]
 

@@ -35,7 +35,7 @@ class Batch:
 
     @classmethod
     def of(cls, examples: Sequence[Example], device: str) -> "Batch":
-        """Padded on the right, where causal attention never looks, so no mask is needed."""
+        """Pad on the right, where causal attention never looks, so no mask is needed."""
         width = max(len(example.tokens) for example in examples)
         tokens = torch.zeros(len(examples), width, dtype=torch.long)
         is_target = torch.zeros(len(examples), width, dtype=torch.bool)
@@ -78,7 +78,7 @@ class Trainer:
         return weight - weight.mean(dim=0)
 
     def _loss(self, batch: Batch) -> torch.Tensor:
-        """Summed over the target's tokens."""
+        """Return the loss, summed over the target's tokens."""
         with torch.autocast("cuda" if self.device == "cuda" else "cpu", torch.bfloat16, enabled=self.half):
             if self.base.config.model_type == "gpt2":
                 hidden = self.base.transformer(batch.tokens, use_cache=False).last_hidden_state[batch.scored]
@@ -89,7 +89,7 @@ class Trainer:
         return functional.cross_entropy(logits, batch.answers, reduction="none").float().sum()
 
     def step(self, examples: Sequence[Example], step: int, steps: int) -> float:
-        """One update, at a rate that warms up and then falls to zero. Returns the loss for each token."""
+        """Make one update, at a rate that warms up and then falls to zero. Returns the loss for each token."""
         rising = (step + 1) / (WARM_UP * steps + 1)
         falling = (steps - step) / (steps * (1 - WARM_UP))
         share = min(rising, falling, 1)
@@ -116,7 +116,7 @@ class Trainer:
             parameter.data.copy_(weights[name])
 
     def state(self) -> Weights:
-        """The weights and the optimiser's moments: all that a run needs to carry on."""
+        """Return the weights and the optimiser's moments: all that a run needs to carry on."""
         state = self.weights()
         for index, moments in self.optimizer.state_dict()["state"].items():
             for key, value in moments.items():

@@ -24,7 +24,7 @@ def bert_precision() -> str:
 
 
 def bert(rows: Labelled, name: str, progress: Progress = silent) -> Predictor:
-    """One epoch of fine-tuning, with the token embeddings frozen: they are half the weights."""
+    """Fine-tune for one epoch, with the token embeddings frozen: they are half the weights."""
     import torch
 
     from stylevis.models.pgst import networks

@@ -43,7 +43,7 @@ def _ids(tokens: Sequence[str], index: Mapping[str, int]) -> list[int]:
 
 
 def _keys_after(key: int, ids: Sequence[int]) -> list[int]:
-    """The key after each of these tokens in turn. The oldest token falls off the top."""
+    """Return the key after each of these tokens in turn. The oldest token falls off the top."""
     keys = []
     for token in ids:
         key = ((key << _BITS) | token) % 2 ** (_BITS * _LONGEST)
@@ -85,14 +85,14 @@ class Ngrams:
         return cls(keys, counts.astype(np.int32))
 
     def ending(self, histories: np.ndarray) -> np.ndarray:
-        """For each key, the counts of its last one, two, three and four tokens."""
+        """For each key, return the counts of its last one, two, three and four tokens."""
         asked = histories[..., None] & _MASKS
         at = np.minimum(self.keys.searchsorted(asked), len(self.keys) - 1)
         long_enough = asked > _SHORTER_MASKS  # near the start there is no 4-gram yet
         return np.where((self.keys[at] == asked) & long_enough, self.counts[at], 0)
 
     def of(self, tokens: Sequence[str], index: Mapping[str, int]) -> int:
-        """How often these tokens, four at most, stand together. 0 if too seldom to have been kept."""
+        """Return how often these tokens, four at most, stand together. 0 if too seldom to have been kept."""
         key = _keys_after(0, _ids(tokens, index))[-1]
         counts = self.ending(np.array(key, np.uint64))
         return int(counts[len(tokens) - 1])
@@ -141,7 +141,7 @@ class _Beam:
 def search(
     lattice: Sequence[Sequence[Option]], ngrams: Ngrams, index: Mapping[str, int], width: int = WIDTH
 ) -> tuple[list[int], float]:
-    """The option that the best path takes at each position, and that path's score."""
+    """Return the option that the best path takes at each position, and that path's score."""
     steps = []
     for approach in lattice:
         tokens = [token for token, _ in approach]

@@ -50,7 +50,9 @@ class Standing:
     gained: float = 0  # the sum of the swaps' gains
 
     def worth(self, gain: float) -> float:
-        """The gain, in full where the log-odds are just short of even, and less the further they are from that."""
+        """Return the gain, in full where the log-odds are just short of even, and less the further they are from
+        that.
+        """
         first_score = np.clip(self.first_score, _LEAST_PROBABILITY, 1 - _LEAST_PROBABILITY)
         log_odds = float(logit(first_score)) + self.gained
         distance = abs(log_odds - _BELL_CENTRE) / _BELL_WIDTH
@@ -68,7 +70,7 @@ class Swap:
         return soundness(self.candidate, self.slot, shift)
 
     def fault(self, shift: float, standing: Standing, limits: Limits) -> str:
-        """Why it is not to be made, if it shifts the word's sense that far; or nothing."""
+        """Return why it is not to be made, if it shifts the word's sense that far; or nothing."""
         sound = self.soundness(shift)
         if sound < limits.soundness:
             return "may not have the same sense here"
@@ -215,7 +217,7 @@ class Careful:
         return max(swaps, key=lambda swap: swap.promise, default=None)
 
     def _text(self, sentence: TaggedSentence, more: dict[Slot, str]) -> str:
-        """The sentence with the words chosen so far, and these."""
+        """Return the sentence with the words chosen so far, and these."""
         chosen = {slot: slot.chosen for slot in sentence.slots if slot.chosen}
         return self._write(sentence, chosen | more)
 
@@ -223,14 +225,14 @@ class Careful:
         return slots.write(sentence.text, words, articles=self.model.language == "en")
 
     def _scores(self, sentences: Sequence[TaggedSentence], texts: Sequence[str]) -> list[float]:
-        """The classifier's probability of each sentence's target, for a version of its text."""
+        """Return the classifier's probability of each sentence's target, for a version of its text."""
         of_second_label = self.model.classifier.probabilities(texts)
         wants_second_label = [sentence.target == 1 for sentence in sentences]
         return list(np.where(wants_second_label, of_second_label, 1 - of_second_label))
 
 
 def _are_adjacent(slot: Slot, other: Slot) -> bool:
-    """Whether at most one character lies between them."""
+    """Say whether at most one character lies between them."""
     return max(slot.start - other.end, other.start - slot.end) <= 1
 
 

@@ -36,7 +36,7 @@ class SentenceClassifier:
         return [self.index.get(word, networks.UNKNOWN) for word in words[:MOST_TOKENS]]
 
     def probabilities(self, texts: Sequence[str]) -> np.ndarray:
-        """Of the second label."""
+        """Return the probability of the second label."""
         return networks.probabilities(self.network, self.encode(texts))
 
 

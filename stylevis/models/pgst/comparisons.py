@@ -54,7 +54,9 @@ class Approaches:
 def classifiers(
     model: "PgstModel", dataset: Dataset, bert_rows: int, progress: Progress = silent
 ) -> list[Classified]:
-    """Each on the rows that the model's own was trained on; BERT on a sample, beside a regression on that sample."""
+    """Train each on the rows that the model's own was trained on; BERT on a sample, beside a regression on that
+    sample.
+    """
     from stylevis.models.pgst import classifier
 
     card = model.card
@@ -133,7 +135,7 @@ def approaches(model: "PgstModel", rows: Rows, progress: Progress = silent) -> A
 
 
 def stored(model: "PgstModel", info: Info) -> tuple[list[Classified], Approaches | None]:
-    """The latest of each that the cache holds."""
+    """Return the latest of each that the cache holds."""
     signature = Signature.of(info)
     rows = {
         each.classifier: each for each in results.every(Classified, signature) if each.model == model.digest

@@ -39,7 +39,7 @@ class _Reader:
 
     @torch.inference_mode()
     def read(self, rows: list[list[int]]) -> torch.Tensor:
-        """What the output layer would be given at each mask."""
+        """Return what the output layer would be given at each mask."""
         batch = self.tokenizer.pad({"input_ids": rows}, return_tensors="pt")
         self.masked = batch["input_ids"] == self.tokenizer.mask_token_id
         return self.model(**batch).logits[0]
@@ -59,7 +59,10 @@ class MaskedModel:
         self.corpus_bias = self.reader.bias[corpus_pieces]
 
     def log_probabilities(self, gaps: Sequence[Gap]) -> list[dict[str, float]]:
-        """Of each gap's words. One that the tokenizer splits has none: it would score far too low anywhere."""
+        """Return the log probabilities of each gap's words.
+
+        One that the tokenizer splits has none: it would score far too low anywhere.
+        """
         rows = {gap: self._row(gap) for gap in gaps}
         in_order = sorted(rows, key=lambda gap: len(rows[gap]))  # so that a batch needs little padding
         found = {}
@@ -75,7 +78,7 @@ class MaskedModel:
         return [found[gap] for gap in gaps]
 
     def whole(self, words: Sequence[str]) -> dict[str, int]:
-        """Those that are a single piece, each with it."""
+        """Return those that are a single piece, each with it."""
         spellings = zip(words, self._pieces(words), strict=True)
         return {word: pieces[0] for word, pieces in spellings if len(pieces) == 1}
 

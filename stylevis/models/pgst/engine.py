@@ -144,7 +144,7 @@ def load(
 
 
 def _placed(sentences: Sequence[TaggedSentence]) -> list[tuple[Slot, int]]:
-    """Each slot of a text, with where its sentence begins."""
+    """Return each slot of a text, with where its sentence begins."""
     offsets = accumulate((len(sentence.text) for sentence in sentences), initial=0)
     return [
         (slot, offset)

@@ -52,7 +52,7 @@ def _listed(table: dict[str, str], language: str) -> list[str]:
 
 
 def protection(word: str, upos: str, language: str) -> str:
-    """Why the word must be neither removed nor brought in, or nothing."""
+    """Return why the word must be neither removed nor brought in, or nothing."""
     if word in _listed(_NEGATION, language) or word.endswith("n't"):
         return "negation"
     if _is_number(word, language):
@@ -110,7 +110,7 @@ def _company_of(slot: Slot, text: str, language: str) -> list[_Company]:
 
 
 def breaks_phrase(model: Pgst, text: str, slot: Slot, candidate: str) -> bool:
-    """Whether the corpus shows that the candidate does not go with what is beside it: "inquired him".
+    """Say whether the corpus shows that the candidate does not go with what is beside it: "inquired him".
 
     That is so where the pair is far rarer than the original's n-grams would make it, given the candidate's count;
     or where the original is part of a set phrase in which the candidate is never seen.

@@ -15,7 +15,7 @@ _CACHE_SIZE = 100_000
 
 
 def stems_of(words: Sequence[str], language: str) -> list[str]:
-    """What a model stores, so that using it needs no stemmer. A Persian verb has two stems: `past&present`."""
+    """Return what a model stores, so that using it needs no stemmer. A Persian verb has two stems: `past&present`."""
     if language != "fa":
         return []
     try:
@@ -38,7 +38,7 @@ class Affixes:
         return self.stems[at]
 
     def inflect(self, candidate: str, original: str, upos: str, xpos: str) -> str | None:
-        """None if the candidate has no such form."""
+        """Return the candidate in that form, or None if it has no such form."""
         old_stems = self.lemma(original, upos).split("&")
         new_stems = self.lemma(candidate, upos).split("&")
         if len(old_stems) != len(new_stems):  # one is a verb and the other is not
@@ -55,14 +55,17 @@ class English:
         return _english_lemma(word, upos) or word
 
     def inflect(self, candidate: str, original: str, upos: str, xpos: str) -> str | None:
-        """None if the candidate has no such form."""
+        """Return the candidate in that form, or None if it has no such form."""
         lemma = _english_lemma(candidate, upos)
         if lemma is None:
             return None
         return self.form(lemma, original, upos, xpos)
 
     def form(self, lemma: str, original: str, upos: str, xpos: str) -> str | None:
-        """The lemma in the original's form. If that is a word's plain form or it has no tag, the lemma itself."""
+        """Return the lemma in the original's form.
+
+        If that is a word's plain form or it has no tag, the lemma itself.
+        """
         if not xpos:
             xpos = self._guess_tag(original, upos)
         if xpos in ("", "VBP", _BASE_FORMS[upos]):
@@ -90,7 +93,7 @@ def _english_lemma(word: str, upos: str) -> str | None:
 
 @lru_cache(maxsize=_CACHE_SIZE)
 def _forms(lemma: str, upos: str) -> dict[str, tuple[str, ...]]:
-    """The spellings for each Penn Treebank tag."""
+    """Return the spellings for each Penn Treebank tag."""
     from lemminflect import getAllInflections
 
     return dict(getAllInflections(lemma, upos))

@@ -103,7 +103,7 @@ class CharacterNetwork(nn.Module):
 def _batches(
     ids: Ids, size: int, rng: np.random.Generator | None = None
 ) -> Iterator[tuple[np.ndarray, torch.Tensor]]:
-    """Rows of like length together, as their positions and their padded ids. With a generator, shuffled."""
+    """Yield rows of like length together, as their positions and their padded ids. With a generator, shuffled."""
     lengths = np.array([len(row) for row in ids])
     starts = np.arange(0, len(ids), size)
     if rng is None:
@@ -119,7 +119,7 @@ def _batches(
 
 
 def logits(network: nn.Module, ids: Ids, batch: int = _SCORING_BATCH) -> np.ndarray:
-    """The log-odds of the second label."""
+    """Return the log-odds of the second label."""
     found = np.empty(len(ids), np.float32)
     network.eval()
     with torch.inference_mode():
@@ -129,12 +129,12 @@ def logits(network: nn.Module, ids: Ids, batch: int = _SCORING_BATCH) -> np.ndar
 
 
 def probabilities(network: nn.Module, ids: Ids) -> np.ndarray:
-    """Of the second label."""
+    """Return the probability of the second label."""
     return torch.tensor(logits(network, ids)).sigmoid().numpy()
 
 
 def _balancing_weights(sides: np.ndarray) -> torch.Tensor:
-    """A weight for each row, such that the two labels count equally."""
+    """Return a weight for each row, such that the two labels count equally."""
     rows_by_side = np.bincount(sides, minlength=2).clip(1)
     weight_by_side = len(sides) / 2 / rows_by_side
     return torch.tensor(weight_by_side[sides], dtype=torch.float32)
@@ -152,7 +152,7 @@ def fit(
     batch: int = BATCH,
     rate: float = LEARNING_RATE,
 ) -> None:
-    """Adam, with the two labels weighted equally. With `score`, the epoch that scores highest is kept."""
+    """Fit with Adam, with the two labels weighted equally. With `score`, the epoch that scores highest is kept."""
     rng = np.random.default_rng(SEED)
     targets = torch.tensor(sides, dtype=torch.float32)
     weights = _balancing_weights(sides)

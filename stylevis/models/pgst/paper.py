@@ -37,7 +37,7 @@ class Paper:
         self._nearest |= self.model.neighbours_of(new, NEIGHBOURS)
 
     def _neighbours(self, word: str, upos: str, xpos: str) -> list[Near]:
-        """The ten nearest words in this word's form, after the filters that need no label."""
+        """Return the ten nearest words in this word's form, after the filters that need no label."""
         self.look_up([word])
         morphology = self.model.morphology
         found = []

@@ -66,7 +66,7 @@ class Pgst:
         return self.neighbours_of([word], count).get(word, [])
 
     def neighbours_of(self, words: Iterable[str], count: int) -> dict[str, list[tuple[str, float]]]:
-        """The nearest words and their cosines, less slurs, for those that the vocabulary has."""
+        """Return the nearest words and their cosines, less slurs, for those that the vocabulary has."""
         known = [word for word in words if word in self.vocabulary.index]
         rows = [self.vocabulary.index[word] for word in known]
         found = {}
@@ -76,7 +76,7 @@ class Pgst:
         return found
 
     def neighbourhood(self, word: str, count: int = 20) -> list[NearWord]:
-        """The word and then its neighbours, by PCA, as in the paper's Figure 4."""
+        """Return the word and then its neighbours, by PCA, as in the paper's Figure 4."""
         near = [(word, 1.0), *self.neighbours(word, count)]
         if len(near) < _LEAST_TO_PLOT:
             return []
@@ -91,7 +91,7 @@ class Pgst:
         return found
 
     def similarity(self, word: str, other: str) -> float | None:
-        """Their cosine, or None if either has no vector."""
+        """Return their cosine, or None if either has no vector."""
         index = self.vocabulary.index
         if word not in index or other not in index:
             return None
@@ -140,7 +140,7 @@ def train(
 
 
 def _tokenize_all(texts: Iterable[str]) -> list[list[str]]:
-    """With one string for each distinct token, or they take a gigabyte."""
+    """Tokenise with one string for each distinct token, or they take a gigabyte."""
     distinct: dict[str, str] = {}
     rows = []
     for text in texts:
@@ -158,7 +158,7 @@ def _check_enough_lean(words: WordIndex) -> None:
 
 
 def _quantised(name: str, matrix: np.ndarray) -> dict[str, np.ndarray]:
-    """A matrix as signed bytes, with a scale for each row."""
+    """Return a matrix as signed bytes, with a scale for each row."""
     scale = np.abs(matrix).max(axis=1, keepdims=True).clip(_LEAST_MAGNITUDE) / _LARGEST_BYTE
     return {name: np.round(matrix / scale).astype(np.int8), name + _SCALE: scale.astype(np.float32)}
 

@@ -45,7 +45,10 @@ class Readings:
         return _cosine(self._of[text].embedding, self._of[other].embedding)
 
     def shift(self, text: str, slot: Slot, swapped: str, word: str) -> float:
-        """From the slot's sense to that of the word in its place, as 1 − cosine. The article may differ too."""
+        """Return the distance from the slot's sense to that of the word in its place, as 1 − cosine.
+
+        The article may differ too.
+        """
         end = slot.end + len(swapped) - len(text)
         old = self._of[text].sense(slot.start, slot.end)
         new = self._of[swapped].sense(end - len(word), end)

@@ -56,7 +56,7 @@ def _tags_by_span(text: str, parse: Parse) -> dict[tuple[int, int], tuple[str, s
 
 
 def write(text: str, words: Mapping[Slot, str], articles: bool = False) -> str:
-    """The text with these words in their slots, each in the case of the old one, and perhaps a/an repaired."""
+    """Return the text with these words in their slots, each in the case of the old one, and perhaps a/an repaired."""
     for slot in sorted(words, key=lambda slot: slot.start, reverse=True):  # so that earlier slots do not move
         word = words[slot]
         if word == slot.word:
@@ -82,7 +82,7 @@ def _in_case_of(typed: str, word: str) -> str:
 
 
 def _with_article_for(word: str, head: str, in_capitals: bool) -> str:
-    """The text before a word. If it ends in "a" or "an", that becomes the one that the word takes."""
+    """Return the text before a word. If it ends in "a" or "an", that becomes the one that the word takes."""
     match = _ARTICLE.search(head)
     if not match:
         return head
@@ -100,7 +100,7 @@ def _with_article_for(word: str, head: str, in_capitals: bool) -> str:
 
 
 def _begins_with_vowel(word: str) -> bool:
-    """By sound: an honest man, a useful one."""
+    """Decide by sound: an honest man, a useful one."""
     first_part, _, _ = word.partition("-")
     return _opens_with_vowel_sound().get(first_part, word[0] in "aeiou")
 

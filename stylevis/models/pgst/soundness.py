@@ -52,12 +52,15 @@ WEIGHTS = Features(
 
 
 def is_vouched_for(candidate: Candidate) -> bool:
-    """By the list of close synonyms, or by the masked model. The regression is fitted to these alone."""
+    """Say whether the list of close synonyms or the masked model supports it.
+
+    The regression is fitted to these alone.
+    """
     return candidate.is_listed or candidate.fit is not None
 
 
 def soundness(candidate: Candidate, slot: Slot, shift: float) -> float:
-    """From 0 to 1, and higher for a better swap."""
+    """Return a figure from 0 to 1, which is higher for a better swap."""
     features = Features.of(candidate, slot, shift)
     log_odds = INTERCEPT + sum(weight * value for weight, value in zip(WEIGHTS, features, strict=True))
     return min(float(expit(log_odds)), 1 if is_vouched_for(candidate) else UNVOUCHED_SOUNDNESS)

@@ -54,12 +54,12 @@ class Synonyms:
         self._embeddings.update(zip(new, encoder.embed(new), strict=True))
 
     def gain(self, word: str, candidate: str, target: int) -> float:
-        """How much further toward the target label the candidate leans."""
+        """Return how much further toward the target label the candidate leans."""
         toward_second = self.model.vocabulary.lean(candidate) - self.model.vocabulary.lean(word)
         return toward_second if target == 1 else -toward_second
 
     def candidates(self, word: str, upos: str, xpos: str, target: int) -> list[Candidate]:
-        """The thesaurus's synonyms and then the other neighbours, for a word that `look_up` has seen."""
+        """Return the thesaurus's synonyms and then the other neighbours, for a word that `look_up` has seen."""
         proposals = self._from_thesaurus(word, upos, xpos)
         for form, proposal in self._from_neighbours(word, upos, xpos).items():
             proposals.setdefault(form, proposal)
@@ -82,7 +82,7 @@ class Synonyms:
         return candidates
 
     def _from_thesaurus(self, word: str, upos: str, xpos: str) -> dict[str, _Proposal]:
-        """Those that the corpus has, in the word's form. Only English has a thesaurus."""
+        """Return those that the corpus has, in the word's form. Only English has a thesaurus."""
         english = self.model.morphology
         if not isinstance(english, English):
             return {}
@@ -111,7 +111,7 @@ class Synonyms:
         return found
 
     def _likeness(self, word: str, other: str) -> float:
-        """What stands in for a thesaurus's weights in other languages: the encoder's cosine, rescaled.
+        """Return what stands in for a thesaurus's weights in other languages: the encoder's cosine, rescaled.
 
         It counts only for words that the encoder has whole. It finds all others alike.
         """
@@ -121,7 +121,7 @@ class Synonyms:
         return max(0, cosine - LEAST_LIKENESS) / (1 - LEAST_LIKENESS)
 
     def _are_opposites(self, word: str, other: str, upos: str) -> bool:
-        """As they stand, or as lemmas."""
+        """Compare them as they stand, and as lemmas."""
         language = self.model.language
         if thesaurus.are_opposites(word, other, upos, language):
             return True
@@ -135,7 +135,7 @@ class Synonyms:
         return int(lean > 0)
 
     def _fault(self, word: str, form: str, upos: str, target: int) -> str:
-        """Why a synonym may not replace the word, or nothing."""
+        """Return why a synonym may not replace the word, or nothing."""
         vocabulary = self.model.vocabulary
         if reason := guards.protection(form, upos, self.model.language):
             return reason

@@ -36,7 +36,7 @@ _SEARCH_BATCH = 64
 def train(
     tokens: Sequence[Sequence[str]], vocabulary: WordIndex, recipe: PgstRecipe, progress: Progress = silent
 ) -> np.ndarray:
-    """Continuous bag of words. One thread, since more would give other vectors each time."""
+    """Train continuous bag-of-words vectors. One thread, since more would give other vectors each time."""
     from gensim.models import FastText, Word2Vec
 
     progress("Training word vectors")
@@ -59,7 +59,7 @@ def train(
 
 
 def read(file: Path, vocabulary: WordIndex) -> tuple[WordIndex, np.ndarray]:
-    """The vectors of a `.bin` or `.vec` file, and the vocabulary with that file's commonest words added."""
+    """Return the vectors of a `.bin` or `.vec` file, and the vocabulary with that file's commonest words added."""
     vectors = _open(file)
     spelling: dict[str, str] = {}  # for each of our normalised words, the file's key
     for key in vectors.index_to_key[:_MOST_READ]:
@@ -92,7 +92,7 @@ def _open(file: Path) -> Any:
 
 
 def _table(vectors: Any, words: list[str], spelling: dict[str, str]) -> np.ndarray:
-    """Unit rows, and zeros for what has no vector or is not a word."""
+    """Return unit rows, and zeros for what has no vector or is not a word."""
     table = np.zeros((len(words), vectors.vector_size), np.float32)
     for at, word in enumerate(words):
         key = spelling.get(word, word)
@@ -106,7 +106,7 @@ def unit(table: np.ndarray) -> np.ndarray:
 
 
 def nearest(table: np.ndarray, words: Sequence[int], count: int) -> Iterator[list[tuple[int, float]]]:
-    """Equation 1, for each word against every other: the nearest first, each with its cosine."""
+    """Apply Equation 1, for each word against every other: the nearest first, each with its cosine."""
     count = min(count, len(table) - 1)
     for start in range(0, len(words), _SEARCH_BATCH):
         batch = list(words[start : start + _SEARCH_BATCH])

@@ -41,7 +41,7 @@ class WordIndex:
 
     @cached_property
     def leans(self) -> np.ndarray:
-        """The log ratio of each word's rates, positive toward the second label.
+        """Return the log ratio of each word's rates, positive toward the second label.
 
         Rates, since labels differ in size; smoothed toward even, so that a rare word leans little.
         """
@@ -56,11 +56,11 @@ class WordIndex:
         return self.tags[self.index[word]] if word in self.index else ""
 
     def labelled(self) -> np.ndarray:
-        """Where the content words that have a label stand."""
+        """Return where the content words that have a label stand."""
         return np.flatnonzero(np.isin(self.tags, CONTENT) & (np.abs(self.leans) > NEAR_EVEN))
 
     def extended(self, new_words: Sequence[str]) -> "WordIndex":
-        """With words that the corpus lacks, such as those of pretrained vectors."""
+        """Add words that the corpus lacks, such as those of pretrained vectors."""
         counts = np.vstack([self.counts, np.zeros((len(new_words), 2), self.counts.dtype)])
         return WordIndex([*self.words, *new_words], counts, self.tags + [""] * len(new_words))
 
@@ -87,7 +87,7 @@ def count(
 
 
 def _texts_to_tag(texts: Sequence[str], tokens: Sequence[Sequence[str]], words: list[str]) -> list[str]:
-    """Just enough short texts to show each word twice: tagging them all would outlast the training."""
+    """Return just enough short texts to show each word twice: tagging them all would outlast the training."""
     uses_wanted = {word: _TAGGED_USES for word in words if is_word(word)}
     best_first = sorted(range(len(texts)), key=lambda at: abs(len(tokens[at]) - _BEST_LENGTH_TO_TAG))
     chosen = []
@@ -116,12 +116,12 @@ def _commonest_tags(texts: Sequence[str], tagger: Tagger, progress: Progress) ->
 
 
 def continues_sentence(token: str) -> bool:
-    """Whether what follows this token is inside a sentence, where a capital is the sign of a name."""
+    """Say whether what follows this token is inside a sentence, where a capital is the sign of a name."""
     return is_word(token) or token == ","
 
 
 def _names(texts: Sequence[str], language: str) -> set[str]:
-    """Words that mostly bear a capital inside a sentence."""
+    """Return words that mostly bear a capital inside a sentence."""
     if language in _CAPITALISE_EVERY_NOUN:
         return set()
     balance: Counter[str] = Counter()  # uses with a capital, less those without

@@ -20,7 +20,7 @@ _DRAWS_A_WORD = 16  # on average
 
 
 def _examples(vocabulary: WordIndex) -> tuple[np.ndarray, np.ndarray]:
-    """Labelled words, repeated by the root of their counts. Every use of each would drown the rarer ones."""
+    """Return labelled words, repeated by the root of their counts. Every use of each would drown the rarer ones."""
     words = vocabulary.labelled()
     weights = np.sqrt(vocabulary.counts[words].sum(axis=1))
     repeats = np.ceil(weights / weights.mean() * _DRAWS_A_WORD).astype(int)
@@ -48,7 +48,7 @@ def by_characters(vocabulary: WordIndex, progress: Progress = silent) -> np.ndar
 
 
 def by_vectors(vocabulary: WordIndex, vectors: np.ndarray) -> np.ndarray:
-    """The word-based classifier that the paper compares with. It names no architecture; this one is linear."""
+    """Train the word-based classifier that the paper compares with. It names no architecture; this one is linear."""
     from sklearn.linear_model import LogisticRegression
 
     drawn, sides = _examples(vocabulary)

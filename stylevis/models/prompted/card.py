@@ -78,7 +78,7 @@ def _checked(url: str) -> str:
 
 
 def _examples(dataset: Dataset, style: str) -> tuple[str, list[tuple[str, str]]]:
-    """The source style, and a seeded few short train rows. Pairs go forward unless `style` is their source's."""
+    """Return the source style, and a seeded few short train rows. Pairs go forward unless `style` is their source's."""
     styles, rows = dataset.info.styles, dataset.select("train")
     named = [each for each in styles if each.casefold() == style.casefold()]
     if dataset.paired:

@@ -21,7 +21,7 @@ _CONTEXTS: tuple[list[str], ...] = ([], ["left"], ["right"], ["left", "right"])
 
 
 def learn(sources: pd.Series, targets: pd.Series, progress: Progress) -> list[Rule]:
-    """The commonest first."""
+    """Learn the rules, and return the commonest first."""
     coded, coded_targets = encode(sources, targets)
     tokens, names = coded.tokens, coded.vocabulary.tokens
     found = align(coded, coded_targets, progress)
@@ -60,7 +60,7 @@ def learn(sources: pd.Series, targets: pd.Series, progress: Progress) -> list[Ru
 def _usual_spelling(
     examples: pd.DataFrame, targets: pd.Series, coded: Coded, spans_of: Callable[[str], list[tuple[int, int]]]
 ) -> tuple[str, bool, bool]:
-    """An edit's target as typed, and whether a space stands before it and after it.
+    """Return an edit's target as typed, and whether a space stands before it and after it.
 
     A spelling that opens a sentence counts for less, since its capital may be owed to that.
     """

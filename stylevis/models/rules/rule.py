@@ -48,7 +48,10 @@ class Rules:
             self._by_source.setdefault(rule.source, {})[rule.left, rule.right] = rule
 
     def apply(self, text: str) -> tuple[str, list[Rule]]:
-        """From left to right: the longest span, and then the surest rule. Returns those that fired too."""
+        """Apply the rules from left to right: the longest span, and then the surest rule.
+
+        Returns those that fired too.
+        """
         places = spans(text)
         tokens = [normalise(text[start:end]) for start, end in places]
         for match in _WHOLE.finditer(text):

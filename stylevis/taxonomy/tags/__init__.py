@@ -27,7 +27,7 @@ class TagChange:
 
 
 def taggable() -> list[str]:
-    """The user's datasets, the paper's six, and any other that has tags."""
+    """Return the user's datasets, the paper's six, and any other that has tags."""
     with database.transaction() as connection:
         tagged = [name for (name,) in connection.execute("SELECT DISTINCT dataset FROM tag_saves ORDER BY 1")]
     own = [info.name for info in library.infos(lambda problem: None)]
@@ -45,7 +45,7 @@ def history(dataset: str) -> list[TagChange]:
 
 
 def stored(dataset: str) -> dict[str, Tags]:
-    """What people have said, by author."""
+    """Return what people have said, by author."""
     found = {author: answers_after(edits) for author, edits in by_author(dataset).items()}
     return {author: answers for author, answers in found.items() if answers}
 
@@ -56,7 +56,7 @@ def stored_by(dataset: str, author: str) -> Tags:
 
 
 def by_author(dataset: str) -> dict[str, list[TagChange]]:
-    """Each person's edits, under the first spelling of their name."""
+    """Return each person's edits, under the first spelling of their name."""
     grouped: dict[str, list[TagChange]] = {}
     for edit in history(dataset):
         grouped.setdefault(folded(edit.author), []).append(edit)
@@ -64,7 +64,7 @@ def by_author(dataset: str) -> dict[str, list[TagChange]]:
 
 
 def tags(dataset: str) -> dict[str, Tags]:
-    """What people have said, and the starting values of a catalogue dataset."""
+    """Return what people have said, and the starting values of a catalogue dataset."""
     return starting_tags(library.corpus_called(dataset) or "") | stored(dataset)
 
 
@@ -113,7 +113,7 @@ def check_author(author: str) -> str:
 
 
 def changes(before: Tags, answers: Mapping[str, Answer]) -> Tags:
-    """What these answers alter. One that rules out another question clears it; answering that one is refused."""
+    """Return what these answers alter. One that rules out another question clears it; answering that one is refused."""
     after = before | {name: taxonomy.check(name, answer) for name, answer in answers.items()}
     values = {name: answer.value for name, answer in after.items()}
     for name, question in PROPERTIES.items():
@@ -164,7 +164,7 @@ def _standing(edits: list[TagChange]) -> list[TagChange]:
 
 
 def answers_after(edits: list[TagChange]) -> Tags:
-    """What one person's edits come to."""
+    """Return what one person's edits come to."""
     latest = {edit.property: Answer(edit.value, edit.note) for edit in _standing(edits)}
     # Answers that were stored under two spellings of a name can rule each other out.
     latest |= changes(latest, {})

@@ -98,7 +98,7 @@ def _mapping(value: Any, name: str, place: str) -> dict[str, Any]:
 
 
 def _time(written: Any) -> str:
-    """In the database's form, in which times compare as texts."""
+    """Return the time in the database's form, in which times compare as texts."""
     with suppress(ValueError, OverflowError):
         if (time := datetime.fromisoformat(str(written))).tzinfo:
             return time.astimezone(UTC).isoformat(timespec="seconds")

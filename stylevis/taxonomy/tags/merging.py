@@ -52,7 +52,7 @@ class ImportReport:
         )
 
     def details(self) -> list[str]:
-        """A line for each answer that was replaced or not taken, and for the datasets that were skipped."""
+        """Return a line for each answer that was replaced or not taken, and for the datasets that were skipped."""
         lines = [f"Replaced: {each}." for each in self.replaced]
         lines += [f"Kept, as it is newer here: {each}." for each in self.kept]
         lines += [f"In conflict and kept, as nothing says which is newer: {each}." for each in self.conflicts]
@@ -73,7 +73,7 @@ class ImportReport:
 
 
 def merge(offers: Sequence[Offer], overwrite: bool) -> ImportReport:
-    """All of the offers, or none."""
+    """Merge all of the offers, or none."""
     outcome = ImportReport()
     with database.transaction(write=True) as connection:
         for offer in offers:

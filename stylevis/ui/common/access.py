@@ -13,7 +13,7 @@ from stylevis.workshop.people import Person
 
 
 def person() -> Person | None:
-    """None outside a workshop."""
+    """Return the visitor, or None outside a workshop."""
     if (held := room.current()) is None:
         return None
     if found := people.recognise(held, st.context.cookies.get(people.COOKIE)):
@@ -31,7 +31,7 @@ def is_host() -> bool:
 
 
 def may_name_paths() -> bool:
-    """Not even the host, whose browser may be on another machine."""
+    """In a workshop nobody may, not even the host, whose browser may be on another machine."""
     return not room.address()
 
 
@@ -59,7 +59,7 @@ def _typed_name() -> str:
 
 
 def given_name() -> str:
-    """What `author` will return, for use before it has drawn its field."""
+    """Return what `author` will return, for use before it has drawn its field."""
     if who := person():
         return who.name
     try:
@@ -69,7 +69,10 @@ def given_name() -> str:
 
 
 def author() -> str:
-    """Who is tagging or rating. Outside a workshop the name is typed, and stands in the URL to survive a reload."""
+    """Return who is tagging or rating.
+
+    Outside a workshop the name is typed, and stands in the URL to survive a reload.
+    """
     if who := person():
         return who.name
     # Kept under a second key, since a widget's own state is dropped on a change of page.

@@ -27,7 +27,7 @@ def job(info: Info) -> Job:
 
 
 def obtain(info: Info) -> Measurements | None:
-    """The best result so far. Until it is the full one, the work runs and shows its progress here."""
+    """Return the best result so far. Until it is the full one, the work runs and shows its progress here."""
     state.pick_tagger(info)
     found = cached(info)
     with st.container():
@@ -52,7 +52,7 @@ def similarity(info: Info) -> Similarity:
 
 
 def beside_features(found: Measurements | None, leading: str) -> str:
-    """What to say where the Features page puts another group first."""
+    """Return what to say where the Features page puts another group first."""
     scores = found.ablation.groups if found and found.ablation else {}
     best = max(
         (name for name in scores if name != FULL),

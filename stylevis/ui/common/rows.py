@@ -48,7 +48,7 @@ def html_table(headings: Sequence[tuple[str, str]], body: Iterable[Sequence[str]
 
 
 def cells(dataset: Dataset, rows: pd.DataFrame, mark: Marking | None = None) -> list[list[str]]:
-    """As HTML, under `headings`. By default, what differs between a pair's sides is marked."""
+    """Return the cells as HTML, under `headings`. By default, what differs between a pair's sides is marked."""
     body = []
     for row, references in zip(rows.to_dict("records"), dataset.references(rows), strict=True):
         place = f"{row['split']}\nline {row['line']:,}"
@@ -89,7 +89,7 @@ def _small(references: Sequence[str]) -> str:
 
 
 def paged(dataset: Dataset, rows: pd.DataFrame, mark: Marking | None = None, key: str = "page") -> None:
-    """A page of the rows, and all of them to export."""
+    """Draw a page of the rows, and offer all of them to export."""
     in_pages(
         rows,
         lambda page: table(dataset, page, mark),

@@ -52,12 +52,12 @@ def chart(
 
 @st.cache_resource(max_entries=24, show_spinner=False)
 def shared(key: str, _draw: Callable[[], go.Figure]) -> go.Figure:
-    """A figure that is slow to build, built once for all who ask with this key. It must not be changed."""
+    """Return a figure that is slow to build, built once for all who ask with this key. It must not be changed."""
     return _draw()
 
 
 def wide(name: str) -> Any:
-    """A container for a chart that scrolls sideways on a phone, where it could not shrink and stay legible."""
+    """Return a container for a chart that scrolls sideways on a phone, where it could not shrink and stay legible."""
     return st.container(key=f"wide-{name}")
 
 

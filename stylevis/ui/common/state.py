@@ -46,7 +46,7 @@ def name() -> str:
 
 
 def infos(warn: Callable[[str], object] = lambda _: None) -> list[Info]:
-    """The datasets that this visitor may see."""
+    """Return the datasets that this visitor may see."""
     return [info for info in library.infos(warn) if access.shows(info.name, info.offensive)]
 
 
@@ -63,12 +63,12 @@ def _open(name: str, version: int, labels: tuple[str, ...]) -> Dataset:
 
 
 def load(name: str, labels: Sequence[str] = ()) -> Dataset:
-    """Shared by all sessions, and opened again when the dataset is replaced."""
+    """Return a dataset that all sessions share, opened again when it is replaced."""
     return _open(name, library.saved_at(name), tuple(labels))
 
 
 def load_two_sided(info: Info) -> Dataset:
-    """The dataset as other datasets' pages see it: with its two commonest labels, if it has more."""
+    """Return the dataset as other datasets' pages see it: with its two commonest labels, if it has more."""
     return load(info.name, info.usual_styles if len(info.styles) > 2 else ())
 
 
@@ -77,7 +77,7 @@ def two_sided(info: Info) -> Info:
 
 
 def dataset() -> Dataset:
-    """The chosen dataset, with a choice of two labels where it has more."""
+    """Return the chosen dataset, with a choice of two labels where it has more."""
     known = library.info(name()).styles
     if len(known) <= 2:
         return load(name())
@@ -97,7 +97,7 @@ def dataset() -> Dataset:
 
 
 def pick_split(info: Info) -> str | None:
-    """None for all rows."""
+    """Return the chosen split, or None for all rows."""
     splits = ["all", *(split for split, size in info.splits.items() if size)]
     split = st.selectbox("Split", splits, width=110, key="split", bind="query-params")
     return None if split == "all" else split

@@ -24,7 +24,7 @@ def _html(words: str) -> str:
 
 
 def finding(sentence: str) -> None:
-    """What the page has found, in one plain sentence."""
+    """Show what the page has found, in one plain sentence."""
     st.html(f'<p class="sv-finding">{_html(sentence)}</p>')
 
 
@@ -57,17 +57,17 @@ def signature(signed: object) -> None:
 
 
 def isolated(words: str) -> str:
-    """A user's text as HTML, whose direction cannot reorder what stands around it."""
+    """Return a user's text as HTML, whose direction cannot reorder what stands around it."""
     return f"<bdi>{escape(words)}</bdi>"
 
 
 def literal(words: str) -> str:
-    """A user's text for a widget's label, which Streamlit reads as Markdown."""
+    """Return a user's text for a widget's label, which Streamlit reads as Markdown."""
     return "".join(f"\\{each}" if each in string.punctuation else each for each in words)
 
 
 def flash(words: str, kind: Kind = "success") -> None:
-    """A message for the next run, which shows the result."""
+    """Keep a message for the next run, which shows the result."""
     st.session_state.setdefault("flash", []).append((words, kind))
 
 
@@ -79,7 +79,7 @@ def show_flash() -> None:
 
 @contextmanager
 def flashing_warnings() -> Iterator[None]:
-    """What the block would have told a terminal."""
+    """Keep for the page what the block would have told a terminal."""
     thread, logger = threading.get_ident(), logging.getLogger("stylevis")
     handler = BufferingHandler(capacity=1000)
     handler.addFilter(lambda record: record.thread == thread)

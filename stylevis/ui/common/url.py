@@ -20,7 +20,7 @@ def page(name: str) -> Path:
 
 
 def link(name: str, label: str, **query: str) -> None:
-    """To a page, with the chosen dataset."""
+    """Link to a page, with the chosen dataset."""
     st.page_link(
         page(name),
         label=label,

@@ -14,7 +14,7 @@ def watch(
     extra: Callable[[Status], None] | None = None,
     place: str = "",
 ) -> None:
-    """A progress bar with a Cancel button. The page runs again when the job ends or `arrived` turns true."""
+    """Draw a progress bar with a Cancel button. The page runs again when the job ends or `arrived` turns true."""
 
     @st.fragment(run_every=1)
     def progress() -> None:
@@ -35,7 +35,7 @@ def watch(
 
 
 def need(job: Job, arrived: Callable[[], bool] = lambda: False) -> None:
-    """For a page whose result is not in the cache: start the job, unless it was cancelled or has failed."""
+    """Start the job of a page whose result is not in the cache, unless it was cancelled or has failed."""
     status, key = job.status(), job.folder.name
     if not access.is_host() and status.state != "running":
         return text.notice("That has not been worked out in full. It will be when the host opens this view.")
@@ -59,7 +59,7 @@ def need(job: Job, arrived: Callable[[], bool] = lambda: False) -> None:
 
 
 def offer(job: Job, label: str, icon: str) -> None:
-    """For work that starts only when asked: a button, or the progress if it is under way."""
+    """Draw a button for work that starts only when asked, or its progress if it is under way."""
     status = job.status()
     if status.state == "running":
         return watch(job, place=label)

@@ -75,7 +75,7 @@ def _typed_styles(batch: str) -> list[str]:
 
 
 def _turned(outcome: Dataset | StyleVisError, batch: str) -> Dataset | StyleVisError:
-    """With a name that was typed for one style alone, and in the direction that was asked for."""
+    """Return it with any name that was typed for one style alone, and in the direction that was asked for."""
     if isinstance(outcome, StyleVisError):
         return outcome
     typed = _typed_styles(batch)
@@ -89,7 +89,7 @@ def _turned(outcome: Dataset | StyleVisError, batch: str) -> Dataset | StyleVisE
 
 
 def _read(uploads: Sequence[Any], batch: str, options: ReadOptions) -> Dataset | StyleVisError:
-    """Kept for the session, so that typing a name does not read the files again."""
+    """Keep the result for the session, so that typing a name does not read the files again."""
     if st.session_state.get("upload", [None])[0] != (batch, options):
         with tempfile.TemporaryDirectory() as folder, st.spinner("Reading…"):
             paths = [Path(folder, str(number), files.bare_name(u.name)) for number, u in enumerate(uploads)]

@@ -47,7 +47,7 @@ def _draw(model: TransferModel, humans: HumanChanges, source: str, output: str) 
 def _compared(
     digest: str, source: str, output: str, _card: Card, _humans: HumanChanges
 ) -> tuple[str, go.Figure, go.Figure | None]:
-    """Shared, since a whole room opens the page on the same sentence."""
+    """Share the result, since a whole room opens the page on the same sentence."""
     jaccard = compare(source, output)[0]
     counts, measure = _humans.histograms["jaccard"], MEASURES["jaccard"]
     more = sum(counts[: int(measure.bin_of(jaccard))]) / sum(counts)

@@ -19,7 +19,7 @@ def linked_text() -> str | None:
 
 
 def linked_picks() -> tuple[dict[str, Picks], str]:
-    """By model; and a warning, if some could not be read."""
+    """Return the picks by model, and a warning if some could not be read."""
     picks: dict[str, Picks] = {}
     unreadable = []
     in_mode = dict(each.rpartition(":")[::2] for each in st.query_params.get_all("picked_in"))

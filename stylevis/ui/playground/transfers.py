@@ -56,7 +56,7 @@ class Chosen:
 
 
 def on_offer() -> dict[str, Callable[[], TransferModel]]:
-    """How to get each model. A paired dataset's rules are learnt when they are first chosen."""
+    """Return how to get each model. A paired dataset's rules are learnt when they are first chosen."""
 
     def learn(kind: type[TransferModel], name: str) -> TransferModel:
         with st.spinner("Learning from the pairs…"):
@@ -70,7 +70,7 @@ def on_offer() -> dict[str, Callable[[], TransferModel]]:
 
 
 def missing_models(known: Collection[str]) -> str:
-    """A warning for those that were chosen and are gone. Ask before drawing the picker, which forgets them."""
+    """Return a warning for those that were chosen and are gone. Ask before drawing the picker, which forgets them."""
     chosen = [*st.query_params.get_all("model"), *st.session_state.get("model", [])]
     gone = [name for name in dict.fromkeys(chosen) if name and name not in known]
     if not gone:
@@ -93,7 +93,7 @@ def _caution(card: PgstCard) -> str:
 
 
 def settings(models: Sequence[TransferModel]) -> list[Chosen]:
-    """The controls that these models have."""
+    """Draw the controls that these models have."""
     given = options.controls(*map(_options, models), in_url=True)
     styles = list(
         dict.fromkeys(style for model in models if model.goes_both_ways for style in model.card.styles)
@@ -136,7 +136,10 @@ def is_ready(every: Sequence[Chosen]) -> bool:
 
 
 def source(every: Sequence[Chosen]) -> tuple[str, bool]:
-    """The text, and whether Transfer was pressed. An example gives way to the next model's; a typed text stays."""
+    """Return the text, and whether Transfer was pressed.
+
+    An example gives way to the next model's; a typed text stays.
+    """
     examples = every[0].model.examples if every else []
     session, first = st.session_state, next(iter(examples), "")
     if session.get("source", "") in session.get("examples", []) and examples != session["examples"]:

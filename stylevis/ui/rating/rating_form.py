@@ -28,7 +28,7 @@ def _is_on_show(study: Study) -> bool:
 
 
 def _wanted() -> str | None:
-    """The study that the visitor is in: the one in a link that they followed, or else the one they chose."""
+    """Return the study that the visitor is in: the one in a link that they followed, or else the one they chose."""
     session, linked = st.session_state, st.query_params.get("study")
     if linked is not None and linked != session.get("study_in_url"):
         return linked
@@ -70,7 +70,7 @@ def pick_study(known: Mapping[str, Study]) -> Study | None:
 
 
 def _usual(known: Mapping[str, Study]) -> str:
-    """The study that the visitor has not finished, or else the newest."""
+    """Return the study that the visitor has not finished, or else the newest."""
     rater = access.given_name()
     unfinished = (
         name for name, study in known.items() if study.is_open and ratings.left_to_rate(study, rater)
@@ -156,7 +156,7 @@ def _next_text(study: Study, rater: str) -> None:
 
 
 def _form(study: Study, shown: str, before: Mapping[str, bool], key: str) -> dict[str, bool | None]:
-    """The answers, once Save is pressed."""
+    """Return the answers, once Save is pressed."""
     answers = {}
     with st.form(f"rating:{key}"), st.container(gap="xsmall"):
         st.html(f'<p class="sv-output sv-item" dir="auto">{escape(shown)}</p>')

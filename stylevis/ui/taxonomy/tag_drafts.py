@@ -25,7 +25,7 @@ class Draft:
         self.parts.setdefault(name, {})[part] = (typed or None) if part == "value" else typed
 
     def edits(self, saved: Tags) -> Tags:
-        """The answers that differ from those saved. Any other edit is forgotten."""
+        """Return the answers that differ from those saved. Any other edit is forgotten."""
         edited = {name: replace(saved.get(name, Answer()), **parts) for name, parts in self.parts.items()}
         edited = {name: answer for name, answer in edited.items() if answer != saved.get(name, Answer())}
         self.parts = {name: self.parts[name] for name in edited}

@@ -15,7 +15,7 @@ from stylevis.ui.common import show, state, text
 
 
 def answers(every: Mapping[str, Tags]) -> None:
-    """As a tree; and as a list on a phone, where the tree would not fit."""
+    """Draw the answers as a tree; and as a list on a phone, where the tree would not fit."""
     found = verdicts(every)
     with st.container(key="not-on-phones"):
         key = f"tree:{[(name, verdict.value, sorted(set(verdict.votes.values()))) for name, verdict in found.items()]}"

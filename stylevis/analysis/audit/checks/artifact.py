@@ -71,7 +71,7 @@ class Artifact(Check):
 
 
 def _as_typed(text: str, normalised: list[str]) -> list[str]:
-    """The normalised tokens, and with them all that normalising takes away."""
+    """Return the normalised tokens, and with them all that normalising takes away."""
     cues = [f"<{name}>" for name, cue in GIVE_AWAYS.items() if cue.search(text)]
     known = set(normalised)
     return normalised + cues + [f" {word}" for word in text.split() if word not in known]

@@ -14,7 +14,7 @@ _MAD_TO_DEVIATION = 1.4826
 
 
 def _deviations(values: np.ndarray) -> np.ndarray:
-    """Distance from the median, in robust standard deviations."""
+    """Return each value's distance from the median, in robust standard deviations."""
     centred = values - np.median(values)
     return centred / max(_MAD_TO_DEVIATION * float(np.median(np.abs(centred))), _LEAST_DEVIATION)
 

@@ -89,7 +89,7 @@ class _Rows:
 
 
 def _twins(audited: Audited, rows: _Rows, held_out: np.ndarray, earlier: np.ndarray) -> np.ndarray:
-    """For each held-out row, the position of an earlier one that it nearly equals, or NONE."""
+    """For each held-out row, return the position of an earlier one that it nearly equals, or NONE."""
     twins = np.full(len(held_out), NONE)
     earlier = earlier & ~pd.DataFrame({"key": audited.keys, "earlier": earlier}).duplicated().to_numpy()
     for side in rows.sides:

@@ -18,7 +18,7 @@ HELD_APART = (
 
 
 def first_alike(keys: np.ndarray, among: np.ndarray) -> np.ndarray:
-    """For each row, the position of the first of `among` that has its key, or NONE."""
+    """For each row, return the position of the first of `among` that has its key, or NONE."""
     positions = np.flatnonzero(among)
     positions = positions[~pd.Index(keys[positions]).duplicated()]
     return np.append(positions, NONE)[pd.Index(keys[positions]).get_indexer(keys)]

@@ -45,7 +45,7 @@ class _Words:
 
 
 def _log_density(values: np.ndarray, sample: np.ndarray) -> np.ndarray:
-    """Of the Laplace distribution that fits the sample."""
+    """Return the log density of the Laplace distribution that fits the sample."""
     centre = np.median(sample)
     scale = max(float(np.abs(sample - centre).mean()), 0.05)
     return -np.abs(values - centre) / scale - np.log(scale)
@@ -75,7 +75,7 @@ def _evidence(audited: Audited) -> tuple[np.ndarray, np.ndarray]:
 
 
 def _threshold(pairs: np.ndarray, negatives: np.ndarray) -> float | None:
-    """The highest under which enough of the pairs should be faulty, or None if the dataset rewrites too freely.
+    """Return the highest under which enough of the pairs should be faulty, or None if the dataset rewrites too freely.
 
     Hardly a true pair is as unlike as the worst quarter of the negatives, so the pairs there count the faults.
     """

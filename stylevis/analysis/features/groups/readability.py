@@ -29,7 +29,7 @@ def _is_abbreviation(word: str) -> bool:
 
 
 def _sentences(text: Text) -> int:
-    """As textstat counts them, which passes over those of under three words. It takes any dot for an end."""
+    """Count them as textstat does, which passes over those of under three words. It takes any dot for an end."""
     import textstat
 
     plain = []

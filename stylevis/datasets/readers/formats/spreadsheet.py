@@ -17,7 +17,7 @@ from stylevis.errors import StyleVisError, listed
 
 
 def read(content: bytes, name: str, options: ReadOptions) -> list[Table]:
-    """The one sheet that holds a table, or each of several that are named after splits."""
+    """Return the one sheet that holds a table, or each of several that are named after splits."""
     import openpyxl
 
     try:

@@ -82,7 +82,7 @@ def _flatten(value: Any, key: str, depth: int, name: str, line: int) -> Iterator
 
 
 def read_json(text: str, name: str) -> Table:
-    """One document, or many in a row. In one that is not a plain list, a row's line is its position."""
+    """Read one document, or many in a row. In one that is not a plain list, a row's line is its position."""
     start = len(text) - len(text.lstrip())
     if re.compile(r"\[\s*[{\[]").match(text, start) and text.rstrip().endswith("]"):
         return from_records(_numbered(_values(text, name, start + 1, text.rindex("]"))), name)
@@ -120,7 +120,7 @@ def _values(text: str, name: str, position: int, end: int) -> Iterator[Record]:
 
 
 def _unwrap(document: Any) -> list[Any]:
-    """The rows of a single document, in the shapes that pandas and web services write."""
+    """Return the rows of a single document, in the shapes that pandas and web services write."""
     if isinstance(document, list):
         return document
     if not isinstance(document, dict) or not document:
@@ -208,7 +208,7 @@ def _name_labels(row: dict[str, Any], labels: dict[str, list[str]]) -> dict[str,
 
 
 def from_memory(data: Any, name: str) -> Table:
-    """A DataFrame, a Hugging Face `Dataset`, or a list of records."""
+    """Read a DataFrame, a Hugging Face `Dataset`, or a list of records."""
     if isinstance(data, pd.DataFrame):
         columns = unique([str(column) for column in data.columns])
         records: Iterable[Any] = (
