@@ -44,6 +44,7 @@ def files(tmp_path, monkeypatch, published_outputs, mirror):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("STYLEVIS_MIRROR", str(mirror))
     emails = samples.pairs(220)
+    emails.loc[100, "polite"] += " to ada@example.org"
     emails.to_csv("emails.csv", index=False)
     emails.to_excel("emails.xlsx", index=False)
     (tmp_path / "systems").mkdir()
@@ -60,7 +61,7 @@ def files(tmp_path, monkeypatch, published_outputs, mirror):
     shutil.copytree(published_outputs["yelp-sentiment"] / "DualRL", "outputs/yelp")
     shutil.copytree(published_outputs["turkcorpus"], "outputs/turkcorpus")
     shutil.copy(published_outputs["turkcorpus"] / "ACCESS", "run-7.txt")
-    tiny_gpt2.save(tmp_path / "tiny")
+    tiny_gpt2.save(tmp_path / "tiny", positions=1024)
 
 
 @pytest.mark.slow

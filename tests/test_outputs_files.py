@@ -156,6 +156,13 @@ def test_a_file_for_each_direction_is_placed_by_its_words_before_its_name(review
     ]
 
 
+def test_a_sample_in_one_direction_does_not_make_a_system_of_each_file(reviews, tmp_path):
+    lines = [f"{text}\t{text} !" for text in reviews.inputs]
+    written(tmp_path, {"mine/a.tsv": lines[:20], "mine/b.tsv": lines[20:]})
+    [system] = system_files.read(tmp_path / "mine", Rows(reviews.dataset, limit=3))
+    assert system.outputs == [f"{text} !" for text in reviews.inputs[:3]]
+
+
 @pytest.mark.parametrize(
     ("files", "said"),
     [

@@ -25,7 +25,7 @@ def toy_pairs(count, seed=0):
     )
 
 
-def save(folder, architecture="gpt2"):
+def save(folder, architecture="gpt2", positions=64):
     import torch
     import transformers
     from tokenizers import Tokenizer, models, pre_tokenizers
@@ -45,7 +45,7 @@ def save(folder, architecture="gpt2"):
         "num_attention_heads": 4,
         "num_key_value_heads": 4,
         "intermediate_size": 128,
-        "max_position_embeddings": 64,
+        "max_position_embeddings": positions,
     }
     config = transformers.AutoConfig.for_model(
         architecture,

@@ -34,6 +34,8 @@ _CONVENTIONS = {
         (r"[يك]", r"[یک]"),
     ],
 }
+_WORD = regex.compile(r"\w+")
+_INNER_WORD = regex.compile(r"(?<=[\w,] )\w+")  # a sentence's first word may rightly change its case
 _TOKENISERS_MARKS = {"@-@": "-", "-lrb-": "(", "-rrb-": ")"}
 
 
@@ -68,12 +70,16 @@ def differences(first: dict[tuple[str, int], float], second: dict[tuple[str, int
     return found
 
 
-def is_recased(outputs: Sequence[str], own_texts: Sequence[Sequence[str]]) -> bool:
+def spellings(texts: Sequence[str]) -> set[str]:
+    """Return the texts' words, as they are cased."""
+    return set(_WORD.findall(" ".join(texts)))
+
+
+def is_recased(outputs: Sequence[str], own_spellings: Sequence[set[str]]) -> bool:
     """Say whether a truecaser has been through the file: many outputs case a word as no source or reference does."""
     step, recased = len(outputs) // _TEXTS_READ + 1, []
-    for output, own in zip(outputs[::step], own_texts[::step], strict=True):
-        known = set(regex.findall(r"\w+", " ".join(own)))
+    for output, known in zip(outputs[::step], own_spellings[::step], strict=True):
         lowered = set(map(str.lower, known))
-        inner_words = regex.findall(r"(?<=[\w,] )\w+", output)  # a sentence's first word may rightly change
+        inner_words = _INNER_WORD.findall(output)
         recased.append(any(word not in known and word.lower() in lowered for word in inner_words))
     return sum(recased) >= max(_FEWEST_TEXTS, _RECASED_SHARE * len(recased))

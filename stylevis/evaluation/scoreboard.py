@@ -311,11 +311,14 @@ def _mismatches(rows: Rows, systems: Sequence[Scored]) -> dict[str, list[str]]:
     if not rows.references:
         return {}
     expected = normalisation.conventions([text for own in rows.references for text in own])
-    own_texts = [[source, *own] for source, own in zip(rows.inputs, rows.references, strict=True)]
+    spellings = [
+        normalisation.spellings([source, *own])
+        for source, own in zip(rows.inputs, rows.references, strict=True)
+    ]
     found = {}
     for scored in systems:
         kinds = normalisation.differences(normalisation.conventions(scored.system.outputs), expected)
-        if normalisation.is_recased(scored.system.outputs, own_texts):
+        if normalisation.is_recased(scored.system.outputs, spellings):
             kinds.add("case")
         if rows.settings.get("lowercase"):
             kinds.discard("case")

@@ -94,7 +94,7 @@ def test_a_kind_of_model_and_a_metric(command, python, visit):
     settle(page)
     page.locator(".sv-finding").click()
     page.get_by_role("button", name="Evaluate").click()
-    expect(page.locator(".sv-finding")).to_contain_text("second is best by loudness (1.000)")
+    expect(page.locator(".sv-finding")).to_contain_text("by loudness. The leader is second (1.000)")
 
     page = visit("playground?model=second&text=hello")
     expect(page.locator(".sv-output")).to_have_text("HELLO!")

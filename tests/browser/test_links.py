@@ -1,5 +1,7 @@
 """Each page opens by its link, and the link holds whatever was chosen on it."""
 
+import re
+
 import pandas as pd
 import pytest
 from playwright.sync_api import expect
@@ -9,8 +11,8 @@ from stylevis.datasets import library
 from stylevis.ui.shell import PAGES
 from tests import samples
 from tests.browser.driver import Server, settle
-from tests.test_errors_on_pages import COMMAND_LINE
 
+COMMAND_LINE = re.compile(r"(?<![\w-])--[a-z{]|`stylevis ")
 SHOWS = {
     "overview": "From casual to polite, most often",
     "datasets": "small: 40 pairs",

@@ -98,11 +98,15 @@ def _are_directions(contents: Files, rows: Rows, column: str | None) -> bool:
     """Say whether a folder's files are one system's directions, and not a system each."""
     if rows.dataset.paired or len(contents) == 1:
         return False
-    for name, content in contents.items():
+
+    def matches(name: str, against: Rows) -> bool:
         try:
-            matching.match_file(name, content, rows, column)
+            return bool(matching.match_file(name, contents[name], against, column))
         except StyleVisError:
-            continue
+            return False
+
+    whole = replace(rows, limit=None, sample=None, max_words=None)  # a sample may go in one direction only
+    if any(matches(name, whole) for name in contents) or all(matches(name, rows) for name in contents):
         return False
     return any(_fits(name, content, rows, column)[0] for name, content in contents.items())
 

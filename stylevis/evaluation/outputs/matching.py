@@ -135,8 +135,8 @@ def _readings(content: bytes, name: str) -> Iterator[pd.DataFrame]:
             yield from (table.cells for table in formats.read(content, name, ReadOptions()))
         return
     lines = text_lines(content, name)
-    by_tabs = pd.DataFrame(list(zip_longest(*(line.split("\t") for line in lines), fillvalue=""))).T
-    by_tabs = by_tabs.rename(columns=lambda number: str(number + 1))
+    columns = zip_longest(*(line.split("\t") for line in lines), fillvalue="")
+    by_tabs = pd.DataFrame({str(number): cells for number, cells in enumerate(columns, 1)}, dtype="str")
     sniffed = _tables(content, name, ReadOptions())
     is_tabbed = sum("\t" in line.strip() for line in lines) > sum(map(bool, lines)) / 2
     is_sheet = formats.suffix(name) in (".csv", ".tsv")
@@ -144,7 +144,8 @@ def _readings(content: bytes, name: str) -> Iterator[pd.DataFrame]:
         yield sniffed[0]
     else:
         yield by_tabs if is_tabbed else pd.DataFrame({"1": lines}, dtype="str")
-    for separator in (each for each in "\t,;|" if lines and each in lines[0]):
+    separators = [each for each in "\t,;|" if sum(each in line for line in lines) > len(lines) / 4]
+    for separator in (each for each in separators if each in lines[0]):
         for header in (False, True):
             yield from _tables(content, name, ReadOptions(separator=separator, header=header))
     yield by_tabs
