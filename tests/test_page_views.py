@@ -48,7 +48,8 @@ def sample():
 
 
 @pytest.fixture
-def analysis(sample, spacy):
+def analysis(cache, sample, spacy):
+    """Its cache is its own, since the heatmap shows every dataset that has been analysed."""
     return stylevis.analyze("sample")
 
 
@@ -77,7 +78,7 @@ def test_the_ablation_lists_its_groups_down_the_page(analysis):
 
 def test_a_card_holds_its_row_as_the_table_formats_it(sample):
     card = cards(open_page("datasets", dataset="sample"))["bible"]
-    assert (card["train"], card["in common"], card["edits"]) == ("27,280", "0.759", "5.30")
+    assert (card["train"], card["in common"], card["Levenshtein"]) == ("27,280", "0.759", "5.30")
 
 
 def test_a_tie_counts_as_answered_and_disputed(tie):

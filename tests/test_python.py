@@ -97,7 +97,7 @@ def test_the_verbs_that_save(run, mirror):
     ("call", "said"),
     [
         (lambda: stylevis.train("gpt3", "bible"), "Choose from: gpt2, pgst"),
-        (lambda: stylevis.train("gpt2", "bible", pair=3), "no option pair"),
+        (lambda: stylevis.train("gpt2", "bible", pair=3), "no option 'pair'"),
         (lambda: stylevis.train("gpt2", "bible", epochs="many"), "--epochs cannot be 'many'"),
         (lambda: stylevis.transfer("archaic-to-modern", ["a", None]), "Text 2 is None"),
         (lambda: stylevis.evaluate("bible", outputs={"mine": ["a"]}), "mine has 1 line"),
