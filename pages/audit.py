@@ -1,18 +1,22 @@
+from functools import partial
+
 import streamlit as st
 
-from stylevis.analysis.audit import CHECKS, Auditing, verdict
+from stylevis.analysis.audit import CHECKS, find_faults, verdict
 from stylevis.charts import tables
 from stylevis.language.direction import left_to_right
-from stylevis.runtime.jobs import Job
 from stylevis.ui import audit
 from stylevis.ui.common import rows, show, state, text, work
 from stylevis.ui.datasets import upload
 
 dataset = state.load(state.name())
-found = Auditing(dataset).cached()
+headline = st.container()
+found = work.result(partial(find_faults, dataset))
 if found is None:
-    text.finding(f"{dataset.name} is being checked for misalignment, junk, leaks, duplicates and artifacts.")
-    work.need(Job.of(Auditing(dataset)))
+    with headline:
+        text.finding(
+            f"{dataset.name} is being checked for misalignment, junk, leaks, duplicates and artifacts."
+        )
     st.stop()
 
 kinds = list(dict.fromkeys(finding.kind for finding in found.findings))

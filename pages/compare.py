@@ -1,7 +1,8 @@
+from functools import partial
+
 import streamlit as st
 
-from stylevis.analysis.comparison import TRACK_RECORD, Comparing, Subject, advice
-from stylevis.runtime.jobs import Job
+from stylevis.analysis.comparison import TRACK_RECORD, advice, rank_partners
 from stylevis.taxonomy import PROPERTIES
 from stylevis.ui import compare
 from stylevis.ui.common import access, measurements, reports, show, state, text, url, work
@@ -19,14 +20,12 @@ names = (
     if others
     else []
 )
-subjects = [Subject(state.load_two_sided(others[name])) for name in names or others]
-comparing = Comparing(Subject(dataset), subjects)
+candidates = [state.load_two_sided(others[name]) for name in names or others]
 
 with st.container():
-    if not subjects:
+    if not candidates:
         finding = f"{dataset.name} is your only dataset. Fetch or add another to find it a training partner."
-    elif comparing.is_ready():
-        ranked = comparing.run()
+    elif ranked := work.result(partial(rank_partners, dataset, *candidates)):
         finding = advice(dataset.name, ranked[0])
         text.note(TRACK_RECORD)
         for model in access.known_models().values():
@@ -37,11 +36,10 @@ with st.container():
         compare.ranking(dataset.name, ranked)
     else:
         finding = f"A sample of each dataset is being measured, to rank them as partners for {dataset.name}."
-        work.need(Job.of(comparing))
 with headline:
     text.finding(finding)
 
-infos = [dataset.info, *(subject.info for subject in subjects)]
+infos = [dataset.info, *(each.info for each in candidates)]
 table = dataset_table.measured(infos)
 text.heading("Among the six published datasets")
 compare.among_published(dataset.name, table)

@@ -1,7 +1,6 @@
 import streamlit as st
 
-from stylevis import models
-from stylevis.api.evaluate import Evaluating
+from stylevis import evaluate, models, train
 from stylevis.evaluation import verdict
 from stylevis.ui.common import access, running, state, text
 from stylevis.ui.experiments import evaluating, score_views, scoreboard, trained, training
@@ -18,7 +17,7 @@ view = st.segmented_control(
     bind="query-params",
     label_visibility="collapsed",
 )
-running.under_way(Evaluating, *(kind.training for kind in kinds.values() if kind.training))
+running.under_way(evaluate, train)
 
 if view in kinds:
     if access.is_host() and (trainer := kinds[view].training):

@@ -1,9 +1,10 @@
+from functools import partial
+
 import streamlit as st
 
-from stylevis.analysis.maps import SPACES, Map
+from stylevis.analysis.maps import SPACES, make_map, points_with_texts
 from stylevis.charts import projection as charts
 from stylevis.errors import counted
-from stylevis.runtime.jobs import Job
 from stylevis.ui.common import rows, show, state, text, url, work
 
 dataset = state.dataset()
@@ -47,16 +48,14 @@ with st.container(horizontal=True, vertical_alignment="bottom"):
     join = st.toggle("Join each pair", disabled=not dataset.paired, key="join", bind="query-params")
 
 datasets = [dataset, *map(state.load, names)]
-chart = Map(datasets, str(space))
-projection = chart.cached()
+projection = work.result(partial(make_map, *datasets, space=str(space)))
 likeness = "their style features are" if space == "features" else "their meanings are"
 if projection is None:
     with headline:
         text.finding(f"A sample is being placed so that texts lie near where {likeness} alike.")
-    work.need(Job.of(chart))
     st.stop()
 
-points = chart.rows(projection).reset_index(drop=True)
+points = points_with_texts(datasets, projection)
 with headline:
     text.finding(
         f"A seeded sample of {counted(len(points), 'text')}, lying near one another where {likeness} alike."
@@ -66,18 +65,19 @@ text.note(
     "lasso to list rows."
 )
 if rows.may_show(*(each.info for each in datasets)):
-    key = f"map:{chart.signature}:{by_dataset}:{join}:{[(each.name, each.info.styles) for each in datasets]}"
-    numbers = url.numbers("points", chart.signature)
+    key = f"map:{projection.signature}:{by_dataset}:{join}:{[(each.name, each.info.styles) for each in datasets]}"
+    numbers = url.numbers("points", projection.signature)
     if (
         key not in st.session_state
     ):  # from then on Plotly draws the selection, and a new figure would reset the zoom
         st.session_state["map_highlight"] = numbers
     highlight = st.session_state["map_highlight"]
+    signature = projection.signature
     show.chart(
         show.shared(f"{key}:{highlight}", lambda: charts.scatter(points, by_dataset, join, highlight)),
         key,
         on_lasso=lambda picked: url.write_numbers(
-            "points", chart.signature, [each["customdata"] for each in picked if "customdata" in each]
+            "points", signature, [each["customdata"] for each in picked if "customdata" in each]
         ),
     )
     if highlight and st.button("Clear the selection", type="tertiary", icon=":material/deselect:"):
@@ -90,4 +90,4 @@ if rows.may_show(*(each.info for each in datasets)):
             text.heading(f"Selected in {each.name}")
             rows.paged(each, each.rows.iloc[positions], key=f"page of {each.name}")
     show.download(points.drop(columns="paired"), "map", "All points as CSV")
-text.signature(chart.signature)
+text.signature(projection.signature)

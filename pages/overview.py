@@ -1,7 +1,10 @@
+from functools import partial
+
 import streamlit as st
 
-from stylevis.analysis.changes import FindingChanges
+from stylevis.analysis.changes import find_changes
 from stylevis.errors import counted
+from stylevis.runtime import results
 from stylevis.ui import changes, overview
 from stylevis.ui.common import access, rows, state, text, url
 
@@ -14,9 +17,9 @@ dataset = state.dataset()
 info = dataset.info
 shown = dataset
 if rows.may_show(info):
-    if not FindingChanges(dataset).cached():
+    if not results.if_cached(partial(find_changes, dataset)):
         shown = dataset.sample(FIRST_SAMPLE)
-    found = FindingChanges(shown).run()
+    found = find_changes(shown)
     text.finding(changes.headline(info, found))
     overview.examples(shown, found)
     url.link("browse", f"Read all {counted(len(dataset), info.unit)}")
@@ -38,7 +41,7 @@ with trying:
 overview.other_datasets(info)
 if shown is not dataset:
     with meanwhile:
-        if changes.obtain(dataset, None) and FindingChanges(dataset).cached():
+        if changes.obtain(dataset, None) and results.if_cached(partial(find_changes, dataset)):
             st.rerun()
 with soundness:
     overview.soundness(state.load(info.name))

@@ -1,6 +1,6 @@
 import streamlit as st
 
-from stylevis.ratings.making import StudyMaking
+import stylevis
 from stylevis.ui.common import access, running, state, text
 from stylevis.ui.rating import rating_form, studies
 
@@ -12,7 +12,7 @@ elif access.is_host():
 else:
     text.finding("There is nothing to rate yet. This page will show the host's study once it is made.")
     rating_form.wait_for_a_study()
-running.under_way(StudyMaking)
+running.under_way(stylevis.study)
 # A rater's text comes first, so that on a phone it shares the screen with its questions and Save.
 form = None if access.is_host() else st.container()
 study = rating_form.pick_study(known)

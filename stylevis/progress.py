@@ -1,32 +1,32 @@
-"""How long work tells whoever is watching how far it has come."""
+"""Long work calls `report`, much as it would log. Whoever is watching this thread hears it."""
 
 import sys
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from typing import Protocol
+from contextvars import ContextVar
+from dataclasses import dataclass, field, replace
 
 from stylevis.errors import printable
 
 Curves = dict[str, list[tuple[int, float]]]
 
 
-class Progress(Protocol):
-    def __call__(self, stage: str, done: float = 0, total: float = 0, curves: Curves | None = None) -> None:
-        """Report `done` out of `total`, which is 0 if it is not known. Training adds its losses so far."""
+@dataclass(frozen=True)
+class Step:
+    stage: str
+    done: float = 0
+    total: float = 0  # 0 if it is not known
+    curves: Curves = field(default_factory=dict)  # training's losses so far
 
 
-def silent(stage: str, done: float = 0, total: float = 0, curves: Curves | None = None) -> None:
-    """Report no progress, for when nobody watches."""
+Watcher = Callable[[Step], object]
+_watcher: ContextVar[Watcher | None] = ContextVar("watcher", default=None)
 
 
-def within(subject: str, progress: Progress) -> Progress:
-    """Return the same report, with each stage named as a part of something larger."""
-
-    def report(stage: str, done: float = 0, total: float = 0, curves: Curves | None = None) -> None:
-        progress(f"{subject}: {stage[0].lower()}{stage[1:]}", done, total, curves)
-
-    return report
+def report(stage: str, done: float = 0, total: float = 0, curves: Curves | None = None) -> None:
+    if watcher := _watcher.get():
+        watcher(Step(stage, done, total, curves or {}))
 
 
 def tell(text: object) -> None:
@@ -34,14 +34,38 @@ def tell(text: object) -> None:
 
 
 @contextmanager
-def showing_progress() -> Iterator[Progress]:
-    """Report progress on standard error: a bar on a terminal, and elsewhere a line for each stage."""
-    if not sys.stderr.isatty():
-        yield _Lines()
+def watched_by(watcher: Watcher) -> Iterator[None]:
+    token = _watcher.set(watcher)
+    try:
+        yield
+    finally:
+        _watcher.reset(token)
+
+
+@contextmanager
+def within(subject: str) -> Iterator[None]:
+    """Name each stage of the block as a part of something larger."""
+    outer = _watcher.get()
+
+    def forward(step: Step) -> None:
+        if outer:
+            outer(replace(step, stage=f"{subject}: {step.stage[0].lower()}{step.stage[1:]}"))
+
+    with watched_by(forward):
+        yield
+
+
+@contextmanager
+def shown() -> Iterator[None]:
+    """Unless somebody is watching already, show progress on standard error: as a bar, or in a log as lines."""
+    if _watcher.get() or not sys.stderr.isatty():
+        with watched_by(_watcher.get() or _Lines()):
+            yield
         return
     bar = _Bar()
     try:
-        yield bar
+        with watched_by(bar):
+            yield
     finally:
         bar.display.stop()
 
@@ -55,14 +79,14 @@ class _Lines:
         self.stage = ""
         self.told_at = 0.0
 
-    def __call__(self, stage: str, done: float = 0, total: float = 0, curves: Curves | None = None) -> None:
-        if stage != self.stage:
-            tell(f"{stage}…")
-        elif total and time.monotonic() - self.told_at > self.SECONDS:
-            tell(f"{stage}: {done / total:.0%}")
+    def __call__(self, step: Step) -> None:
+        if step.stage != self.stage:
+            tell(f"{step.stage}…")
+        elif step.total and time.monotonic() - self.told_at > self.SECONDS:
+            tell(f"{step.stage}: {step.done / step.total:.0%}")
         else:
             return
-        self.stage = stage
+        self.stage = step.stage
         self.told_at = time.monotonic()
 
 
@@ -83,13 +107,15 @@ class _Bar:
         )
         self.stage = ""
 
-    def __call__(self, stage: str, done: float = 0, total: float = 0, curves: Curves | None = None) -> None:
-        if stage != self.stage:
+    def __call__(self, step: Step) -> None:
+        if step.stage != self.stage:
             for task in self.display.task_ids:
                 self.display.remove_task(task)
-            self.display.add_task(printable(stage), total=None, loss="")
+            self.display.add_task(printable(step.stage), total=None, loss="")
             self.display.start()
-            self.stage = stage
-        losses = [loss for _, loss in (curves or {}).get("train", [])[-20:]]
+            self.stage = step.stage
+        losses = [loss for _, loss in step.curves.get("train", [])[-20:]]
         loss = f"loss {sum(losses) / len(losses):.2f}" if losses else ""
-        self.display.update(self.display.task_ids[0], completed=done, total=total or None, loss=loss)
+        self.display.update(
+            self.display.task_ids[0], completed=step.done, total=step.total or None, loss=loss
+        )

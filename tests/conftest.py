@@ -10,7 +10,7 @@ from filelock import FileLock
 from hypothesis import HealthCheck, settings
 
 from stylevis import cli, paths
-from stylevis.analysis.projection import project
+from stylevis.analysis.maps import project
 from stylevis.datasets import fetch, library
 from stylevis.language import taggers
 

@@ -6,7 +6,7 @@ import pytest
 
 import stylevis
 from benchmarks import planting, realigning
-from stylevis.analysis.audit import CHECKS, Auditing, alignment, matching, repair, repairable
+from stylevis.analysis.audit import CHECKS, alignment, find_faults, matching, repair, repairable
 from stylevis.analysis.audit.check import Audited
 from stylevis.datasets import library
 from tests import samples
@@ -15,7 +15,7 @@ drifts = alignment.findings
 
 
 def inspect(dataset):
-    return Auditing(dataset).run()
+    return find_faults(dataset)
 
 
 def aligned_files(run, folder, sources, targets, *options, status=0):

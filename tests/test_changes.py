@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 import stylevis
 from stylevis.analysis import browsing
-from stylevis.analysis.changes import FindingChanges, markers
+from stylevis.analysis.changes import find_changes, markers
 from stylevis.evaluation import breakdown
 from stylevis.evaluation.rows import Rows
 from stylevis.evaluation.systems import System
@@ -77,9 +77,7 @@ def test_other_inventories_are_their_references(corpus, name, edits, coverage):
 
 def test_an_edits_rows_have_it_and_it_alone_is_marked():
     bible = stylevis.load("bible")
-    [edit] = [
-        each for each in FindingChanges(bible, "test").run().inventory.edits if each.label == "unto → to"
-    ]
+    [edit] = [each for each in find_changes(bible, "test").inventory.edits if each.label == "unto → to"]
     for row in bible.rows.iloc[edit.rows[:50]].itertuples():
         before, after = diff.word_diff(row.source, row.target, only=("unto", "to"))
         assert row.split == "test"

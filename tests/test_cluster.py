@@ -5,9 +5,10 @@ import pytest
 
 from stylevis import StyleVisError, paths
 from stylevis.analysis import cluster, extraction
-from stylevis.analysis.measuring import Measuring
+from stylevis.analysis.measuring import measure
 from stylevis.datasets import library
 from stylevis.datasets.dataset import Dataset
+from stylevis.progress import watched_by
 from tests.cluster import Cluster
 
 pytest.importorskip("distributed")
@@ -23,24 +24,25 @@ def test_two_workers_give_the_local_result_through_a_stop_and_a_killed_worker(sp
     dataset = Dataset.build(bible.info, bible.rows)
     monkeypatch.setattr(extraction, "CHUNK", 40)
     monkeypatch.setenv("STYLEVIS_CACHE", str(tmp_path / "local"))
-    local = Measuring(dataset).run()
+    local = measure(dataset)
     monkeypatch.setenv("STYLEVIS_CACHE", str(tmp_path / "client"))
     monkeypatch.setattr(type(spacy), "parse", lambda *_: pytest.fail("parsed here, not on the cluster"))
 
-    def stop_early(stage, done=0, total=0, curves=None):
-        if stage == "Parsing texts" and done > 150:
+    def stop_early(step):
+        if step.stage == "Parsing texts" and step.done > 150:
             raise Stop
 
-    def kill_midway(stage, done=0, total=0, curves=None):
-        if stage == "Parsing texts" and done > total / 2:
+    def kill_midway(step):
+        if step.stage == "Parsing texts" and step.done > step.total / 2:
             workers.workers[0].kill()
 
     with Cluster(tmp_path) as workers:
-        with pytest.raises(Stop):
-            Measuring(dataset, scheduler=workers.address).run(stop_early)
+        with pytest.raises(Stop), watched_by(stop_early):
+            measure(dataset, scheduler=workers.address)
         kept = {shard: shard.stat().st_mtime_ns for shard in paths.cache().glob("parses/*/*.parquet")}
         assert 3 < len(kept) < 10
-        assert Measuring(dataset, scheduler=workers.address).run(kill_midway) == local
+        with watched_by(kill_midway):
+            assert measure(dataset, scheduler=workers.address) == local
         assert workers.workers[0].poll() is not None
         assert all(shard.stat().st_mtime_ns == time for shard, time in kept.items())
 

@@ -3,7 +3,7 @@ import re
 import numpy as np
 import pytest
 
-from stylevis.analysis.comparison import Comparing, Subject
+from stylevis.analysis.comparison import rank_partners
 from stylevis.datasets.dataset import Dataset
 from tests import samples
 
@@ -26,11 +26,9 @@ def test_two_random_halves_of_each_corpus_are_each_others_nearest(corpus, spacy)
     for name in CORPORA:
         dataset = corpus(name).sample(600)
         for number, rows in enumerate(np.split(np.random.default_rng(1).permutation(600), 2)):
-            halves.append(
-                Subject(Dataset.build(dataset.info, dataset.rows.iloc[rows]).renamed(f"{name}:{number}"))
-            )
+            halves.append(Dataset.build(dataset.info, dataset.rows.iloc[rows]).renamed(f"{name}:{number}"))
     for half in halves:
-        nearest = Comparing(half, [other for other in halves if other is not half]).run()[0]
+        nearest = rank_partners(half, *(other for other in halves if other is not half))[0]
         assert nearest.name.partition(":")[0] == half.name.partition(":")[0]
 
 

@@ -9,7 +9,6 @@ from stylevis import StyleVisError
 from stylevis.evaluation import judge_kinds, judging
 from stylevis.evaluation.classifier_accuracy import Labelled
 from stylevis.evaluation.rows import Rows
-from stylevis.progress import silent
 from stylevis.runtime import pretrained
 from tests import samples
 
@@ -28,7 +27,7 @@ def test_the_cached_judge_is_scikit_learns():
     tfidf = TfidfVectorizer(analyzer=judge_kinds.features)
     plain = LogisticRegression(C=10, class_weight="balanced", solver="liblinear", tol=1e-6)
     plain.fit(tfidf.fit_transform(train.texts), train.sides)
-    ours = judge_kinds.LearntJudge(dataset, "train").probabilities(test.texts, silent)
+    ours = judge_kinds.LearntJudge(dataset, "train").probabilities(test.texts)
     gaps = np.abs(ours - plain.predict_proba(tfidf.transform(test.texts)))
     assert np.quantile(gaps, 0.95) < 0.01  # in a few rows, two features share a hash
 

@@ -17,7 +17,6 @@ from stylevis.evaluation import bootstrap, significance
 from stylevis.evaluation.metrics import METRICS
 from stylevis.evaluation.rows import Rows
 from stylevis.evaluation.systems import System
-from stylevis.progress import silent
 from tests import samples
 
 TEXT = st.lists(st.sampled_from(["a", "A", "b", "cd", "é", ",", "b.", "3.5"]), min_size=1, max_size=7).map(
@@ -39,7 +38,7 @@ def dataset_of(sources, references, language="en"):
 def figures(name, sources, outputs, references, **settings):
     """Over all the rows, and for each."""
     metric, rows = METRICS[name], Rows(dataset_of(sources, references), settings=settings)
-    statistics = np.asarray(metric.statistics(rows, System("mine", list(outputs)), silent), float)
+    statistics = np.asarray(metric.statistics(rows, System("mine", list(outputs))), float)
     return metric.aggregate(statistics.sum(axis=0, keepdims=True))[0], metric.by_row(statistics)
 
 

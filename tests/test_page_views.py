@@ -9,7 +9,7 @@ import pytest
 import stylevis
 from stylevis.analysis.comparison import ACCURACY_WEIGHT, nearest_published
 from stylevis.analysis.features import FULL, NAMES
-from stylevis.analysis.maps import Map
+from stylevis.analysis.maps import make_map, points_with_texts
 from stylevis.charts import projection
 from stylevis.charts.theme import ACCENT, PUBLISHED, TARGET
 from stylevis.datasets import library
@@ -141,8 +141,8 @@ def test_similarity_marks_its_bar_and_its_link_opens_the_same_rows_after_a_chang
 
 
 def test_the_map_highlights_the_chosen_points(sample, spacy, compiled_umap):
-    chart = Map([library.load("sample").two_sided()], "features")
-    traces = projection.scatter(chart.rows(chart.run()), chosen=[3, 70]).data
+    dataset = library.load("sample").two_sided()
+    traces = projection.scatter(points_with_texts([dataset], make_map(dataset)), chosen=[3, 70]).data
     assert {trace.customdata[place] for trace in traces for place in trace.selectedpoints} == {3, 70}
 
 

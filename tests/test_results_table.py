@@ -241,9 +241,7 @@ def test_a_further_system_is_the_only_one_computed(run, three, cache, monkeypatc
     monkeypatch.setattr(
         Bleu,
         "statistics",
-        lambda self, rows, system, progress: (
-            measured.append(system.name) or statistics(self, rows, system, progress)
-        ),
+        lambda self, rows, system: measured.append(system.name) or statistics(self, rows, system),
     )
     run("evaluate", "sample", *three, "--metrics", "bleu")
     assert measured == ["=poor & #1"]

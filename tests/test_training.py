@@ -4,6 +4,7 @@ import torch
 from stylevis import models
 from stylevis.language.surface import normalise_pair
 from stylevis.models.gpt2 import runs, sequences, trainer
+from stylevis.progress import watched_by
 from tests import samples, tiny_gpt2
 
 
@@ -61,16 +62,17 @@ def test_an_interrupted_run_resumes_to_the_same_weights(tiny, monkeypatch, tmp_p
     pairs = list(tiny_gpt2.toy_pairs(600).itertuples(index=False, name=None))
     run, steps = runs.Run(tiny, pairs[20:], pairs[:20]), []
 
-    def interrupt(stage, done=0, total=0, curves=None):
-        steps.extend([done] if curves else [])
-        if curves and len(steps) == 8:
+    def interrupt(step):
+        steps.extend([step.done] if step.curves else [])
+        if step.curves and len(steps) == 8:
             raise KeyboardInterrupt
 
     whole, history = run.finish()
     monkeypatch.setenv("STYLEVIS_CACHE", str(tmp_path))
-    with pytest.raises(KeyboardInterrupt):
-        run.finish(progress=interrupt)
-    resumed = run.finish(progress=interrupt)[0]
+    with watched_by(interrupt):
+        with pytest.raises(KeyboardInterrupt):
+            run.finish()
+        resumed = run.finish()[0]
     assert steps[8] == history.dev[0][0] + 1 and steps[-1] == history.steps
     assert all(torch.equal(whole[name], resumed[name]) for name in whole)
 

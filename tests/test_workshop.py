@@ -9,9 +9,9 @@ import pytest
 
 from stylevis import StyleVisError, database, ratings
 from stylevis.analysis import measuring
-from stylevis.analysis.audit import Auditing
-from stylevis.progress import silent
+from stylevis.analysis.audit import find_faults
 from stylevis.runtime.fair_queue import FairQueue
+from stylevis.runtime.results import if_cached
 from stylevis.taxonomy import Answer, tags
 from stylevis.workshop import people, room, warming
 from stylevis.workshop.gate import Gate
@@ -116,14 +116,15 @@ def test_a_restart_keeps_the_hosts_offensive_switch(run, monkeypatch):
 def test_warming_computes_what_the_pages_read_and_reports_what_it_cannot(no_tagger, monkeypatch):
     dataset = samples.saved(samples.pairs(12), "small")
     monkeypatch.setattr("stylevis.runtime.pretrained.on_disk", lambda name: None)
-    monkeypatch.setattr(warming.Map, "run", lambda *_: None)  # UMAP takes a minute to import
-    report = "\n".join(warming.results(room.Room("", "", "", datasets=("small",)), silent))
+    monkeypatch.setattr(warming, "make_map", lambda *_, space: None)  # UMAP takes a minute to import
+    report = "\n".join(warming.results(room.Room("", "", "", datasets=("small",))))
     assert (
         "ready      small: analysis, audit, changes, maps, comparison, similarity, rules" in report
         and "bible" not in report
     )
     assert "NOT READY  downloads: openai-community/gpt2" in report
-    assert measuring.cached_measurements(dataset.info, None) and Auditing(dataset).cached()
+    assert measuring.cached_measurements(dataset.info, None)
+    assert if_cached(lambda: find_faults(dataset))
 
 
 def test_a_full_database_gives_a_message_and_keeps_what_it_had(monkeypatch):

@@ -8,12 +8,12 @@ from itertools import product
 
 import numpy as np
 
+from stylevis import progress
 from stylevis.analysis.classifier import BalancedAccuracy, Classifier, held_out_predictions, score
 from stylevis.analysis.examples import Examples, Fold
 from stylevis.analysis.features import FULL, label
 from stylevis.analysis.features.table import WORDS, FeatureTable
 from stylevis.language.tokens import tokenize
-from stylevis.progress import Progress, silent
 
 CHANCE = 0.5
 CUES_PER_SIDE = 10
@@ -48,7 +48,7 @@ class Ablation:
     ceiling: float | None = None
 
 
-def ablate(table: FeatureTable, examples: Examples, progress: Progress = silent) -> Ablation:
+def ablate(table: FeatureTable, examples: Examples) -> Ablation:
     if reason := examples.too_few():
         return Ablation(reason)
     folds, method = examples.folds()
@@ -56,7 +56,7 @@ def ablate(table: FeatureTable, examples: Examples, progress: Progress = silent)
     groups = {}
     # One at a time: liblinear draws from one global generator, so threads would change the result.
     for done, (name, blocks) in enumerate(kept.items()):
-        progress("Fitting classifiers", done, len(kept))
+        progress.report("Fitting classifiers", done, len(kept))
         groups[name] = _keep(blocks, examples, folds)
     return Ablation(method, {FULL: groups[FULL]} | groups, ceiling(examples))
 

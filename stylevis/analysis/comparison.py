@@ -2,24 +2,20 @@
 
 import math
 from dataclasses import dataclass
-from functools import cached_property
 from statistics import mean
 
-from stylevis.analysis import features, measuring
+from stylevis import progress
+from stylevis.analysis import measuring
 from stylevis.analysis import profile as profiles
 from stylevis.analysis.examples import Examples
 from stylevis.analysis.extraction import feature_table
 from stylevis.analysis.profile import Profile
-from stylevis.analysis.similarity import Means
-from stylevis.datasets.dataset import Info
-from stylevis.datasets.library import SavedDataset
+from stylevis.datasets.dataset import Dataset, Info
 from stylevis.datasets.trainable import obstacles_together
 from stylevis.errors import listed
 from stylevis.language import taggers
-from stylevis.progress import Progress, silent, within
 from stylevis.published import PUBLISHED
 from stylevis.runtime import results
-from stylevis.runtime.computation import CachedComputation, Computation
 from stylevis.runtime.results import Signature
 from stylevis.taxonomy import PROPERTIES, tags
 from stylevis.taxonomy.consensus import consensus, verdicts
@@ -32,58 +28,6 @@ TRACK_RECORD = (
     "On six English corpora, this ranking followed what pre-training on each partner really gained at a Spearman of "
     "0.58: better than chance, and far from sure. Only training can confirm it."
 )
-
-
-@dataclass(frozen=True)
-class Subject(CachedComputation[Profile]):
-    """A dataset of two styles, with what a comparison reads of it. Running it gives its profile."""
-
-    dataset: SavedDataset
-
-    result = Profile
-
-    @property
-    def name(self) -> str:
-        return self.dataset.name
-
-    @property
-    def info(self) -> Info:
-        return self.dataset.info
-
-    @cached_property
-    def examples(self) -> Examples:
-        return Examples.of(self.dataset.sample(measuring.PREVIEW_ROWS))
-
-    @cached_property
-    def tags(self) -> dict[str, str]:
-        return consensus(tags.tags(self.name))
-
-    @cached_property
-    def tied_tags(self) -> list[str]:
-        """Return the properties whose answers are tied, which leaves no consensus to compare."""
-        found = verdicts(tags.tags(self.name))
-        return [name for name, verdict in found.items() if verdict.dissenters and not verdict.value]
-
-    @cached_property
-    def similarity(self) -> Means | None:
-        return measuring.similarity(self.dataset).usual if self.dataset.paired else None
-
-    @property
-    def title(self) -> str:
-        return f"Measuring a sample of {self.name}"
-
-    @property
-    def signature(self) -> Signature:
-        return Signature.of(self.info, measuring.PREVIEW_ROWS, taggers.default(self.info.language))
-
-    @property
-    def variant(self) -> str:
-        return features.VARIANT
-
-    def compute(self, progress: Progress) -> Profile:
-        language = self.info.language
-        table = feature_table(self.examples.texts, language, taggers.default(language), progress)
-        return profiles.profile(table, self.examples)
 
 
 @dataclass(frozen=True)
@@ -109,27 +53,10 @@ class Partner:
     trainable: bool  # together with the chosen one, by the rule of `trainable.py`
 
 
-@dataclass(frozen=True)
-class Comparing(Computation[list[Partner]]):
-    """The profiles are cached. The ranking is not, since it follows the tags."""
-
-    chosen: Subject
-    others: list[Subject]
-
-    @property
-    def title(self) -> str:
-        return f"Ranking partners for {self.chosen.name}"
-
-    def is_ready(self) -> bool:
-        return all(subject.cached() for subject in (self.chosen, *self.others))
-
-    def run(self, progress: Progress = silent) -> list[Partner]:
-        for subject in (self.chosen, *self.others):
-            if not subject.cached():
-                taggers.obtain(subject.info.language, progress=progress)
-                subject.run(within(subject.name, progress))
-        found = [_neighbour(self.chosen, other) for other in self.others]
-        return sorted(found, key=lambda each: (not each.trainable, each.distance, each.name))
+def rank_partners(chosen: Dataset, *others: Dataset) -> list[Partner]:
+    """Return the others, the likeliest partner first. The figures are cached, and the tags are read afresh."""
+    partners = [_partner(chosen, other) for other in others]
+    return sorted(partners, key=lambda each: (not each.trainable, each.distance, each.name))
 
 
 def nearest_published(jaccard: float, accuracy: float) -> str:
@@ -153,41 +80,65 @@ def advice(name: str, first: Partner) -> str:
     )
 
 
-def _figures(chosen: Subject, other: Subject) -> Figures:
-    mine, theirs = chosen.run(), other.run()
-    gap = None
-    if chosen.similarity and other.similarity:
-        gap = abs(chosen.similarity.jaccard - other.similarity.jaccard)
-    cross = profiles.cross_accuracy(theirs, chosen.examples)
-    return Figures(
-        profiles.shift_cosine(mine, theirs),
-        profiles.vocabulary_distance(mine, theirs),
-        mine.accuracy,
-        cross,
-        gap,
-    )
+def _sample(dataset: Dataset) -> Examples:
+    return Examples.of(dataset.sample(measuring.PREVIEW_ROWS))
 
 
-def _neighbour(chosen: Subject, other: Subject) -> Partner:
-    variant = results.variant(other.identity)
-    figures = results.cached(Figures, chosen.signature, lambda: _figures(chosen, other), variant)
+def _profile_key(info: Info) -> results.Key:
+    return measuring.features_key(Signature.of(info, measuring.PREVIEW_ROWS, taggers.default(info.language)))
+
+
+def _profile(dataset: Dataset) -> Profile:
+    def compute() -> Profile:
+        examples, language = _sample(dataset), dataset.info.language
+        return profiles.profile(feature_table(examples.texts, language, taggers.default(language)), examples)
+
+    with progress.within(dataset.name):
+        taggers.obtain(dataset.info.language)
+        return results.cached(Profile, _profile_key(dataset.info), compute)
+
+
+def _jaccard(dataset: Dataset) -> float:
+    return measuring.similarity(dataset).usual.jaccard
+
+
+def _figures(chosen: Dataset, other: Dataset) -> Figures:
+    mine, theirs = _profile(chosen), _profile(other)
+
+    def compute() -> Figures:
+        return Figures(
+            shift_cosine=profiles.shift_cosine(mine, theirs),
+            vocabulary_distance=profiles.vocabulary_distance(mine, theirs),
+            own_accuracy=mine.accuracy,
+            cross_accuracy=profiles.cross_accuracy(theirs, _sample(chosen)),
+            jaccard_gap=abs(_jaccard(chosen) - _jaccard(other)) if chosen.paired and other.paired else None,
+        )
+
+    key = results.key(chosen.info.fingerprint, _profile_key(chosen.info), _profile_key(other.info))
+    return results.cached(Figures, key, compute)
+
+
+def _partner(chosen: Dataset, other: Dataset) -> Partner:
+    figures, answers = _figures(chosen, other), {each: tags.tags(each.name) for each in (chosen, other)}
+    mine, theirs = consensus(answers[chosen]), consensus(answers[other])
     both = [
-        name
-        for name, question in PROPERTIES.items()
-        if question.values and name in chosen.tags and name in other.tags
+        name for name, question in PROPERTIES.items() if question.values and name in mine and name in theirs
     ]
-    shared = [name for name in both if chosen.tags[name] == other.tags[name]]
+    shared = [name for name in both if mine[name] == theirs[name]]
     differing = [name for name in both if name not in shared]
     parts = _measured_parts(figures, chosen, other)
     if both:
-        said = [f"{PROPERTIES[name].title.lower()} ({chosen.tags[name]})" for name in shared]
+        agreed = [f"{PROPERTIES[name].title.lower()} ({mine[name]})" for name in shared]
         reason = f"They agree on {len(shared)} of {len(both)} tagged properties"
-        reason += f": {', '.join(said)}." if said else "."
+        reason += f": {', '.join(agreed)}." if agreed else "."
         parts = {"tags": (len(differing) / len(both), reason), **parts}
     reasons = [reason for _, reason in parts.values()]
-    for subject in (chosen, other):
-        if tied := [PROPERTIES[name].title.lower() for name in subject.tied_tags]:
-            reasons.append(f"Disputed for {subject.name}, and so not compared: {', '.join(tied)}.")
+    for dataset in (chosen, other):
+        tied = [
+            name for name, each in verdicts(answers[dataset]).items() if each.dissenters and not each.value
+        ]
+        if titles := [PROPERTIES[name].title.lower() for name in tied]:
+            reasons.append(f"Disputed for {dataset.name}, and so not compared: {', '.join(titles)}.")
     for info in (chosen.info, other.info):
         if info.left_out:
             reasons.append(
@@ -201,7 +152,7 @@ def _neighbour(chosen: Subject, other: Subject) -> Partner:
     )
 
 
-def _measured_parts(figures: Figures, chosen: Subject, other: Subject) -> dict[str, tuple[float, str]]:
+def _measured_parts(figures: Figures, chosen: Dataset, other: Dataset) -> dict[str, tuple[float, str]]:
     """Return each measured part of the distance, in 0..1, with the sentence that reports it."""
     parts = {}
     if (cosine := figures.shift_cosine) is not None:
@@ -219,9 +170,9 @@ def _measured_parts(figures: Figures, chosen: Subject, other: Subject) -> dict[s
             f"{own:.1%} on the same rows."
         )
         parts["classifier"] = (min(max(2 * (own - cross), 0), 1), reason)
-    if (gap := figures.jaccard_gap) is not None and chosen.similarity and other.similarity:
+    if (gap := figures.jaccard_gap) is not None:
         how = "about as much" if gap < ALIKE_JACCARD_GAP else "to different degrees"
-        both = f"{chosen.similarity.jaccard:.3f} and {other.similarity.jaccard:.3f}"
+        both = f"{_jaccard(chosen):.3f} and {_jaccard(other):.3f}"
         parts["rewriting"] = (gap, f"They rewrite {how} (mean Jaccard {both}, {gap:.3f} apart).")
     words = figures.vocabulary_distance
     parts["vocabulary"] = (words, f"Their vocabularies lie {words:.2f} apart, on a scale of 0 to 1.")

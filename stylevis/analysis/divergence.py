@@ -16,10 +16,10 @@ import numpy as np
 from scipy import sparse
 from scipy.special import rel_entr
 
+from stylevis import progress
 from stylevis.analysis.examples import SMALL_SPLIT, Examples
 from stylevis.analysis.features import FULL, label
 from stylevis.analysis.features.table import WORDS, Block, FeatureTable
-from stylevis.progress import Progress, silent
 from stylevis.version import SEED
 
 BINS = 10
@@ -95,7 +95,7 @@ def distances(source: np.ndarray, target: np.ndarray, starts: np.ndarray) -> np.
     return np.sqrt(np.maximum(np.add.reduceat(rel_entr(p, middle) + rel_entr(q, middle), starts) / 2, 0))
 
 
-def diverge(table: FeatureTable, examples: Examples, progress: Progress = silent) -> Divergence:
+def diverge(table: FeatureTable, examples: Examples) -> Divergence:
     rows, method = examples.where("test"), "On the test split."
     if not examples.is_ample("test"):
         rows, method = np.arange(len(examples.side)), f"On all rows, since test has under {SMALL_SPLIT}."
@@ -104,7 +104,7 @@ def diverge(table: FeatureTable, examples: Examples, progress: Progress = silent
     sides = _shuffled_sides(examples.side[rows].astype(bool), examples.unit[rows], examples.paired)
     groups, every = {}, []
     for done, (name, block) in enumerate(table.items()):
-        progress("Comparing distributions", done, len(table))
+        progress.report("Comparing distributions", done, len(table))
         values, features = _measure(name, block.take(rows), sides)
         if features:
             groups[name] = _summary(values, features)

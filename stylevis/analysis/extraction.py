@@ -23,12 +23,11 @@ import numpy as np
 import psutil
 import pyarrow as pa
 
-from stylevis import files, paths
+from stylevis import files, paths, progress
 from stylevis.analysis import cluster, features
 from stylevis.analysis.features.table import FeatureTable, stack, tabulate
 from stylevis.errors import StyleVisError
 from stylevis.language.taggers import Parse, Tagger
-from stylevis.progress import Progress, silent
 from stylevis.runtime import results
 from stylevis.version import __version__
 
@@ -48,24 +47,20 @@ class Chunk:
 
 
 def feature_table(
-    texts: Sequence[str],
-    language: str,
-    tagger: Tagger | None,
-    progress: Progress = silent,
-    scheduler: str | None = None,
+    texts: Sequence[str], language: str, tagger: Tagger | None, scheduler: str | None = None
 ) -> FeatureTable:
     """Return a row of features for each text, in order. With a Dask scheduler's address, its workers do the chunks."""
     distinct = list(dict.fromkeys(texts))
     chunks = list(_chunks(distinct, language, tagger))
     stage = "Parsing texts" if tagger else "Measuring texts"
     done = 0
-    progress(stage, done, len(distinct))
+    progress.report(stage, done, len(distinct))
     finished = _on_cluster(chunks, scheduler) if scheduler else enumerate(_on_this_machine(chunks))
     tables = {}
     for number, table in finished:
         tables[number] = table
         done += len(chunks[number].texts)
-        progress(stage, done, len(distinct))
+        progress.report(stage, done, len(distinct))
     stacked = stack([tables[number] for number in range(len(chunks))])
     stacked_texts = [text for chunk in chunks for text in chunk.texts]
     position = {text: index for index, text in enumerate(stacked_texts)}

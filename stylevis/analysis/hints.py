@@ -6,13 +6,9 @@ import numpy as np
 
 from stylevis.analysis import changes
 from stylevis.datasets.dataset import Dataset
-from stylevis.datasets.library import SavedDataset
 from stylevis.language.embeddings import embed
 from stylevis.language.tokens import tokenize
-from stylevis.progress import Progress
 from stylevis.runtime import pretrained, results
-from stylevis.runtime.computation import CachedComputation
-from stylevis.runtime.results import Signature
 
 PAIRS = 500
 
@@ -33,9 +29,8 @@ class MeaningSimilarity:
 
 
 def content_change(dataset: Dataset) -> str:
-    lengths = results.cached(
-        str, Signature.of(dataset.info, PAIRS), lambda: _length_change(dataset), "-length"
-    )
+    key = results.key(dataset.info.fingerprint, "length change")
+    lengths = results.cached(str, key, lambda: _length_change(dataset))
     found = changes.at_once(dataset)
     sample = f"That is in a seeded sample of {found.rows:,} pairs." if found.rows < len(dataset) else ""
     return " ".join(filter(None, [lengths, found.coverage_sentence(), sample]))
@@ -51,26 +46,14 @@ def _length_change(dataset: Dataset) -> str:
     )
 
 
-@dataclass(frozen=True)
-class MeaningHint(CachedComputation[MeaningSimilarity]):
-    dataset: SavedDataset
+def meaning_similarity(dataset: Dataset) -> MeaningSimilarity:
+    encoder = pretrained.encoder_for(dataset.info.language)
 
-    result = MeaningSimilarity
-
-    @property
-    def title(self) -> str:
-        return f"Embedding the pairs of {self.dataset.name}"
-
-    @property
-    def signature(self) -> Signature:
-        return Signature(
-            self.dataset.info.fingerprint, PAIRS, pretrained.encoder_for(self.dataset.info.language)
-        )
-
-    def compute(self, progress: Progress) -> MeaningSimilarity:
-        rows = self.dataset.sample(PAIRS).rows
-        encoder = pretrained.encoder_for(self.dataset.info.language)
-        sources, targets = np.split(embed([*rows["source"], *rows["target"]], encoder, progress), 2)
+    def compute() -> MeaningSimilarity:
+        rows = dataset.sample(PAIRS).rows
+        sources, targets = np.split(embed([*rows["source"], *rows["target"]], encoder), 2)
         cosines = sources @ targets.T
         others = (cosines.sum() - cosines.trace()) / max(1, cosines.size - len(rows))
         return MeaningSimilarity(float(cosines.diagonal().mean()), float(others), len(rows))
+
+    return results.cached(MeaningSimilarity, results.key(dataset.info.fingerprint, encoder), compute)

@@ -1,12 +1,13 @@
 """Similarity, ablation and divergence for one dataset."""
 
+from collections.abc import Collection
 from dataclasses import asdict, dataclass
 from functools import cache
 from typing import Any
 
 import pandas as pd
-import pyarrow as pa
 
+from stylevis import progress
 from stylevis.analysis import features
 from stylevis.analysis.ablation import Ablation, ablate, ceiling
 from stylevis.analysis.divergence import Divergence, diverge
@@ -15,13 +16,10 @@ from stylevis.analysis.extraction import feature_table
 from stylevis.analysis.similarity import MEASURES, Similarity, pair_scores, summarise
 from stylevis.datasets.catalogue import corpus_of
 from stylevis.datasets.dataset import Dataset, Info
-from stylevis.datasets.library import SavedDataset
 from stylevis.errors import StyleVisError, listed
 from stylevis.language.taggers import Tagger, obtain
-from stylevis.progress import Progress, silent, within
 from stylevis.published import PUBLISHED, Published
-from stylevis.runtime import jobs, results
-from stylevis.runtime.computation import Computation
+from stylevis.runtime import hardware, results
 from stylevis.runtime.results import Signature
 
 PARTS = ("similarity", "ablation", "divergence")
@@ -82,93 +80,77 @@ def published_for(info: Info) -> Published | None:
 
 def scores(dataset: Dataset) -> pd.DataFrame:
     """Return each pair's similarity."""
-    path = results.path_of("pairs", Signature.of(dataset.info), ".parquet")
-    held = results.read_table(path)
-    if held and held.column_names == list(MEASURES) and len(held) == len(dataset):
-        return held.to_pandas()
-    computed = pair_scores(dataset.rows)
-    results.write_table(path, pa.Table.from_pandas(computed, preserve_index=False))
-    return computed
+    key = results.key(dataset.info.fingerprint, "pairs", list(MEASURES))
+    table = results.cached_array(key, lambda: pair_scores(dataset.rows).to_numpy())
+    return pd.DataFrame(table, columns=list(MEASURES))
 
 
 def similarity(dataset: Dataset) -> Similarity:
-    signature = Signature.of(dataset.info)
-    return results.cached(Similarity, signature, lambda: summarise(scores(dataset), dataset.rows["split"]))
+    key = results.key(dataset.info.fingerprint)
+    return results.cached(Similarity, key, lambda: summarise(scores(dataset), dataset.rows["split"]))
 
 
-@dataclass(frozen=True)
-class Measuring(Computation[Measurements]):
-    """Each part is cached by itself."""
+def cached_similarity(info: Info) -> Similarity | None:
+    return results.read(Similarity, results.key(info.fingerprint))
 
-    dataset: SavedDataset
-    parts: tuple[str, ...] = PARTS
-    sample: int | None = None
-    tagger: str | None = None
-    scheduler: str | None = None
-    preview: bool = False  # measure a sample first, for a page to show while the rest is on its way
 
-    def __post_init__(self) -> None:
-        if not self.parts or not set(self.parts) <= set(PARTS):
-            unknown = sorted(set(self.parts) - set(PARTS))
-            raise StyleVisError(f"Cannot compute {listed(unknown)!r}. Choose from: {listed(PARTS)}.")
-        if not self._needs_features and not self.dataset.paired:
-            raise StyleVisError(
-                f"{self.dataset.name} is unpaired, so it has no similarity. Ask for ablation or divergence."
-            )
-        self.dataset.with_labels(None)  # which refuses more than two
+def features_key(signature: Signature) -> results.Key:
+    """Return the key of a result that depends on the features, and so on which groups there are."""
+    return results.key(signature.data, signature, list(features.GROUPS))
 
-    @property
-    def title(self) -> str:
-        return f"Analysing {self.dataset.name}"
 
-    @property
-    def _needs_features(self) -> bool:
-        return set(self.parts) != {"similarity"}
-
-    def run(self, progress: Progress = silent) -> Measurements:
-        if self.preview:
-            self._measure(PREVIEW_ROWS, within("Sample", progress))
-        with jobs.turn(progress):
-            return self._measure(self.sample, progress)
-
-    def _measure(self, sample: int | None, progress: Progress) -> Measurements:
-        info, rows = self.dataset.info, self.dataset.sample(sample)
-        tagger, missing = None, {}
-        if self._needs_features:
-            tagger = obtain(info.language, self.tagger, progress)
-            missing = features.missing(features.shortfalls(info.language, tagger))
-        signature = Signature.of(info, sample, tagger)
-        # Built only if a part is not in the cache, and then once.
-        examples = cache(lambda: Examples.of(rows))
-        table = cache(
-            lambda: feature_table(examples().texts, info.language, tagger, progress, self.scheduler)
+def measure(
+    dataset: Dataset,
+    parts: Collection[str] = PARTS,
+    sample: int | None = None,
+    tagger_name: str | None = None,
+    scheduler: str | None = None,
+) -> Measurements:
+    """Measure a dataset of two styles. Each part is cached by itself."""
+    if not parts or not set(parts) <= set(PARTS):
+        unknown = sorted(set(parts) - set(PARTS))
+        raise StyleVisError(f"Cannot compute {listed(unknown)!r}. Choose from: {listed(PARTS)}.")
+    info, rows = dataset.info, dataset.sample(sample)
+    tagger, missing = None, {}
+    if set(parts) != {"similarity"}:
+        tagger = obtain(info.language, tagger_name)
+        missing = features.missing(features.shortfalls(info.language, tagger))
+    elif not dataset.paired:
+        raise StyleVisError(
+            f"{info.name} is unpaired, so it has no similarity. Ask for ablation or divergence."
         )
-        alike = ablation = divergence = None
-        if "similarity" in self.parts and rows.paired:
-            alike = similarity(rows)
-        if "ablation" in self.parts:
-            ablation = results.cached(
-                Ablation, signature, lambda: ablate(table(), examples(), progress), features.VARIANT
-            )
-        if "divergence" in self.parts:
-            divergence = results.cached(
-                Divergence, signature, lambda: diverge(table(), examples(), progress), features.VARIANT
-            )
-        limit = ablation.ceiling if ablation and ablation.groups else ceiling(examples())
-        return Measurements(info, signature, alike, ablation, divergence, limit, missing)
+    signature = Signature.of(info, sample, tagger)
+    key = features_key(signature)
+    # These are built only if a part is not in the cache, and then once.
+    examples = cache(lambda: Examples.of(rows))
+    table = cache(lambda: feature_table(examples().texts, info.language, tagger, scheduler))
+    overlap = ablation = divergence = None
+    if "similarity" in parts and rows.paired:
+        overlap = similarity(rows)
+    if "ablation" in parts:
+        ablation = results.cached(Ablation, key, lambda: ablate(table(), examples()))
+    if "divergence" in parts:
+        divergence = results.cached(Divergence, key, lambda: diverge(table(), examples()))
+    limit = ablation.ceiling if ablation and ablation.groups else ceiling(examples())
+    return Measurements(info, signature, overlap, ablation, divergence, limit, missing)
+
+
+def measure_sample_first(dataset: Dataset, tagger_name: str | None) -> None:
+    """Measure a sample for a page to show, and then all the rows."""
+    with progress.within("Sample"):
+        measure(dataset, sample=PREVIEW_ROWS, tagger_name=tagger_name)
+    with hardware.turn():
+        measure(dataset, tagger_name=tagger_name)
 
 
 def cached_measurements(info: Info, tagger: Tagger | None) -> Measurements | None:
-    """Return the full result if the cache has it, or else the preview's sample.
-
-    It needs no rows, and computes nothing.
-    """
+    """Return the full result if the cache has it, or else the sample's. It opens no rows."""
     for sample in (None, PREVIEW_ROWS):
         signature = Signature.of(info, sample, tagger)
-        ablation = results.read(Ablation, signature, features.VARIANT)
-        divergence = results.read(Divergence, signature, features.VARIANT)
+        ablation = results.read(Ablation, features_key(signature))
+        divergence = results.read(Divergence, features_key(signature))
         if ablation and divergence:
-            alike = results.read(Similarity, Signature.of(info))
             missing = features.missing(features.shortfalls(info.language, tagger))
-            return Measurements(info, signature, alike, ablation, divergence, ablation.ceiling, missing)
+            overlap = cached_similarity(info)
+            return Measurements(info, signature, overlap, ablation, divergence, ablation.ceiling, missing)
     return None

@@ -8,57 +8,36 @@ from typing import Any
 import pandas as pd
 import plotly.graph_objects as go
 
+from stylevis import progress
 from stylevis.analysis import features as groups
-from stylevis.analysis import measuring
-from stylevis.analysis.maps import Map
-from stylevis.analysis.measuring import Measuring
-from stylevis.analysis.projection import Projection
+from stylevis.analysis import maps, measuring
+from stylevis.analysis.measuring import Measurements
 from stylevis.analysis.similarity import MEASURES
 from stylevis.api.datasets import Data, Pair, load, two_styles
-from stylevis.api.result import Part, Plain, Result
+from stylevis.api.result import Part, Result
 from stylevis.charts import ablation, divergence, projection, similarity, tables
 from stylevis.datasets.dataset import Dataset
 from stylevis.errors import StyleVisError, counted, listed
 from stylevis.language import taggers
 from stylevis.language.identify import check_language, identify
 from stylevis.options import comma_separated
-from stylevis.progress import showing_progress
 
 log = logging.getLogger(__name__)
 
 
+@dataclass(repr=False)
 class Analysis(Result):
     """The result of `analyze`. A part that was not asked for, or does not apply, is None."""
 
-    def __init__(self, dataset: Dataset, measurements: measuring.Measurements) -> None:
-        self._dataset = dataset
-        self._measured = measurements
-        self._published = measuring.published_for(dataset.info)
-        self.signature = str(measurements.signature)
-        self.ceiling = measurements.ceiling
-        self.missing = measurements.missing
-
-    @property
-    def similarity(self) -> pd.DataFrame | None:
-        """Return the four measures and the share of identical pairs, by split."""
-        return tables.similarity(self._measured.similarity) if self._measured.similarity else None
-
-    @property
-    def ablation(self) -> pd.DataFrame | None:
-        """Return each feature group's balanced accuracy, with its 95% interval."""
-        return tables.ablation(self._measured.ablation) if self._measured.ablation else None
-
-    @property
-    def divergence(self) -> pd.DataFrame | None:
-        """Return each feature group's Jensen-Shannon distance, with its noise floor."""
-        found = self._measured.divergence
-        return tables.divergence(found).filter(["value", "noise_floor"]) if found else None
-
-    @property
-    def strongest(self) -> pd.DataFrame | None:
-        """Return the same for each group's three strongest features, by which groups of any size can be compared."""
-        found = self._measured.divergence
-        return tables.divergence(found).filter(["strongest", "strongest_floor"]) if found else None
+    similarity: pd.DataFrame | None  # the four measures and the share of identical pairs, by split
+    ablation: pd.DataFrame | None  # each feature group's balanced accuracy, with its 95% interval
+    divergence: pd.DataFrame | None  # each feature group's Jensen-Shannon distance, with its noise floor
+    strongest: pd.DataFrame | None  # the same for each group's three strongest features
+    signature: str
+    ceiling: float | None
+    missing: dict[str, str]
+    _dataset: Dataset
+    _measured: Measurements
 
     def pairs(self) -> pd.DataFrame:
         """Return each pair with its similarity."""
@@ -73,36 +52,14 @@ class Analysis(Result):
         return similarity.histogram(MEASURES[measure], {self._dataset.name: counts})
 
     def ablation_figure(self) -> go.Figure:
-        return ablation.bars(self._part("ablation"), self._published.ablation if self._published else None)
+        published = measuring.published_for(self._dataset.info)
+        return ablation.bars(self._part("ablation"), published.ablation if published else None)
 
     def divergence_figure(self) -> go.Figure:
-        name = self._dataset.name
+        name, published = self._dataset.name, measuring.published_for(self._dataset.info)
         return divergence.heatmap(
-            {name: self._part("divergence")}, {name: self._published.divergence} if self._published else {}
+            {name: self._part("divergence")}, {name: published.divergence} if published else {}
         )
-
-    def document(self) -> dict[str, Any]:
-        return self._measured.to_json()
-
-    def parts(self) -> Iterator[Part]:
-        measured, info = self._measured, self._dataset.info
-        size = counted(info.size, info.unit)
-        if measured.signature.sample:
-            size = f"a sample of {measured.signature.sample:,} of {size}"
-        yield f"{info.name}: {tables.styles(info)}, {size}\n"
-        if measured.similarity:
-            yield "Similarity"
-            yield tables.similarity(measured.similarity, self._published)
-        if measured.ablation:
-            yield f"Ablation: balanced accuracy with one group kept. {measured.ablation.method}"
-        if measured.ablation and measured.ablation.groups:
-            ceiling = f" Identical pairs set a ceiling of {measured.ceiling:.3f}." if measured.ceiling else ""
-            yield f"Chance is 0.500.{ceiling}"
-            yield tables.ablation(measured.ablation, self._published)
-        if measured.divergence:
-            yield f"Jensen-Shannon distance. {measured.divergence.method}"
-            yield tables.divergence(measured.divergence, self._published)
-        yield f"Signature: {measured.signature}"
 
     def _part(self, name: str) -> Any:
         part = getattr(self._measured, name)
@@ -115,6 +72,28 @@ class Analysis(Result):
         return part
 
 
+def _summary(measured: Measurements) -> Iterator[Part]:
+    info, published = measured.info, measuring.published_for(measured.info)
+    size = counted(info.size, info.unit)
+    if measured.signature.sample:
+        size = f"a sample of {measured.signature.sample:,} of {size}"
+    yield f"{info.name}: {tables.styles(info)}, {size}\n"
+    if measured.similarity:
+        yield "Similarity"
+        yield tables.similarity(measured.similarity, published)
+    if measured.ablation:
+        yield f"Ablation: balanced accuracy with one group kept. {measured.ablation.method}"
+    if measured.ablation and measured.ablation.groups:
+        ceiling = f" Identical pairs set a ceiling of {measured.ceiling:.3f}." if measured.ceiling else ""
+        yield f"Chance is 0.500.{ceiling}"
+        yield tables.ablation(measured.ablation, published)
+    if measured.divergence:
+        yield f"Jensen-Shannon distance. {measured.divergence.method}"
+        yield tables.divergence(measured.divergence, published)
+    yield f"Signature: {measured.signature}"
+
+
+@progress.shown()
 def analyze(
     data: Data,
     *,
@@ -131,13 +110,26 @@ def analyze(
         scheduler: Parse on the Dask cluster at this address.
     """
     dataset = two_styles(data, labels)
-    with showing_progress() as progress:
-        measured = Measuring(dataset, tuple(comma_separated(only)), sample, tagger, scheduler).run(progress)
+    measured = measuring.measure(dataset, comma_separated(only), sample, tagger, scheduler)
     for note in measured.missing_notes:
         log.warning(note)
-    return Analysis(dataset, measured)
+    distances = tables.divergence(measured.divergence) if measured.divergence else None
+    return Analysis(
+        measured.to_json(),
+        list(_summary(measured)),
+        similarity=tables.similarity(measured.similarity) if measured.similarity else None,
+        ablation=tables.ablation(measured.ablation) if measured.ablation else None,
+        divergence=None if distances is None else distances.filter(["value", "noise_floor"]),
+        strongest=None if distances is None else distances.filter(["strongest", "strongest_floor"]),
+        signature=str(measured.signature),
+        ceiling=measured.ceiling,
+        missing=measured.missing,
+        _dataset=dataset,
+        _measured=measured,
+    )
 
 
+@progress.shown()
 def features(text: str, *, language: str | None = None, tagger: str | None = None) -> Result:
     """Measure every feature of one text.
 
@@ -148,40 +140,27 @@ def features(text: str, *, language: str | None = None, tagger: str | None = Non
     if not text.strip():
         raise StyleVisError('The text is empty. Give one in quotes: stylevis features "The dog ran."')
     language = check_language(language) if language else identify([text])
-    with showing_progress() as progress:
-        chosen = taggers.obtain(language, tagger, progress)
+    chosen = taggers.obtain(language, tagger)
     lacking = groups.shortfalls(language, chosen)
     values = groups.features_of(
         text, language, chosen.parse([text])[0] if chosen else groups.NO_PARSE, lacking
     )
     for note in groups.missing_notes(groups.missing(lacking)):
         log.warning(note)
-    rows = [(group, feature, float(value)) for group, own in values.items() for feature, value in own.items()]
-    return Plain(values, [pd.DataFrame(rows, columns=["group", "feature", "value"])])
+    rows = [(group, feature, float(value)) for group in values for feature, value in values[group].items()]
+    return Result(values, [pd.DataFrame(rows, columns=["group", "feature", "value"])])
 
 
 @dataclass(repr=False)
 class Mapped(Result):
-    _map: Map
-    _projection: Projection
-
-    @property
-    def points(self) -> pd.DataFrame:
-        return self._map.rows(self._projection)[["dataset", "row", "style", "x", "y", "text"]]
+    points: pd.DataFrame
+    _drawn: pd.DataFrame
 
     def figure(self) -> go.Figure:
-        points = self._map.rows(self._projection).reset_index(drop=True)
-        return projection.scatter(points, len(self._map.datasets) > 1, False)
-
-    def document(self) -> dict[str, Any]:
-        points = self.points.to_dict("records")
-        return {"method": self._projection.method, "signature": str(self._map.signature), "points": points}
-
-    def parts(self) -> Iterator[Part]:
-        yield f"{counted(len(self.points), 'point')}, by {self._projection.method}. The first are:"
-        yield self.points.head(10)
+        return projection.scatter(self._drawn, self.points["dataset"].nunique() > 1, False)
 
 
+@progress.shown()
 def map(data: Data, *others: Data, space: str = "features", labels: Pair | None = None) -> Mapped:
     """Place a seeded sample on a plane, with UMAP.
 
@@ -190,6 +169,13 @@ def map(data: Data, *others: Data, space: str = "features", labels: Pair | None 
         space: Either features or embeddings.
     """
     every = [two_styles(data, labels), *(load(other) for other in others)]
-    chart = Map(list({(each.name, each.info.fingerprint): each for each in every}.values()), space)
-    with showing_progress() as progress:
-        return Mapped(chart, chart.run(progress))
+    datasets = list({(each.name, each.info.fingerprint): each for each in every}.values())
+    placed = maps.make_map(*datasets, space=space)
+    drawn = maps.points_with_texts(datasets, placed)
+    points = drawn[["dataset", "row", "style", "x", "y", "text"]]
+    return Mapped(
+        {"method": placed.method, "signature": placed.signature, "points": points},
+        [f"{counted(len(points), 'point')}, by {placed.method}. The first are:", points.head(10)],
+        points,
+        drawn,
+    )

@@ -2,10 +2,10 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from typing import Any
 
 import pandas as pd
 
+from stylevis import progress
 from stylevis.analysis import audit as checks
 from stylevis.analysis.audit.findings import Audit, Finding
 from stylevis.api.datasets import Data, load
@@ -15,7 +15,7 @@ from stylevis.datasets import library
 from stylevis.datasets.dataset import Dataset
 from stylevis.errors import StyleVisError, counted, listed
 from stylevis.options import comma_separated
-from stylevis.progress import showing_progress, tell
+from stylevis.progress import tell
 
 EXAMPLES_SHOWN = 6  # at the start of a shift, three on each side
 Line = int | str
@@ -24,11 +24,8 @@ Line = int | str
 @dataclass(repr=False)
 class AuditResult(Result):
     dataset: Dataset
+    findings: pd.DataFrame
     _audit: Audit
-
-    @property
-    def findings(self) -> pd.DataFrame:
-        return tables.findings(self._audit)
 
     def flagged(self, kind: str) -> pd.DataFrame:
         """Return the rows of one kind of finding."""
@@ -64,31 +61,24 @@ class AuditResult(Result):
             f"{self.dataset.name} has no row at {given!r}. Give a LINE or a FILE:LINE of a finding."
         )
 
-    def _examples(self, finding: Finding) -> pd.DataFrame:
-        columns = list(dict.fromkeys(["line", *self.dataset.all_text_columns, finding.column or "line"]))
-        return self.dataset.rows[columns].iloc[finding.positions[:EXAMPLES_SHOWN]]
 
-    def document(self) -> dict[str, Any]:
-        findings = [
-            {key: value for key, value in vars(each).items() if key not in ("positions", "twins")}
-            | {"examples": self._examples(each).to_dict("records")}
-            for each in self._audit.findings
-        ]
-        return {"dataset": self.dataset.name, "findings": findings, "checks": self._audit.checks}
-
-    def parts(self) -> Iterator[Part]:
-        dataset, findings = self.dataset, self._audit.findings
-        yield f"{dataset.name}: {counted(len(findings), 'finding')}\n"
-        for finding in findings:
-            yield f"{finding.kind} ({finding.file}, line {finding.line:,}): {finding.message}\n  {finding.remedy}"
-            if not dataset.info.offensive:
-                columns = dict.fromkeys(["line", *dataset.text_columns, finding.column or "line"])
-                yield self._examples(finding)[list(columns)]
-        for kind, measured in self._audit.checks.items():
-            if all(finding.kind != kind for finding in findings):
-                yield f"No {kind} found. {measured}"
+def _examples(dataset: Dataset, finding: Finding, texts: Iterable[str]) -> pd.DataFrame:
+    columns = list(dict.fromkeys(["line", *texts, finding.column or "line"]))
+    return dataset.rows.iloc[finding.positions[:EXAMPLES_SHOWN]][columns]
 
 
+def _summary(dataset: Dataset, found: Audit) -> Iterator[Part]:
+    yield f"{dataset.name}: {counted(len(found.findings), 'finding')}\n"
+    for finding in found.findings:
+        yield f"{finding.kind} ({finding.file}, line {finding.line:,}): {finding.message}\n  {finding.remedy}"
+        if not dataset.info.offensive:
+            yield _examples(dataset, finding, dataset.text_columns)
+    for kind, measured in found.checks.items():
+        if all(finding.kind != kind for finding in found.findings):
+            yield f"No {kind} found. {measured}"
+
+
+@progress.shown()
 def audit(
     data: Data,
     *,
@@ -113,11 +103,17 @@ def audit(
         tell(
             f"{'--fix' if fix else '--keep'} has no effect without --save-as, which names the repaired copy."
         )
-    with showing_progress() as progress:
-        result = AuditResult(dataset, checks.Auditing(dataset).run(progress))
-        if save_as:
-            progress("Repairing")
-            copy = result.repaired(checks.USUAL_REPAIRS if fix is None else fix, save_as, keep)
-            library.save(copy, overwrite)
-            tell(f"Saved {save_as}. {copy.info.notes[-1]}")
+    found = checks.find_faults(dataset)
+    findings = [
+        {key: value for key, value in vars(finding).items() if key not in ("positions", "twins")}
+        | {"examples": _examples(dataset, finding, dataset.all_text_columns)}
+        for finding in found.findings
+    ]
+    document = {"dataset": dataset.name, "findings": findings, "checks": found.checks}
+    result = AuditResult(document, list(_summary(dataset, found)), dataset, tables.findings(found), found)
+    if save_as:
+        progress.report("Repairing")
+        copy = result.repaired(checks.USUAL_REPAIRS if fix is None else fix, save_as, keep)
+        library.save(copy, overwrite)
+        tell(f"Saved {save_as}. {copy.info.notes[-1]}")
     return result

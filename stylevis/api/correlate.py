@@ -2,15 +2,16 @@
 
 import logging
 import os
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
+from stylevis import progress
 from stylevis.api.evaluate import metric_names, metric_settings
-from stylevis.api.result import Part, Result
+from stylevis.api.result import Result
 from stylevis.datasets import library
 from stylevis.datasets.archives import read_files
 from stylevis.datasets.readers import ReadOptions, formats
@@ -18,34 +19,19 @@ from stylevis.datasets.readers.formats import structured
 from stylevis.datasets.readers.table import Table
 from stylevis.errors import StyleVisError
 from stylevis.evaluation import correlation, rated
-from stylevis.evaluation.correlation import Correlations
 from stylevis.evaluation.metrics import named
 from stylevis.evaluation.rows import Rows
 from stylevis.options import refuse_unknown
-from stylevis.progress import showing_progress
 
 log = logging.getLogger(__name__)
 
 
 @dataclass(repr=False)
 class Correlated(Result):
-    _found: Correlations
-
-    @property
-    def table(self) -> pd.DataFrame:
-        """Return a row for each metric, the best first, and one for the raters' own agreement."""
-        return self._found.table
-
-    def document(self) -> dict[str, Any]:
-        return self._found.to_dict()
-
-    def parts(self) -> Iterator[Part]:
-        yield self._found.verdict
-        yield self.table
-        yield from self._found.notes
-        yield f"Signature: {self._found.signature}"
+    table: pd.DataFrame  # a row for each metric, the best first, and one for the raters' own agreement
 
 
+@progress.shown()
 def correlate(
     data: str | os.PathLike[str] | pd.DataFrame,
     *,
@@ -103,10 +89,9 @@ def correlate(
     chosen = named(metric_names(metrics) or correlation.USUAL)
     for note in found.notes:
         log.warning(note)
-    with showing_progress() as progress:
-        return Correlated(
-            correlation.correlate(rows, found.outputs, found.ratings, chosen, found.systems, progress)
-        )
+    measured = correlation.correlate(rows, found.outputs, found.ratings, chosen, found.systems)
+    parts = [measured.verdict, measured.table, *measured.notes, f"Signature: {measured.signature}"]
+    return Correlated(measured.to_dict(), parts, measured.table)
 
 
 def _table(data: str | os.PathLike[str] | pd.DataFrame, options: ReadOptions) -> Table:

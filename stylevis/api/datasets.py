@@ -2,7 +2,7 @@
 
 import logging
 import os
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -10,16 +10,14 @@ from typing import Any
 
 import pandas as pd
 
-from stylevis import migration
-from stylevis.api.result import Part, Plain, Result
+from stylevis import migration, progress
+from stylevis.api.result import Part, Result
 from stylevis.charts import tables
 from stylevis.datasets import details, library
 from stylevis.datasets.catalogue import CATALOGUE
 from stylevis.datasets.dataset import Dataset, Info
-from stylevis.datasets.readers import ReadOptions, read_memory
 from stylevis.errors import StyleVisError, counted, listed
 from stylevis.options import refuse_unknown
-from stylevis.progress import showing_progress
 
 SKIPS_SHOWN = 10
 Data = Any  # a `Dataset`, or whatever `load` takes
@@ -38,7 +36,6 @@ def load(
     result's `info.choices`, and the lines that it left out are in `info.skipped`.
     """
     migration.run()
-    chosen = _options(options)
     if isinstance(data, Added):
         data = data.dataset
     if isinstance(data, str) and second is None and _is_name(data):
@@ -49,7 +46,7 @@ def load(
                 f"{data.name} is read already, and {listed(options)} only applies when reading files."
             )
         return data
-    dataset = _read(name, [data] if second is None else [data, second], chosen)
+    dataset = _read(name, [data] if second is None else [data, second], options)
     if skipped := dataset.info.skipped:
         first = skipped[0]
         log.warning(
@@ -71,18 +68,17 @@ def two_styles(data: Data, labels: Pair | None) -> Dataset:
     return load(data).with_labels(labels)
 
 
-def _options(given: dict[str, Any]) -> ReadOptions:
-    given = {"reference" if name == "references" else name: value for name, value in given.items()}
-    refuse_unknown(given, ReadOptions.model_fields)
-    return ReadOptions(**ReadOptions.settings(given))
-
-
 def _is_name(text: str) -> bool:
     path = Path(text)
     return library.exists(text) or not (path.suffix or len(path.parts) > 1 or path.exists())
 
 
-def _read(name: str | None, inputs: Sequence[Data], options: ReadOptions) -> Dataset:
+def _read(name: str | None, inputs: Sequence[Data], given: dict[str, Any]) -> Dataset:
+    from stylevis.datasets.readers import ReadOptions, read_memory
+
+    given = {"reference" if option == "references" else option: value for option, value in given.items()}
+    refuse_unknown(given, ReadOptions.model_fields)
+    options = ReadOptions(**ReadOptions.settings(given))
     if inputs and all(isinstance(each, str | os.PathLike) for each in inputs):
         from stylevis.analysis.audit import read_files
 
@@ -90,32 +86,16 @@ def _read(name: str | None, inputs: Sequence[Data], options: ReadOptions) -> Dat
         return read_files(name or paths[0].name.partition(".")[0] or "dataset", paths, options)
     if len(inputs) == 1 and (isinstance(inputs[0], Iterable) or hasattr(inputs[0], "features")):
         return read_memory(name or "dataset", inputs[0], options)
-    given = listed(type(each).__name__ for each in inputs) or "nothing"
-    raise StyleVisError(f"StyleVis cannot read a dataset from {given}. Give a name, paths or one DataFrame.")
+    kinds = listed(type(each).__name__ for each in inputs) or "nothing"
+    raise StyleVisError(f"StyleVis cannot read a dataset from {kinds}. Give a name, paths or one DataFrame.")
 
 
 @dataclass(repr=False)
 class Added(Result):
     dataset: Dataset
-    is_saved: bool
-
-    def document(self) -> dict[str, Any]:
-        info = self.dataset.info
-        skipped = [skip.place() for skip in info.skipped]
-        return summary(info) | {"splits": info.splits, "skipped": skipped, "choices": info.choices}
-
-    def parts(self) -> Iterator[Part]:
-        info = self.dataset.info
-        sizes = ", ".join(f"{size:,} {split}" for split, size in info.splits.items())
-        verb = "Added" if self.is_saved else "Would add"
-        yield f"{verb} {info.name}: {counted(info.size, info.unit)} ({sizes}), {tables.styles(info)}"
-        yield "\n".join(
-            f"  {what}: {chosen}" for what, chosen in (info.choices | {"language": info.language}).items()
-        )
-        yield tables.readable(self.dataset.rows.head(3))
-        yield "If that is wrong, `stylevis add --help` has an option for each choice. Next: `stylevis audit`."
 
 
+@progress.shown()
 def add(
     name: str,
     *data: Data,
@@ -136,21 +116,31 @@ def add(
         overwrite: Replace the dataset of that name. Its systems stay, and any details that are not given anew.
     """
     library.check_free(name, overwrite or dry_run)
-    with showing_progress() as progress:
-        progress("Reading")
-        if len(data) == 1 and isinstance(data[0], Dataset):
-            dataset = load(data[0], **options).renamed(name)
-        else:
-            dataset = _read(name, data, _options(options))
-        dataset = dataset.marked_offensive(offensive or dataset.info.offensive)
-        if not dry_run:
-            dataset = save(dataset, overwrite, keeps_styles=not options.get("styles"))
-    skipped = dataset.info.skipped
-    for skip in skipped[:SKIPS_SHOWN]:
+    progress.report("Reading")
+    if len(data) == 1 and isinstance(data[0], Dataset):
+        dataset = load(data[0], **options).renamed(name)
+    else:
+        dataset = _read(name, data, options)
+    dataset = dataset.marked_offensive(offensive or dataset.info.offensive)
+    if not dry_run:
+        dataset = save(dataset, overwrite, keeps_styles=not options.get("styles"))
+    info = dataset.info
+    for skip in info.skipped[:SKIPS_SHOWN]:
         log.warning("Skipped %s, line %s: %s", skip.file, skip.line, skip.reason)
-    if len(skipped) > SKIPS_SHOWN:
-        log.warning("Skipped %s more. --json lists them all.", f"{len(skipped) - SKIPS_SHOWN:,}")
-    return Added(dataset, is_saved=not dry_run)
+    if len(info.skipped) > SKIPS_SHOWN:
+        log.warning("Skipped %s more. --json lists them all.", f"{len(info.skipped) - SKIPS_SHOWN:,}")
+    sizes = ", ".join(f"{size:,} {split}" for split, size in info.splits.items())
+    verb = "Would add" if dry_run else "Added"
+    parts = [
+        f"{verb} {info.name}: {counted(info.size, info.unit)} ({sizes}), {tables.styles(info)}",
+        *(f"  {what}: {chosen}" for what, chosen in (info.choices | {"language": info.language}).items()),
+        tables.readable(dataset.rows.head(3)),
+        "If that is wrong, `stylevis add --help` has an option for each choice. Next: `stylevis audit`.",
+    ]
+    skipped = [skip.place() for skip in info.skipped]
+    return Added(
+        summary(info) | {"splits": info.splits, "skipped": skipped, "choices": info.choices}, parts, dataset
+    )
 
 
 def save(dataset: Dataset, overwrite: bool, keeps_styles: bool) -> Dataset:
@@ -163,25 +153,7 @@ def save(dataset: Dataset, overwrite: bool, keeps_styles: bool) -> Dataset:
     return dataset
 
 
-@dataclass(repr=False)
-class Shown(Result):
-    """Without a limit, 20 rows are read, and all are in the JSON."""
-
-    dataset: Dataset
-    split: str | None
-    limit: int | None
-
-    def document(self) -> dict[str, Any]:
-        return {"rows": self.dataset.records(self.split, self.limit)}
-
-    def parts(self) -> Iterator[Part]:
-        rows = self.dataset.select(self.split)
-        shown = rows.iloc[: 20 if self.limit is None else self.limit]
-        yield f"{self.dataset.name}: {len(shown):,} of {counted(len(rows), 'row')}"
-        yield tables.readable(shown)
-
-
-def show(data: str, *, split: str | None = None, limit: int | None = None) -> Shown:
+def show(data: str, *, split: str | None = None, limit: int | None = None) -> Result:
     """Print a dataset's rows, in file order.
 
     Args:
@@ -192,7 +164,10 @@ def show(data: str, *, split: str | None = None, limit: int | None = None) -> Sh
     dataset = library.load(data)
     if dataset.info.offensive:
         log.warning("Warning: %s holds offensive text.", data)
-    return Shown(dataset, split, limit)
+    rows = dataset.select(split)
+    shown = rows.iloc[: 20 if limit is None else limit]
+    heading = f"{dataset.name}: {len(shown):,} of {counted(len(rows), 'row')}"
+    return Result({"rows": lambda: dataset.records(split, limit)}, [heading, tables.readable(shown)])
 
 
 def summary(info: Info) -> dict[str, Any]:
@@ -225,7 +200,7 @@ def available() -> Result:
     if more := [name for name in CATALOGUE if not library.exists(name)]:
         parts.append(f"`stylevis fetch` can bring in: {', '.join(more)}")
     listed_models = [{"name": card.name, "kind": card.kind, "styles": card.styles} for card in cards]
-    return Plain({"datasets": list(map(summary, infos)), "models": listed_models}, parts)
+    return Result({"datasets": list(map(summary, infos)), "models": listed_models}, parts)
 
 
 def remove(name: str, *, model: bool = False) -> Result:
@@ -242,4 +217,4 @@ def remove(name: str, *, model: bool = False) -> Result:
     else:
         migration.run()
         library.remove(name)
-    return Plain({"removed": name}, [f"Removed {name}."])
+    return Result({"removed": name}, [f"Removed {name}."])

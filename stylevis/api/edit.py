@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from stylevis import database, files, migration, models, ratings
 from stylevis.api.datasets import Pair, summary
-from stylevis.api.result import Plain, Result
+from stylevis.api.result import Result
 from stylevis.charts import tables
 from stylevis.datasets import details, library
 from stylevis.datasets.catalogue import corpus_of
@@ -66,7 +66,7 @@ def edit(
             library.save(Dataset(info, new.rows), overwrite=info.name == name, was_called=name)
         models.follow(old.info, library.info(info.name), called)
     said = f"{info.name}: {tables.styles(info)}. Licence: {info.credit.licence or 'not stated'}."
-    return Plain(summary(info), [said])
+    return Result(summary(info), [said])
 
 
 def _check_free(name: str) -> None:

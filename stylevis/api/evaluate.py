@@ -4,12 +4,11 @@ import logging
 import os
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field, replace
-from functools import cached_property
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from stylevis import models
+from stylevis import models, progress
 from stylevis.api.datasets import Data, Pair, paths_among, two_styles
 from stylevis.api.evaluation_result import Evaluation, check_files
 from stylevis.api.transfer import Trained, as_model
@@ -27,9 +26,8 @@ from stylevis.evaluation.systems import System
 from stylevis.models import systems as model_systems
 from stylevis.models.base import TransferModel
 from stylevis.options import Settings, comma_separated
-from stylevis.progress import Progress, showing_progress, silent, tell, within
-from stylevis.runtime import hardware, jobs
-from stylevis.runtime.computation import Computation
+from stylevis.progress import tell
+from stylevis.runtime import hardware
 from stylevis.taxonomy import tags
 from stylevis.taxonomy.consensus import consensus
 
@@ -38,75 +36,29 @@ Outputs = PathLike | Sequence[PathLike] | Mapping[str, PathLike | Iterable[str]]
 log = logging.getLogger(__name__)
 
 
-@dataclass(frozen=True)
-class Evaluating(Computation[Evaluation]):
-    """The systems are kept, if the dataset is a saved one."""
+def _metrics(names: list[str] | None, rows: Rows, chosen: Sequence[TransferModel]) -> list[Metric]:
+    if names is None:
+        names = [metric.name for metric in headline.usual_metrics(rows)]
+        names += [name for model in chosen for name in model.metrics]
+    return named([*names, rows.rank_by] if rows.rank_by else names)
 
-    rows: Rows
-    given: list[System] = field(default_factory=list)
-    model_folders: list[Path] = field(default_factory=list)
-    options: dict[str, Any] = field(default_factory=dict)  # the models' own
-    metrics: list[str] | None = None
-    with_kept: bool = False  # whether the systems kept on these rows are scored too
-    device: str | None = None
 
-    @property
-    def title(self) -> str:
-        return f"Scoring systems on {self.rows} of {self.rows.dataset.name}"
-
-    @property
-    def identity(self) -> str:
-        return " ".join(entry.id for entry in kept_systems.on(self.rows) if self.with_kept)
-
-    @cached_property
-    def _models(self) -> list[TransferModel]:
-        return list(map(models.read, self.model_folders))
-
-    def _metrics(self) -> list[Metric]:
-        names = self.metrics
-        if names is None:
-            own = [name for model in self._models for name in model.metrics]
-            names = [*(metric.name for metric in headline.usual_metrics(self.rows)), *own]
-        return named([*names, self.rows.rank_by] if self.rows.rank_by else names)
-
-    def run(self, progress: Progress = silent) -> Evaluation:
-        metrics, settings = self._metrics(), models.settings_for(self._models, self.options, evaluating=True)
-        chosen = list(zip(self._models, settings, strict=True))
-        device = hardware.allowed(self.device, any(model.uses_gpu(own) for model, own in chosen))
-        rows = model_systems.unseen_rows(self._models, self.rows)
-        with hardware.using(device), jobs.turn(progress):
-            judge = None
-            if any(Need.JUDGE in metric.needs for metric in metrics) and not judging.missing(rows):
-                judge = judging.accuracy(rows, progress)
-            every = [system.narrowed(self.rows, rows) for system in self.given]
-            for model, own in chosen:
-                every += [model_systems.system(model, rows, each, progress) for each in model.variants(own)]
-            _check_names(every)
-            if self.with_kept:
-                every = self._beside_kept(every, rows)
-            rows, every = _without_failures(rows, every)
-            board = _scoreboard(rows, every, model_systems.baselines(rows), metrics, judge, progress)
-            further = [table for model, own in chosen for table in model.further_tables(rows, own, progress)]
-        return Evaluation(board, further)
-
-    def _beside_kept(self, new: list[System], rows: Rows) -> list[System]:
-        """Return the kept systems and then the new ones. A new one that is kept already comes once."""
-        entries, kept = kept_systems.on(self.rows), []
-        for entry in entries:
-            system = kept_systems.load(self.rows, entry).system.narrowed(self.rows, rows)
-            kept.append(system)
-            names = (entry.name, entry.first_name)
-            new = [each for each in new if each.name not in names or each.digest != system.digest]
-        for system in new:
-            kept.append(
-                replace(system, name=kept_systems.free_name(system.name, [each.name for each in kept]))
-            )
-        if not kept:
-            raise StyleVisError(
-                f"No system is kept on {self.rows} of {self.rows.dataset.name}. Name a model or a file of outputs, "
-                "or choose other rows."
-            )
-        return kept
+def _beside_kept(new: list[System], asked: Rows, rows: Rows) -> list[System]:
+    """Return the systems that are kept on the rows asked for, and then the new ones, each once."""
+    kept = []
+    for entry in kept_systems.on(asked):
+        system = kept_systems.load(asked, entry).system.narrowed(asked, rows)
+        kept.append(system)
+        names = (entry.name, entry.first_name)
+        new = [each for each in new if each.name not in names or each.digest != system.digest]
+    for system in new:
+        kept.append(replace(system, name=kept_systems.free_name(system.name, [each.name for each in kept])))
+    if not kept:
+        raise StyleVisError(
+            f"No system is kept on {asked} of {asked.dataset.name}. Name a model or a file of outputs, "
+            "or choose other rows."
+        )
+    return kept
 
 
 def _check_names(every: Sequence[System]) -> None:
@@ -130,7 +82,6 @@ def _scoreboard(
     baselines: list[System],
     metrics: list[Metric],
     judge: judging.JudgeAccuracy | None,
-    progress: Progress,
 ) -> Scoreboard:
     missing = {}
     for metric in metrics:
@@ -142,7 +93,8 @@ def _scoreboard(
     is_saved = library.holds(rows.dataset)
 
     def scored(system: System, is_baseline: bool) -> Scored:
-        found = scoring.score(rows, system, metrics, within(system.name, progress))
+        with progress.within(system.name):
+            found = scoring.score(rows, system, metrics)
         if is_saved:
             kept_systems.keep(rows, found, is_baseline, judge, missing)
         return found
@@ -177,6 +129,7 @@ def metric_names(metrics: str | Iterable[str] | None) -> list[str] | None:
     return [metric.name for metric in named(comma_separated(metrics) or [""])]
 
 
+@progress.shown()
 def evaluate(
     data: Data,
     *,
@@ -236,7 +189,7 @@ def evaluate(
         )
     if reverse and not dataset.paired:
         raise StyleVisError(f"{dataset.name} is unpaired, and goes both ways. Leave out --reverse.")
-    scored_rows = Rows(
+    asked = Rows(
         dataset,
         split=split,
         limit=limit,
@@ -248,17 +201,26 @@ def evaluate(
         as_is=as_is,
         rank_by=_ranking_metric(rank_by) if rank_by else None,
     )
-    options = {name: value for name, value in options.items() if name not in scored_rows.settings}
-    models.settings_for(chosen, options, evaluating=True)  # refused before any file is read
-    scored_rows = model_systems.rows_for(chosen, scored_rows)
-    given = read_outputs(outputs, scored_rows, output_column)
-    with showing_progress() as progress:
-        evaluation = Evaluating(
-            scored_rows, given, [each.folder for each in chosen], options, names, kept, device
-        ).run(progress)
+    options = {name: value for name, value in options.items() if name not in asked.settings}
+    runs = list(zip(chosen, models.settings_for(chosen, options, evaluating=True), strict=True))
+    asked = model_systems.rows_for(chosen, asked)
+    given = read_outputs(outputs, asked, output_column)
+    measures, unseen = _metrics(names, asked, chosen), model_systems.unseen_rows(chosen, asked)
+    device = hardware.allowed(device, any(model.uses_gpu(settings) for model, settings in runs))
+    with hardware.using(device), hardware.turn():
+        accuracy = None
+        if any(Need.JUDGE in metric.needs for metric in measures) and not judging.missing(unseen):
+            accuracy = judging.accuracy(unseen)
+        every = [system.narrowed(asked, unseen) for system in given]
+        for runner, settings in runs:
+            every += [model_systems.system(runner, unseen, variant) for variant in runner.variants(settings)]
+        _check_names(every)
+        scored, every = _without_failures(unseen, _beside_kept(every, asked, unseen) if kept else every)
+        board = _scoreboard(scored, every, model_systems.baselines(scored), measures, accuracy)
+        further = [table for runner, settings in runs for table in runner.further_tables(scored, settings)]
+    evaluation = Evaluation.of(board, further, inputs)
     for warning in evaluation.warnings:
         log.warning(warning)
-    evaluation = replace(evaluation, _inputs=inputs)
     for target in targets:
         evaluation.save(target, figure, overwrite)
         tell(f"Wrote {target}.")

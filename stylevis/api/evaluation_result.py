@@ -1,10 +1,10 @@
 """What `evaluate` gives back."""
 
 import os
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Sequence
+from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import pandas as pd
 
@@ -55,26 +55,29 @@ def check_files(
 
 @dataclass(repr=False)
 class Evaluation(Result):
+    verdict: str
+    warnings: list[str]
+    table: pd.DataFrame  # a row for each system and then each baseline, and a column for each metric
     _board: Scoreboard
-    _further: list["TitledTable"] = field(default_factory=list)  # a model's own tables
-    _inputs: Sequence[Path] = ()  # the files and folders that it was read from
+    _inputs: Sequence[Path]  # the files and folders that it was read from
 
-    @property
-    def verdict(self) -> str:
-        return verdict.sentence(self._board)
-
-    @property
-    def warnings(self) -> list[str]:
-        return self._board.warnings
-
-    @property
-    def table(self) -> pd.DataFrame:
-        """Return a row for each system and then each baseline, and a column for each metric."""
-        return score_tables.values(self._board)
+    @classmethod
+    def of(cls, board: Scoreboard, further: Sequence["TitledTable"], inputs: Sequence[Path]) -> "Evaluation":
+        """Make the result of a scoreboard, and of any `further` tables that the models add."""
+        sentence = verdict.sentence(board)
+        parts: list[Part] = [f"{sentence} {verdict.gloss(board)}", score_tables.cells(board).map(str)]
+        for direction, cells in score_tables.by_direction(board).items():
+            parts += [direction, cells.map(str)]
+        parts += [verdict.caption(board, best_mark="*"), *verdict.missing_notes(board.missing)]
+        for table in further:
+            parts += [f"\n{table.heading}", table.frame, table.note]
+        parts.append(f"Signature: {board.signature}")
+        document = results_table.document(board) | {table.name: table.records for table in further}
+        return cls(document, parts, sentence, board.warnings, score_tables.values(board), board, inputs)
 
     @property
     def details(self) -> pd.DataFrame:
-        """Return the same for each direction, with intervals, p-values and signatures."""
+        """Return the table for each direction, with intervals, p-values and signatures."""
         return score_tables.details(self._board)
 
     @property
@@ -105,20 +108,3 @@ class Evaluation(Result):
             files.write_text(file, self.rows.to_json(orient="records", lines=True, force_ascii=False))
         else:
             files.write_bytes(file, self.rows.to_parquet())
-
-    def document(self) -> dict[str, Any]:
-        return results_table.document(self._board) | {table.name: table.records for table in self._further}
-
-    def parts(self) -> Iterator[Part]:
-        board = self._board
-        yield f"{self.verdict} {verdict.gloss(board)}"
-        yield score_tables.cells(board).map(str)
-        for direction, cells in score_tables.by_direction(board).items():
-            yield from (direction, cells.map(str))
-        yield verdict.caption(board, best_mark="*")
-        yield from verdict.missing_notes(board.missing)
-        for table in self._further:
-            yield f"\n{table.heading}"
-            yield table.frame
-            yield table.note
-        yield f"Signature: {board.signature}"

@@ -7,14 +7,13 @@ from pathlib import Path
 
 import pandas as pd
 
-from stylevis import files
+from stylevis import files, progress
 from stylevis.api.datasets import Data, load, paths_among
-from stylevis.api.result import Plain, Result
+from stylevis.api.result import Result
 from stylevis.datasets import writing
 from stylevis.datasets.dataset import Dataset
 from stylevis.datasets.readers import exported
 from stylevis.errors import StyleVisError, counted, listed
-from stylevis.progress import showing_progress
 from stylevis.reports import card
 from stylevis.reports.contents import Contents
 
@@ -39,6 +38,7 @@ def contents(dataset: Dataset, stem: str, suffix: str) -> writing.Files:
     return writing.files(dataset, stem, suffix)
 
 
+@progress.shown()
 def export(
     data: Data,
     output: str | os.PathLike[str],
@@ -62,9 +62,8 @@ def export(
             raise StyleVisError(f"{dataset.name} has no row {listed(unknown, 3)}. Give positions from 0.")
         chosen = chosen[chosen.index.isin(wanted)]
     is_folder = path.is_dir() or not path.suffix or os.fspath(output).endswith(("/", os.sep))
-    with showing_progress() as progress:
-        progress("Writing")
-        written = contents(part_of(dataset, chosen), path.stem, FOLDER if is_folder else path.suffix)
+    progress.report("Writing")
+    written = contents(part_of(dataset, chosen), path.stem, FOLDER if is_folder else path.suffix)
     targets = {(path if is_folder else path.parent) / name: content for name, content in written.items()}
     # An earlier export's files would be read back with these.
     if is_folder:
@@ -79,4 +78,4 @@ def export(
     for each in set(stale) - set(targets):
         each.unlink(missing_ok=True)
     said = f"Wrote {counted(len(chosen), 'row')} to {listed(targets)}."
-    return Plain({"files": list(map(str, targets)), "rows": len(chosen)}, [said])
+    return Result({"files": list(map(str, targets)), "rows": len(chosen)}, [said])

@@ -1,8 +1,8 @@
-"""What every verb gives back."""
+"""What every verb returns."""
 
 import math
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, is_dataclass
 from html import escape
 from typing import Any, TypeAlias
 
@@ -14,68 +14,56 @@ from stylevis.errors import printable
 Part: TypeAlias = str | pd.DataFrame
 
 
+@dataclass(repr=False)
 class Result:
-    """It is read as sentences and tables, the same in a notebook and at a terminal."""
+    """A result shows itself as sentences and tables, alike in a notebook and at a terminal.
 
-    def document(self) -> Any:
-        raise NotImplementedError
+    A subclass adds the values and DataFrames that its verb documents.
+    """
 
-    def parts(self) -> Iterable[Part]:
-        raise NotImplementedError
-
-    def at_a_terminal(self) -> Iterable[Part]:
-        return self.parts()
+    _document: Mapping[str, Any]  # a value may be a DataFrame, a dataclass, or a function that returns one
+    _parts: Sequence[Part]
 
     def to_dict(self) -> dict[str, Any]:
         """Return what the command prints with `--json`."""
-        return dict(_as_json(self.document()))
+        return dict(_as_json(self._document))
 
     def __repr__(self) -> str:
         return "\n".join(
             printable(part if isinstance(part, str) else part.to_string(index=bool(part.index.name)))
-            for part in self.parts()
+            for part in self._parts
         )
 
     def _repr_html_(self) -> str:
-        return "\n".join(map(_html, self.parts()))
-
-
-@dataclass(repr=False)
-class Plain(Result):
-    """A result with nothing more to ask of it."""
-
-    content: dict[str, Any]
-    shown: Sequence[Part]
-
-    def document(self) -> dict[str, Any]:
-        return self.content
-
-    def parts(self) -> Sequence[Part]:
-        return self.shown
+        return "\n".join(map(_html, self._parts))
 
 
 def _html(part: Part) -> str:
+    no_maths = "tex2jax_ignore mathjax_ignore"  # or a notebook sets text between dollar signs as a formula
     if isinstance(part, str):
-        return f'<p class="tex2jax_ignore mathjax_ignore" style="white-space: pre-wrap">{escape(part)}</p>'
-    classes = (
-        "tex2jax_ignore mathjax_ignore"  # or a notebook would set the text between two dollar signs as maths
-    )
+        return f'<p class="{no_maths}" style="white-space: pre-wrap">{escape(part)}</p>'
     return str(
         part.to_html(
             index=bool(part.index.name),
             na_rep="–",
             float_format="{:.3f}".format,
-            classes=classes,
+            classes=no_maths,
             max_rows=60,
         )
     )
 
 
 def _as_json(value: Any) -> Any:
-    if isinstance(value, dict):
-        return {key: _as_json(item) for key, item in value.items()}
-    if isinstance(value, list | tuple):
-        return [_as_json(item) for item in value]
     if isinstance(value, np.generic):
         value = value.item()
-    return None if isinstance(value, float) and not math.isfinite(value) else value
+    if isinstance(value, str | int | None):
+        return value
+    if isinstance(value, float):
+        return value if math.isfinite(value) else None
+    if isinstance(value, Mapping):
+        return {key: _as_json(item) for key, item in value.items()}
+    if isinstance(value, pd.DataFrame):
+        return _as_json(value.to_dict("records"))
+    if is_dataclass(value):
+        return _as_json(vars(value))
+    return _as_json(value()) if callable(value) else [_as_json(item) for item in value]

@@ -2,21 +2,19 @@
 
 import logging
 import os
-from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from stylevis import ratings
+from stylevis import models, progress, ratings
 from stylevis.api.datasets import Data, Pair, two_styles
 from stylevis.api.result import Part, Result
 from stylevis.api.transfer import Trained, as_model
 from stylevis.datasets.readers import read_pairs
 from stylevis.errors import StyleVisError, listed
 from stylevis.options import flag
-from stylevis.progress import showing_progress
 from stylevis.ratings import Study, making
-from stylevis.ratings.against_metrics import QUESTIONS, RoomAndMetrics, StudyCorrelating
+from stylevis.ratings.against_metrics import QUESTIONS, correlations
 from stylevis.ratings.agreement import Results
 
 log = logging.getLogger(__name__)
@@ -26,32 +24,9 @@ log = logging.getLogger(__name__)
 class StudyResult(Result):
     study: Study
     tables: Results
-    _metrics: RoomAndMetrics | None
-
-    def document(self) -> dict[str, Any]:
-        document = {"study": vars(self.study)} | {
-            key: table.to_dict("records") for key, table in vars(self.tables).items()
-        }
-        if self._metrics:
-            document["correlations"] = {
-                facet: found.to_dict() for facet, found in self._metrics.by_facet.items()
-            }
-        return document
-
-    def parts(self) -> Iterator[Part]:
-        yield f"{self.study.name}: {self.study.origin}. People rate it on the Rating page."
-        titled = {
-            "Progress": self.tables.progress,
-            "Kappa": self.tables.kappa,
-            "Majority votes": self.tables.majority,
-        }
-        for title, table in titled.items():
-            if len(table):
-                yield from (title, table)
-        for facet, found in self._metrics.by_facet.items() if self._metrics else ():
-            yield from (f"{QUESTIONS[facet]}. {found.verdict}", found.table)
 
 
+@progress.shown()
 def study(
     name: str,
     *,
@@ -90,18 +65,30 @@ def study(
     for origin, is_given, its_options in (("--model", model, for_a_model), ("--file", file, for_a_file)):
         if not is_given and (idle := [flag(key) for key, value in its_options.items() if value is not None]):
             log.warning("Without %s, this has no effect: %s.", origin, listed(idle))
-    metrics = None
-    with showing_progress() as progress:
-        if model:
-            chosen = as_model(model)
-            rows = two_styles(chosen.card.dataset if dataset is None else dataset, labels)
-            making.StudyMaking(name, chosen.folder, rows, options, texts, decks).run(progress)
-        elif file:
-            if not styles:
-                raise StyleVisError("Raters are asked which style a text is in. Name the two with --styles.")
-            table = read_pairs(Path(file).expanduser()).marked_offensive(offensive)
-            making.of_table(name, table, styles, texts, decks)
-        if correlate:
-            metrics = StudyCorrelating(name).run(progress)
+    if model:
+        chosen = as_model(model)
+        [settings] = models.settings_for([chosen], options)
+        originals = two_styles(chosen.card.dataset if dataset is None else dataset, labels)
+        making.of_model(name, chosen, settings, originals, texts, decks)
+    elif file:
+        if not styles:
+            raise StyleVisError("Raters are asked which style a text is in. Name the two with --styles.")
+        table = read_pairs(Path(file).expanduser()).marked_offensive(offensive)
+        making.of_table(name, table, styles, texts, decks)
     found = ratings.get(name)
-    return StudyResult(found, Results.of(found), metrics)
+    tables = Results.of(found)
+    document = {"study": found, **vars(tables)}
+    parts: list[Part] = [f"{found.name}: {found.origin}. People rate it on the Rating page."]
+    for title, frame in (
+        ("Progress", tables.progress),
+        ("Kappa", tables.kappa),
+        ("Majority votes", tables.majority),
+    ):
+        if len(frame):
+            parts += [title, frame]
+    if correlate:
+        by_facet = correlations(name)
+        document["correlations"] = {facet: measured.to_dict() for facet, measured in by_facet.items()}
+        for facet, measured in by_facet.items():
+            parts += [f"{QUESTIONS[facet]}. {measured.verdict}", measured.table]
+    return StudyResult(document, parts, found, tables)

@@ -3,7 +3,7 @@
 import pandas as pd
 
 from stylevis.api.datasets import Data, Pair, two_styles
-from stylevis.api.result import Part, Plain, Result
+from stylevis.api.result import Part, Result
 from stylevis.errors import counted
 from stylevis.evaluation import kept_systems
 
@@ -48,4 +48,4 @@ def systems(
         table = pd.DataFrame(kept)[["name", "rows", "added"]]
         parts.append(table.assign(added=table["added"].str[:10]))
     parts += [f"{each['name']}: {each['note']}" for each in kept if each["note"]]
-    return Plain({"systems": kept}, parts)
+    return Result({"systems": kept}, parts)

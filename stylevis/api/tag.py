@@ -2,8 +2,8 @@
 
 import getpass
 import os
-from collections.abc import Iterator, Mapping
-from dataclasses import asdict, dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -23,47 +23,17 @@ from stylevis.taxonomy.tags.merging import ImportReport
 
 @dataclass(repr=False)
 class Tagged(Result):
-    name: str
-    _tags: dict[str, Tags]
-    _edits: list[tags.TagChange] | None
-    _imported: ImportReport | None
+    table: pd.DataFrame  # each property, with the values that it allows and everybody's answers
 
-    @property
-    def table(self) -> pd.DataFrame:
-        """Return each property, with the values that it allows and everybody's answers."""
-        rows = []
-        for key, question in PROPERTIES.items():
-            answers = [
-                f"{own[key].value or 'unknown'} ({who})" for who, own in self._tags.items() if key in own
-            ]
-            rows.append((key, " | ".join(question.values) or "any text", "; ".join(answers)))
-        return pd.DataFrame(rows, columns=["property", "allowed", "answers"])
 
-    def _said(self, what: str) -> dict[str, dict[str, str]]:
-        return {
-            who: {key: getattr(answer, what) for key, answer in own.items() if getattr(answer, what)}
-            for who, own in self._tags.items()
-        }
-
-    def document(self) -> dict[str, Any]:
-        consensus = {key: vars(verdict) for key, verdict in verdicts(self._tags).items()}
-        document: dict[str, Any] = {
-            "tags": self._said("value"),
-            "notes": self._said("note"),
-            "consensus": consensus,
-        }
-        if self._imported:
-            document["import"] = asdict(self._imported)
-        if self._edits is not None:
-            document["history"] = list(map(vars, self._edits))
-        return document
-
-    def parts(self) -> Iterator[Part]:
-        if self._edits is None:
-            yield from (self.name, self.table)
-        else:
-            yield f"{self.name}: {counted(len(self._edits), 'change')}"
-            yield pd.DataFrame(map(vars, self._edits))
+def _table(by_author: Mapping[str, Tags]) -> pd.DataFrame:
+    rows = []
+    for key, question in PROPERTIES.items():
+        answers = [
+            f"{given[key].value or 'unknown'} ({who})" for who, given in by_author.items() if key in given
+        ]
+        rows.append((key, " | ".join(question.values) or "any text", "; ".join(answers)))
+    return pd.DataFrame(rows, columns=["property", "allowed", "answers"])
 
 
 def tag(
@@ -108,17 +78,32 @@ def tag(
         author = tags.check_author(getpass.getuser() if by is None else by)
         if undo and not tags.undo(name, author):
             raise StyleVisError(f"{author} has no change to {name} to undo. Check the author's name.")
-        held = {key: tags.stored_by(name, author).get(key, Answer()) for key in answers | notes}
+        before = {key: tags.stored_by(name, author).get(key, Answer()) for key in answers | notes}
         tags.save(
             name,
             author,
-            {key: Answer(answers.get(key, was.value), notes.get(key, was.note)) for key, was in held.items()},
+            {
+                key: Answer(answers.get(key, was.value), notes.get(key, was.note))
+                for key, was in before.items()
+            },
         )
     if export:
         files.write_text(
             Path(export).expanduser(), exchange.export([name], as_json=Path(export).suffix == ".json")
         )
-    return Tagged(name, tags.tags(name), tags.history(name) if history else None, imported)
+    by_author = tags.tags(name)
+    document: dict[str, Any] = {"tags": {}, "notes": {}, "consensus": verdicts(by_author)}
+    for who, given in by_author.items():
+        document["tags"][who] = {key: answer.value for key, answer in given.items() if answer.value}
+        document["notes"][who] = {key: answer.note for key, answer in given.items() if answer.note}
+    if imported:
+        document["import"] = imported
+    table = _table(by_author)
+    parts: list[Part] = [name, table]
+    if history:
+        document["history"] = changes = tags.history(name)
+        parts = [f"{name}: {counted(len(changes), 'change')}", pd.DataFrame(map(vars, changes))]
+    return Tagged(document, parts, table)
 
 
 def _import(file: Path, name: str, overwrite: bool) -> ImportReport:

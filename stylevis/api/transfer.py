@@ -2,23 +2,23 @@
 
 import logging
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
-from stylevis import models
+from stylevis import models, progress
 from stylevis.api.datasets import Data, Pair, load, two_styles
-from stylevis.api.result import Part, Result
+from stylevis.api.result import Result
 from stylevis.errors import StyleVisError
 from stylevis.models import store, training_texts
 from stylevis.models.base import TransferModel
 from stylevis.models.prompted.card import PromptedCard
-from stylevis.models.requests import Request, Rewrite
+from stylevis.models.requests import Request
 from stylevis.options import refuse_unknown
-from stylevis.progress import showing_progress, tell
+from stylevis.progress import tell
 from stylevis.runtime import hardware
 
 FEW_TEXTS = 20  # which need no progress
@@ -27,23 +27,19 @@ log = logging.getLogger(__name__)
 
 @dataclass(repr=False)
 class Trained(Result):
+    name: str
     model: TransferModel
 
-    @property
-    def name(self) -> str:
-        return self.model.card.name
-
-    def document(self) -> dict[str, Any]:
-        return self.model.card.to_dict()
-
-    def parts(self) -> list[str]:
-        return [self.model.card.summary()]
+    @classmethod
+    def of(cls, model: TransferModel) -> "Trained":
+        return cls(model.card.to_dict(), [model.card.summary()], model.card.name, model)
 
 
 def as_model(model: str | Trained) -> TransferModel:
     return model.model if isinstance(model, Trained) else models.get(model)
 
 
+@progress.shown()
 def train(
     kind: str,
     data: Data,
@@ -70,8 +66,7 @@ def train(
     training.refuse_early()
     if estimate := training.estimate():
         tell(estimate)
-    with showing_progress() as progress:
-        return Trained(models.read(training.run(progress)))
+    return Trained.of(models.read(training.run()))
 
 
 def connect(
@@ -100,35 +95,16 @@ def connect(
     with store.saving(name, None, overwrite) as folder:
         card.write(folder)
         training_texts.write(folder, [text for example in card.examples for text in example if text])
-    return Trained(models.get(name))
+    return Trained.of(models.get(name))
 
 
 @dataclass(repr=False)
 class Transfers(Result):
-    _styles: tuple[str, str]
-    _rewrites: list[Rewrite]
-    _is_one_text: bool
-
-    @property
-    def outputs(self) -> list[str]:
-        return [rewrite.output for rewrite in self._rewrites]
-
-    @property
-    def table(self) -> pd.DataFrame:
-        return pd.DataFrame(self.document()["outputs"]).drop(columns=["words", "rules"], errors="ignore")
-
-    def document(self) -> dict[str, Any]:
-        return {"outputs": [rewrite.to_dict(self._styles) for rewrite in self._rewrites]}
-
-    def parts(self) -> Iterator[Part]:
-        yield self.table[["input", "output"]]
-
-    def at_a_terminal(self) -> Iterator[str]:
-        """Yield only the outputs, so that a pipe gets a line for each line that it sent."""
-        for alternatives in self.table["alternatives"]:
-            yield ("\n" if self._is_one_text else "\t").join(alternatives)
+    outputs: list[str]
+    table: pd.DataFrame
 
 
+@progress.shown()
 def transfer(
     model: str | Trained,
     texts: str | Iterable[str],
@@ -157,16 +133,18 @@ def transfer(
             "There is no text to transfer. Give one in quotes, or send lines to standard input."
         )
     rewrites = []
-    with hardware.using(hardware.allowed(device, chosen.uses_gpu(settings))), showing_progress() as progress:
-        chosen.prepare(settings, progress)
+    with hardware.using(hardware.allowed(device, chosen.uses_gpu(settings))):
+        chosen.prepare(settings)
         tickets = [chosen.submit(Request(text, target), settings) for text in every]
         for number, ticket in enumerate(tickets, 1):
             if len(every) > FEW_TEXTS:
-                progress("Transferring", number, len(every))
+                progress.report("Transferring", number, len(every))
             rewrites.append(ticket.answer(None).checked())
     if all(rewrite.failure for rewrite in rewrites if rewrite.text.strip()):
         raise StyleVisError(next(rewrite.failure for rewrite in rewrites if rewrite.failure))
     for number, rewrite in enumerate(rewrites, 1):
         for warning in filter(None, [rewrite.failure, *rewrite.warnings]):
             log.warning(warning if isinstance(texts, str) else f"Line {number}: {warning}")
-    return Transfers(chosen.card.styles, rewrites, isinstance(texts, str))
+    records = [rewrite.to_dict(chosen.card.styles) for rewrite in rewrites]
+    table = pd.DataFrame(records).drop(columns=["words", "rules"], errors="ignore")
+    return Transfers({"outputs": records}, [table[["input", "output"]]], list(table["output"]), table)

@@ -39,7 +39,10 @@ def _evaluating() -> list[type["Options"]]:
 
 
 class _Transfer(Command):
-    """It takes one text, or else reads a text from each line of standard input."""
+    """It takes one text, or else reads a text from each line of standard input.
+
+    It prints only the outputs, so that a pipe gets a line for each line that it sent.
+    """
 
     def inputs(self) -> Iterator[Input]:
         for each in super().inputs():
@@ -52,7 +55,9 @@ class _Transfer(Command):
         if "texts" not in given:
             models.get(given["model"])  # refused before waiting for standard input
             given["texts"] = text_lines(sys.stdin.buffer.read(), "The input")
-        return super().call(given, extra)
+        result = super().call(given, extra)
+        separator = "\n" if isinstance(given["texts"], str) else "\t"
+        return replace(result, _parts=[separator.join(each) for each in result.table["alternatives"]])
 
 
 @dataclass(frozen=True)

@@ -15,7 +15,7 @@ def show(result: "Result", as_json: bool) -> None:
     if as_json:
         print(printable_json(result.to_dict()))
         return
-    for part in result.at_a_terminal():
+    for part in result._parts:
         if isinstance(part, str):
             print(printable(part))
         else:

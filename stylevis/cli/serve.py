@@ -9,9 +9,9 @@ from dataclasses import replace
 
 import psutil
 
-from stylevis import paths
+from stylevis import paths, progress
 from stylevis.errors import StyleVisError
-from stylevis.progress import showing_progress, tell
+from stylevis.progress import tell
 
 USUAL_PORTS = range(8501, 8521)
 EVERY_ADDRESS = ("0.0.0.0", "::")
@@ -59,8 +59,8 @@ def serve(
         _check_certificate(certificate, key)
     port = _free_port(host, port)
     migration.run()
-    with showing_progress() as progress:
-        taggers.obtain("en", progress=progress)
+    with progress.shown():
+        taggers.obtain("en")
     shown = _own_address() if host in EVERY_ADDRESS else f"[{host}]" if ":" in host else host
     address = f"{'https' if certificate else 'http'}://{shown}:{port}"
     os.environ.pop(room.VARIABLE, None)
@@ -122,8 +122,8 @@ def _prepare(datasets: Sequence[str], allow_offensive: bool | None, new_code: bo
     if held != before:  # so that a restart works on a full disk
         room.save(held)
     if warm:
-        with showing_progress() as progress:
-            report = list(warming.results(held, progress))
+        with progress.shown():
+            report = list(warming.results(held))
         tell("\n".join(report))
         os.environ[room.WARM] = "1"
         for child in psutil.Process().children(recursive=True):  # idle workers, which would outlive the exec

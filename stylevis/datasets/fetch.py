@@ -5,21 +5,18 @@ import tempfile
 from dataclasses import replace
 from pathlib import Path, PurePosixPath
 
-from stylevis import paths
+from stylevis import paths, progress
 from stylevis.datasets import library, limits
 from stylevis.datasets.archives import Files, is_archive, read_files
 from stylevis.datasets.assembly import assemble
 from stylevis.datasets.catalogue import CATALOGUE, Corpus
 from stylevis.datasets.dataset import SPLITS, Info
 from stylevis.errors import StyleVisError, listed
-from stylevis.progress import Progress, silent
 
 _BLOCK_BYTES = 256 * 1024
 
 
-def fetch(
-    name: str, origin: Path | None = None, overwrite: bool = False, progress: Progress = silent
-) -> Info:
+def fetch(name: str, origin: Path | None = None, overwrite: bool = False) -> Info:
     """Fetch a corpus, unless the user has it already. It is saved whole or not at all."""
     if name == library.BUILT_IN:
         return library.info(name)
@@ -34,14 +31,14 @@ def fetch(
             )
         return library.info(name)
     origin = origin or paths.mirror()
-    progress(f"Reading {name}")
-    found = _from_folder(corpus, origin) if origin else _from_upstream(corpus, progress)
+    progress.report(f"Reading {name}")
+    found = _from_folder(corpus, origin) if origin else _from_upstream(corpus)
     if corpus.sha256 and content_checksum(found) != corpus.sha256:
         raise StyleVisError(
             f"The files of {name} from {origin or corpus.urls[0]} do not have the expected checksum: some are "
             "missing, cut short or changed. Get them again, or add them as a dataset of your own."
         )
-    progress(f"Preparing {name}")
+    progress.report(f"Preparing {name}")
     try:
         rows = corpus.read(found)
     except (LookupError, ValueError) as error:
@@ -83,7 +80,7 @@ def _from_folder(corpus: Corpus, origin: Path) -> Files:
     )
 
 
-def _from_upstream(corpus: Corpus, progress: Progress) -> Files:
+def _from_upstream(corpus: Corpus) -> Files:
     name = corpus.info.name
     if not corpus.urls:
         raise StyleVisError(
@@ -95,7 +92,7 @@ def _from_upstream(corpus: Corpus, progress: Progress) -> Files:
         for url in corpus.urls:
             file = Path(folder, PurePosixPath(url).name)
             try:
-                _download(url, file, progress)
+                _download(url, file)
             except OSError as error:
                 copy = " or ".join([*_upstream_archives(corpus), f"the files {listed(corpus.members)}"])
                 raise StyleVisError(
@@ -110,7 +107,7 @@ def _upstream_archives(corpus: Corpus) -> list[str]:
     return [PurePosixPath(url).name for url in corpus.urls if is_archive(url)]
 
 
-def _download(url: str, file: Path, progress: Progress) -> None:
+def _download(url: str, file: Path) -> None:
     import requests
 
     if paths.offline():
@@ -121,7 +118,7 @@ def _download(url: str, file: Path, progress: Progress) -> None:
         for block in response.iter_content(_BLOCK_BYTES):
             stream.write(block)
             limits.check_file(stream.tell(), url)
-            progress(f"Downloading {file.name}", min(stream.tell(), total), total)
+            progress.report(f"Downloading {file.name}", min(stream.tell(), total), total)
 
 
 def _cause(error: OSError) -> str:

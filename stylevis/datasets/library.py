@@ -8,10 +8,8 @@ from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
-from typing import Annotated, Any
 
 from filelock import BaseFileLock, FileLock
-from pydantic import PlainSerializer, PlainValidator
 
 from stylevis import files, paths
 from stylevis.datasets import storage
@@ -135,25 +133,10 @@ def holds(dataset: Dataset) -> bool:
     with suppress(StyleVisError):
         if not dataset.info.left_out and info(dataset.name).fingerprint == dataset.info.fingerprint:
             return True
-        return (
-            not dataset.paired and _from_json(_to_json(dataset)).info.fingerprint == dataset.info.fingerprint
-        )
+        if not dataset.paired and len(dataset.info.styles) == 2:
+            saved = load(dataset.name).with_labels(dataset.info.styles)
+            return saved.info.fingerprint == dataset.info.fingerprint
     return False
-
-
-def _to_json(dataset: Dataset) -> dict[str, Any]:
-    has_two_labels = not dataset.paired and len(dataset.info.styles) == 2
-    labels = dataset.info.styles if has_two_labels else None
-    return {"name": dataset.name, "labels": labels, "fingerprint": dataset.info.fingerprint}
-
-
-def _from_json(reference: dict[str, Any]) -> Dataset:
-    dataset = load(reference["name"])
-    return dataset.with_labels(reference["labels"]) if reference["labels"] else dataset
-
-
-# A dataset as a computation's parameter. A job's process opens it again by its name.
-SavedDataset = Annotated[Dataset, PlainValidator(_from_json), PlainSerializer(_to_json)]
 
 
 def _built_in_folder() -> Path:

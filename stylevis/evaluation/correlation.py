@@ -14,7 +14,6 @@ from stylevis.evaluation.metric import Metric, Need
 from stylevis.evaluation.metrics import METRICS
 from stylevis.evaluation.rows import Rows
 from stylevis.evaluation.systems import System
-from stylevis.progress import Progress, silent
 
 USUAL = ("meaning_kept", "entailment", "meaning", "chrf", "word_overlap", "fluency", "accuracy", "joint")
 FEWEST_SYSTEMS = 3
@@ -97,11 +96,10 @@ def correlate(
     ratings: np.ndarray,
     metrics: Sequence[Metric],
     systems: Sequence[str] | None = None,
-    progress: Progress = silent,
 ) -> Correlations:
     """`ratings` has a column for each rater, and NaN where one gave none."""
     system = System("rated", outputs)
-    scored, human = scoring.score(rows, system, metrics, progress), np.nanmean(ratings, axis=1)
+    scored, human = scoring.score(rows, system, metrics), np.nanmean(ratings, axis=1)
     found = []
     for name, statistics in scored.statistics.items():
         metric = METRICS[name]

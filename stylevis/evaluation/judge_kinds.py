@@ -11,14 +11,13 @@ from typing import Any
 
 import numpy as np
 
+from stylevis import progress
 from stylevis.datasets.dataset import Dataset
 from stylevis.evaluation.classifier_accuracy import Labelled
 from stylevis.language import classifiers
 from stylevis.language.surface import normalise_surface
 from stylevis.language.tokens import is_word, tokenize
-from stylevis.progress import Progress
 from stylevis.runtime import pretrained, results
-from stylevis.runtime.results import Signature
 from stylevis.version import SEED
 
 TRAINING_ROWS = 400_000
@@ -67,23 +66,21 @@ class LearntJudge:
     def __str__(self) -> str:
         return f"a word classifier learnt from the {self.split} split of {self.dataset.name}"
 
-    def probabilities(self, texts: Sequence[str], progress: Progress) -> np.ndarray:
+    def probabilities(self, texts: Sequence[str]) -> np.ndarray:
         from scipy.special import expit
         from sklearn.preprocessing import normalize
 
-        held = results.cached_array(
-            f"judge-{self.split}", Signature.of(self.dataset.info), lambda: self._fit(progress)
-        )
-        idf, weights, intercept = held[:-1, 0], held[:-1, 1], held[-1, 1]
+        fitted = results.cached_array(results.key(self.dataset.info.fingerprint, self.signature), self._fit)
+        idf, weights, intercept = fitted[:-1, 0], fitted[:-1, 1], fitted[-1, 1]
         second = expit(normalize(_counts(texts).multiply(idf).tocsr()) @ weights + intercept)
         return np.column_stack([1 - second, second])
 
-    def _fit(self, progress: Progress) -> np.ndarray:
+    def _fit(self) -> np.ndarray:
         """Return each feature's idf and weight, and in a last row the intercept."""
         from sklearn.feature_extraction.text import TfidfTransformer
         from sklearn.linear_model import LogisticRegression
 
-        progress("Training the judge")
+        progress.report("Training the judge")
         rows = Labelled.of(self.dataset, self.split, TRAINING_ROWS)
         counts = _counts(rows.texts)
         seen = np.unique(counts.indices)
@@ -120,9 +117,9 @@ class PretrainedJudge:
     def __str__(self) -> str:
         return self.name
 
-    def probabilities(self, texts: Sequence[str], progress: Progress) -> np.ndarray:
+    def probabilities(self, texts: Sequence[str]) -> np.ndarray:
         return classifiers.probabilities(
-            self.name, [list(map(normalise_surface, texts))], "Judging the style", progress
+            self.name, [list(map(normalise_surface, texts))], "Judging the style"
         )
 
 

@@ -15,9 +15,7 @@ from stylevis.evaluation.classifier_accuracy import Labelled
 from stylevis.evaluation.contingency import Contingency
 from stylevis.evaluation.judge_kinds import Judge, LearntJudge, PretrainedJudge
 from stylevis.evaluation.rows import Rows
-from stylevis.progress import Progress, silent
 from stylevis.runtime import results
-from stylevis.runtime.results import Signature
 
 CHECKED_ROWS = 1000
 WEAK = 0.75
@@ -102,18 +100,15 @@ def signature(rows: Rows) -> str:
     return f"judge:{judge.signature}" if judge else ""
 
 
-def accuracy(rows: Rows, progress: Progress = silent) -> JudgeAccuracy:
+def accuracy(rows: Rows) -> JudgeAccuracy:
     judge = judge_of(rows)
     assert judge
-    variant = results.variant(
-        judge.signature, str(judge), list(judge.labels), rows.split, rows.dataset.info.styles
-    )
-    return results.cached(
-        JudgeAccuracy, Signature.of(rows.dataset.info), lambda: _check(judge, rows, progress), variant
-    )
+    styles = rows.dataset.info.styles
+    key = results.key(rows.fingerprint, judge.signature, str(judge), list(judge.labels), rows.split, styles)
+    return results.cached(JudgeAccuracy, key, lambda: _check(judge, rows))
 
 
-def _check(judge: Judge, rows: Rows, progress: Progress) -> JudgeAccuracy:
+def _check(judge: Judge, rows: Rows) -> JudgeAccuracy:
     styles, labels = rows.dataset.info.styles, list(judge.labels)
     named = _by_name(styles, labels)
     if named is None and len(labels) != 2:
@@ -123,7 +118,7 @@ def _check(judge: Judge, rows: Rows, progress: Progress) -> JudgeAccuracy:
         )
     checked = Labelled.of(rows.dataset, rows.split, CHECKED_ROWS)
     first, second = named or (0, 1)
-    found = judge.probabilities(checked.texts, progress)
+    found = judge.probabilities(checked.texts)
     is_right = (found[:, second] > found[:, first]) == checked.sides
     recall = float(np.mean([is_right[checked.sides == side].mean() for side in np.unique(checked.sides)]))
     if named:
@@ -143,20 +138,16 @@ def _by_name(styles: Sequence[str], labels: list[str]) -> tuple[int, int] | None
     return None
 
 
-def source_probabilities(rows: Rows, texts: Sequence[str], progress: Progress = silent) -> np.ndarray:
+def source_probabilities(rows: Rows, texts: Sequence[str]) -> np.ndarray:
     """Return how likely a text, in place of each row's input, is to be still in that input's style."""
     judge = judge_of(rows)
     assert judge
-    name = "judged" + results.variant(judge.signature, list(texts))
-    found = results.cached_array(
-        name, Signature.of(rows.dataset.info), lambda: judge.probabilities(texts, progress)
-    )
-    first, second = found[:, accuracy(rows, progress).labels].T
+    key = results.key(rows.fingerprint, "judged", judge.signature, list(texts))
+    found = results.cached_array(key, lambda: judge.probabilities(texts))
+    first, second = found[:, accuracy(rows).labels].T
     has_words = [any(map(str.isalnum, text)) for text in texts]  # without any, a text has reached no style
     return np.where(has_words, np.where(rows.sides, second, first) / (first + second), 1)
 
 
-def contingency(rows: Rows, outputs: Sequence[str], progress: Progress = silent) -> Contingency:
-    return Contingency.of(
-        source_probabilities(rows, rows.inputs, progress), source_probabilities(rows, outputs, progress)
-    )
+def contingency(rows: Rows, outputs: Sequence[str]) -> Contingency:
+    return Contingency.of(source_probabilities(rows, rows.inputs), source_probabilities(rows, outputs))

@@ -10,9 +10,7 @@ from stylevis.evaluation import judging, normalisation
 from stylevis.evaluation.rows import Rows
 from stylevis.evaluation.systems import System
 from stylevis.options import Options, Settings
-from stylevis.progress import Progress, silent
 from stylevis.runtime import results
-from stylevis.runtime.results import Signature
 
 
 class Need(Enum):
@@ -47,7 +45,7 @@ class Metric(ABC):
     rank: ClassVar[int] = 100  # its place in tables
 
     @abstractmethod
-    def statistics(self, rows: Rows, system: System, progress: Progress) -> np.ndarray:
+    def statistics(self, rows: Rows, system: System) -> np.ndarray:
         """Return a row of numbers for each output."""
 
     @abstractmethod
@@ -74,15 +72,11 @@ class Metric(ABC):
         """Return why it cannot be measured, if it cannot."""
         return next((need.value for need in self.needs if not need.is_met(rows, system)), None)
 
-    def measure(self, rows: Rows, system: System, progress: Progress = silent) -> np.ndarray:
+    def measure(self, rows: Rows, system: System) -> np.ndarray:
         """Return the statistics, from the cache where it has them."""
-        variant = results.variant(
-            rows.digest, rows.answers_digest, rows.reverse, system.digest, self.signature(rows)
-        )
-        name = f"metric-{self.part_of or self.name}{variant}"
-        return results.cached_array(
-            name, Signature.of(rows.dataset.info), lambda: self.statistics(rows, system, progress)
-        )
+        scored = rows.digest, rows.answers_digest, rows.reverse, system.digest
+        key = results.key(rows.fingerprint, self.part_of or self.name, self.signature(rows), scored)
+        return results.cached_array(key, lambda: self.statistics(rows, system))
 
     @property
     def phrase(self) -> str:
@@ -97,10 +91,10 @@ class MeanMetric(Metric):
     """One whose figure is the mean of a value for each row."""
 
     @abstractmethod
-    def values(self, rows: Rows, system: System, progress: Progress) -> np.ndarray | list[float]: ...
+    def values(self, rows: Rows, system: System) -> np.ndarray | list[float]: ...
 
-    def statistics(self, rows: Rows, system: System, progress: Progress) -> np.ndarray:
-        return np.column_stack([self.values(rows, system, progress), np.ones(len(rows.inputs))])
+    def statistics(self, rows: Rows, system: System) -> np.ndarray:
+        return np.column_stack([self.values(rows, system), np.ones(len(rows.inputs))])
 
     def aggregate(self, sums: np.ndarray) -> np.ndarray:
         return np.asarray(sums[:, 0] / sums[:, 1])

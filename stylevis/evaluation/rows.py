@@ -9,7 +9,6 @@ import pandas as pd
 
 from stylevis import files
 from stylevis.datasets.dataset import Dataset
-from stylevis.datasets.library import SavedDataset
 from stylevis.errors import StyleVisError, counted
 from stylevis.language.tokens import words
 from stylevis.options import Settings
@@ -17,7 +16,7 @@ from stylevis.options import Settings
 
 @dataclass(frozen=True, eq=False)
 class Rows:
-    dataset: SavedDataset
+    dataset: Dataset
     split: str = "test"
     limit: int | None = None
     max_words: int | None = None
@@ -44,6 +43,10 @@ class Rows:
     @property
     def language(self) -> str:
         return self.dataset.info.language
+
+    @property
+    def fingerprint(self) -> str:
+        return self.dataset.info.fingerprint
 
     @property
     def input_column(self) -> str:

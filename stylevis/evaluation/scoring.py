@@ -8,7 +8,6 @@ import numpy as np
 from stylevis.evaluation.metric import Metric
 from stylevis.evaluation.rows import Rows
 from stylevis.evaluation.systems import System
-from stylevis.progress import Progress, silent
 from stylevis.runtime.results import METHOD, Signature
 
 
@@ -48,10 +47,10 @@ def joined(signatures: Sequence[str]) -> str:
     return "|".join(dict.fromkeys(setting for each in signatures for setting in each.split("|") if setting))
 
 
-def score(rows: Rows, system: System, metrics: Sequence[Metric], progress: Progress = silent) -> Scored:
+def score(rows: Rows, system: System, metrics: Sequence[Metric]) -> Scored:
     able = [metric for metric in metrics if not metric.missing(rows, system)]
     return Scored(
         system,
-        {metric.name: metric.measure(rows, system, progress) for metric in able},
+        {metric.name: metric.measure(rows, system) for metric in able},
         {metric.name: joined([f"method:{METHOD}", metric.signature(rows)]) for metric in able},
     )

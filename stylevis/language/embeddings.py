@@ -5,29 +5,29 @@ from typing import Any
 
 import numpy as np
 
-from stylevis.progress import Progress, silent
+from stylevis import progress
 from stylevis.runtime import pretrained
 
 BATCH, MAX_TOKENS = 64, 256
 
 
 class Encoder:
-    def __init__(self, name: str, progress: Progress = silent) -> None:
-        self.tokenizer, self.model = pretrained.shared(name, "AutoModel", progress)
+    def __init__(self, name: str) -> None:
+        self.tokenizer, self.model = pretrained.shared(name, "AutoModel")
 
     def tokenize(self, texts: list[str]) -> Any:
         return self.tokenizer(
             texts, padding=True, truncation=True, max_length=MAX_TOKENS, return_tensors="pt"
         )
 
-    def embed(self, texts: Sequence[str], progress: Progress = silent) -> np.ndarray:
+    def embed(self, texts: Sequence[str]) -> np.ndarray:
         """Return a unit vector for each text. A long one is read in windows, whose tokens are pooled together."""
         import torch
 
         distinct = sorted(dict.fromkeys(texts), key=len)
         vectors = np.zeros((len(distinct), self.model.config.hidden_size), np.float32)
         for start in range(0, len(distinct), BATCH):
-            progress("Embedding texts", start, len(distinct))
+            progress.report("Embedding texts", start, len(distinct))
             for owners, batch in windows(
                 self.tokenizer, [distinct[start : start + BATCH]], MAX_TOKENS, BATCH
             ):
@@ -67,5 +67,5 @@ def pool(token_vectors: Any, batch: Any) -> Any:
     return torch.nn.functional.normalize(_summed(token_vectors, batch))
 
 
-def embed(texts: Sequence[str], model_name: str, progress: Progress = silent) -> np.ndarray:
-    return Encoder(model_name, progress).embed(texts, progress)
+def embed(texts: Sequence[str], model_name: str) -> np.ndarray:
+    return Encoder(model_name).embed(texts)

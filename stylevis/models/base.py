@@ -20,7 +20,6 @@ from stylevis.models.requests import Request, Rewrite
 from stylevis.models.store import STARTERS
 from stylevis.models.training import Training
 from stylevis.options import Options, Settings
-from stylevis.progress import Progress, silent
 from stylevis.runtime import pretrained
 from stylevis.runtime.tickets import Ticket
 
@@ -62,9 +61,7 @@ class TransferModel(ABC):
     rank: ClassVar[int] = 100  # its place in lists
 
     @abstractmethod
-    def rewrite(
-        self, requests: Sequence[Request], settings: Settings, progress: Progress = silent
-    ) -> list[Rewrite]:
+    def rewrite(self, requests: Sequence[Request], settings: Settings) -> list[Rewrite]:
         """Load the model if need be, and answer each request."""
 
     def submit(self, request: Request, settings: Settings, owner: str = "") -> Ticket[Rewrite]:
@@ -77,10 +74,10 @@ class TransferModel(ABC):
         """Return the pretrained models that it runs on."""
         return ()
 
-    def prepare(self, settings: Settings, progress: Progress = silent) -> None:
+    def prepare(self, settings: Settings) -> None:
         """Download all that it needs."""
         for name in self.downloads(settings):
-            pretrained.locate(name, progress)
+            pretrained.locate(name)
 
     def uses_gpu(self, settings: Settings) -> bool:
         return False
@@ -158,7 +155,7 @@ class TransferModel(ABC):
         """Return the settings to score it with. Those given hold its evaluation options too."""
         return [settings]
 
-    def further_tables(self, rows: "Rows", settings: Settings, progress: Progress) -> list[TitledTable]:
+    def further_tables(self, rows: "Rows", settings: Settings) -> list[TitledTable]:
         return []
 
     # The same for every kind.

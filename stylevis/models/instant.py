@@ -5,13 +5,12 @@ from collections.abc import Iterable, Iterator
 
 from filelock import FileLock
 
-from stylevis import files, models
+from stylevis import models
 from stylevis.datasets.dataset import Dataset, Info
 from stylevis.errors import StyleVisError
 from stylevis.models import damage
 from stylevis.models.base import TransferModel
 from stylevis.runtime import results
-from stylevis.runtime.results import Signature
 
 
 def kinds() -> list[type[TransferModel]]:
@@ -30,8 +29,7 @@ def learn(kind: type[TransferModel], dataset: Dataset, reverse: bool = False) ->
     info, training_class = dataset.info, models.training_of(kind.kind)
     settings = training_class.options.settings({**(kind.instant or {}), "reverse": reverse})
     said_in_card = info.name, info.styles, info.credit, info.offensive
-    key = files.digest(repr((str(Signature.of(info)), kind.kind, settings, said_in_card)))
-    folder = results.folder_of(info.fingerprint) / f"model-{key}"
+    folder = results.key(info.fingerprint, kind.kind, settings, said_in_card).path("model")
     training = training_class(dataset, settings, into=folder)
     with FileLock(folder / ".learning"):
         try:

@@ -17,9 +17,7 @@ from stylevis.models import instant, training_texts
 from stylevis.models.base import TransferModel
 from stylevis.models.requests import Request
 from stylevis.options import Settings
-from stylevis.progress import Progress, silent
 from stylevis.runtime import pretrained, results
-from stylevis.runtime.results import Signature
 
 log = logging.getLogger(__name__)
 
@@ -82,26 +80,25 @@ def _trained_on(model: TransferModel, info: Info) -> np.ndarray:
     return np.empty(0, np.int64)
 
 
-def system(model: TransferModel, rows: Rows, settings: Settings, progress: Progress = silent) -> System:
+def system(model: TransferModel, rows: Rows, settings: Settings) -> System:
     """Return the model's outputs for the rows. They are cached only if none failed."""
     settings = {name: settings[name] for name in model.options.model_fields}
-    model.prepare(settings, progress)
+    model.prepare(settings)
     bases = [f"base:{pretrained.signature(name)}" for name in model.downloads(settings)]
-    variant = results.variant(model.identity(), bases, settings, rows.inputs, rows.sides.tolist())
-    signature = Signature.of(rows.dataset.info)
-    if (found := results.read(System, signature, variant)) is None:
-        found = _run(model, rows, settings, progress)
+    key = results.key(rows.fingerprint, model.identity(), bases, settings, rows.inputs, rows.sides.tolist())
+    if (found := results.read(System, key)) is None:
+        found = _run(model, rows, settings)
         found = replace(found, signature=joined([model.signature(settings), *bases]))
         if not found.failed:
-            results.write(found, System, signature, variant)
+            results.write(found, System, key)
     return cleaning.cleaned(found, rows)
 
 
-def _run(model: TransferModel, rows: Rows, settings: Settings, progress: Progress) -> System:
+def _run(model: TransferModel, rows: Rows, settings: Settings) -> System:
     name, targets = model.card.name, list[int | None]([None] * len(rows.inputs))
     if model.goes_both_ways:
         targets = [model.card.styles.index(rows.dataset.info.styles[1 - side]) for side in rows.sides]
-    rewrites = model.rewrite(list(map(Request, rows.inputs, targets)), settings, progress)
+    rewrites = model.rewrite(list(map(Request, rows.inputs, targets)), settings)
     failed = tuple(at for at, rewrite in enumerate(rewrites) if rewrite.failure)
     if len(failed) == len(rewrites):
         raise StyleVisError(f"{name} gave no output for any row. The first failure: {rewrites[0].failure}")

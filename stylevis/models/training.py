@@ -1,6 +1,6 @@
 """Training a model of any kind. Each kind states its options and its work in a subclass."""
 
-from abc import abstractmethod
+from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -8,17 +8,15 @@ from pathlib import Path
 from typing import Any, ClassVar
 
 from stylevis import files
-from stylevis.datasets.library import SavedDataset
+from stylevis.datasets.dataset import Dataset
 from stylevis.models import store, training_texts
 from stylevis.options import Options, Settings
-from stylevis.progress import Progress, silent
-from stylevis.runtime import hardware, jobs
-from stylevis.runtime.computation import Computation
+from stylevis.runtime import hardware
 
 
 @dataclass(frozen=True)
-class Training(Computation[Path]):
-    dataset: SavedDataset
+class Training(ABC):
+    dataset: Dataset
     settings: Settings
     save_as: str | None = None
     into: Path | None = None  # a folder, in place of the user's models
@@ -31,10 +29,10 @@ class Training(Computation[Path]):
     takes_turns: ClassVar[bool] = True  # with other heavy work
 
     @abstractmethod
-    def train(self, progress: Progress) -> None:
+    def train(self) -> None:
         """Write the weights and the card to the folder that `saving` gives."""
 
-    def check(self) -> None:
+    def check(self) -> None:  # noqa: B027
         """Refuse, before any long work, what cannot be trained."""
 
     def estimate(self) -> str:
@@ -48,10 +46,6 @@ class Training(Computation[Path]):
     def name(self) -> str:
         return self.default_name() if self.save_as is None else self.save_as
 
-    @property
-    def title(self) -> str:
-        return f"Training {self.name} on {self.dataset.name}"
-
     def refuse_early(self) -> None:
         files.check_name(self.name)
         if not self.into:
@@ -60,14 +54,14 @@ class Training(Computation[Path]):
             files.check_writable([self.into / self.name], self.overwrite)
         self.check()
 
-    def run(self, progress: Progress = silent) -> Path:
+    def run(self) -> Path:
         """Train the model, and return its folder."""
         self.refuse_early()
         if self.takes_turns:
-            with hardware.using(self.settings.get("device", "cpu")), jobs.turn(progress):
-                self.train(progress)
+            with hardware.using(self.settings.get("device", "cpu")), hardware.turn():
+                self.train()
         else:
-            self.train(progress)
+            self.train()
         return store.place(self.name, self.into)
 
     def texts(self) -> Iterable[str]:

@@ -1,21 +1,17 @@
 """Making a rating study from a model's outputs, or from a table of originals and outputs."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
-from pathlib import Path
-from typing import Any
 
 import numpy as np
 
-from stylevis import models, ratings
+from stylevis import ratings
 from stylevis.datasets.dataset import Dataset
-from stylevis.datasets.library import SavedDataset
 from stylevis.errors import StyleVisError, counted
 from stylevis.evaluation.rows import Rows
 from stylevis.models import systems
-from stylevis.progress import Progress, silent
-from stylevis.ratings import DECKS, TEXTS, Item, Study
-from stylevis.runtime.computation import Computation
+from stylevis.models.base import TransferModel
+from stylevis.options import Settings
+from stylevis.ratings import Item, Study
 
 Row = tuple[str, str, int]  # an original, its output, and the original's style
 MOST_WORDS = 30
@@ -44,51 +40,33 @@ def deal(rows: Sequence[Row], size: int, decks: int) -> list[Item]:
     return items
 
 
-@dataclass(frozen=True)
-class StudyMaking(Computation[Study]):
-    """From a model's outputs for a fresh sample of the dataset's short test rows."""
-
-    name: str
-    model_folder: Path
-    dataset: SavedDataset
-    options: dict[str, Any] = field(default_factory=dict)  # the model's own
-    texts: int = TEXTS
-    decks: int = DECKS
-
-    @property
-    def title(self) -> str:
-        return f"Making the study {self.name}"
-
-    def run(self, progress: Progress = silent) -> Study:
-        ratings.check_free(self.name)
-        model, info = models.read(self.model_folder), self.dataset.info
-        [settings] = models.settings_for([model], self.options)
-        every = systems.unseen_rows(
-            [model], systems.rows_for([model], Rows(self.dataset, max_words=MOST_WORDS))
-        )
-        wanted = self.texts * (self.decks + 1)  # a few over, for repeats
-        some = every.chosen.sample(min(len(every.chosen), wanted))
-        rows = Rows(Dataset.build(info, some), reverse=every.reverse)
-        deal(
-            [(text, text, 0) for text in rows.inputs], self.texts, self.decks
-        )  # refuse before the model runs
-        system = systems.system(model, rows, settings, progress)
-        study = Study(
-            name=self.name,
-            styles=(info.styles[0], info.styles[1]),
-            origin=f"{system.name} on {info.name}",
-            decks=self.decks,
-            offensive=info.offensive or model.card.offensive,
-            dataset=info.name,
-        )
-        rewritten = list(zip(rows.inputs, system.outputs, rows.sides.tolist(), strict=True))
-        rewritten = [each for at, each in enumerate(rewritten) if at not in system.failed]
-        ratings.create(study, deal(rewritten, self.texts, self.decks))
-        return study
+def of_model(
+    name: str, model: TransferModel, settings: Settings, dataset: Dataset, texts: int, decks: int
+) -> None:
+    """Make a study of a model's outputs for a fresh sample of the dataset's short test rows."""
+    ratings.check_free(name)
+    info = dataset.info
+    short = systems.unseen_rows([model], systems.rows_for([model], Rows(dataset, max_words=MOST_WORDS)))
+    wanted = texts * (decks + 1)  # a few over, for repeats
+    sample = short.chosen.sample(min(len(short.chosen), wanted))
+    rows = Rows(Dataset.build(info, sample), reverse=short.reverse)
+    deal([(text, text, 0) for text in rows.inputs], texts, decks)  # refuse before the model runs
+    system = systems.system(model, rows, settings)
+    study = Study(
+        name=name,
+        styles=(info.styles[0], info.styles[1]),
+        origin=f"{system.name} on {info.name}",
+        decks=decks,
+        offensive=info.offensive or model.card.offensive,
+        dataset=info.name,
+    )
+    rewritten = zip(rows.inputs, system.outputs, rows.sides.tolist(), strict=True)
+    answered = [row for at, row in enumerate(rewritten) if at not in system.failed]
+    ratings.create(study, deal(answered, texts, decks))
 
 
-def of_table(name: str, table: Dataset, styles: tuple[str, str], texts: int, decks: int) -> Study:
-    """`table` is a paired dataset whose sources are the originals."""
+def of_table(name: str, table: Dataset, styles: tuple[str, str], texts: int, decks: int) -> None:
+    """Make a study of a paired dataset whose sources are the originals."""
     if not table.paired:
         raise StyleVisError(
             f"{table.name} is not a table of pairs. Give two text columns: the originals, then the outputs."
@@ -100,4 +78,3 @@ def of_table(name: str, table: Dataset, styles: tuple[str, str], texts: int, dec
     study = Study(name, styles, table.name, decks, table.info.offensive)
     pairs = zip(table.rows["source"], table.rows["target"], strict=True)
     ratings.create(study, deal([(original, output, 0) for original, output in pairs], texts, decks))
-    return study

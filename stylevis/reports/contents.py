@@ -6,10 +6,10 @@ from dataclasses import dataclass, field
 import pandas as pd
 
 from stylevis.analysis import measuring
-from stylevis.analysis.audit import CHECKS, Auditing
+from stylevis.analysis.audit import CHECKS, find_faults
 from stylevis.analysis.audit.checks.personal_data import PersonalData
 from stylevis.analysis.audit.findings import Audit
-from stylevis.analysis.changes import Changes, FindingChanges
+from stylevis.analysis.changes import Changes, find_changes
 from stylevis.analysis.changes.markers import SURE
 from stylevis.analysis.features import NAMED
 from stylevis.analysis.measuring import Measurements, published_for
@@ -71,14 +71,14 @@ class Contents:
     @classmethod
     def of(cls, dataset: Dataset, measured: Measurements) -> "Contents":
         """An offensive dataset's words are left out, and nothing is quoted from a row with personal data."""
-        audit, styles, changes = Auditing(dataset).run(), dataset.info.usual_styles, None
+        audit, styles, changes = find_faults(dataset), dataset.info.usual_styles, None
         personal = [each for each in audit.findings if each.kind == PersonalData.kind and each.drops_rows]
         quotable = dataset
         if positions := sorted({position for each in personal for position in each.positions}):
             quotable = Dataset.build(dataset.info, dataset.rows.drop(dataset.rows.index[positions]))
         has_both = len(quotable) and (dataset.paired or set(styles) <= set(quotable.rows["label"]))
         if has_both and not dataset.info.offensive:
-            changes = FindingChanges(quotable.two_sided()).run()
+            changes = find_changes(quotable.two_sided())
         return cls(dataset, measured, tags.tags(dataset.name), changes, quotable, audit)
 
     @classmethod
@@ -185,7 +185,7 @@ class Contents:
         ]
         rows = [[style, ", ".join(words)] for style, words in zip(styles, sure, strict=True) if words]
         caption = "By log-odds with a Dirichlet prior (Monroe et al. 2008), the strongest first."
-        caption = caption if rows else "No word is surely commoner in one style."
+        caption = caption if rows else "No word is significantly commoner in one style."
         yield Section("words", "Words that mark each style", caption, ["Style", "Words"], rows, words=2)
 
     def _tags(self) -> Section:

@@ -6,10 +6,14 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from functools import cache
 
+from filelock import FileLock, Timeout
+
+from stylevis import paths, progress
 from stylevis.errors import StyleVisError, listed
 
 VARIABLE = "STYLEVIS_DEVICE"
 ROUNDED = "STYLEVIS_ROUNDED"  # set for a workshop's worker, where speed counts for more than a near tie
+JOB = "STYLEVIS_JOB"  # set in a job's process, to the job's folder
 DEVICES = ("auto", "cpu", "cuda", "mps")
 # What torch's allocators say: those of GPUs, the CPU's on Unix, and the CPU's on Windows.
 _MEMORY_WORDS = ("out of memory", "can't allocate memory", "not enough memory")
@@ -96,6 +100,24 @@ def using(device: str | None) -> Iterator[None]:
         ) from error
     finally:
         os.environ[VARIABLE] = before
+
+
+@contextmanager
+def turn() -> Iterator[None]:
+    """In a job, wait until no other job is using every core."""
+    if not os.environ.get(JOB):
+        yield
+        return
+    lock = FileLock(paths.cache() / "jobs" / "turn.lock")
+    try:
+        lock.acquire(blocking=False)
+    except Timeout:
+        progress.report("Waiting for other work to finish")
+        lock.acquire()
+    try:
+        yield
+    finally:
+        lock.release()
 
 
 def allowed(device: str | None, can_use_gpu: bool) -> str | None:

@@ -3,12 +3,12 @@
 import fnmatch
 import json
 from contextlib import suppress
+from contextvars import copy_context
 from pathlib import Path
 from typing import Any
 
-from stylevis import files, paths
+from stylevis import files, paths, progress
 from stylevis.errors import StyleVisError
-from stylevis.progress import Progress, silent
 
 GPT2 = "openai-community/gpt2"
 _ENCODERS = {"en": "sentence-transformers/all-MiniLM-L6-v2"}
@@ -68,7 +68,7 @@ def signature(name: str) -> str:
     return f"{folder.resolve().name}@{files.digest(repr((str(folder.resolve()), written)), 8)}"
 
 
-def locate(name: str, progress: Progress = silent) -> Path:
+def locate(name: str) -> Path:
     """Return the model's folder, after downloading it if need be."""
     from huggingface_hub.errors import GatedRepoError
 
@@ -77,8 +77,8 @@ def locate(name: str, progress: Progress = silent) -> Path:
     try:
         if paths.offline():
             raise OSError("STYLEVIS_OFFLINE is set")
-        progress(f"Downloading {name}")
-        return _download(name, progress)
+        progress.report(f"Downloading {name}")
+        return _download(name)
     except StyleVisError:
         raise
     except GatedRepoError as error:
@@ -92,7 +92,7 @@ def locate(name: str, progress: Progress = silent) -> Path:
         ) from error
 
 
-def _download(name: str, progress: Progress) -> Path:
+def _download(name: str) -> Path:
     """Download file by file, as `transformers` does: `snapshot_download` needs a listing that some mirrors lack."""
     from huggingface_hub import hf_hub_download, model_info
 
@@ -100,7 +100,7 @@ def _download(name: str, progress: Progress) -> Path:
     _refuse_pickles(name, present)
     for pattern in _FILES:
         for file in fnmatch.filter(present, pattern):
-            hf_hub_download(name, file, tqdm_class=_reporter(name, progress))
+            hf_hub_download(name, file, tqdm_class=_reporter(name))
     return Path(hf_hub_download(name, "config.json")).parent
 
 
@@ -117,14 +117,16 @@ def _first_line(error: Exception) -> str:
     return str(error).strip().partition("\n")[0]
 
 
-def _reporter(name: str, progress: Progress) -> Any:
+def _reporter(name: str) -> Any:
     """Hugging Face reports a download only to a tqdm class. Its own subclass is silent without a terminal."""
     from tqdm import tqdm
+
+    caller = copy_context()  # the bar may be drawn from another thread
 
     class Reporter(tqdm):
         def display(self, *_: object, **__: object) -> None:
             if getattr(self, "unit", "") == "B" and self.total:
-                progress(f"Downloading {name}", self.n, self.total)
+                caller.copy().run(progress.report, f"Downloading {name}", self.n, self.total)
 
         def close(self) -> None:
             """tqdm would draw a last time when the bar is collected, during some later download."""
@@ -133,13 +135,13 @@ def _reporter(name: str, progress: Progress) -> Any:
     return Reporter
 
 
-def load(name: str, kind: str, progress: Progress = silent, **settings: object) -> tuple[Any, Any]:
+def load(name: str, kind: str, **settings: object) -> tuple[Any, Any]:
     """Return the tokenizer, and the model as the `transformers` class called `kind`, with `settings` in its config."""
-    folder = locate(name, progress)
+    folder = locate(name)
     _refuse_pickles(name, [file.name for file in folder.iterdir()])
     if lacking := _lacking(folder):  # without its files, a tokenizer would load and know no word
         raise _unloadable(name, folder, FileNotFoundError(f"it has no {lacking}"))
-    progress(f"Loading {name}")
+    progress.report(f"Loading {name}")
     import torch
     import transformers
 
@@ -168,23 +170,23 @@ def load(name: str, kind: str, progress: Progress = silent, **settings: object) 
 _shared: dict[tuple[str, str], tuple[Any, Any]] = {}
 
 
-def shared(name: str, kind: str, progress: Progress = silent) -> tuple[Any, Any]:
+def shared(name: str, kind: str) -> tuple[Any, Any]:
     """Load it as `load` does, but once in a process. Nothing may change the model, and only one thread may use it."""
     if Path(name).is_dir():  # whose weights may change meanwhile
-        return load(name, kind, progress)
+        return load(name, kind)
     if (name, kind) not in _shared:
-        _shared[name, kind] = load(name, kind, progress)
+        _shared[name, kind] = load(name, kind)
     return _shared[name, kind]
 
 
-def config(name: str, progress: Progress = silent) -> Any:
+def config(name: str) -> Any:
     """Return the model's `transformers` config, without downloading its weights if that can be avoided."""
     import transformers
 
     if not on_disk(name) and not paths.offline():
         with suppress(OSError, ValueError):  # `locate` says what is wrong
             return transformers.AutoConfig.from_pretrained(name, trust_remote_code=False)
-    folder = locate(name, progress)
+    folder = locate(name)
     try:
         return transformers.AutoConfig.from_pretrained(folder, trust_remote_code=False)
     except Exception as error:

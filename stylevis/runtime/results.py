@@ -1,12 +1,13 @@
-"""The cache of results. A result's signature is its key, and a damaged entry counts as absent."""
+"""The cache of results. A damaged entry counts as absent."""
 
 import logging
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from contextvars import ContextVar
 from dataclasses import dataclass
 from functools import cache, lru_cache
 from pathlib import Path
-from typing import Any, Protocol, TypeVar
+from typing import Any, NamedTuple, Protocol, TypeVar
 
 import numpy as np
 import pyarrow as pa
@@ -18,6 +19,8 @@ from stylevis.version import SEED, __version__
 
 T = TypeVar("T")
 METHOD = 3  # raise it when any measure would give another figure for the same input
+_VERSION = f"{__version__}-{METHOD}"
+_may_compute = ContextVar("may_compute", default=True)
 log = logging.getLogger(__name__)
 adapter: Callable[[type], TypeAdapter[Any]] = cache(TypeAdapter)
 
@@ -36,7 +39,7 @@ class Tool(Protocol):
 
 @dataclass(frozen=True)
 class Signature:
-    """All that a result depends on. The fingerprint covers the texts, their splits and the language."""
+    """What a reader needs to repeat a result. The fingerprint covers the texts, their splits and the language."""
 
     data: str
     sample: int | None = None
@@ -54,26 +57,59 @@ class Signature:
         )
 
 
-def variant(*parts: object) -> str:
-    """Return what tells apart results of one kind that share a signature."""
-    return "-" + files.digest(repr(parts), 12)
+class Key(NamedTuple):
+    """The name of a result: the fingerprint of its data, and a digest of all else that it depends on."""
+
+    fingerprint: str
+    digest: str
+
+    def path(self, name: str) -> Path:
+        return folder_of(self.fingerprint) / f"{name}-{_VERSION}-{self.digest}"
+
+
+class _NotCached(Exception):
+    """A result is missing where nothing may be computed."""
+
+
+def key(fingerprint: str, *parts: object) -> Key:
+    return Key(fingerprint, files.digest(repr(parts)))
 
 
 def folder_of(fingerprint: str) -> Path:
     return paths.cache() / "results" / fingerprint
 
 
-def path_of(name: str, signature: Signature, suffix: str) -> Path:
-    return folder_of(signature.data) / f"{name}-{files.digest(str(signature))}{suffix}"
+def cached(kind: type[T], key: Key, compute: Callable[[], T]) -> T:
+    if (result := read(kind, key)) is None:
+        if not may_compute():
+            raise _NotCached
+        result = compute()
+        write(result, kind, key)
+    return result
 
 
-def read(kind: type[T], signature: Signature, variant: str = "") -> T | None:
-    return read_file(kind, _json_path(kind, signature, variant))
+def if_cached(call: Callable[[], T]) -> T | None:
+    """Make a call if the cache has all that it asks for, and otherwise return None at once."""
+    token = _may_compute.set(False)
+    try:
+        return call()
+    except _NotCached:
+        return None
+    finally:
+        _may_compute.reset(token)
 
 
-def every(kind: type[T], signature: Signature) -> list[T]:
-    """Return every variant of a result that the cache holds, the oldest first."""
-    pattern = _json_path(kind, signature, "-*")
+def may_compute() -> bool:
+    return _may_compute.get()
+
+
+def read(kind: type[T], key: Key) -> T | None:
+    return read_file(kind, key.path(kind.__name__))
+
+
+def every(kind: type[T], fingerprint: str) -> list[T]:
+    """Return every result of one kind that the cache holds for some data, the oldest first."""
+    pattern = Key(fingerprint, "*").path(kind.__name__)
     found = sorted(pattern.parent.glob(pattern.name), key=lambda path: path.stat().st_mtime_ns)
     return [result for path in found if (result := read_file(kind, path)) is not None]
 
@@ -92,17 +128,10 @@ def _parse(kind: type, content: bytes) -> Any:
     return adapter(kind).validate_json(body) if checksum.strip() == files.digest(body) else None
 
 
-def cached(kind: type[T], signature: Signature, compute: Callable[[], T], variant: str = "") -> T:
-    if (result := read(kind, signature, variant)) is None:
-        result = compute()
-        write(result, kind, signature, variant)
-    return result
-
-
-def write(result: T, kind: type[T], signature: Signature, variant: str = "") -> None:
+def write(result: T, kind: type[T], key: Key) -> None:
     body = adapter(kind).dump_json(result).decode()
     with _best_effort():
-        files.write_text(_json_path(kind, signature, variant), f"{files.digest(body)}\n{body}")
+        files.write_text(key.path(kind.__name__), f"{files.digest(body)}\n{body}")
 
 
 def read_table(path: Path, columns: list[str] | None = None) -> pa.Table | None:
@@ -118,18 +147,13 @@ def write_table(path: Path, table: pa.Table) -> None:
         pq.write_table(table, scratch, compression="zstd", write_page_checksum=True)
 
 
-def cached_array(name: str, signature: Signature, compute: Callable[[], np.ndarray]) -> np.ndarray:
+def cached_array(key: Key, compute: Callable[[], np.ndarray]) -> np.ndarray:
     """Cache a result that is a table of numbers."""
-    path = path_of(name, signature, ".parquet")
-    if held := read_table(path):
-        return np.column_stack(held.columns)
+    if table := read_table(key.path("array")):
+        return np.column_stack(table.columns)
     array = np.asarray(compute(), float)
-    write_table(path, pa.table({str(number): column for number, column in enumerate(array.T)}))
+    write_table(key.path("array"), pa.table({str(number): column for number, column in enumerate(array.T)}))
     return array
-
-
-def _json_path(kind: type, signature: Signature, variant: str) -> Path:
-    return path_of(kind.__name__.lower() + variant, signature, ".result")
 
 
 @contextmanager

@@ -6,7 +6,7 @@ from itertools import zip_longest
 import streamlit as st
 
 from stylevis.analysis import browsing, changes
-from stylevis.analysis.changes import Changes, FindingChanges
+from stylevis.analysis.changes import Changes, find_changes
 from stylevis.analysis.changes.edits import ROWS_KEPT, Edit, Inventory
 from stylevis.analysis.changes.markers import SURE, Markers
 from stylevis.charts import change_tables
@@ -16,21 +16,16 @@ from stylevis.errors import counted
 from stylevis.language.diff import word_diff
 from stylevis.language.direction import left_to_right
 from stylevis.language.tokens import normalise
-from stylevis.runtime.jobs import Job
 from stylevis.ui.common import rows, show, state, text, work
 
 BARS, LISTED, IN_CONTEXT = 14, 15, 200
 
 
 def obtain(dataset: Dataset, split: str | None) -> Changes | None:
-    finding = FindingChanges(dataset, split)
-    if found := finding.cached():
-        return found
-    if len(dataset) <= changes.QUICK_ROWS:
-        with st.spinner("Comparing the styles…"):
-            return finding.run()
-    work.need(Job.of(finding))
-    return None
+    if len(dataset) > changes.QUICK_ROWS:
+        return work.result(partial(find_changes, dataset, split))
+    with st.spinner("Comparing the styles…"):
+        return find_changes(dataset, split)
 
 
 def headline(info: Info, found: Changes | None) -> str:

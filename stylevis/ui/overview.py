@@ -1,9 +1,11 @@
 """The cards of the Overview page. Each says one thing about the dataset, and leads to the page with the rest."""
 
+from functools import partial
+
 import streamlit as st
 
 from stylevis.analysis import measuring
-from stylevis.analysis.audit import Auditing, verdict
+from stylevis.analysis.audit import find_faults, verdict
 from stylevis.analysis.changes import Changes
 from stylevis.analysis.similarity import MEASURES
 from stylevis.charts import changes as change_charts
@@ -12,7 +14,6 @@ from stylevis.charts import tables
 from stylevis.datasets.dataset import Dataset, Info
 from stylevis.errors import counted
 from stylevis.models import instant
-from stylevis.runtime.jobs import Job
 from stylevis.taxonomy import PROPERTIES, tags
 from stylevis.taxonomy.consensus import progress
 from stylevis.ui import changes
@@ -89,10 +90,8 @@ def how_much(dataset: Dataset) -> None:
 
 def soundness(dataset: Dataset) -> None:
     text.heading("Is it sound?")
-    if audit := Auditing(dataset).cached():
+    if audit := work.result(partial(find_faults, dataset)):
         text.paragraph(verdict(dataset.name, audit))
-    else:
-        work.need(Job.of(Auditing(dataset)))
     url.link("audit", "See the checks")
 
 

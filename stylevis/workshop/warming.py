@@ -3,14 +3,13 @@
 from collections.abc import Callable, Iterator
 from functools import partial
 
-from stylevis import models
+from stylevis import models, progress
 from stylevis.analysis import measuring
-from stylevis.analysis.audit import Auditing
-from stylevis.analysis.changes import FindingChanges
-from stylevis.analysis.comparison import Subject
-from stylevis.analysis.hints import MeaningHint
-from stylevis.analysis.maps import SPACES, Map
-from stylevis.analysis.measuring import Measuring
+from stylevis.analysis.audit import find_faults
+from stylevis.analysis.changes import find_changes
+from stylevis.analysis.comparison import rank_partners
+from stylevis.analysis.hints import meaning_similarity
+from stylevis.analysis.maps import SPACES, make_map
 from stylevis.datasets import library
 from stylevis.datasets.dataset import Dataset
 from stylevis.errors import StyleVisError
@@ -19,7 +18,6 @@ from stylevis.models import instant
 from stylevis.models.base import TransferModel
 from stylevis.models.gpt2.card import Gpt2Card
 from stylevis.models.requests import Request
-from stylevis.progress import Progress, within
 from stylevis.runtime import pretrained, remote
 from stylevis.workshop.room import Room
 
@@ -44,37 +42,42 @@ def _attempt(name: str, steps: dict[str, Callable[[], object]]) -> str:
     return "\n".join(lines)
 
 
-def results(room: Room, progress: Progress) -> Iterator[str]:
+def results(room: Room) -> Iterator[str]:
     """Compute every result that a page shows, and download every model."""
+    datasets = []
     for info in (info for info in library.infos() if room.shows(info.name, info.offensive)):
         try:
-            yield _attempt(info.name, _steps(library.load(info.name), within(info.name, progress)))
+            datasets.append(library.load(info.name))
         except StyleVisError as error:
             yield f"NOT READY  {info.name}: {error}"
+    for dataset in datasets:
+        with progress.within(dataset.name):
+            line = _attempt(dataset.name, _steps(dataset, [each for each in datasets if each is not dataset]))
+        yield line
     needed = dict.fromkeys(
         name for model in _shown_models(room) for name in model.downloads(model.options.settings({}))
     )
-    yield _attempt("downloads", {name: partial(pretrained.locate, name, progress) for name in needed})
+    yield _attempt("downloads", {name: partial(pretrained.locate, name) for name in needed})
 
 
-def _steps(whole: Dataset, progress: Progress) -> dict[str, Callable[[], object]]:
+def _steps(whole: Dataset, others: list[Dataset]) -> dict[str, Callable[[], object]]:
     dataset = whole.two_sided()
     cached = measuring.cached_measurements(dataset.info, taggers.default(dataset.info.language))
     is_sampled = len(dataset) > ANALYSED_WHOLE and not (cached and cached.signature.sample is None)
     sample = measuring.PREVIEW_ROWS if is_sampled else None
     steps: dict[str, Callable[[], object]] = {
         "analysis of a sample" if is_sampled else "analysis": partial(
-            Measuring(dataset, sample=sample).run, progress
+            measuring.measure, dataset, sample=sample
         ),
-        "audit": partial(Auditing(whole).run, progress),
-        "changes": partial(FindingChanges(dataset).run, progress),
-        "maps": lambda: [Map([dataset], space).run(progress) for space in SPACES],
-        "comparison": partial(Subject(dataset).run, progress),
+        "audit": partial(find_faults, whole),
+        "changes": partial(find_changes, dataset),
+        "maps": lambda: [make_map(dataset, space=space) for space in SPACES],
+        "comparison": lambda: rank_partners(dataset, *(other.two_sided() for other in others)),
     }
     if dataset.paired:
         steps["similarity"] = partial(measuring.similarity, dataset)
         steps["rules"] = lambda: [instant.learn(kind, dataset) for kind in instant.kinds()]
-        steps["hints"] = partial(MeaningHint(dataset).run, progress)
+        steps["hints"] = partial(meaning_similarity, dataset)
     return steps
 
 

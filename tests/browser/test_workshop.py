@@ -10,14 +10,13 @@ import pytest
 from playwright.sync_api import expect
 from websockets.exceptions import InvalidStatus
 
-from stylevis import ratings
-from stylevis.analysis.audit import Auditing
-from stylevis.analysis.comparison import Comparing
-from stylevis.analysis.maps import Map
-from stylevis.analysis.measuring import Measuring
+from stylevis import jobs, ratings
+from stylevis.analysis.audit import find_faults
+from stylevis.analysis.comparison import rank_partners
+from stylevis.analysis.maps import make_map
+from stylevis.analysis.measuring import measure_sample_first
 from stylevis.datasets import library
 from stylevis.datasets.dataset import Dataset
-from stylevis.runtime import jobs
 from stylevis.taxonomy import tags
 from stylevis.ui.shell import HOSTS_PAGE, PAGES
 from stylevis.workshop import limits, room
@@ -121,7 +120,7 @@ def test_a_participant_reaches_no_action_of_the_host(enter, server):
             not list(filter(HOSTS_WORDS.search, controls)) and not page.locator("input[type=file]").count()
         ), entry
         assert not page.locator(".sv-notice.error").count(), entry
-    assert not jobs.started(Measuring, Auditing, Map, Comparing)
+    assert not jobs.started(measure_sample_first, find_faults, make_map, rank_partners)
     page.goto(f"{server.url}/workshop")
     settle(page)
     assert not page.locator(".sv-code").count()

@@ -22,7 +22,7 @@ class ShoutTraining(Training):
     help = "Learn how to end a text."
     options = Ending
 
-    def train(self, progress):
+    def train(self):
         with self.saving() as folder:
             (folder / "ending.txt").write_text(self.settings["ending"])
             Card(**self.card_fields()).write(folder)
@@ -35,6 +35,6 @@ class Shout(TransferModel):
     training = ShoutTraining
     options = Times
 
-    def rewrite(self, requests, settings, progress=None):
+    def rewrite(self, requests, settings):
         ending = (self.folder / "ending.txt").read_text() * settings["times"]
         return [Rewrite(request.text, [request.text.upper() + ending]) for request in requests]

@@ -14,6 +14,6 @@ class Loudness(MeanMetric):
     summary = "Loudness is the share of outputs in capitals."
     options = LoudnessOptions
 
-    def values(self, rows, system, progress):
+    def values(self, rows, system):
         marks = self.settings(rows)["marks"]
         return [output.isupper() and output.count("!") >= marks for output in system.outputs]

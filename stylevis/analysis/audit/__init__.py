@@ -2,24 +2,20 @@
 
 from collections import Counter
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
-from stylevis import registry
+from stylevis import progress, registry
 from stylevis.analysis.audit import alignment
 from stylevis.analysis.audit.check import Audited, Check, RowCheck
 from stylevis.analysis.audit.findings import Audit
 from stylevis.datasets.dataset import Dataset
-from stylevis.datasets.library import SavedDataset
 from stylevis.datasets.readers import ReadOptions, read_paths
 from stylevis.errors import StyleVisError, counted, listed
-from stylevis.progress import Progress
 from stylevis.runtime import results
-from stylevis.runtime.computation import CachedComputation
-from stylevis.runtime.results import Signature
 
 Places = Collection[tuple[str, int]]  # files and lines
 CHECKS: dict[str, Check] = {
@@ -36,37 +32,23 @@ def verdict(name: str, audit: Audit) -> str:
     return f"{name} has {counted(len(audit.findings), 'finding')}: {', '.join(titles)}."
 
 
-@dataclass(frozen=True)
-class Auditing(CachedComputation[Audit]):
-    dataset: SavedDataset
-
-    result = Audit
-
-    @property
-    def title(self) -> str:
-        return f"Auditing {self.dataset.name}"
-
-    @property
-    def signature(self) -> Signature:
-        return Signature.of(self.dataset.info)
-
-    @property
-    def variant(self) -> str:
-        """Findings depend on files, lines, styles and the user's own columns, which the fingerprint leaves out."""
-        info, rows = self.dataset.info, self.dataset.rows
-        own = {column: int(pd.util.hash_pandas_object(rows[column]).sum()) for column in info.kept}
-        return results.variant(info.styles, self.dataset.places, own, list(CHECKS))
-
-    def compute(self, progress: Progress) -> Audit:
-        audited, audit = Audited(self.dataset), Audit()
-        checks = [check for check in CHECKS.values() if check.applies_to(self.dataset)]
+def find_faults(dataset: Dataset) -> Audit:
+    def compute() -> Audit:
+        audited, audit = Audited(dataset), Audit()
+        checks = [check for check in CHECKS.values() if check.applies_to(dataset)]
         for done, check in enumerate(checks):
-            progress("Checking the rows", done, len(checks))
+            progress.report("Checking the rows", done, len(checks))
             outcome = check.find(audited)
             audit.findings.extend(outcome.findings)
             if outcome.measured:
                 audit.checks[check.kind] = outcome.measured
         return audit
+
+    # Findings depend on files, lines, styles and the user's own columns, which the fingerprint leaves out.
+    info = dataset.info
+    columns = {column: int(pd.util.hash_pandas_object(dataset.rows[column]).sum()) for column in info.kept}
+    key = results.key(info.fingerprint, info.styles, dataset.places, columns, list(CHECKS))
+    return results.cached(Audit, key, compute)
 
 
 def repairable(dataset: Dataset, audit: Audit) -> list[str]:

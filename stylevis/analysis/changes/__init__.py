@@ -4,18 +4,15 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from stylevis import progress
 from stylevis.analysis.changes import markers
 from stylevis.analysis.changes.edits import COVERING, Inventory, inventory
 from stylevis.analysis.changes.markers import SURE, Markers, Side
 from stylevis.datasets import library
 from stylevis.datasets.dataset import Dataset, Info
-from stylevis.datasets.library import SavedDataset
 from stylevis.errors import StyleVisError, counted
 from stylevis.language.coded import encode
-from stylevis.progress import Progress
 from stylevis.runtime import results
-from stylevis.runtime.computation import CachedComputation
-from stylevis.runtime.results import Signature
 
 TOP = 100
 QUICK_ROWS = 50_000  # which take about a second, so that a page need not start a job
@@ -41,7 +38,7 @@ class Changes:
             if sure := [f"“{each.word}”" for each in self.markers.of(side)[:3] if each.z >= SURE]:
                 parts.append(f"{style} is marked by {', '.join(sure)}")
         if not parts:
-            return f"No word is surely commoner in {first} than in {second}, or the other way round."
+            return f"No word is significantly commoner in {first} than in {second}, or the other way round."
         return f"Of the two styles, {', and '.join(parts)}."
 
     def coverage_sentence(self) -> str:
@@ -59,49 +56,32 @@ class Changes:
         return f"The {COVERING} commonest edits make up {share:.0%} of all {total:,} edits: {reading}."
 
 
-@dataclass(frozen=True)
-class FindingChanges(CachedComputation[Changes]):
-    dataset: SavedDataset
-    split: str | None = None
-    top: int = TOP
-
-    result = Changes
-
-    @property
-    def title(self) -> str:
-        return f"Finding what changes in {self.dataset.name}"
-
-    @property
-    def signature(self) -> Signature:
-        return Signature.of(self.dataset.info)
-
-    @property
-    def variant(self) -> str:
-        return results.variant(self.split, self.top)
-
-    def compute(self, progress: Progress) -> Changes:
-        dataset = self.dataset.with_labels(None)
-        rows = dataset.select(self.split)
-        if rows.empty:
-            raise StyleVisError(f"{dataset.name} has no {self.split} rows. Choose another split.")
-        progress("Reading the words")
-        if dataset.paired:
-            sources, targets = encode(rows["source"], rows["target"])
-            edits = inventory(sources, targets, np.asarray(rows.index), self.top, progress)
-            return Changes(len(rows), edits, markers.find([Side(sources), Side(targets)], self.top))
-        halves = [rows[rows["label"] == style] for style in dataset.info.styles]
-        if any(half.empty for half in halves):
-            raise StyleVisError(
-                f"The {self.split} rows of {dataset.name} have only one label. Choose another split."
-            )
-        coded = encode(*(half["text"] for half in halves))
-        sides = [Side(texts, half["group"]) for texts, half in zip(coded, halves, strict=True)]
-        return Changes(len(rows), None, markers.find(sides, self.top))
+def find_changes(dataset: Dataset, split: str | None = None, top: int = TOP) -> Changes:
+    key = results.key(dataset.info.fingerprint, split, top)
+    return results.cached(Changes, key, lambda: _count(dataset, split, top))
 
 
-def at_once(dataset: Dataset, split: str | None = None) -> Changes:
+def _count(dataset: Dataset, split: str | None, top: int) -> Changes:
+    rows = dataset.select(split)
+    if rows.empty:
+        raise StyleVisError(f"{dataset.name} has no {split} rows. Choose another split.")
+    progress.report("Reading the words")
+    if dataset.paired:
+        sources, targets = encode(rows["source"], rows["target"])
+        edits = inventory(sources, targets, np.asarray(rows.index), top)
+        return Changes(len(rows), edits, markers.find([Side(sources), Side(targets)], top))
+    halves = [rows[rows["label"] == style] for style in dataset.info.styles]
+    if any(half.empty for half in halves):
+        raise StyleVisError(f"The {split} rows of {dataset.name} have only one label. Choose another split.")
+    coded = encode(*(half["text"] for half in halves))
+    sides = [Side(texts, half["group"]) for texts, half in zip(coded, halves, strict=True)]
+    return Changes(len(rows), None, markers.find(sides, top))
+
+
+def at_once(dataset: Dataset) -> Changes:
     """Return the changes of all the rows if they are few or cached, and otherwise of a sample, as `rows` shows."""
-    return FindingChanges(dataset, split).cached() or FindingChanges(dataset.sample(QUICK_ROWS), split).run()
+    whole = results.if_cached(lambda: find_changes(dataset))
+    return whole or find_changes(dataset.sample(QUICK_ROWS))
 
 
 def curve(info: Info) -> dict[int, float]:
@@ -111,4 +91,4 @@ def curve(info: Info) -> dict[int, float]:
         found = at_once(library.load(info.name)).inventory
         return found.curve if found else {}
 
-    return results.cached(dict[int, float], Signature.of(info, QUICK_ROWS), compute, "-coverage")
+    return results.cached(dict[int, float], results.key(info.fingerprint, "coverage"), compute)

@@ -7,9 +7,9 @@ from typing import Literal
 import numpy as np
 import pandas as pd
 
+from stylevis import progress
 from stylevis.language.coded import Coded
 from stylevis.language.diff import differences, edit_label
-from stylevis.progress import Progress, silent
 
 Kind = Literal["words", "punctuation", "case"]
 COVERING = 100  # the edits whose share of all is the coverage
@@ -56,12 +56,12 @@ class Inventory:
         return [edit for edit in self.edits if edit.kind in kinds]
 
 
-def align(sources: Coded, targets: Coded, progress: Progress = silent) -> pd.DataFrame:
+def align(sources: Coded, targets: Coded) -> pd.DataFrame:
     """Return a row for each edit: its pair, its span in each side's array, and a key that equal edits share."""
     places, keys = array("i"), array("q")
     for row, (source, target) in enumerate(zip(sources, targets, strict=True)):
         if row % 10_000 == 0:
-            progress("Aligning the pairs", row, len(sources))
+            progress.report("Aligning the pairs", row, len(sources))
         for start, end, target_start, target_end in differences(source, target):
             places.extend((row, start, end, target_start, target_end))
             keys.append(hash((source[start:end], target[target_start:target_end])))
@@ -78,12 +78,10 @@ def align(sources: Coded, targets: Coded, progress: Progress = silent) -> pd.Dat
     return pd.DataFrame(columns, copy=False)
 
 
-def inventory(
-    sources: Coded, targets: Coded, positions: np.ndarray, top: int, progress: Progress
-) -> Inventory:
+def inventory(sources: Coded, targets: Coded, positions: np.ndarray, top: int) -> Inventory:
     """`positions` are those of the pairs in their dataset."""
-    found = align(sources, targets, progress)
-    progress("Counting the edits")
+    found = align(sources, targets)
+    progress.report("Counting the edits")
     counts = _commonest_first(found["key"])
     covered = np.cumsum(counts.to_numpy()) / max(1, len(found))
     curve = {size: float(covered[:size][-1]) for size in CURVE if len(found)}

@@ -5,7 +5,6 @@ from stylevis.analysis.features.base import MISSING, FeatureGroup, Resource, Tex
 from stylevis.analysis.features.groups.lexical import BOW
 from stylevis.analysis.features.groups.parts_of_speech import TAG_NAMES
 from stylevis.language.taggers import Parse
-from stylevis.runtime import results
 
 __all__ = [
     "FULL",
@@ -15,7 +14,6 @@ __all__ = [
     "NO_PARSE",
     "SUMMARIES",
     "TITLES",
-    "VARIANT",
     "features_of",
     "label",
     "missing",
@@ -25,7 +23,6 @@ __all__ = [
 
 GROUPS = registry.instances(f"{__name__}.groups", FeatureGroup, "name")
 FULL = "FF"
-VARIANT = results.variant(list(GROUPS))  # a result from before a group was added is not used
 NAMES = (FULL, *GROUPS)
 TITLES = {FULL: "All features"} | {name: group.title for name, group in GROUPS.items()}
 NAMED = {name: f"{title} ({name})" for name, title in TITLES.items()}  # with the paper's code second

@@ -6,7 +6,6 @@ from stylevis.evaluation import judging
 from stylevis.evaluation.metric import Metric, Need
 from stylevis.evaluation.rows import Rows
 from stylevis.evaluation.systems import System
-from stylevis.progress import Progress
 
 
 class Accuracy(Metric):
@@ -16,8 +15,8 @@ class Accuracy(Metric):
     needs = (Need.JUDGE,)
     rank = 20
 
-    def statistics(self, rows: Rows, system: System, progress: Progress) -> np.ndarray:
-        in_target = 1 - judging.source_probabilities(rows, system.outputs, progress)
+    def statistics(self, rows: Rows, system: System) -> np.ndarray:
+        in_target = 1 - judging.source_probabilities(rows, system.outputs)
         return np.column_stack([in_target >= 0.5, in_target, np.ones(len(in_target))])
 
     def aggregate(self, sums: np.ndarray) -> np.ndarray:

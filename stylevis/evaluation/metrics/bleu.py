@@ -9,7 +9,6 @@ from stylevis.evaluation import ngrams
 from stylevis.evaluation.metric import Metric, Need
 from stylevis.evaluation.rows import Rows
 from stylevis.evaluation.systems import System
-from stylevis.progress import Progress
 
 ORDERS = 4
 
@@ -27,7 +26,7 @@ class Bleu(Metric):
         assert rows.references
         return rows.references
 
-    def statistics(self, rows: Rows, system: System, progress: Progress) -> np.ndarray:
+    def statistics(self, rows: Rows, system: System) -> np.ndarray:
         split = ngrams.into_words(rows, self.settings(rows)["lowercase"])
         return statistics(system.outputs, self.references(rows), lambda text: split(self.prepared(text)))
 

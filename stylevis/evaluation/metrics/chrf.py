@@ -6,7 +6,6 @@ from stylevis.evaluation import ngrams
 from stylevis.evaluation.metric import Metric, Need
 from stylevis.evaluation.rows import Rows
 from stylevis.evaluation.systems import System
-from stylevis.progress import Progress
 
 ORDERS = 6
 BETA = 2
@@ -22,7 +21,7 @@ class Chrf(Metric):
     options = ngrams.NgramOptions
     rank = 32
 
-    def statistics(self, rows: Rows, system: System, progress: Progress) -> np.ndarray:
+    def statistics(self, rows: Rows, system: System) -> np.ndarray:
         lowercase = self.settings(rows)["lowercase"]
 
         assert rows.references

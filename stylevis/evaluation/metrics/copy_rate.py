@@ -4,7 +4,6 @@ from stylevis.evaluation.metric import MeanMetric
 from stylevis.evaluation.rows import Rows
 from stylevis.evaluation.systems import System
 from stylevis.language.surface import normalise_surface
-from stylevis.progress import Progress
 
 
 class CopyRate(MeanMetric):
@@ -14,7 +13,7 @@ class CopyRate(MeanMetric):
     higher_is_better = None
     rank = 60
 
-    def values(self, rows: Rows, system: System, progress: Progress) -> list[float]:
+    def values(self, rows: Rows, system: System) -> list[float]:
         pairs = zip(rows.inputs, system.outputs, strict=True)
         return [_bare(source) == _bare(output) for source, output in pairs]
 

@@ -10,7 +10,6 @@ from stylevis.evaluation.rows import Rows
 from stylevis.evaluation.systems import System
 from stylevis.language import classifiers
 from stylevis.language.surface import as_typed
-from stylevis.progress import Progress
 from stylevis.runtime import pretrained
 
 
@@ -23,7 +22,7 @@ class Entailment(Metric):
     needs = (Need.ENGLISH,)
     rank = 43
 
-    def statistics(self, rows: Rows, system: System, progress: Progress) -> np.ndarray:
+    def statistics(self, rows: Rows, system: System) -> np.ndarray:
         """Return the probabilities that the output follows, that the source does, and that each is contradicted;
         and 1.
         """
@@ -33,8 +32,8 @@ class Entailment(Metric):
             found[asked, :4] = scores_in_pieces(
                 list(map(as_typed, sources)),
                 list(map(as_typed, outputs)),
-                classifiers.load(pretrained.ENTAILMENT, progress)[0],
-                partial(_both_ways, progress=progress),
+                classifiers.load(pretrained.ENTAILMENT)[0],
+                partial(_both_ways),
             )
         return found
 
@@ -45,9 +44,9 @@ class Entailment(Metric):
         return f"entailment:{pretrained.signature(pretrained.ENTAILMENT)}"
 
 
-def _both_ways(sources: list[str], outputs: list[str], progress: Progress) -> np.ndarray:
+def _both_ways(sources: list[str], outputs: list[str]) -> np.ndarray:
     columns = [sources + outputs, outputs + sources]
-    said = classifiers.probabilities(pretrained.ENTAILMENT, columns, "Checking entailment", progress)
+    said = classifiers.probabilities(pretrained.ENTAILMENT, columns, "Checking entailment")
     labels = classifiers.labels(pretrained.ENTAILMENT)
     return np.hstack(
         [said[:, labels.index(label)].reshape(2, -1).T for label in ("entailment", "contradiction")]

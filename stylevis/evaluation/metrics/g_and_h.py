@@ -11,7 +11,6 @@ from stylevis.evaluation.metrics.perplexity import Perplexity
 from stylevis.evaluation.metrics.word_overlap import WordOverlap
 from stylevis.evaluation.rows import Rows
 from stylevis.evaluation.systems import System
-from stylevis.progress import Progress
 
 _PARTS = (Perplexity(), WordOverlap(), Accuracy(), SelfBleu())
 _EDGES = [2, 4, 7]  # where one part's statistics end and the next one's begin
@@ -28,8 +27,8 @@ class MeanOfFour(Metric):
     def mean(self, parts: np.ndarray) -> np.ndarray:
         """Return the mean of each column."""
 
-    def statistics(self, rows: Rows, system: System, progress: Progress) -> np.ndarray:
-        return np.hstack([part.measure(rows, system, progress) for part in _PARTS])
+    def statistics(self, rows: Rows, system: System) -> np.ndarray:
+        return np.hstack([part.measure(rows, system) for part in _PARTS])
 
     def aggregate(self, sums: np.ndarray) -> np.ndarray:
         own_sums = zip(_PARTS, np.hsplit(sums, _EDGES), strict=True)

@@ -8,7 +8,6 @@ from stylevis.evaluation.metrics.fluency import Fluency
 from stylevis.evaluation.metrics.meaning_kept import MeaningKept
 from stylevis.evaluation.rows import Rows
 from stylevis.evaluation.systems import System
-from stylevis.progress import Progress
 
 
 class Joint(MeanMetric):
@@ -25,10 +24,8 @@ class Joint(MeanMetric):
     def phrase(self) -> str:
         return "the joint score"
 
-    def values(self, rows: Rows, system: System, progress: Progress) -> np.ndarray:
-        return np.asarray(
-            np.prod([part.by_row(part.measure(rows, system, progress)) for part in _parts(rows)], axis=0)
-        )
+    def values(self, rows: Rows, system: System) -> np.ndarray:
+        return np.asarray(np.prod([part.by_row(part.measure(rows, system)) for part in _parts(rows)], axis=0))
 
     def signature(self, rows: Rows) -> str:
         return "|".join(part.signature(rows) for part in _parts(rows))

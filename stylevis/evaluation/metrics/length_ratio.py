@@ -7,7 +7,6 @@ from stylevis.evaluation.rows import Rows
 from stylevis.evaluation.systems import System
 from stylevis.language.surface import detokenize
 from stylevis.language.tokens import words
-from stylevis.progress import Progress
 
 
 class LengthRatio(Metric):
@@ -18,7 +17,7 @@ class LengthRatio(Metric):
     decimals = 2
     rank = 61
 
-    def statistics(self, rows: Rows, system: System, progress: Progress) -> np.ndarray:
+    def statistics(self, rows: Rows, system: System) -> np.ndarray:
         pairs = zip(system.outputs, rows.inputs, strict=True)
         return np.array([[len(words(detokenize(text))) for text in pair] for pair in pairs])
 

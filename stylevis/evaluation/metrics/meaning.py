@@ -7,9 +7,7 @@ from stylevis.evaluation.pieces import scores_in_pieces
 from stylevis.evaluation.rows import Rows
 from stylevis.evaluation.systems import System
 from stylevis.language.embeddings import Encoder
-from stylevis.progress import Progress
 from stylevis.runtime import pretrained, results
-from stylevis.runtime.results import Signature
 
 
 class Meaning(MeanMetric):
@@ -20,24 +18,21 @@ class Meaning(MeanMetric):
     )
     rank = 42
 
-    def values(self, rows: Rows, system: System, progress: Progress) -> np.ndarray:
+    def values(self, rows: Rows, system: System) -> np.ndarray:
         cosines, asked = np.ones(len(rows.inputs)), changed(rows, system)
         if not asked:
             return cosines
         name = pretrained.encoder_for(rows.language)
-        encoder = Encoder(name, progress)
-        vectors = results.cached_array(  # once for all systems
-            "embeddings" + results.variant(name, rows.digest),
-            Signature.of(rows.dataset.info),
-            lambda: encoder.embed(rows.inputs, progress),
-        )
+        encoder = Encoder(name)
+        key = results.key(rows.fingerprint, "embeddings", name, rows.digest)  # once for all systems
+        vectors = results.cached_array(key, lambda: encoder.embed(rows.inputs))
         known = dict(zip(rows.inputs, vectors, strict=True))
 
         def cosine(sources: list[str], outputs: list[str]) -> np.ndarray:
             new = [source for source in sources if source not in known]
-            known.update(zip(new, encoder.embed(new, progress), strict=True))
+            known.update(zip(new, encoder.embed(new), strict=True))
             before = np.array([known[source] for source in sources])
-            return np.asarray((before * encoder.embed(outputs, progress)).sum(axis=1, keepdims=True))
+            return np.asarray((before * encoder.embed(outputs)).sum(axis=1, keepdims=True))
 
         sources, outputs = [rows.inputs[at] for at in asked], [system.outputs[at] for at in asked]
         cosines[asked] = scores_in_pieces(sources, outputs, encoder.tokenizer, cosine).ravel()

@@ -10,7 +10,6 @@ from stylevis.evaluation.metrics.meaning import Meaning
 from stylevis.evaluation.rows import Rows
 from stylevis.evaluation.systems import System
 from stylevis.options import Options, option
-from stylevis.progress import Progress
 
 # Chosen on half of the sources of Pauli et al.'s ratings. `benchmarks.ratings --choosing` shows the others tried.
 ROOT = 4
@@ -35,12 +34,12 @@ class MeaningKept(MeanMetric):
     options = MeaningOptions
     rank = 21
 
-    def values(self, rows: Rows, system: System, progress: Progress) -> np.ndarray:
-        cosine = Meaning().measure(rows, system, progress)[:, 0].clip(0, 1)
+    def values(self, rows: Rows, system: System) -> np.ndarray:
+        cosine = Meaning().measure(rows, system)[:, 0].clip(0, 1)
         cosine[system.blank] = 0
         if not _uses_entailment(rows):
             return cosine
-        return combined(cosine, Entailment().measure(rows, system, progress), ROOT)
+        return combined(cosine, Entailment().measure(rows, system), ROOT)
 
     def signature(self, rows: Rows) -> str:
         if _uses_entailment(rows):

@@ -4,10 +4,10 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from stylevis import progress
 from stylevis.evaluation.metric import Metric, Need
 from stylevis.evaluation.rows import Rows
 from stylevis.evaluation.systems import System
-from stylevis.progress import Progress, silent
 from stylevis.runtime import pretrained
 
 _BATCH_TOKENS = 512
@@ -23,8 +23,8 @@ class Perplexity(Metric):
     needs = (Need.ENGLISH,)
     rank = 44
 
-    def statistics(self, rows: Rows, system: System, progress: Progress) -> np.ndarray:
-        return surprisals(system.outputs, progress)
+    def statistics(self, rows: Rows, system: System) -> np.ndarray:
+        return surprisals(system.outputs)
 
     def aggregate(self, sums: np.ndarray) -> np.ndarray:
         nats, tokens = sums.T
@@ -34,11 +34,11 @@ class Perplexity(Metric):
         return f"perplexity:{pretrained.signature(pretrained.GPT2)}"
 
 
-def surprisals(texts: Sequence[str], progress: Progress = silent) -> np.ndarray:
+def surprisals(texts: Sequence[str]) -> np.ndarray:
     """Return a row for each text: its nats and its tokens. Each follows an end token; a long one goes in windows."""
     import torch
 
-    tokenizer, model = pretrained.shared(pretrained.GPT2, "AutoModelForCausalLM", progress)
+    tokenizer, model = pretrained.shared(pretrained.GPT2, "AutoModelForCausalLM")
     window, start_token = model.config.max_position_embeddings - 1, tokenizer.eos_token_id
     places = {text: at for at, text in enumerate(dict.fromkeys(texts))}
     encoded = tokenizer(list(places), add_special_tokens=False, split_special_tokens=True, verbose=False)[
@@ -52,7 +52,7 @@ def surprisals(texts: Sequence[str], progress: Progress = silent) -> np.ndarray:
     rows.sort(key=lambda row: -len(row[1]))
     found, done = np.zeros((len(places), 2)), 0
     while done < len(rows):
-        progress("Measuring perplexity", done, len(rows))
+        progress.report("Measuring perplexity", done, len(rows))
         width = len(rows[done][1])
         batch = rows[done : done + max(1, _BATCH_TOKENS // width)]
         targets = torch.tensor([ids + [_PADDING] * (width - len(ids)) for _, ids in batch])

@@ -8,7 +8,6 @@ from stylevis.evaluation import ngrams
 from stylevis.evaluation.metric import Metric, Need
 from stylevis.evaluation.rows import Rows
 from stylevis.evaluation.systems import System
-from stylevis.progress import Progress
 
 ORDERS = 4
 ADD, KEEP, DELETE = range(3)
@@ -26,7 +25,7 @@ class Sari(Metric):
     rank = 10
     operations: ClassVar[tuple[int, ...]] = (ADD, KEEP, DELETE)
 
-    def statistics(self, rows: Rows, system: System, progress: Progress) -> np.ndarray:
+    def statistics(self, rows: Rows, system: System) -> np.ndarray:
         assert rows.references
         every = zip(rows.inputs, system.outputs, rows.references, strict=True)
         texts = [[source, output, *references] for source, output, references in every]

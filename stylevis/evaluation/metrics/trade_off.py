@@ -7,7 +7,6 @@ from stylevis.evaluation import judging
 from stylevis.evaluation.metric import MeanMetric, Need
 from stylevis.evaluation.rows import Rows
 from stylevis.evaluation.systems import System
-from stylevis.progress import Progress
 
 
 def _fooled_less_helped(before: ArrayLike, after: ArrayLike) -> np.ndarray:
@@ -24,9 +23,9 @@ class JudgeTradeOff(MeanMetric):
     needs = (Need.JUDGE,)
     rank = 50
 
-    def values(self, rows: Rows, system: System, progress: Progress) -> np.ndarray:
-        before = judging.source_probabilities(rows, rows.inputs, progress)
-        return _fooled_less_helped(before, judging.source_probabilities(rows, system.outputs, progress))
+    def values(self, rows: Rows, system: System) -> np.ndarray:
+        before = judging.source_probabilities(rows, rows.inputs)
+        return _fooled_less_helped(before, judging.source_probabilities(rows, system.outputs))
 
     def signature(self, rows: Rows) -> str:
         return judging.signature(rows)
@@ -40,6 +39,6 @@ class OwnTradeOff(MeanMetric):
     needs = (Need.OWN_CLASSIFIER,)
     rank = 51
 
-    def values(self, rows: Rows, system: System, progress: Progress) -> np.ndarray:
+    def values(self, rows: Rows, system: System) -> np.ndarray:
         assert system.classifier_probabilities
         return _fooled_less_helped(*system.classifier_probabilities)

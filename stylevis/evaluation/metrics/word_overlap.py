@@ -4,7 +4,6 @@ from stylevis.analysis.similarity import compare
 from stylevis.evaluation.metric import MeanMetric
 from stylevis.evaluation.rows import Rows
 from stylevis.evaluation.systems import System
-from stylevis.progress import Progress
 
 
 class WordOverlap(MeanMetric):
@@ -13,7 +12,7 @@ class WordOverlap(MeanMetric):
     summary = "Word overlap is the mean Jaccard similarity of an output's tokens and its source's."
     rank = 41
 
-    def values(self, rows: Rows, system: System, progress: Progress) -> list[float]:
+    def values(self, rows: Rows, system: System) -> list[float]:
         return [
             compare(source, output)[0] for source, output in zip(rows.inputs, system.outputs, strict=True)
         ]

@@ -3,13 +3,13 @@
 import logging
 import sys
 
-from stylevis import paths
+from stylevis import paths, progress
 from stylevis.errors import StyleVisError, listed
 from stylevis.language.taggers.base import Parse, Tagger
 from stylevis.language.taggers.parsivar_tagger import ParsivarTagger
 from stylevis.language.taggers.spacy_tagger import SpacyTagger
 from stylevis.language.taggers.stanza_tagger import StanzaTagger
-from stylevis.progress import Progress, silent
+from stylevis.runtime import results
 
 __all__ = ["TAGGERS", "Parse", "Tagger", "default", "how_to_get", "installed", "obtain"]
 
@@ -33,17 +33,17 @@ def default(language: str) -> Tagger | None:
     return next(iter(installed(language)), None)
 
 
-def obtain(language: str, name: str | None = None, progress: Progress = silent) -> Tagger | None:
+def obtain(language: str, name: str | None = None) -> Tagger | None:
     """Return the named tagger, downloaded if need be. With no name: the default, or None and a warning.
 
     Of the defaults, only spaCy's small model is downloaded unasked.
     """
     if name is None:
-        if ready := default(language):
+        if (ready := default(language)) or not results.may_compute():
             return ready
         try:
             if language == "en":
-                return obtain(language, "spacy", progress)
+                return obtain(language, "spacy")
             reason = how_to_get(language)
         except StyleVisError as error:
             reason = str(error)
@@ -59,7 +59,7 @@ def obtain(language: str, name: str | None = None, progress: Progress = silent) 
                 f"The {name} model is not installed, and STYLEVIS_OFFLINE forbids downloading it. Unset that, and "
                 f"get it with `stylevis fetch --tagger {name} --language {language}`."
             )
-        progress(f"Downloading the {name} tagger")
+        progress.report(f"Downloading the {name} tagger")
         tagger.install()
     return tagger
 

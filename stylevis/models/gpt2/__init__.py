@@ -11,7 +11,6 @@ from stylevis.models.gpt2.passages import Passage
 from stylevis.models.gpt2.training import Gpt2Training
 from stylevis.models.requests import Request, Rewrite
 from stylevis.options import Options, Settings, option
-from stylevis.progress import Progress, silent
 from stylevis.runtime.hardware import best_device
 from stylevis.runtime.tickets import Ticket
 from stylevis.terms import TERMS
@@ -47,14 +46,12 @@ class Gpt2Model(TransferModel):
         """Return what to load: the pretrained model under an adapter, or the model's own weights."""
         return str(self.folder) if self.card.settings.full else self.card.settings.base
 
-    def rewrite(
-        self, requests: Sequence[Request], settings: Settings, progress: Progress = silent
-    ) -> list[Rewrite]:
+    def rewrite(self, requests: Sequence[Request], settings: Settings) -> list[Rewrite]:
         from stylevis.models.gpt2.engine import Engine
 
         passages = [self._passage(request, settings) for request in requests]
         sentences = [sentence for passage in passages for sentence in passage.sentences]
-        Engine(self.base, best_device(), progress).run(sentences, progress)
+        Engine(self.base, best_device()).run(sentences)
         return [Rewrite(passage.text, passage.outputs(), passage.warnings()) for passage in passages]
 
     def submit(self, request: Request, settings: Settings, owner: str = "") -> Ticket[Rewrite]:

@@ -3,13 +3,12 @@
 from typing import Any
 
 from stylevis.errors import StyleVisError
-from stylevis.progress import Progress, silent
 from stylevis.runtime import pretrained
 
 
-def check(base: str, progress: Progress = silent) -> None:
+def check(base: str) -> None:
     """Check a base from its config alone, so that a refusal costs no download of weights."""
-    config = pretrained.config(base, progress)
+    config = pretrained.config(base)
     if kind := _untrainable_kind(config):
         raise StyleVisError(
             f"{base} is {kind} ({config.model_type}), which StyleVis cannot train. Give --base a dense causal "

@@ -14,13 +14,13 @@ from typing import Any
 import torch
 from safetensors import SafetensorError
 
+from stylevis import progress
 from stylevis.models import damage
 from stylevis.models.gpt2 import sequences
 from stylevis.models.gpt2.adapters import AdaptedLinear, Adapter, Routing, adapt, read_adapter
 from stylevis.models.gpt2.drafting import Drafter, is_looping
 from stylevis.models.gpt2.packing import can_pack
 from stylevis.models.gpt2.passages import Sentence
-from stylevis.progress import Progress, silent
 from stylevis.runtime import pretrained
 
 MOST_ACTIVE = 48
@@ -72,17 +72,10 @@ def _attend(
 
 
 class Engine:
-    def __init__(
-        self,
-        base: str,
-        device: str = "cpu",
-        progress: Progress = silent,
-        pack: bool = True,
-        rounded: bool = False,
-    ) -> None:
+    def __init__(self, base: str, device: str = "cpu", pack: bool = True, rounded: bool = False) -> None:
         """`rounded` keeps only half-precision weights where it can, so a near tie may fall otherwise."""
         self.device = device
-        self.tokenizer, model = pretrained.load(base, "AutoModelForCausalLM", progress)
+        self.tokenizer, model = pretrained.load(base, "AutoModelForCausalLM")
         self.shares_passes = model.config.model_type == "gpt2"
         self.routing, self.packed = Routing(), pack and can_pack(device)
         can_round = device == "cuda" or self.packed
@@ -118,15 +111,13 @@ class Engine:
     def room(self) -> int:
         return MOST_ACTIVE - len(self.active)
 
-    def run(
-        self, sentences: Sequence[Sentence], progress: Progress = silent, stage: str = "Transferring"
-    ) -> None:
+    def run(self, sentences: Sequence[Sentence], stage: str = "Transferring") -> None:
         waiting = list(reversed(sentences))
         while waiting or self.active:
             while waiting and self.room > 0:
                 self.admit(waiting.pop())
             self.step()
-            progress(stage, len(sentences) - len(waiting) - len(self.active), len(sentences))
+            progress.report(stage, len(sentences) - len(waiting) - len(self.active), len(sentences))
 
     @torch.inference_mode()
     def admit(self, sentence: Sentence) -> None:

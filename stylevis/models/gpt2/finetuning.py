@@ -22,10 +22,9 @@ from stylevis.models.gpt2.passages import Passage
 from stylevis.models.gpt2.runs import History, Run
 from stylevis.models.gpt2.sequences import oversample
 from stylevis.models.gpt2.task import DEV_PAIRS, Task
-from stylevis.progress import Curves, Progress
+from stylevis.progress import Curves
 from stylevis.runtime import pretrained, results
 from stylevis.runtime.hardware import best_device
-from stylevis.runtime.results import Signature
 from stylevis.version import SEED
 
 CURVE_POINTS = 60
@@ -44,14 +43,12 @@ def after_pre_training(run: Run, tasks: Sequence[Task]) -> Run:
     return replace(run, after=joint)
 
 
-def score(alone: Run, together: Run | None, task: Task, test_pairs: int, progress: Progress) -> Scores:
+def score(alone: Run, together: Run | None, task: Task, test_pairs: int) -> Scores:
     """Finish the runs, and score them by the BLEU of `stylevis evaluate`."""
     rows, bleu = task.test(test_pairs), Bleu()
-    systems = [System(COPY, rows.inputs), System("og", _outputs(alone, rows.inputs, "Training", progress))]
+    systems = [System(COPY, rows.inputs), System("og", _outputs(alone, rows.inputs, "Training"))]
     if together:
-        systems.append(
-            System("mt", _outputs(together, rows.inputs, "Fine-tuning the pre-trained model", progress))
-        )
+        systems.append(System("mt", _outputs(together, rows.inputs, "Fine-tuning the pre-trained model")))
     sums = bootstrap.resampled_sums([bleu.measure(rows, system) for system in systems], rows.inputs)
     draws = [bleu.aggregate(own) for own in sums]
     copy, og, best = draws[0], draws[1], draws[-1]
@@ -66,22 +63,20 @@ def score(alone: Run, together: Run | None, task: Task, test_pairs: int, progres
     )
 
 
-def _outputs(run: Run, inputs: list[str], stage: str, progress: Progress) -> list[str]:
+def _outputs(run: Run, inputs: list[str], stage: str) -> list[str]:
     """Return the run's transfers of the inputs, from the weights as they are saved and by the path that users take."""
-    run.finish(stage, progress)
+    run.finish(stage)
 
     def compute() -> Outputs:
         with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
             write_weights(run, Path(folder))
             damage.write_checksums(Path(folder))
             passages = [Passage(Path(folder), text) for text in inputs]
-            engine = Engine(folder if run.full else run.base, best_device(), progress)
-            engine.run(
-                [sentence for passage in passages for sentence in passage.sentences], progress, "Scoring"
-            )
+            engine = Engine(folder if run.full else run.base, best_device())
+            engine.run([sentence for passage in passages for sentence in passage.sentences], "Scoring")
         return Outputs([passage.output() for passage in passages])
 
-    return results.cached(Outputs, Signature(run.folder.name), compute, results.variant(inputs)).texts
+    return results.cached(Outputs, results.key(run.folder.name, inputs), compute).texts
 
 
 def write_weights(run: Run, folder: Path) -> None:

@@ -17,7 +17,6 @@ from stylevis.models import damage, losses
 from stylevis.models.losses import EditStatistics, Loss, Tokens
 from stylevis.models.rules import learning
 from stylevis.models.rules.rule import Rule, Rules
-from stylevis.progress import silent
 from stylevis.runtime.results import adapter
 
 FILE = "guard.json.xz"
@@ -37,9 +36,7 @@ class Guard:
     def learn(cls, pairs: Sequence[tuple[str, str]]) -> "Guard":
         pairs = pairs[:: len(pairs) // MOST_PAIRS + 1]
         sources, targets = (pd.Series(side, dtype="str") for side in zip(*pairs, strict=True))
-        return cls(
-            losses.learn(pairs), learning.learn(sources, targets, silent), learning.capitalises(targets)
-        )
+        return cls(losses.learn(pairs), learning.learn(sources, targets), learning.capitalises(targets))
 
     def write(self, folder: Path) -> None:
         (folder / FILE).write_bytes(lzma.compress(adapter(Guard).dump_json(self)))

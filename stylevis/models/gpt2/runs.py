@@ -16,12 +16,11 @@ from filelock import FileLock
 from safetensors import SafetensorError, safe_open
 from safetensors.torch import load_file, save_file
 
-from stylevis import files, paths
+from stylevis import files, paths, progress
 from stylevis.errors import StyleVisError
 from stylevis.models.gpt2 import sequences
 from stylevis.models.gpt2.sequences import Example, Pair
 from stylevis.models.gpt2.trainer import BATCH_TOKENS, RANK, Trainer, Weights
-from stylevis.progress import Progress, silent
 from stylevis.runtime import pretrained
 from stylevis.runtime.hardware import best_device
 from stylevis.version import SEED
@@ -66,14 +65,14 @@ class Run:
         )
         return paths.cache() / "training" / files.digest(identity)
 
-    def finish(self, stage: str = "Training", progress: Progress = silent) -> tuple[Weights, History]:
+    def finish(self, stage: str = "Training") -> tuple[Weights, History]:
         """Return the weights with the lowest dev loss, training first if the cache does not have them."""
         folder = self.folder
         with FileLock(folder / ".lock"):
             best, history = _read(folder / _FINISHED)
             if best:
                 return best, history
-            history = self._train(folder, stage, progress)
+            history = self._train(folder, stage)
             best, _ = _read(folder / _BEST)
             if not best:
                 raise StyleVisError(
@@ -85,13 +84,11 @@ class Run:
             (folder / _LAST).unlink(missing_ok=True)
             return best, history
 
-    def _train(self, folder: Path, stage: str, progress: Progress) -> History:
+    def _train(self, folder: Path, stage: str) -> History:
         start = None
         if self.after:
-            start, _ = self.after.finish("Pre-training", progress)
-        tokenizer, model = pretrained.load(
-            self.base, "AutoModelForCausalLM", progress, attn_implementation="eager"
-        )
+            start, _ = self.after.finish("Pre-training")
+        tokenizer, model = pretrained.load(self.base, "AutoModelForCausalLM", attn_implementation="eager")
         train = _examples(tokenizer, self.train, "training")
         dev = _examples(tokenizer, self.dev, "dev")
         batches = sequences.batches(train, BATCH_TOKENS, epochs=self.epochs, seed=SEED)
@@ -120,7 +117,7 @@ class Run:
             if history.done in dev_steps or time.monotonic() - saved_at > checkpoint_seconds:
                 _write(folder / _LAST, trainer.state(), history)
                 saved_at = time.monotonic()
-            progress(stage, history.done, len(batches), {"train": history.train, "dev": history.dev})
+            progress.report(stage, history.done, len(batches), {"train": history.train, "dev": history.dev})
         return history
 
 

@@ -6,6 +6,7 @@ from functools import cached_property
 from itertools import chain
 from pathlib import Path
 
+from stylevis import progress
 from stylevis.datasets import library
 from stylevis.datasets.readers import read_pairs
 from stylevis.datasets.trainable import obstacles_together
@@ -17,7 +18,6 @@ from stylevis.models.gpt2.task import EXTRA_REPEATS, Task
 from stylevis.models.human_changes import SAMPLE, HumanChanges
 from stylevis.models.training import Training
 from stylevis.options import Names, Options, option
-from stylevis.progress import Progress
 from stylevis.runtime.pretrained import GPT2
 from stylevis.terms import TERMS
 from stylevis.version import SEED
@@ -102,7 +102,7 @@ class Gpt2Training(Training):
             self.task, self.partners, self.base, settings["epochs"], settings["full"], settings["test_pairs"]
         )
 
-    def train(self, progress: Progress) -> None:
+    def train(self) -> None:
         from stylevis.models.gpt2 import finetuning
         from stylevis.models.gpt2.runs import Run
 
@@ -110,10 +110,10 @@ class Gpt2Training(Training):
         for partner in self.partners:
             for reason in obstacles_together(task.dataset.info, partner.dataset.info):
                 log.warning("%s is unlikely to help %s: %s.", partner.dataset.name, task.dataset.name, reason)
-        bases.check(base, progress)
+        bases.check(base)
         alone = Run(base, task.train(), task.dev(), epochs, full, self.settings["rank"])
         together = finetuning.after_pre_training(alone, [task, *self.partners]) if self.partners else None
-        scores = finetuning.score(alone, together, task, self.settings["test_pairs"], progress)
+        scores = finetuning.score(alone, together, task, self.settings["test_pairs"])
         kept = together or alone
         _, history = kept.finish()
         characters = epochs * sum(len(source) + len(target) for source, target in kept.train)
@@ -123,7 +123,7 @@ class Gpt2Training(Training):
                 "%s training pairs were too long for the model, and were left out.", f"{history.too_long:,}"
             )
 
-        progress("Writing the card")
+        progress.report("Writing the card")
         recipe = Recipe(
             base=base,
             pairs=task.size - history.too_long,

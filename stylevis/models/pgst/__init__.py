@@ -13,7 +13,6 @@ from stylevis.models.pgst.steps import STRENGTH, Approach
 from stylevis.models.pgst.training import PgstTraining
 from stylevis.models.requests import Request, Rewrite
 from stylevis.options import Options, Settings, option
-from stylevis.progress import Progress, silent
 from stylevis.runtime import pretrained
 from stylevis.terms import TERMS
 
@@ -72,17 +71,15 @@ class PgstModel(TransferModel):
         language = self.card.language
         return engine.load(self.folder, self.digest, language, self.card.styles, taggers.default(language))
 
-    def rewrite(
-        self, requests: Sequence[Request], settings: Settings, progress: Progress = silent
-    ) -> list[Rewrite]:
-        return self.engine().transfer(requests, Approach(settings["mode"], settings["strength"]), progress)
+    def rewrite(self, requests: Sequence[Request], settings: Settings) -> list[Rewrite]:
+        return self.engine().transfer(requests, Approach(settings["mode"], settings["strength"]))
 
     def downloads(self, settings: Settings) -> tuple[str, ...]:
         return pretrained.careful_for(self.card.language) if settings["mode"] == "careful" else ()
 
-    def prepare(self, settings: Settings, progress: Progress = silent) -> None:
-        super().prepare(settings, progress)
-        taggers.obtain(self.card.language, progress=progress)
+    def prepare(self, settings: Settings) -> None:
+        super().prepare(settings)
+        taggers.obtain(self.card.language)
 
     def uses_gpu(self, settings: Settings) -> bool:
         return bool(settings.get("classifiers") and settings["bert_rows"])
@@ -103,11 +100,11 @@ class PgstModel(TransferModel):
         swept += [settings | {"mode": "careful", "strength": strength} for strength in SWEPT_STRENGTHS]
         return [settings, *(each for each in swept if each != settings)]
 
-    def further_tables(self, rows: Rows, settings: Settings, progress: Progress) -> list[TitledTable]:
+    def further_tables(self, rows: Rows, settings: Settings) -> list[TitledTable]:
         found = []
         if settings["approaches"]:
-            found.append(tables.approaches(self.card.name, comparisons.approaches(self, rows, progress)))
+            found.append(tables.approaches(self.card.name, comparisons.approaches(self, rows)))
         if settings["classifiers"]:
-            classified = comparisons.classifiers(self, rows.dataset, settings["bert_rows"], progress)
+            classified = comparisons.classifiers(self, rows.dataset, settings["bert_rows"])
             found.append(tables.classifiers(rows.dataset.name, classified))
         return found

@@ -9,7 +9,6 @@ import numpy as np
 import scipy  # which loads `special` only on first use
 
 from stylevis.evaluation.classifier_accuracy import Labelled, Predictor
-from stylevis.progress import Progress, silent
 from stylevis.runtime import pretrained
 from stylevis.runtime.hardware import best_device, has_bfloat16
 from stylevis.version import SEED
@@ -23,14 +22,14 @@ def bert_precision() -> str:
     return "bfloat16" if has_bfloat16(best_device()) else "float32"
 
 
-def bert(rows: Labelled, name: str, progress: Progress = silent) -> Predictor:
+def bert(rows: Labelled, name: str) -> Predictor:
     """Fine-tune for one epoch, with the token embeddings frozen: they are half the weights."""
     import torch
 
     from stylevis.models.pgst import networks
 
     torch.manual_seed(SEED)
-    tokenizer, model = pretrained.load(name, "AutoModelForSequenceClassification", progress, num_labels=1)
+    tokenizer, model = pretrained.load(name, "AutoModelForSequenceClassification", num_labels=1)
     device = best_device()
 
     class Network(torch.nn.Module):
@@ -55,7 +54,6 @@ def bert(rows: Labelled, name: str, progress: Progress = silent) -> Predictor:
         rows.sides,
         epochs=1,
         stage="Fine-tuning BERT",
-        progress=progress,
         batch=BERT_BATCH,
         rate=BERT_RATE,
     )

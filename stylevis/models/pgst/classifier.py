@@ -11,7 +11,6 @@ from stylevis.language.tokens import is_word, tokenize
 from stylevis.models.pgst import networks
 from stylevis.models.pgst.recipe import PgstRecipe
 from stylevis.models.pgst.vocabulary import MOST_WORDS, WordIndex
-from stylevis.progress import Progress, silent
 from stylevis.version import SEED
 
 MOST_TOKENS = 200
@@ -48,7 +47,6 @@ def train(
     vectors: np.ndarray,
     recipe: PgstRecipe,
     lstm: bool = True,
-    progress: Progress = silent,
 ) -> SentenceClassifier:
     torch.manual_seed(SEED)
     classifier = SentenceClassifier(vocabulary, sorted(stop_words(language)), recipe.shared_embedding, lstm)
@@ -63,7 +61,6 @@ def train(
         rows.sides,
         epochs=recipe.epochs,
         stage=f"Training the {architecture} sentence classifier",
-        progress=progress,
         score=lambda: balanced(dev.sides, classifier.probabilities(dev.texts)).value,
     )
     return classifier

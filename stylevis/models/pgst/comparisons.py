@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from stylevis import progress
 from stylevis.datasets.dataset import Dataset, Info
 from stylevis.errors import StyleVisError
 from stylevis.evaluation import judging
@@ -17,9 +18,7 @@ from stylevis.models.pgst import baselines
 from stylevis.models.pgst.linear import BagOfWords
 from stylevis.models.pgst.steps import Approach
 from stylevis.models.requests import Request
-from stylevis.progress import Progress, silent, within
 from stylevis.runtime import pretrained, results
-from stylevis.runtime.results import Signature
 
 if TYPE_CHECKING:
     from stylevis.models.pgst import PgstModel
@@ -51,9 +50,7 @@ class Approaches:
     judge: dict[str, Contingency]
 
 
-def classifiers(
-    model: "PgstModel", dataset: Dataset, bert_rows: int, progress: Progress = silent
-) -> list[Classified]:
+def classifiers(model: "PgstModel", dataset: Dataset, bert_rows: int) -> list[Classified]:
     """Train each on the rows that the model's own was trained on; BERT on a sample, beside a regression on that
     sample.
     """
@@ -78,7 +75,6 @@ def classifiers(
             vectors=parts.vectors,
             recipe=card.recipe,
             lstm=False,
-            progress=progress,
         )
         return trained.probabilities
 
@@ -91,7 +87,7 @@ def classifiers(
     ]
     if bert_rows:
         entries += [
-            (BERT, sample, lambda: baselines.bert(sample, pretrained.BERT, progress)),
+            (BERT, sample, lambda: baselines.bert(sample, pretrained.BERT)),
             (
                 "logistic regression, on BERT's sample",
                 sample,
@@ -103,42 +99,42 @@ def classifiers(
         precision = baselines.bert_precision() if name == BERT else None
 
         def compute() -> Classified:
-            progress(f"Training and scoring {name}")
+            progress.report(f"Training and scoring {name}")
             scored = BERT_SCORED_ROWS if own is sample else SCORED_ROWS
             return Classified(
                 model.digest, name, len(own.texts), Accuracies.measure(train(), dataset, scored), precision
             )
 
-        variant = results.variant(model.digest, name, len(own.texts), precision)
-        return results.cached(Classified, Signature.of(dataset.info), compute, variant)
+        key = results.key(dataset.info.fingerprint, model.digest, name, len(own.texts), precision)
+        return results.cached(Classified, key, compute)
 
     return [measured(*entry) for entry in entries]
 
 
-def approaches(model: "PgstModel", rows: Rows, progress: Progress = silent) -> Approaches:
+def approaches(model: "PgstModel", rows: Rows) -> Approaches:
     def compute() -> Approaches:
         found = Approaches(model.digest, str(rows), {}, {})
         targets = [model.card.styles.index(rows.dataset.info.styles[1 - side]) for side in rows.sides]
         requests = list(map(Request, rows.inputs, targets))
         for name, approach in APPROACHES.items():
-            rewrites = model.engine().transfer(requests, approach, within(name, progress))
+            with progress.within(name):
+                rewrites = model.engine().transfer(requests, approach)
             before, after = 1 - np.array([(rewrite.before, rewrite.after) for rewrite in rewrites]).T
             found.own[name] = Contingency.of(before, after)
             if not judging.missing(rows):
-                found.judge[name] = judging.contingency(
-                    rows, [rewrite.output for rewrite in rewrites], progress
-                )
+                found.judge[name] = judging.contingency(rows, [rewrite.output for rewrite in rewrites])
         return found
 
-    variant = results.variant(model.identity(), rows.digest, rows.judge)
-    return results.cached(Approaches, Signature.of(rows.dataset.info), compute, variant)
+    key = results.key(rows.dataset.info.fingerprint, model.identity(), rows.digest, rows.judge)
+    return results.cached(Approaches, key, compute)
 
 
 def stored(model: "PgstModel", info: Info) -> tuple[list[Classified], Approaches | None]:
     """Return the latest of each that the cache holds."""
-    signature = Signature.of(info)
     rows = {
-        each.classifier: each for each in results.every(Classified, signature) if each.model == model.digest
+        each.classifier: each
+        for each in results.every(Classified, info.fingerprint)
+        if each.model == model.digest
     }
-    tables = [each for each in results.every(Approaches, signature) if each.model == model.digest]
+    tables = [each for each in results.every(Approaches, info.fingerprint) if each.model == model.digest]
     return list(rows.values()), tables[-1] if tables else None

@@ -8,6 +8,7 @@ from pathlib import Path
 
 import numpy as np
 
+from stylevis import progress
 from stylevis.language.sentences import pieces
 from stylevis.language.taggers import Tagger
 from stylevis.language.tokens import normalise
@@ -18,7 +19,6 @@ from stylevis.models.pgst.paper import Paper
 from stylevis.models.pgst.parts import Pgst
 from stylevis.models.pgst.steps import Approach, TaggedSentence
 from stylevis.models.requests import Request, Rewrite
-from stylevis.progress import Progress, silent
 
 CHUNK = 200
 MOVED_AWAY = 0.01  # in probability
@@ -30,12 +30,10 @@ class PgstEngine:
         self.paper = Paper(model)
         self.careful = Careful(self.paper)
 
-    def transfer(
-        self, requests: Sequence[Request], approach: Approach, progress: Progress = silent
-    ) -> list[Rewrite]:
+    def transfer(self, requests: Sequence[Request], approach: Approach) -> list[Rewrite]:
         done: list[Rewrite] = []
         for start in range(0, len(requests), CHUNK):
-            progress("Transferring", start, len(requests))
+            progress.report("Transferring", start, len(requests))
             done += self._transfer(requests[start : start + CHUNK], approach)
         return done
 

@@ -10,7 +10,7 @@ import numpy as np
 import torch
 from torch import nn
 
-from stylevis.progress import Progress, silent
+from stylevis import progress
 from stylevis.version import SEED
 
 EMBEDDING = 100
@@ -147,7 +147,6 @@ def fit(
     *,
     epochs: int,
     stage: str,
-    progress: Progress = silent,
     score: Callable[[], float] | None = None,
     batch: int = BATCH,
     rate: float = LEARNING_RATE,
@@ -172,7 +171,7 @@ def fit(
             loss.backward()
             optimiser.step()
             done += len(chosen)
-            progress(stage, done, epochs * len(ids))
+            progress.report(stage, done, epochs * len(ids))
         if score is not None:
             epoch_score = score()
             if epoch_score >= best_score:

@@ -11,6 +11,7 @@ import numpy as np
 import safetensors.numpy
 import torch
 
+from stylevis import progress
 from stylevis.errors import StyleVisError
 from stylevis.evaluation.classifier_accuracy import Labelled
 from stylevis.language.lexicon import SLURS, known_names
@@ -23,7 +24,6 @@ from stylevis.models.pgst.beam import Ngrams
 from stylevis.models.pgst.classifier import SentenceClassifier
 from stylevis.models.pgst.recipe import PgstRecipe
 from stylevis.models.pgst.vocabulary import WordIndex
-from stylevis.progress import Progress, silent
 
 ARRAYS = "weights.safetensors.xz"
 WORDS = "words.json.xz"
@@ -101,31 +101,24 @@ class Pgst:
         return cosine
 
 
-def train(
-    rows: Labelled,
-    dev: Labelled,
-    styles: tuple[str, str],
-    tagger: Tagger,
-    recipe: PgstRecipe,
-    progress: Progress = silent,
-) -> Pgst:
-    progress("Counting words")
+def train(rows: Labelled, dev: Labelled, styles: tuple[str, str], tagger: Tagger, recipe: PgstRecipe) -> Pgst:
+    progress.report("Counting words")
     tokens = _tokenize_all(rows.texts)
-    words = vocabulary.count(rows.texts, tokens, rows.sides, tagger, progress)
+    words = vocabulary.count(rows.texts, tokens, rows.sides, tagger)
     _check_enough_lean(words)
     ngrams = Ngrams.count(tokens, words.index)
     if recipe.vectors_file:
-        progress("Reading word vectors")
+        progress.report("Reading word vectors")
         words, table = vectors.read(Path(recipe.vectors_file), words)
     else:
-        table = vectors.train(tokens, words, recipe, progress)
+        table = vectors.train(tokens, words, recipe)
     del tokens  # the networks need the memory
     word_sides = {
-        "character": word_labels.by_characters(words, progress),
+        "character": word_labels.by_characters(words),
         "word": word_labels.by_vectors(words, table),
     }
     sentence_classifier = classifier.train(
-        rows, dev, language=tagger.language, vocabulary=words, vectors=table, recipe=recipe, progress=progress
+        rows, dev, language=tagger.language, vocabulary=words, vectors=table, recipe=recipe
     )
     return Pgst(
         language=tagger.language,

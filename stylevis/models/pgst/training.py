@@ -4,6 +4,7 @@ import time
 from dataclasses import replace
 from pathlib import Path
 
+from stylevis import progress
 from stylevis.datasets.dataset import SPLITS
 from stylevis.errors import StyleVisError
 from stylevis.evaluation.classifier_accuracy import SCORED_ROWS, Accuracies, Labelled
@@ -12,7 +13,6 @@ from stylevis.models.pgst.card import PgstCard
 from stylevis.models.pgst.recipe import PAPER, ROWS, PgstRecipe
 from stylevis.models.training import Training
 from stylevis.options import Options, option
-from stylevis.progress import Progress
 
 
 class PgstTrainingOptions(Options):
@@ -70,19 +70,19 @@ class PgstTraining(Training):
                     "need both. Add its files again with --resplit, and with more rows if there are few."
                 )
 
-    def train(self, progress: Progress) -> None:
+    def train(self) -> None:
         from stylevis.models.pgst import parts
 
         began = time.monotonic()
         dataset, recipe, fields = self.dataset, self.recipe, self.card_fields()
         language, credit = dataset.info.language, dataset.info.credit
-        if not (tagger := taggers.obtain(language, progress=progress)):
+        if not (tagger := taggers.obtain(language)):
             raise StyleVisError(f"PGST needs parts of speech. {taggers.how_to_get(language)}")
         rows = Labelled.of(dataset, "train", recipe.rows)
         dev = Labelled.of(dataset, "dev", SCORED_ROWS)
-        trained = parts.train(rows, dev, fields["styles"], tagger, recipe, progress)
+        trained = parts.train(rows, dev, fields["styles"], tagger, recipe)
 
-        progress("Saving and scoring")
+        progress.report("Saving and scoring")
         fields["credit"] = replace(
             credit,
             citation=self.settings["citation"] or credit.citation,

@@ -9,11 +9,11 @@ from typing import Any
 
 import numpy as np
 
+from stylevis import progress
 from stylevis.errors import StyleVisError
 from stylevis.language.tokens import is_word, normalise, tokenize
 from stylevis.models.pgst.recipe import PgstRecipe
 from stylevis.models.pgst.vocabulary import WordIndex
-from stylevis.progress import Progress, silent
 from stylevis.version import SEED
 
 MOST_FROM_FILE = 30_000  # words beyond the corpus's own
@@ -33,13 +33,11 @@ _LEAST_NORM = 1e-9  # so that a row of zeros stays one
 _SEARCH_BATCH = 64
 
 
-def train(
-    tokens: Sequence[Sequence[str]], vocabulary: WordIndex, recipe: PgstRecipe, progress: Progress = silent
-) -> np.ndarray:
+def train(tokens: Sequence[Sequence[str]], vocabulary: WordIndex, recipe: PgstRecipe) -> np.ndarray:
     """Train continuous bag-of-words vectors. One thread, since more would give other vectors each time."""
     from gensim.models import FastText, Word2Vec
 
-    progress("Training word vectors")
+    progress.report("Training word vectors")
     corpus_size = max(1, sum(len(row) for row in tokens))
     settings = {
         "vector_size": recipe.dimensions,

@@ -8,9 +8,9 @@ from itertools import pairwise
 
 import numpy as np
 
+from stylevis import progress
 from stylevis.language.taggers import Tagger
 from stylevis.language.tokens import is_word, normalise, spans
-from stylevis.progress import Progress, silent
 
 MOST_WORDS = 30_000
 NEAR_EVEN = 0.1  # a word whose two rates are closer than this, as a log ratio, has no label
@@ -66,11 +66,7 @@ class WordIndex:
 
 
 def count(
-    texts: Sequence[str],
-    tokens: Sequence[Sequence[str]],
-    sides: np.ndarray,
-    tagger: Tagger,
-    progress: Progress = silent,
+    texts: Sequence[str], tokens: Sequence[Sequence[str]], sides: np.ndarray, tagger: Tagger
 ) -> WordIndex:
     by_side: list[Counter[str]] = [Counter(), Counter()]
     for row, side in zip(tokens, sides, strict=True):
@@ -80,7 +76,7 @@ def count(
     words = [word for word, uses in total.most_common(MOST_WORDS) if uses >= least_uses]
     counts = np.array([[by_side[0][word], by_side[1][word]] for word in words], np.int32).reshape(-1, 2)
 
-    tags = _commonest_tags(_texts_to_tag(texts, tokens, words), tagger, progress)
+    tags = _commonest_tags(_texts_to_tag(texts, tokens, words), tagger)
     for name in _names(texts, tagger.language):
         tags[name] = "PROPN"
     return WordIndex(words, counts, [tags.get(word, "") for word in words])
@@ -102,10 +98,10 @@ def _texts_to_tag(texts: Sequence[str], tokens: Sequence[Sequence[str]], words: 
     return chosen
 
 
-def _commonest_tags(texts: Sequence[str], tagger: Tagger, progress: Progress) -> dict[str, str]:
+def _commonest_tags(texts: Sequence[str], tagger: Tagger) -> dict[str, str]:
     seen: Counter[tuple[str, str]] = Counter()
     for start in range(0, len(texts), _TAGGING_BATCH):
-        progress("Tagging words", start, len(texts))
+        progress.report("Tagging words", start, len(texts))
         for parse in tagger.parse(texts[start : start + _TAGGING_BATCH]):
             for word, tag in zip(parse.words, parse.upos, strict=True):
                 seen[normalise(word), tag] += 1

@@ -10,7 +10,6 @@ import torch
 
 from stylevis.models.pgst import networks
 from stylevis.models.pgst.vocabulary import WordIndex
-from stylevis.progress import Progress, silent
 from stylevis.version import SEED
 
 EPOCHS = 10
@@ -29,7 +28,7 @@ def _examples(vocabulary: WordIndex) -> tuple[np.ndarray, np.ndarray]:
     return drawn, sides
 
 
-def by_characters(vocabulary: WordIndex, progress: Progress = silent) -> np.ndarray:
+def by_characters(vocabulary: WordIndex) -> np.ndarray:
     common = Counter("".join(vocabulary.words)).most_common(MOST_CHARACTERS)
     alphabet = {character: at for at, (character, _) in enumerate(common, networks.FIRST_ID)}
 
@@ -41,9 +40,7 @@ def by_characters(vocabulary: WordIndex, progress: Progress = silent) -> np.ndar
     torch.manual_seed(SEED)
     network = networks.CharacterNetwork(networks.FIRST_ID + len(alphabet))
     examples = [spellings[at] for at in drawn]
-    networks.fit(
-        network, examples, sides, epochs=EPOCHS, stage="Training the word classifier", progress=progress
-    )
+    networks.fit(network, examples, sides, epochs=EPOCHS, stage="Training the word classifier")
     return networks.probabilities(network, spellings)
 
 

@@ -4,13 +4,13 @@ from collections.abc import Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass
 
+from stylevis import progress
 from stylevis.datasets.dataset import Info
 from stylevis.models import losses
 from stylevis.models.base import TransferModel
 from stylevis.models.prompted.card import KIND, PromptedCard
 from stylevis.models.requests import Request, Rewrite
 from stylevis.options import Settings
-from stylevis.progress import Progress, silent
 from stylevis.runtime.tickets import Ticket, TicketState, failure
 
 _askers = ThreadPoolExecutor(4, "asking a server")
@@ -40,13 +40,11 @@ class PromptedModel(TransferModel):
         )
         return Rewrite(text, [reply.text], [f"The model {' and '.join(map(str, lost))}."] if lost else [])
 
-    def rewrite(
-        self, requests: Sequence[Request], settings: Settings, progress: Progress = silent
-    ) -> list[Rewrite]:
+    def rewrite(self, requests: Sequence[Request], settings: Settings) -> list[Rewrite]:
         rewrites = []
         for rewrite in _askers.map(self._rewrite, requests):
             rewrites.append(rewrite)
-            progress(f"Asking {self.card.host}", len(rewrites), len(requests))
+            progress.report(f"Asking {self.card.host}", len(rewrites), len(requests))
         return rewrites
 
     def submit(self, request: Request, settings: Settings, owner: str = "") -> Ticket[Rewrite]:

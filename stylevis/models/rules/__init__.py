@@ -13,7 +13,6 @@ from stylevis.models.requests import Request, Rewrite
 from stylevis.models.rules.rule import Rule, Rules
 from stylevis.models.rules.training import FILE, RulesCard, RulesTraining
 from stylevis.options import Settings
-from stylevis.progress import Progress, silent
 from stylevis.runtime.results import adapter
 from stylevis.runtime.tickets import Ticket, TicketState
 
@@ -43,9 +42,7 @@ class RuleModel(TransferModel):
     needs_worker = False
     rank = 3
 
-    def rewrite(
-        self, requests: Sequence[Request], settings: Settings, progress: Progress = silent
-    ) -> list[Rewrite]:
+    def rewrite(self, requests: Sequence[Request], settings: Settings) -> list[Rewrite]:
         rules, rewrites = load(self.folder, self.card.capitalises, self.digest), []
         for request in requests:
             output, fired = rules.apply(request.text)

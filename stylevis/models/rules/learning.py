@@ -8,11 +8,11 @@ from typing import Any
 
 import pandas as pd
 
+from stylevis import progress
 from stylevis.analysis.changes.edits import align
 from stylevis.language.coded import Coded, encode
 from stylevis.language.tokens import spans
 from stylevis.models.rules.rule import LONGEST, Rule, opens_sentence
-from stylevis.progress import Progress
 
 FEWEST = 3  # times that a rule was seen
 LEAST_SURENESS = 0.5
@@ -20,17 +20,17 @@ SPELLING_EXAMPLES = 15
 _CONTEXTS: tuple[list[str], ...] = ([], ["left"], ["right"], ["left", "right"])
 
 
-def learn(sources: pd.Series, targets: pd.Series, progress: Progress) -> list[Rule]:
+def learn(sources: pd.Series, targets: pd.Series) -> list[Rule]:
     """Learn the rules, and return the commonest first."""
     coded, coded_targets = encode(sources, targets)
     tokens, names = coded.tokens, coded.vocabulary.tokens
-    found = align(coded, coded_targets, progress)
+    found = align(coded, coded_targets)
     found = found[
         (found["end"] - found["start"] <= LONGEST) & (found["target_end"] - found["target_start"] <= LONGEST)
     ]
     found = found[found.groupby("key")["key"].transform("size") >= FEWEST]
     found = found.assign(left=tokens[found["start"] - 1], right=tokens[found["end"]])
-    progress("Choosing the rules")
+    progress.report("Choosing the rules")
     candidates, sequences = [], []
     for context in _CONTEXTS:
         counted = found.assign(count=found.groupby(["key", *context])["key"].transform("size"))

@@ -7,6 +7,7 @@ from typing import Any
 
 import pandas as pd
 
+from stylevis import progress
 from stylevis.datasets.dataset import SPLITS
 from stylevis.errors import StyleVisError, counted
 from stylevis.evaluation import scoring
@@ -19,7 +20,6 @@ from stylevis.models.rules import learning
 from stylevis.models.rules.rule import Rule, Rules
 from stylevis.models.training import Training
 from stylevis.options import Options, option
-from stylevis.progress import Progress
 from stylevis.runtime.results import adapter
 
 FILE = "rules.json.xz"
@@ -92,17 +92,17 @@ class RulesTraining(Training):
     def texts(self) -> Iterable[str]:
         return training_texts.texts_of(self.dataset, self.split)
 
-    def train(self, progress: Progress) -> None:
+    def train(self) -> None:
         dataset, split, reverse = self.dataset, self.split, self.settings["reverse"]
         rows: pd.DataFrame = dataset.select(split)
         rows = rows.iloc[dataset.sample_positions(len(rows), self.settings["pairs"] or len(rows))]
         sources, targets = (rows["target"], rows["source"]) if reverse else (rows["source"], rows["target"])
-        rules, capitalises = learning.learn(sources, targets, progress), learning.capitalises(targets)
+        rules, capitalises = learning.learn(sources, targets), learning.capitalises(targets)
         fields = self.card_fields()
         if reverse:
             fields["styles"] = fields["styles"][::-1]
         if split != "test" and dataset.info.splits["test"] and self.settings["test_pairs"]:
-            progress("Scoring the rules")
+            progress.report("Scoring the rules")
             fields |= self._scores(Rules(rules, capitalises))
         with self.saving() as folder:
             (folder / FILE).write_bytes(lzma.compress(adapter(list[Rule]).dump_json(rules), preset=1))

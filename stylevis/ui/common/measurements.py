@@ -1,18 +1,17 @@
 """The analysis behind a page: from the cache, and from a job where the cache lacks it."""
 
 from collections.abc import Sequence
+from functools import partial
 
 import streamlit as st
 
 from stylevis.analysis import measuring
 from stylevis.analysis.features import FULL, TITLES
-from stylevis.analysis.measuring import Measurements, Measuring
+from stylevis.analysis.measuring import Measurements
 from stylevis.analysis.similarity import Similarity
 from stylevis.datasets.dataset import Info
 from stylevis.errors import counted
-from stylevis.runtime import results
-from stylevis.runtime.jobs import Job
-from stylevis.runtime.results import Signature
+from stylevis.jobs import Job
 from stylevis.ui.common import access, state, text, work
 
 
@@ -23,7 +22,7 @@ def cached(info: Info) -> Measurements | None:
 def job(info: Info) -> Job:
     tagger = state.tagger(info)
     dataset = state.load(info.name, info.styles if info.kind == "labelled" else ())
-    return Job.of(Measuring(dataset, tagger=tagger.name if tagger else None, preview=True))
+    return Job.of(partial(measuring.measure_sample_first, dataset, tagger.name if tagger else None))
 
 
 def obtain(info: Info) -> Measurements | None:
@@ -45,7 +44,7 @@ def obtain(info: Info) -> Measurements | None:
 
 
 def similarity(info: Info) -> Similarity:
-    if found := results.read(Similarity, Signature.of(info)):
+    if found := measuring.cached_similarity(info):
         return found
     with st.spinner("Comparing the pairs…"):
         return measuring.similarity(state.load(info.name))

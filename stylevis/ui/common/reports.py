@@ -4,7 +4,7 @@ from functools import partial
 
 import streamlit as st
 
-from stylevis.analysis.measuring import Measuring
+from stylevis.analysis.measuring import measure
 from stylevis.datasets.dataset import Dataset
 from stylevis.reports import dataset_report
 from stylevis.reports.contents import Contents
@@ -22,7 +22,7 @@ def downloads(dataset: Dataset) -> None:
         text.note("So far only a sample is analysed, and the report says so." if sample else "")
 
         def document(suffix: str) -> str:
-            measured = Measuring(dataset, sample=sample, tagger=tagger.name).run() if tagger else found
+            measured = measure(dataset, sample=sample, tagger_name=tagger.name) if tagger else found
             return dataset_report.renderer(suffix)(Contents.of(dataset, measured))
 
         for suffix, (title, _) in dataset_report.FORMATS.items():

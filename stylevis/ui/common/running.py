@@ -1,26 +1,28 @@
 """Jobs that have started and not finished, whoever started them and however often the page was reloaded."""
 
+from collections.abc import Callable
+
 import streamlit as st
 
+from stylevis import jobs
 from stylevis.charts import training as charts
+from stylevis.jobs import Job, Status
 from stylevis.models import store
-from stylevis.runtime import jobs
-from stylevis.runtime.jobs import Job, Status
 from stylevis.ui.common import access, show, text, url, work
 
 
-def under_way(*computations: type) -> None:
+def under_way(*functions: Callable[..., object]) -> None:
     if not access.is_host():
         return
-    for job in jobs.started(*computations):
+    for job in jobs.started(*functions):
         status, key = job.status(), job.folder.name
         if status.state == "done":
             _announce_model(job)
             continue
 
         def curve(now: Status, key: str = key) -> None:
-            if now.curves:
-                show.chart(charts.losses(now.curves), f"losses:{key}")
+            if now.step.curves:
+                show.chart(charts.losses(now.step.curves), f"losses:{key}")
 
         with st.container(border=True):
             text.paragraph(job.title)
@@ -36,7 +38,7 @@ def under_way(*computations: type) -> None:
 
 
 def _announce_model(job: Job) -> None:
-    if (name := job.parameter("save_as")) and store.exists(name):
+    if (name := job.keywords.get("save_as")) and store.exists(name):
         with st.container(horizontal=True, vertical_alignment="center"):
             text.notice(f"Training has finished, and {name} is saved.", "success")
             url.link("playground", "Try it in the playground", model=name)

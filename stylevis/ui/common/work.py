@@ -1,11 +1,16 @@
 """Long work on a page: starting it, showing its progress, and drawing the page again when a result arrives."""
 
 from collections.abc import Callable
+from functools import partial
+from typing import TypeVar
 
 import streamlit as st
 
-from stylevis.runtime.jobs import Job, Status
+from stylevis.jobs import Job, Status
+from stylevis.runtime import results
 from stylevis.ui.common import access, text
+
+T = TypeVar("T")
 
 
 def watch(
@@ -23,8 +28,9 @@ def watch(
             st.rerun()
         with st.container(horizontal=True, vertical_alignment="center"):
             with st.container(gap="xxsmall"):
-                text.note(status.stage + (f": {status.done / status.total:.0%}" if status.total else "…"))
-                st.progress(min(status.done / status.total, 1.0) if status.total else 0.0)
+                step = status.step
+                text.note(step.stage + (f": {step.done / step.total:.0%}" if step.total else "…"))
+                st.progress(min(step.done / step.total, 1.0) if step.total else 0.0)
             if access.is_host() and st.button("Cancel", key=f"cancel:{place}:{job.folder.name}"):
                 job.cancel()
                 st.rerun()
@@ -32,6 +38,13 @@ def watch(
             extra(status)
 
     progress()
+
+
+def result(call: partial[T]) -> T | None:
+    """Return what the call gives if the cache has it. Until then, it runs as a job and shows its progress here."""
+    if (found := results.if_cached(call)) is None:
+        need(Job.of(call))
+    return found
 
 
 def need(job: Job, arrived: Callable[[], bool] = lambda: False) -> None:

@@ -1,16 +1,16 @@
 """Fetching the catalogue's corpora, and removing a dataset."""
 
-from pathlib import Path
+from functools import partial
 
 import streamlit as st
 
 from stylevis import paths
 from stylevis.api.datasets import remove
-from stylevis.api.fetch import Fetching
+from stylevis.api.fetch import fetch
 from stylevis.charts import tables
 from stylevis.datasets import library
 from stylevis.datasets.catalogue import CATALOGUE, Corpus
-from stylevis.runtime.jobs import Job
+from stylevis.jobs import Job
 from stylevis.ui.common import access, controls, text, url, work
 
 
@@ -38,7 +38,7 @@ def _offer(corpus: Corpus, folder: str) -> None:
         if library.exists(info.name):
             url.link("overview", f"You have {info.name}. Explore it", dataset=info.name)
         else:
-            job = Job.of(Fetching(info.name, Path(folder) if folder else None))
+            job = Job.of(partial(fetch, info.name, origin=folder or None))
             work.offer(job, f"Fetch {info.name}", "download")
 
 

@@ -3,23 +3,23 @@
 import tempfile
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 import streamlit as st
 
-from stylevis import files
-from stylevis.api.evaluate import Evaluating, metric_settings, read_outputs
+from stylevis import files, jobs
+from stylevis.api.evaluate import evaluate, metric_settings, read_outputs
 from stylevis.datasets.dataset import Dataset
 from stylevis.errors import counted
 from stylevis.evaluation import judging, kept_systems
 from stylevis.evaluation.metrics import METRICS
 from stylevis.evaluation.rows import Rows
 from stylevis.evaluation.scoring import Scored
-from stylevis.evaluation.systems import System
+from stylevis.jobs import Job
 from stylevis.models import systems
 from stylevis.models.base import TransferModel
-from stylevis.runtime.jobs import Job
 from stylevis.ui.common import access, options, state, text
 
 MOST_ROWS_UNSAMPLED = 1000
@@ -46,9 +46,23 @@ def form(dataset: Dataset, known: Sequence[TransferModel]) -> None:
     if st.button(
         "Evaluate", type="primary", icon=":material/play_arrow:", disabled=not (chosen or uploads or has_kept)
     ):
-        given_systems = _read(uploads, rows, column or None)
-        folders = [model.folder for model in chosen]
-        Job.of(Evaluating(rows, given_systems, folders, given, metrics, with_kept=True)).start()
+        _keep(uploads, rows, column or None)
+        call = partial(
+            evaluate,
+            dataset,
+            outputs=[jobs.stage(upload.name, upload.getvalue()) for upload in uploads],
+            output_column=column or None,
+            model=[model.card.name for model in chosen],
+            metrics=metrics,
+            kept=True,
+            **{
+                name: getattr(rows, name)
+                for name in ("split", "sample", "max_words", "judge", "as_is", "rank_by")
+            },
+            **rows.settings,
+            **given,
+        )
+        Job.of(call, f"Scoring systems on {rows} of {dataset.name}").start()
         st.session_state["evaluated"] = st.session_state.get("evaluated", 0) + 1  # which empties the uploader
         st.rerun()
 
@@ -130,8 +144,8 @@ def _uploads(rows: Rows) -> list[Any]:
     )
 
 
-def _read(uploads: Sequence[Any], rows: Rows, column: str | None) -> list[System]:
-    """Read all of them, or none if one cannot be read. Whole ones are kept at once, in case the job fails."""
+def _keep(uploads: Sequence[Any], rows: Rows, column: str | None) -> None:
+    """Keep the whole systems at once, in case the job fails. If any file cannot be read, keep none."""
     judging.judge_of(rows)  # refused here, and not in the job
     with tempfile.TemporaryDirectory() as folder:
         paths = [
@@ -143,4 +157,3 @@ def _read(uploads: Sequence[Any], rows: Rows, column: str | None) -> list[System
             found = read_outputs(paths, rows, column)
     for system in (system for system in found if not system.failed):
         kept_systems.keep(rows, Scored(system))
-    return [system for system in found if system.failed]

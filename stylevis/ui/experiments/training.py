@@ -1,11 +1,14 @@
 """The form that trains a model."""
 
 from dataclasses import replace
+from functools import partial
 
 import streamlit as st
 
+import stylevis
 from stylevis.datasets.dataset import Dataset
 from stylevis.datasets.trainable import obstacles_together
+from stylevis.jobs import Job
 from stylevis.models import store
 from stylevis.models.gpt2.task import Task
 from stylevis.models.gpt2.training import Gpt2Training
@@ -13,7 +16,6 @@ from stylevis.models.pgst.recipe import ROWS
 from stylevis.models.pgst.training import PgstTraining
 from stylevis.models.training import Training
 from stylevis.options import Schema
-from stylevis.runtime.jobs import Job
 from stylevis.ui.common import options, state, text
 
 USUAL_PAIRS = 2000
@@ -32,7 +34,8 @@ def form(kind: type[Training], dataset: Dataset) -> None:
     if st.button("Train", type="primary", icon=":material/play_arrow:"):
         training = replace(training, save_as=name, overwrite=overwrite)
         training.refuse_early()
-        Job.of(training).start()
+        call = partial(stylevis.train, kind.kind, dataset, save_as=name, overwrite=overwrite, **given)
+        Job.of(call, f"Training {name} on {dataset.name}").start()
         st.rerun()
 
 

@@ -9,8 +9,9 @@ from typing import Literal, get_origin
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
-from stylevis.api.fetch import Downloading
+from stylevis.api.fetch import fetch
 from stylevis.errors import StyleVisError, listed
+from stylevis.jobs import Job
 from stylevis.language.diff import edit_label, word_diff
 from stylevis.language.direction import left_to_right
 from stylevis.models import instant
@@ -20,7 +21,6 @@ from stylevis.models.pgst.card import PgstCard
 from stylevis.models.requests import Request, Rewrite
 from stylevis.options import Schema, Settings
 from stylevis.runtime import pretrained, remote
-from stylevis.runtime.jobs import Job
 from stylevis.runtime.tickets import Ticket, TicketState
 from stylevis.ui.common import access, options, rows, state, text, work
 from stylevis.ui.playground import human_changes, link, word_choices
@@ -131,7 +131,7 @@ def is_ready(every: Sequence[Chosen]) -> bool:
     needed = (name for chosen in every for name in chosen.model.downloads(chosen.settings))
     if absent := next((name for name in needed if not pretrained.on_disk(name)), None):
         text.notice(f"{absent} is downloaded once, on first use.")
-        work.need(Job.of(Downloading(absent)))
+        work.need(Job.of(partial(fetch, base=absent)))
     return not absent
 
 

@@ -7,15 +7,17 @@ from pathlib import Path
 import pandas as pd
 import streamlit as st
 
+import stylevis
 from stylevis import files, ratings
 from stylevis.datasets.dataset import Dataset
 from stylevis.datasets.readers import read_pairs
 from stylevis.errors import counted
+from stylevis.jobs import Job
 from stylevis.models import systems
 from stylevis.ratings import FACETS, Study, making
-from stylevis.ratings.against_metrics import FEWEST_OUTPUTS, QUESTIONS, StudyCorrelating
+from stylevis.ratings.against_metrics import FEWEST_OUTPUTS, QUESTIONS, correlations, has_enough_ratings
 from stylevis.ratings.agreement import Results
-from stylevis.runtime.jobs import Job
+from stylevis.runtime.results import if_cached
 from stylevis.ui.common import access, options, show, text, work
 from stylevis.ui.common.controls import stored_switch
 
@@ -63,7 +65,10 @@ def form(dataset: Dataset) -> None:
                 path.write_bytes(upload.getvalue())
                 making.of_table(name, read_pairs(path), styles, texts, decks)
         elif model:
-            Job.of(making.StudyMaking(name, known[model].folder, dataset, given, texts, decks)).start()
+            call = partial(
+                stylevis.study, name, model=model, dataset=dataset, texts=texts, decks=decks, **given
+            )
+            Job.of(call, f"Making the study {name}").start()
         st.rerun()
 
 
@@ -110,13 +115,13 @@ def results(study: Study) -> None:
 
 def against_metrics(study: Study) -> None:
     text.heading("Which metric agrees with the room?")
-    correlating = StudyCorrelating(study.name)
-    if not correlating.has_enough:
+    correlate = partial(correlations, study.name)
+    if not has_enough_ratings(study):
         return text.note(
             f"That can be measured once whole teams have rated {FEWEST_OUTPUTS} of the model's outputs."
         )
-    if not (found := correlating.cached()):
-        return work.offer(Job.of(correlating), "Measure it", "straighten")
+    if not (found := if_cached(correlate)):
+        return work.offer(Job.of(correlate), "Measure it", "straighten")
     facet = st.segmented_control(
         "Rating",
         list(QUESTIONS),
@@ -126,10 +131,9 @@ def against_metrics(study: Study) -> None:
         key="rating",
         bind="query-params",
     )
-    correlations = found.by_facet[facet]
-    text.paragraph(correlations.verdict)
-    show.table(correlations.table, f"{study.name}-correlations")
-    text.note(*correlations.notes)
+    text.paragraph(found[facet].verdict)
+    show.table(found[facet].table, f"{study.name}-correlations")
+    text.note(*found[facet].notes)
 
 
 def _free_a_place(study: Study, progress: pd.DataFrame) -> None:

@@ -1,11 +1,14 @@
 """The taxonomy as a form."""
 
+from functools import partial
+
 import streamlit as st
 
 from stylevis.analysis import hints
 from stylevis.datasets import library
 from stylevis.errors import StyleVisError, counted
-from stylevis.runtime.jobs import Job
+from stylevis.jobs import Job
+from stylevis.runtime import results
 from stylevis.taxonomy import PROPERTIES, UNKNOWN, Answer, Property, tags
 from stylevis.taxonomy.starting import Tags
 from stylevis.taxonomy.tags.names import folded
@@ -99,16 +102,13 @@ def _hint(name: str, question: str) -> None:
     ):
         return
     dataset = state.load(name)
+    measure = partial(hints.meaning_similarity, dataset)
     if question == "content_entanglement":
         text.notice(f"Hint: {hints.content_change(dataset)}")
-    elif meaning := hints.MeaningHint(dataset).cached():
+    elif meaning := results.if_cached(measure):
         text.notice(f"Hint: {meaning}")
     else:
-        work.offer(
-            Job.of(hints.MeaningHint(dataset)),
-            "Measure embedding similarity as a hint",
-            "straighten",
-        )
+        work.offer(Job.of(measure), "Measure embedding similarity as a hint", "straighten")
 
 
 def _title(draft: Draft, who: str) -> str:
