@@ -17,7 +17,8 @@ from transformers import AutoModelForCausalLM, AutoTokenizer
 from benchmarks.measuring import STYLEVIS, Verdicts, measure, scratch
 from stylevis import models
 from stylevis.datasets import library
-from stylevis.models.gpt2 import guard, sequences
+from stylevis.models import guard
+from stylevis.models.gpt2 import sequences
 from stylevis.models.gpt2.engine import Engine
 from stylevis.models.gpt2.passages import Sentence
 from stylevis.models.gpt2.task import Task
@@ -118,7 +119,7 @@ def decoding(verdicts: Verdicts, base: Path, folder: Path) -> None:
         return str(tokenizer.decode(written, clean_up_tokenization_spaces=False)).strip()
 
     def ours(verse: str, engine: Engine = engine, drafts_by_rules: bool = True) -> str:
-        by_rules = guard.of(starter).by_rules(verse) if drafts_by_rules else ""
+        by_rules = guard.load(starter).by_rules(verse) if drafts_by_rules else ""
         engine.run([request := Sentence(starter, verse, by_rules=by_rules)])
         return request.outputs[0]
 

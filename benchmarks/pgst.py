@@ -11,6 +11,7 @@ from benchmarks.measuring import STYLEVIS, Verdicts, measure, scratch
 from stylevis import models
 from stylevis.datasets import library
 from stylevis.evaluation.rows import Rows
+from stylevis.models import store
 from stylevis.models.requests import Request
 
 BULK, SINGLE = 2000, 50
@@ -33,7 +34,7 @@ def main() -> int:
         for name, dataset in (("gender-en", "eltec"), ("gender-fa", "couplets")):
             texts = Rows(library.load(dataset), "dev", max_words=25, sample=BULK + SINGLE).inputs
             for mode in ("paper", "careful"):  # loading is not timed
-                seconds(models.get(name).examples, mode, name)
+                seconds(store.examples(models.get(name).folder), mode, name)
             alone = [seconds([text], "careful", name) for text in texts[:: len(texts) // SINGLE]]
             verdicts.figure(f"{name}, careful, one sentence: median", float(np.median(alone)), "s")
             verdicts.target(

@@ -14,8 +14,8 @@ from rapidfuzz.utils import default_process
 
 from recipes import everyday
 from stylevis.models.gpt2.sequences import Pair
-from stylevis.models.rules import learning
-from stylevis.models.rules.rule import Rules
+from stylevis.models.rules import ruleset
+from stylevis.models.rules.ruleset import Rules
 
 NEAR_COPY = 80  # of 100, by characters
 EMOJI = [chr(code) for code in (*range(0x1F600, 0x1F650), *range(0x1F330, 0x1F3F0), *range(0x1F400, 0x1F4FC))]
@@ -143,7 +143,7 @@ def _in_case_of(new: str, old: re.Match[str]) -> str:
 def by_rules(pairs: Sequence[Pair], sentences: Sequence[str]) -> list[Pair]:
     """Each sentence that the pairs' rules change, as the target of its changed form. A slip is then on the input."""
     sources, targets = (pd.Series(side, dtype="str") for side in zip(*pairs, strict=True))
-    rules = Rules(learning.learn(sources, targets), capitalises=True)
+    rules = Rules(ruleset.learn(sources, targets), capitalises=True)
     return [
         (changed, sentence) for sentence in sentences if (changed := rules.apply(sentence)[0]) != sentence
     ]

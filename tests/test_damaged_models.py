@@ -10,6 +10,7 @@ from safetensors.torch import save_file
 
 from stylevis import StyleVisError, models
 from stylevis.language.taggers import SpacyTagger, StanzaTagger
+from stylevis.models import store
 from stylevis.models.gpt2 import runs
 from stylevis.models.gpt2.engine import Engine
 from stylevis.models.gpt2.passages import Sentence
@@ -43,11 +44,9 @@ def test_one_changed_byte_of_a_new_model_is_damage(run, tiny, how):
 
 
 def test_the_starters_match_their_checksums(tmp_path):
-    from stylevis.models import damage
-
     for model in models.every().values():
-        assert (model.folder / damage.CHECKSUMS).is_file()
-        damage.check(model.folder)
+        assert (model.folder / store.CHECKSUMS).is_file()
+        store.verify_checksums(model.folder)
     mixed = shutil.copytree(models.get("gender-fa").folder, tmp_path / "mixed")
     shutil.copy(models.get("gender-en").folder / pgst.WORDS, mixed)
     with pytest.raises(StyleVisError, match="does not match its checksum"):

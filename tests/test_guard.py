@@ -2,18 +2,16 @@
 
 import pytest
 
-from stylevis.models import losses
-from stylevis.models.gpt2 import guard
+from stylevis.models import guard
 from stylevis.models.gpt2.drafting import Drafter
-from stylevis.models.gpt2.guard import Guard
-from stylevis.models.losses import EditStatistics, Tokens
+from stylevis.models.guard import EditStatistics, Guard, Tokens
 from tests import samples
 
-STRICT = EditStatistics(added=frozenset({"thou", "hast"}), corrects=False, kinds=losses.KINDS)
+STRICT = EditStatistics(added=frozenset({"thou", "hast"}), corrects=False, kinds=guard.KINDS)
 
 
-def lost(source, output, habits=STRICT):
-    return [(each.kind, each.text) for each in losses.find(Tokens(source), Tokens(output), habits)]
+def lost(source, output, statistics=STRICT):
+    return [(each.kind, each.text) for each in guard.find_losses(Tokens(source), Tokens(output), statistics)]
 
 
 @pytest.mark.parametrize(
@@ -40,7 +38,7 @@ def test_each_kind_of_loss(source, output, found):
 
 
 def test_what_a_speaker_took_back_is_no_loss():
-    source, corrects = "ask Ada at 5, sorry, Bo at 6 about Rome", EditStatistics(kinds=losses.KINDS)
+    source, corrects = "ask Ada at 5, sorry, Bo at 6 about Rome", EditStatistics(kinds=guard.KINDS)
     assert lost(source, "ask Bo at 6 about Rome", corrects) == []
     assert lost(source, "ask Bo at 6 about", corrects) == [("name", "Rome")]
 
@@ -48,7 +46,10 @@ def test_what_a_speaker_took_back_is_no_loss():
 def test_a_check_that_the_pairs_themselves_fail_is_left_off():
     keeps = [(f"we met Ada at {n}", f"we saw Ada at {n}") for n in range(100)]
     drops = [(f"we met Ada at {n}", "we saw Ada") for n in range(100)]
-    assert "number" in losses.learn(keeps).kinds and "number" not in losses.learn(drops).kinds
+    assert (
+        "number" in guard.learn_statistics(keeps).kinds
+        and "number" not in guard.learn_statistics(drops).kinds
+    )
 
 
 @pytest.fixture(scope="module")
@@ -64,23 +65,23 @@ def test_a_loss_is_undone_and_said(learnt):
 
 
 def test_no_form_of_a_word_that_the_style_removes_is_put_back():
-    rude = Guard(EditStatistics(changed=frozenset({"stink"}), corrects=False, kinds=losses.KINDS), rules=[])
+    rude = Guard(EditStatistics(changed=frozenset({"stink"}), corrects=False, kinds=guard.KINDS), rules=[])
     outputs, said = rude.check("it stinks", ["it disappoints"])
     assert outputs == ["it disappoints"] and "made up “disappoints”. Check" in said
 
 
-def test_a_whole_alternative_goes_before_mending(learnt):
+def test_a_lossless_alternative_goes_before_a_repair(learnt):
     assert learnt.check("you have 12", ["thou hast", "thou hast 12"]) == (["thou hast 12"], "")
 
 
 def test_a_model_from_before_guards_only_warns(tmp_path):
-    outputs, said = guard.of(tmp_path).check("you have 12 eggs", ["thou hast eggs"])
+    outputs, said = guard.load(tmp_path).check("you have 12 eggs", ["thou hast eggs"])
     assert outputs == ["thou hast eggs"] and "dropped “12”. Check" in said
 
 
 def test_a_guard_reads_back(learnt, tmp_path):
     learnt.write(tmp_path)
-    assert guard.of(tmp_path) == learnt and guard.of(tmp_path).by_rules("you have tea") == "thou hast tea"
+    assert guard.load(tmp_path) == learnt and guard.load(tmp_path).by_rules("you have tea") == "thou hast tea"
 
 
 def test_a_draft_comes_from_the_guess_that_the_output_follows():

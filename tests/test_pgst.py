@@ -16,7 +16,7 @@ from stylevis.datasets import library
 from stylevis.evaluation.classifier_accuracy import Accuracies
 from stylevis.language import thesaurus
 from stylevis.language.tokens import tokenize
-from stylevis.models.explanation import Candidate, Slot
+from stylevis.models import store
 from stylevis.models.pgst import beam, guards, networks, slots
 from stylevis.models.pgst import engine as engines
 from stylevis.models.pgst.context import Gap
@@ -27,7 +27,7 @@ from stylevis.models.pgst.senses import Readings
 from stylevis.models.pgst.soundness import soundness
 from stylevis.models.pgst.steps import Approach
 from stylevis.models.pgst.vocabulary import WordIndex
-from stylevis.models.requests import Request
+from stylevis.models.requests import Candidate, Request, Slot
 from tests import samples
 
 WORDS = {word: at for at, word in enumerate("abcd")}
@@ -278,7 +278,7 @@ def test_a_comparative_is_no_synonym(english):
 
 
 def test_strength_locks_and_picks(english):
-    texts = models.get("gender-en").examples
+    texts = store.examples(models.get("gender-en").folder)
     swaps = [
         sum(bool(s.chosen) for t in both_ways(english, texts, Approach(strength=x)) for s in t.slots)
         for x in (0, 0.3, 1)
@@ -291,7 +291,7 @@ def test_strength_locks_and_picks(english):
 
 
 def test_a_batch_gives_the_same_as_one_at_a_time(english):
-    texts = models.get("gender-en").examples
+    texts = store.examples(models.get("gender-en").folder)
     alone = [english.transfer([Request(text)], Approach())[0].output for text in texts]
     assert [
         each.output
@@ -315,7 +315,9 @@ def test_persian_with_and_without_its_tagger(mode):
         == "حافظ و لیلی در شیراز"
     )
     for each in (engine, PgstEngine(engine.model, None))[: 2 if mode == "paper" else 1]:
-        changed = [t for t in both_ways(each, model.examples, Approach(mode, 1)) if t.output != t.text]
+        changed = [
+            t for t in both_ways(each, store.examples(model.folder), Approach(mode, 1)) if t.output != t.text
+        ]
         assert changed and all(len(t.output.split()) == len(t.text.split()) for t in changed)
 
 

@@ -10,7 +10,7 @@ import pytest
 
 import stylevis
 from stylevis import StyleVisError
-from stylevis.models.prompted import client
+from stylevis.models import prompted
 from tests import samples
 from tests.pages import open_page, press, words_on
 
@@ -45,7 +45,7 @@ def server(cache, monkeypatch):
 
     monkeypatch.setenv("MY_KEY", KEY)
     monkeypatch.setenv("no_proxy", "127.0.0.1")
-    monkeypatch.setattr(client, "RETRIES", 2)
+    monkeypatch.setattr(prompted, "RETRIES", 2)
     with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as listening:
         threading.Thread(target=listening.serve_forever, args=[0.01]).start()
         state.url = f"http://127.0.0.1:{listening.server_port}/v1"

@@ -31,7 +31,7 @@ from stylevis.runtime import pretrained, remote
 from tests import samples, tiny_gpt2
 
 GREEDY = {"method": "greedy", "alternatives": 1, "guard": True}
-EXAMPLES = {name: models.get(name).examples for name in RECIPES}
+EXAMPLES = {name: store.examples(models.get(name).folder) for name in RECIPES}
 
 
 @pytest.fixture(scope="module")

@@ -10,8 +10,8 @@ import pytest
 from stylevis import StyleVisError, database, ratings
 from stylevis.analysis import measuring
 from stylevis.analysis.audit import find_faults
-from stylevis.runtime.fair_queue import FairQueue
 from stylevis.runtime.results import if_cached
+from stylevis.runtime.tickets import FairQueue
 from stylevis.taxonomy import Answer, tags
 from stylevis.workshop import people, room, warming
 from stylevis.workshop.gate import Gate

@@ -15,7 +15,7 @@ from stylevis.api.result import Result
 from stylevis.errors import StyleVisError
 from stylevis.models import store, training_texts
 from stylevis.models.base import TransferModel
-from stylevis.models.prompted.card import PromptedCard
+from stylevis.models.prompted import PromptedCard
 from stylevis.models.requests import Request
 from stylevis.options import refuse_unknown
 from stylevis.progress import tell

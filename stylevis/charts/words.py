@@ -6,7 +6,7 @@ import plotly.graph_objects as go
 
 from stylevis.charts import labels
 from stylevis.charts.theme import PUBLISHED, SIDES, figure, plain
-from stylevis.models.explanation import NearWord
+from stylevis.models.requests import NearWord
 
 
 def neighbours(words: Sequence[NearWord], styles: Sequence[str]) -> go.Figure:

@@ -1,4 +1,4 @@
-"""Trained models: the starters that ship in the package, and the user's own under `STYLEVIS_HOME`.
+"""Trained models: the starters that ship in the package, and the user's under `STYLEVIS_HOME`.
 
 A model is a folder with `card.json`, its weights and their checksums. `base.py` says what a kind of model is.
 """
@@ -14,10 +14,8 @@ from typing import Any
 from stylevis import files, paths, registry
 from stylevis.datasets.dataset import Info
 from stylevis.errors import StyleVisError, listed
-from stylevis.models.base import TransferModel
-from stylevis.models.card import FORMAT
-from stylevis.models.store import STARTERS
-from stylevis.models.training import Training
+from stylevis.models.base import Training, TransferModel
+from stylevis.models.store import FORMAT, STARTERS
 from stylevis.options import Options, Settings, applies, flag, refuse_unknown
 from stylevis.runtime.results import adapter
 
@@ -79,6 +77,7 @@ def read(folder: Path) -> TransferModel:
 
 
 def every(warn: Callable[[str], object] = log.warning) -> dict[str, TransferModel]:
+    """Return the starters and the user's models by name, and warn of any that cannot be read."""
     starters = [card.parent for card in sorted(STARTERS.glob("*/card.json"))]
     found = {}
     for folder in (*starters, *files.folders(paths.home() / "models")):
@@ -96,12 +95,12 @@ def get(name: str) -> TransferModel:
     return known[name]
 
 
-def follow(old: Info, new: Info, called: Mapping[str, str]) -> None:
-    """Give the user's models of a dataset its new details."""
+def follow(old: Info, new: Info, labels: Mapping[str, str]) -> None:
+    """Update the cards of a dataset's models after it is edited. `labels` maps old style names to new."""
     for model in every().values():
         card = model.card
         if not model.is_starter and (card.dataset, card.fingerprint) == (old.name, old.fingerprint):
-            styles = called.get(card.styles[0], card.styles[0]), called.get(card.styles[1], card.styles[1])
+            styles = labels.get(card.styles[0], card.styles[0]), labels.get(card.styles[1], card.styles[1])
             card = replace(
                 card, dataset=new.name, fingerprint=new.fingerprint, styles=styles, credit=new.credit
             )

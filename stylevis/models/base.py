@@ -1,30 +1,109 @@
-"""What a kind of model is. A subclass in this folder, or in a folder of its own here, is all that one needs."""
+"""The interface of a kind of model: a `TransferModel` and its `Training`, in any file or folder of this package."""
 
-import json
+import threading
 from abc import ABC, abstractmethod
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import groupby
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, ClassVar
 
 import pandas as pd
 
 from stylevis import files
-from stylevis.datasets.dataset import Info
+from stylevis.datasets.dataset import Dataset, Info
 from stylevis.errors import StyleVisError
 from stylevis.language.identify import identify
-from stylevis.models import batching
-from stylevis.models.card import Card
+from stylevis.models import store, training_texts
 from stylevis.models.requests import Request, Rewrite
-from stylevis.models.store import STARTERS
-from stylevis.models.training import Training
+from stylevis.models.store import STARTERS, Card
 from stylevis.options import Options, Settings
-from stylevis.runtime import pretrained
-from stylevis.runtime.tickets import Ticket
+from stylevis.runtime import hardware, pretrained
+from stylevis.runtime.tickets import FairQueue, Ticket, TicketState, failure
 
 if TYPE_CHECKING:
     from stylevis.evaluation.rows import Rows
+
+
+@dataclass(frozen=True)
+class Training(ABC):
+    """One request to train a model. Each kind states its options and its work in a subclass."""
+
+    dataset: Dataset
+    settings: Settings
+    save_as: str | None = None
+    into: Path | None = None  # a folder, in place of the user's models
+    overwrite: bool = False
+
+    kind: ClassVar[str]
+    help: ClassVar[str]
+    example: ClassVar[str] = "bible"  # what follows `stylevis train KIND`
+    options: ClassVar[type[Options]] = Options  # with one named `device`, it may use a GPU
+    takes_turns: ClassVar[bool] = True  # with other heavy work
+
+    @abstractmethod
+    def train(self) -> None:
+        """Write the weights and the card to the folder that `saving` gives."""
+
+    def check(self) -> None:  # noqa: B027
+        """Refuse, before any long work, what cannot be trained."""
+
+    def estimate(self) -> str:
+        """Return how long it will take."""
+        return ""
+
+    def default_name(self) -> str:
+        return f"{self.dataset.name[:70]}-{self.kind}"
+
+    @property
+    def name(self) -> str:
+        return self.default_name() if self.save_as is None else self.save_as
+
+    def refuse_early(self) -> None:
+        files.check_name(self.name)
+        if not self.into:
+            store.check_free(self.name, self.overwrite)
+        else:
+            files.check_writable([self.into / self.name], self.overwrite)
+        self.check()
+
+    def run(self) -> Path:
+        """Train the model, and return its folder."""
+        self.refuse_early()
+        if self.takes_turns:
+            with hardware.using(self.settings.get("device", "cpu")), hardware.turn():
+                self.train()
+        else:
+            self.train()
+        return store.place(self.name, self.into)
+
+    def texts(self) -> Iterable[str]:
+        """Return every text that it may learn from."""
+        return training_texts.texts_of(self.dataset)
+
+    @contextmanager
+    def saving(self) -> Iterator[Path]:
+        with store.saving(self.name, self.into, self.overwrite) as folder:
+            yield folder
+            training_texts.write(folder, self.texts())
+
+    def card_fields(self) -> dict[str, Any]:
+        """Return the fields that every card has."""
+        info = self.dataset.info
+        source, target = info.styles
+        return {
+            "name": self.name,
+            "kind": self.kind,
+            "styles": (target, source) if self.settings.get("reverse") else (source, target),
+            "language": info.language,
+            "dataset": info.name,
+            "fingerprint": info.fingerprint,
+            "credit": info.credit,
+            "offensive": info.offensive,
+        }
+
 
 _ARABIC_SCRIPT = {"fa", "ar", "ur", "ps"}
 
@@ -55,7 +134,7 @@ class TransferModel(ABC):
     evaluation_options: ClassVar[type[Options]] = Options
     metrics: ClassVar[tuple[str, ...]] = ()  # that an evaluation shows for it, beside the usual ones
     goes_both_ways: ClassVar[bool] = False
-    # If it learns from pairs in seconds: the training settings with which it is a baseline, and on offer unasked.
+    # A kind that trains in seconds gives the settings with which it is trained on demand, as a baseline.
     instant: ClassVar[Mapping[str, Any] | None] = None
     needs_worker: ClassVar[bool] = True  # False if it answers too quickly to hold up a page
     rank: ClassVar[int] = 100  # its place in lists
@@ -65,10 +144,8 @@ class TransferModel(ABC):
         """Load the model if need be, and answer each request."""
 
     def submit(self, request: Request, settings: Settings, owner: str = "") -> Ticket[Rewrite]:
-        """Start a rewrite in another thread. Those of different owners take turns."""
-        return batching.submit(self, request, settings, owner)
-
-    # What it needs.
+        """Start a rewrite in another thread. Requests from different owners take turns."""
+        return _enqueue(self, request, settings, owner)
 
     def downloads(self, settings: Settings) -> tuple[str, ...]:
         """Return the pretrained models that it runs on."""
@@ -86,15 +163,9 @@ class TransferModel(ABC):
         """Return where a text is sent, if it leaves StyleVis."""
         return ""
 
-    def is_random(self, settings: Settings) -> bool:
-        """Say whether asking again may give another rewrite."""
-        return False
-
     def identity(self) -> str:
         """Return what its outputs depend on, beside the settings."""
         return self.digest
-
-    # What it suits.
 
     def unsuitable(self, info: Info) -> str:
         """Return why it cannot be tried on that dataset, if it cannot."""
@@ -118,29 +189,27 @@ class TransferModel(ABC):
         )
 
     def target(self, style: str | None) -> int | None:
-        """Return the number of the style that the user asked for."""
+        """Return the index of the style that the user asked for."""
         if style is None:
             return None
         name, styles = self.card.name, self.card.styles
-        alike = [side for side, own in enumerate(styles) if own.casefold() == style.casefold()]
-        if not self.goes_both_ways and 1 not in alike:
+        matches = [side for side, each in enumerate(styles) if each.casefold() == style.casefold()]
+        if not self.goes_both_ways and 1 not in matches:
             raise StyleVisError(
                 f"{name} goes only from {styles[0]} to {styles[1]}. Leave out --to, or choose another model."
             )
-        if not alike:
+        if not matches:
             raise StyleVisError(f"{name} has no style {style!r}. Give --to {styles[0]} or --to {styles[1]}.")
-        return styles.index(style) if style in styles else alike[0]
+        return styles.index(style) if style in styles else matches[0]
 
     def language_warnings(self, text: str) -> list[str]:
-        language, own = identify([text], enough_letters=20), self.card.language
+        language, known = identify([text], enough_letters=20), self.card.language
         # A line of Persian verse is too short to tell from its neighbours in the same script.
-        if language == own or {language, own} <= _ARABIC_SCRIPT:
+        if language == known or {language, known} <= _ARABIC_SCRIPT:
             return []
         return [
-            f"This text looks like {language!r}, and {self.card.name} knows only {own!r}. Expect nonsense."
+            f"This text looks like {language!r}, and {self.card.name} knows only {known!r}. Expect nonsense."
         ]
-
-    # What it adds to an evaluation.
 
     def system_name(self, settings: Settings) -> str:
         defaults = self.options.settings({})
@@ -152,26 +221,67 @@ class TransferModel(ABC):
         return ""
 
     def variants(self, settings: Settings) -> list[Settings]:
-        """Return the settings to score it with. Those given hold its evaluation options too."""
+        """Return the settings to evaluate it with. `settings` includes its evaluation options."""
         return [settings]
 
     def further_tables(self, rows: "Rows", settings: Settings) -> list[TitledTable]:
         return []
 
-    # The same for every kind.
-
     @property
     def is_starter(self) -> bool:
         return self.folder.parent == STARTERS
 
-    @property
-    def examples(self) -> list[str]:
-        """Return sentences to try a starter on."""
-        if not self.is_starter:
-            return []
-        return list(json.loads((STARTERS / "examples.json").read_bytes()).get(self.folder.name, []))
-
     @cached_property
     def digest(self) -> str:
-        """Return what changes when the model is trained again."""
+        """Return a hash that changes when the model is trained again."""
         return files.digest((self.folder / "card.json").read_text("utf-8"))
+
+
+MAX_BATCH = 64
+
+
+@dataclass(eq=False)
+class _Waiting:
+    model: TransferModel
+    request: Request
+    settings: Settings
+    ticket: Ticket[Rewrite]
+
+
+_queue: FairQueue[_Waiting] = FairQueue()
+_starting = threading.Lock()
+
+
+def _enqueue(model: TransferModel, request: Request, settings: Settings, owner: str) -> Ticket[Rewrite]:
+    if _starting.acquire(blocking=False):  # once, and never released
+        threading.Thread(target=_serve, name="serving in batches", daemon=True).start()
+    ticket = Ticket[Rewrite](lambda: TicketState(place=_queue.place(waiting), status="The model is at work."))
+    waiting: _Waiting = _Waiting(model, request, settings, ticket)
+    _queue.put(waiting, owner)
+    return ticket
+
+
+def _serve() -> None:
+    """Run the models in one thread. Consecutive requests with the same model and settings form a batch."""
+    while first := _queue.get():
+        taken = [first]
+        while len(taken) < MAX_BATCH and (more := _queue.get(wait=False)):
+            taken.append(more)
+        for _, batch in groupby(taken, lambda waiting: (waiting.model, waiting.settings)):
+            _answer(list(batch))
+
+
+def _answer(batch: list[_Waiting]) -> None:
+    """Answer a batch. If it fails, retry each request alone, so that only the faulty one gets the error."""
+    model = batch[0].model
+    try:
+        rewrites = model.rewrite([waiting.request for waiting in batch], batch[0].settings)
+        for waiting, rewrite in zip(batch, rewrites, strict=True):
+            warnings = [*model.language_warnings(rewrite.text), *rewrite.warnings]
+            waiting.ticket.update(TicketState(done=True, result=replace(rewrite, warnings=warnings)))
+    except Exception as error:
+        if len(batch) == 1:
+            batch[0].ticket.update(failure(error))
+        else:
+            for waiting in batch:
+                _answer([waiting])

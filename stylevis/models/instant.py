@@ -1,4 +1,4 @@
-"""Models that nobody has to train: a kind that learns in seconds is learnt when needed, and kept in the cache."""
+"""Models that train in seconds, and so are trained on demand and kept in the cache."""
 
 import shutil
 from collections.abc import Iterable, Iterator
@@ -8,7 +8,7 @@ from filelock import FileLock
 from stylevis import models
 from stylevis.datasets.dataset import Dataset, Info
 from stylevis.errors import StyleVisError
-from stylevis.models import damage
+from stylevis.models import store
 from stylevis.models.base import TransferModel
 from stylevis.runtime import results
 
@@ -28,12 +28,12 @@ def offered(infos: Iterable[Info]) -> Iterator[tuple[str, type[TransferModel], I
 def learn(kind: type[TransferModel], dataset: Dataset, reverse: bool = False) -> TransferModel:
     info, training_class = dataset.info, models.training_of(kind.kind)
     settings = training_class.options.settings({**(kind.instant or {}), "reverse": reverse})
-    said_in_card = info.name, info.styles, info.credit, info.offensive
-    folder = results.key(info.fingerprint, kind.kind, settings, said_in_card).path("model")
+    card_fields = info.name, info.styles, info.credit, info.offensive
+    folder = results.key(info.fingerprint, kind.kind, settings, card_fields).path("model")
     training = training_class(dataset, settings, into=folder)
     with FileLock(folder / ".learning"):
         try:
-            damage.check(folder / training.name)
+            store.verify_checksums(folder / training.name)
             return models.read(folder / training.name)
         except StyleVisError:
             shutil.rmtree(folder / training.name, ignore_errors=True)

@@ -1,4 +1,4 @@
-"""A record of the texts that a model was trained on, so that it is never scored on them. It holds only hashes."""
+"""Hashes of a model's training texts, which keep those texts out of its evaluations."""
 
 import hashlib
 from collections.abc import Iterable
@@ -11,7 +11,7 @@ import pyarrow.parquet as pq
 
 from stylevis.datasets.dataset import Dataset
 from stylevis.language.tokens import letters_and_digits
-from stylevis.models import damage
+from stylevis.models import store
 
 FILE = "trained_on.parquet"
 FORMAT = 1
@@ -41,10 +41,8 @@ def write(folder: Path, texts: Iterable[str]) -> None:
 
 
 def read(folder: Path) -> np.ndarray | None:
-    """Return None for a model that has no record."""
+    """Return the hashes, or None if the model has no record."""
     if not (folder / FILE).exists():
         return None
-    try:
+    with store.reading(folder):
         return np.asarray(pq.read_table(folder / FILE, page_checksum_verification=True)["hash"])
-    except (OSError, ValueError, KeyError) as error:
-        raise damage.damaged(folder, error) from error

@@ -1,16 +1,24 @@
-"""Work for the worker process, which starts when it is first needed, and again if it dies."""
+"""The worker process that runs the dashboard's models. It starts on first use, and again if it dies.
 
+Requests are pickled to its standard input, and answers come back on its standard output. In the dashboard's process,
+each of a model's many small operations would wait for the interpreter lock behind the pages being drawn.
+"""
+
+import ctypes
 import itertools
 import os
 import pickle
+import queue
+import signal
 import subprocess
 import sys
 import threading
+import time
 from collections.abc import Callable
 from contextlib import suppress
 from typing import Any, TypeVar
 
-from stylevis.runtime.tickets import Ticket, TicketState
+from stylevis.runtime.tickets import Ticket, TicketState, failure
 
 T = TypeVar("T")
 _STOPPED = "The model's process stopped, perhaps for lack of memory. Try again."
@@ -18,7 +26,7 @@ _STOPPED = "The model's process stopped, perhaps for lack of memory. Try again."
 
 class _Worker:
     def __init__(self, environment: dict[str, str]) -> None:
-        command = [sys.executable, "-P", "-m", "stylevis.runtime.worker"]
+        command = [sys.executable, "-P", "-m", "stylevis.runtime.remote"]
         self.process = subprocess.Popen(
             command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, env=environment
         )
@@ -49,7 +57,7 @@ settings: dict[str, str] = {}  # more variables for the worker's environment
 
 
 def submit(start: Callable[[], Ticket[T]]) -> Ticket[T]:
-    """`start` is pickled, and called in the worker. The ticket here follows the one that it returns there."""
+    """Pickle `start` and call it in the worker. Return a ticket that mirrors the one that it returns there."""
     global _worker
     with _lock:
         if not (_worker and _worker.alive):
@@ -62,3 +70,55 @@ def submit(start: Callable[[], Ticket[T]]) -> Ticket[T]:
             pickle.dump((number, start), _worker.process.stdin)
             _worker.process.stdin.flush()
     return ticket
+
+
+REPORT_SECONDS = 0.06
+TRIM_SECONDS = 3
+_arrivals: queue.SimpleQueue[tuple[int, Ticket[Any]]] = queue.SimpleQueue()
+
+
+def _take_work() -> None:
+    with suppress(EOFError, pickle.UnpicklingError):
+        while True:
+            number, start = pickle.load(sys.stdin.buffer)
+            try:
+                ticket = start()
+            except Exception as error:
+                ticket = Ticket()
+                ticket.update(failure(error))
+            _arrivals.put((number, ticket))
+    os._exit(0)  # the dashboard has gone
+
+
+def _return_freed_memory() -> None:
+    """Give freed memory back to the system, since glibc keeps it after a model loads or a large batch ends."""
+    with suppress(OSError, AttributeError):
+        ctypes.CDLL("libc.so.6").malloc_trim(0)
+
+
+def main() -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl+C is the dashboard's to handle
+    answers = os.fdopen(os.dup(sys.stdout.fileno()), "wb")
+    os.dup2(sys.stderr.fileno(), sys.stdout.fileno())  # or what a library prints would be taken for an answer
+    threading.Thread(target=_take_work, daemon=True).start()
+    open_tickets: dict[int, Ticket[Any]] = {}
+    reported: dict[int, TicketState[Any]] = {}
+    trimmed = time.monotonic()
+    while True:
+        with suppress(queue.Empty):
+            open_tickets.update([_arrivals.get(timeout=REPORT_SECONDS if open_tickets else None)])
+        for number, ticket in list(open_tickets.items()):
+            answer = ticket.answer()
+            if answer != reported.get(number):
+                reported[number] = answer
+                pickle.dump((number, answer), answers)
+            if answer.done:
+                del open_tickets[number], reported[number]
+        answers.flush()
+        if not open_tickets or time.monotonic() - trimmed > TRIM_SECONDS:
+            _return_freed_memory()
+            trimmed = time.monotonic()
+
+
+if __name__ == "__main__":
+    main()

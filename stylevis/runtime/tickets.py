@@ -1,7 +1,8 @@
-"""Work that another thread or process is doing, and how far it has come."""
+"""Tickets for work in another thread or process, and the queue in which that work waits."""
 
 import logging
 import threading
+from collections import deque
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, Generic, TypeVar
@@ -17,7 +18,7 @@ class TicketState(Generic[T]):
     result: T | None = None  # before it is done, what there is so far
     place: int = 0  # in the queue
     status: str = ""
-    stand_in: str = ""  # a rougher answer, to show while it waits
+    preview: str = ""  # a rougher answer, to show while it waits
     error: str = ""
 
     def checked(self) -> T:
@@ -35,7 +36,7 @@ def failure(error: Exception) -> TicketState[Any]:
 
 class Ticket(Generic[T]):
     def __init__(self, meanwhile: Callable[[], TicketState[T]] = TicketState) -> None:
-        """`meanwhile` says how it stands until the first update."""
+        """`meanwhile` gives the state until the first update."""
         self._meanwhile = meanwhile
         self._answer: TicketState[T] | None = None
         self._done = threading.Event()
@@ -49,3 +50,49 @@ class Ticket(Generic[T]):
         """Return its state after waiting up to that many seconds; with None, once it is done."""
         self._done.wait(wait)
         return self._answer or self._meanwhile()
+
+
+class FairQueue(Generic[T]):
+    """A queue that takes from each owner in turn, so that one long text delays nobody else."""
+
+    def __init__(self) -> None:
+        self._lines: dict[str, deque[T]] = {}  # in the order of their next turns
+        self._changed = threading.Condition()
+        self._closed = False
+
+    def put(self, item: T, owner: str = "") -> None:
+        with self._changed:
+            self._lines.setdefault(owner, deque()).append(item)
+            self._changed.notify()
+
+    def get(self, wait: bool = True) -> T | None:
+        """Return the next item; None if there is none, and the queue is closed or the caller will not wait."""
+        with self._changed:
+            self._changed.wait_for(lambda: self._lines or self._closed or not wait)
+            if not self._lines:
+                return None
+            owner = next(iter(self._lines))
+            line = self._lines.pop(owner)
+            item = line.popleft()
+            if line:
+                self._lines[owner] = line
+            return item
+
+    def close(self) -> None:
+        with self._changed:
+            self._closed = True
+            self._changed.notify_all()
+
+    def clear(self) -> None:
+        with self._changed:
+            self._lines.clear()
+
+    def place(self, item: T) -> int:
+        """Return 1 for the next to be taken, and 0 for an item that is not waiting."""
+        with self._changed:
+            lines = list(self._lines.values())
+            for turn, waiting in enumerate(lines):
+                if item in waiting:
+                    depth = waiting.index(item)
+                    return sum(min(len(line), depth + (at <= turn)) for at, line in enumerate(lines))
+            return 0

@@ -8,8 +8,8 @@ import streamlit as st
 from stylevis.analysis.comparison import Partner, nearest_published
 from stylevis.charts import comparison as charts
 from stylevis.charts import tables
-from stylevis.models.card import Card
 from stylevis.models.gpt2.card import Gpt2Card
+from stylevis.models.store import Card
 from stylevis.ui.common import show, text
 
 _FIGURES = {

@@ -14,7 +14,7 @@ from stylevis.datasets import library
 from stylevis.datasets.dataset import Dataset
 from stylevis.errors import StyleVisError
 from stylevis.language import taggers
-from stylevis.models import instant
+from stylevis.models import instant, store
 from stylevis.models.base import TransferModel
 from stylevis.models.gpt2.card import Gpt2Card
 from stylevis.models.requests import Request
@@ -85,7 +85,7 @@ def loaded_models(room: Room) -> Iterator[str]:
     """Put a sentence through each model, in the process that will serve it."""
 
     def load(model: TransferModel) -> None:
-        text = next(iter(model.examples), "It is a fine day.")
+        text = next(iter(store.examples(model.folder)), "It is a fine day.")
         if isinstance(model.card, Gpt2Card):
             model.card.humans.moved(
                 text, text, model.card.language

@@ -2,10 +2,9 @@
 
 from dataclasses import dataclass
 
-from stylevis.models.base import TransferModel
-from stylevis.models.card import Card
+from stylevis.models.base import Training, TransferModel
 from stylevis.models.requests import Rewrite
-from stylevis.models.training import Training
+from stylevis.models.store import Card
 from stylevis.options import Options, option
 
 

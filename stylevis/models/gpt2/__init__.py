@@ -74,6 +74,3 @@ class Gpt2Model(TransferModel):
 
     def uses_gpu(self, settings: Settings) -> bool:
         return True
-
-    def is_random(self, settings: Settings) -> bool:
-        return bool(settings["method"] == "sample")

@@ -4,8 +4,8 @@ from dataclasses import asdict, dataclass, field
 from typing import Any
 
 from stylevis.evaluation.bootstrap import Estimate
-from stylevis.models.card import Card
 from stylevis.models.human_changes import HumanChanges
+from stylevis.models.store import Card
 from stylevis.progress import Curves
 
 

@@ -15,7 +15,7 @@ import torch
 from safetensors import SafetensorError
 
 from stylevis import progress
-from stylevis.models import damage
+from stylevis.models import store
 from stylevis.models.gpt2 import sequences
 from stylevis.models.gpt2.adapters import AdaptedLinear, Adapter, Routing, adapt, read_adapter
 from stylevis.models.gpt2.drafting import Drafter, is_looping
@@ -149,11 +149,11 @@ class Engine:
         try:
             key = (folder, folder.stat().st_mtime_ns)
             if key not in self.adapters:
-                damage.check(folder)
+                store.verify_checksums(folder)
                 self.adapters[key] = read_adapter(folder, self.device, self.dtype)
                 self._warn_of_unused(folder, self.adapters[key])
         except (OSError, ValueError, KeyError, SafetensorError) as error:
-            raise damage.damaged(folder, error) from error
+            raise store.damaged(folder, error) from error
         return self.adapters[key]
 
     def _warn_of_unused(self, folder: Path, adapter: Adapter) -> None:

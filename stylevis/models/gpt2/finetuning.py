@@ -13,15 +13,15 @@ from stylevis.evaluation import bootstrap
 from stylevis.evaluation.bootstrap import Estimate
 from stylevis.evaluation.metrics.bleu import Bleu
 from stylevis.evaluation.systems import COPY, System
-from stylevis.models import damage
+from stylevis.models import store
 from stylevis.models.gpt2 import trainer
 from stylevis.models.gpt2.card import Scores
 from stylevis.models.gpt2.engine import Engine
-from stylevis.models.gpt2.guard import Guard
 from stylevis.models.gpt2.passages import Passage
 from stylevis.models.gpt2.runs import History, Run
 from stylevis.models.gpt2.sequences import oversample
 from stylevis.models.gpt2.task import DEV_PAIRS, Task
+from stylevis.models.guard import Guard
 from stylevis.progress import Curves
 from stylevis.runtime import pretrained, results
 from stylevis.runtime.hardware import best_device
@@ -70,7 +70,7 @@ def _outputs(run: Run, inputs: list[str], stage: str) -> list[str]:
     def compute() -> Outputs:
         with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
             write_weights(run, Path(folder))
-            damage.write_checksums(Path(folder))
+            store.write_checksums(Path(folder))
             passages = [Passage(Path(folder), text) for text in inputs]
             engine = Engine(folder if run.full else run.base, best_device())
             engine.run([sentence for passage in passages for sentence in passage.sentences], "Scoring")

@@ -6,8 +6,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from stylevis.language.sentences import pieces
-from stylevis.models.gpt2 import guard
-from stylevis.models.gpt2.guard import Guard
+from stylevis.models import guard
+from stylevis.models.guard import Guard
 
 
 @dataclass(eq=False)
@@ -51,7 +51,7 @@ class Passage:
     ) -> None:
         self.text = text
         self._parts: list[tuple[str, Sentence | None]] = []
-        own = guard.of(folder)
+        own = guard.load(folder)
         for piece in pieces(text):
             source, sentence = piece.strip(), None
             if any(map(str.isalnum, piece)):

@@ -10,8 +10,7 @@ from stylevis.errors import StyleVisError
 from stylevis.models.gpt2.passages import Passage, Sentence
 from stylevis.models.requests import Rewrite
 from stylevis.runtime import hardware
-from stylevis.runtime.fair_queue import FairQueue
-from stylevis.runtime.tickets import Ticket, TicketState, failure
+from stylevis.runtime.tickets import FairQueue, Ticket, TicketState, failure
 
 if TYPE_CHECKING:
     from stylevis.models.gpt2.engine import Engine
@@ -104,7 +103,7 @@ class _Streaming(Ticket[Rewrite]):
         self.passage = passage
         self.server = server
         self.warnings = warnings
-        self.stand_in = "" if passage.by_rules() == passage.text else passage.by_rules()
+        self.preview = "" if passage.by_rules() == passage.text else passage.by_rules()
 
     def answer(self, wait: float | None = 0) -> TicketState[Rewrite]:
         passage = self.passage
@@ -119,7 +118,7 @@ class _Streaming(Ticket[Rewrite]):
             result=Rewrite(passage.text, [passage.output()]),
             place=self.server.queue.place(unanswered) if unanswered else 0,
             status=self.server.description,
-            stand_in=self.stand_in,
+            preview=self.preview,
         )
 
 

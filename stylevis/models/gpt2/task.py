@@ -45,11 +45,6 @@ class Task:
             raise StyleVisError(f"A budget of {self.pairs} pairs trains nothing. Give --pairs at least 1.")
 
     @property
-    def styles(self) -> tuple[str, str]:
-        source, target = self.dataset.info.styles
-        return (target, source) if self.reverse else (source, target)
-
-    @property
     def size(self) -> int:
         """Return how many of the dataset's pairs it trains on."""
         available = self.dataset.info.splits["train"]

@@ -12,11 +12,11 @@ from stylevis.datasets.readers import read_pairs
 from stylevis.datasets.trainable import obstacles_together
 from stylevis.errors import StyleVisError
 from stylevis.models import training_texts
+from stylevis.models.base import Training
 from stylevis.models.gpt2 import bases, estimate
 from stylevis.models.gpt2.card import Gpt2Card, Recipe
 from stylevis.models.gpt2.task import EXTRA_REPEATS, Task
 from stylevis.models.human_changes import SAMPLE, HumanChanges
-from stylevis.models.training import Training
 from stylevis.options import Names, Options, option
 from stylevis.runtime.pretrained import GPT2
 from stylevis.terms import TERMS
@@ -138,10 +138,8 @@ class Gpt2Training(Training):
         )
         sample = task.rows("train", SAMPLE)
         sides = ("target", "source") if task.reverse else ("source", "target")
-        fields = self.card_fields()
-        fields["styles"] = task.styles
         card = Gpt2Card(
-            **fields,
+            **self.card_fields(),
             settings=recipe,
             scores=scores,
             humans=HumanChanges.of(task.dataset, *(sample[side].tolist() for side in sides)),

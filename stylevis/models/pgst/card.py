@@ -4,8 +4,8 @@ from dataclasses import asdict, dataclass
 from typing import Any
 
 from stylevis.evaluation.classifier_accuracy import Accuracies
-from stylevis.models.card import Card
 from stylevis.models.pgst.recipe import PgstRecipe
+from stylevis.models.store import Card
 
 GENDERS = {"female", "male", "woman", "man", "women", "men", "feminine", "masculine", "f", "m", "زن", "مرد"}
 ENOUGH_ROWS = 20_000

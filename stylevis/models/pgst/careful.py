@@ -16,7 +16,6 @@ import numpy as np
 from scipy.special import logit
 
 from stylevis.language.embeddings import Encoder
-from stylevis.models.explanation import Candidate, Slot
 from stylevis.models.pgst import guards, slots
 from stylevis.models.pgst.context import Gap, MaskedModel
 from stylevis.models.pgst.limits import Limits
@@ -25,6 +24,7 @@ from stylevis.models.pgst.senses import Readings
 from stylevis.models.pgst.soundness import LEAST_LOG_PROBABILITY, LEAST_SHIFT, USUAL_SHIFT, soundness
 from stylevis.models.pgst.steps import TaggedSentence
 from stylevis.models.pgst.synonyms import Synonyms
+from stylevis.models.requests import Candidate, Slot
 from stylevis.runtime import pretrained
 
 _LEAST_SOUNDNESS_BESIDE_A_SWAP = 0.4

@@ -12,13 +12,12 @@ from stylevis import progress
 from stylevis.language.sentences import pieces
 from stylevis.language.taggers import Tagger
 from stylevis.language.tokens import normalise
-from stylevis.models.explanation import Slot
 from stylevis.models.pgst import parts, slots
 from stylevis.models.pgst.careful import Careful
 from stylevis.models.pgst.paper import Paper
 from stylevis.models.pgst.parts import Pgst
 from stylevis.models.pgst.steps import Approach, TaggedSentence
-from stylevis.models.requests import Request, Rewrite
+from stylevis.models.requests import Request, Rewrite, Slot
 
 CHUNK = 200
 MOVED_AWAY = 0.01  # in probability

@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 from stylevis.language.lexicon import stop_words
 from stylevis.language.tokens import is_word, tokenize
-from stylevis.models.explanation import Slot
 from stylevis.models.pgst.parts import Pgst
+from stylevis.models.requests import Slot
 
 # What follows a verb shows whether it can end a clause, and whether it takes an object.
 _CLAUSE_ENDS = (".", ",", "?", "!", ";", ":", "—")

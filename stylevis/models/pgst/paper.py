@@ -8,10 +8,10 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from stylevis.language.tokens import normalise, spans
-from stylevis.models.explanation import Candidate, Slot
 from stylevis.models.pgst import beam
 from stylevis.models.pgst.parts import Pgst
 from stylevis.models.pgst.steps import Approach, TaggedSentence
+from stylevis.models.requests import Candidate, Slot
 
 NEIGHBOURS = 10
 _CACHE_SIZE = 50_000

@@ -17,13 +17,13 @@ from stylevis.evaluation.classifier_accuracy import Labelled
 from stylevis.language.lexicon import SLURS, known_names
 from stylevis.language.taggers import Tagger
 from stylevis.language.tokens import tokenize
-from stylevis.models import damage
-from stylevis.models.explanation import NearWord
+from stylevis.models import store
 from stylevis.models.pgst import classifier, morphology, vectors, vocabulary, word_labels
 from stylevis.models.pgst.beam import Ngrams
 from stylevis.models.pgst.classifier import SentenceClassifier
 from stylevis.models.pgst.recipe import PgstRecipe
 from stylevis.models.pgst.vocabulary import WordIndex
+from stylevis.models.requests import NearWord
 
 ARRAYS = "weights.safetensors.xz"
 WORDS = "words.json.xz"
@@ -188,11 +188,11 @@ def save(model: Pgst, folder: Path) -> None:
 
 
 def load(folder: Path, language: str, styles: tuple[str, str]) -> Pgst:
-    damage.check(folder)
+    store.verify_checksums(folder)
     try:
         return _read(folder, language, styles)
     except _READ_ERRORS as error:
-        raise damage.damaged(folder, error) from error
+        raise store.damaged(folder, error) from error
 
 
 def _read(folder: Path, language: str, styles: tuple[str, str]) -> Pgst:

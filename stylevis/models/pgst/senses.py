@@ -7,7 +7,7 @@ import torch
 from torch.nn import functional
 
 from stylevis.language.embeddings import BATCH, Encoder, pool
-from stylevis.models.explanation import Slot
+from stylevis.models.requests import Slot
 
 _SENSE_DEPTH = 2 / 3  # of the layers, where sound swaps stood out better than at the last
 

@@ -6,9 +6,9 @@ from functools import cache
 
 from stylevis.language.taggers import Parse
 from stylevis.language.tokens import is_word, normalise, spans
-from stylevis.models.explanation import Slot
 from stylevis.models.pgst.parts import Pgst
 from stylevis.models.pgst.vocabulary import continues_sentence
+from stylevis.models.requests import Slot
 
 # Addresses, handles, paths, markup and code: the letters in them are no words of the sentence.
 _VERBATIM = re.compile(r"`[^`]+`|<[^<>\n]{1,200}>|\S*(?:[@#/\\_=&]|\w\.\w)\S*")

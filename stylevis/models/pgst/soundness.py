@@ -9,7 +9,7 @@ from typing import NamedTuple, Self
 
 from scipy.special import expit
 
-from stylevis.models.explanation import Candidate, Slot
+from stylevis.models.requests import Candidate, Slot
 
 WORST_FIT = -12.0  # in nats
 LEAST_LOG_PROBABILITY = -8.0  # also that of a word that the masked model does not know

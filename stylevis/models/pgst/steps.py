@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass
 
-from stylevis.models.explanation import Slot
 from stylevis.models.pgst.vocabulary import CONTENT
+from stylevis.models.requests import Slot
 
 STRENGTH = 0.6
 

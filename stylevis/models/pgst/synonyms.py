@@ -8,11 +8,11 @@ import numpy as np
 from stylevis.language import thesaurus
 from stylevis.language.embeddings import Encoder
 from stylevis.language.lexicon import SLURS
-from stylevis.models.explanation import Candidate, Slot
 from stylevis.models.pgst import guards
 from stylevis.models.pgst.morphology import English
 from stylevis.models.pgst.paper import Paper
 from stylevis.models.pgst.vocabulary import NEAR_EVEN
+from stylevis.models.requests import Candidate, Slot
 
 LEAST_USES = 5
 LEAST_GAIN = 0.05

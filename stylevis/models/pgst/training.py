@@ -9,9 +9,9 @@ from stylevis.datasets.dataset import SPLITS
 from stylevis.errors import StyleVisError
 from stylevis.evaluation.classifier_accuracy import SCORED_ROWS, Accuracies, Labelled
 from stylevis.language import taggers
+from stylevis.models.base import Training
 from stylevis.models.pgst.card import PgstCard
 from stylevis.models.pgst.recipe import PAPER, ROWS, PgstRecipe
-from stylevis.models.training import Training
 from stylevis.options import Options, option
 
 

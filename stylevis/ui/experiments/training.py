@@ -10,11 +10,11 @@ from stylevis.datasets.dataset import Dataset
 from stylevis.datasets.trainable import obstacles_together
 from stylevis.jobs import Job
 from stylevis.models import store
+from stylevis.models.base import Training
 from stylevis.models.gpt2.task import Task
 from stylevis.models.gpt2.training import Gpt2Training
 from stylevis.models.pgst.recipe import ROWS
 from stylevis.models.pgst.training import PgstTraining
-from stylevis.models.training import Training
 from stylevis.options import Schema
 from stylevis.ui.common import options, state, text
 

@@ -6,8 +6,8 @@ import streamlit as st
 from stylevis.analysis.similarity import MEASURES, compare
 from stylevis.charts import similarity, training
 from stylevis.models.base import TransferModel
-from stylevis.models.card import Card
 from stylevis.models.human_changes import HumanChanges
+from stylevis.models.store import Card
 from stylevis.ui.common import access, show, text
 
 FEATURES_SHOWN = 6

@@ -14,7 +14,7 @@ from stylevis.errors import StyleVisError, listed
 from stylevis.jobs import Job
 from stylevis.language.diff import edit_label, word_diff
 from stylevis.language.direction import left_to_right
-from stylevis.models import instant
+from stylevis.models import instant, store
 from stylevis.models.base import TransferModel
 from stylevis.models.gpt2.card import Gpt2Card
 from stylevis.models.pgst.card import PgstCard
@@ -140,7 +140,7 @@ def source(every: Sequence[Chosen]) -> tuple[str, bool]:
 
     An example gives way to the next model's; a typed text stays.
     """
-    examples = every[0].model.examples if every else []
+    examples = store.examples(every[0].model.folder) if every else []
     session, first = st.session_state, next(iter(examples), "")
     if session.get("source", "") in session.get("examples", []) and examples != session["examples"]:
         session["source"] = first
@@ -177,8 +177,8 @@ def _ticket(chosen: Chosen, source: str, again: bool) -> Ticket[Rewrite] | None:
     A text leaves StyleVis only when Transfer is pressed. Until then, there is no ticket.
     """
     model, picks = chosen.model, chosen.picks(source)
-    is_random = model.is_random(chosen.settings)
-    is_shared = source in model.examples and not (is_random or picks)
+    is_random = chosen.settings.get("method") == "sample"
+    is_shared = source in store.examples(model.folder) and not (is_random or picks)
     held = _examples if is_shared else st.session_state.setdefault("tickets", {})
     key = repr((model.digest, source, chosen.settings, chosen.target, sorted(picks.items())))
     answer = held[key].answer() if key in held else None
@@ -205,10 +205,10 @@ def _meanwhile(answer: TicketState[Rewrite]) -> str:
     if answer.result and (so_far := answer.result.output.strip()):
         return _output(f"{escape(so_far)} ▍")
     waiting = f"You are number {answer.place} in the queue." if answer.place else answer.status
-    if not (answer.place and answer.stand_in):
+    if not (answer.place and answer.preview):
         return f'<p class="sv-note" role="status">{escape(waiting)}</p>'
     note = f'<p class="sv-note" role="status">{waiting} Meanwhile, by simple rules:</p>'
-    return note + _output(escape(answer.stand_in))
+    return note + _output(escape(answer.preview))
 
 
 def side_by_side(every: Sequence[Chosen], source: str, again: bool, explanations: DeltaGenerator) -> None:

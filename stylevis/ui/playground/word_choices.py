@@ -7,8 +7,8 @@ import streamlit as st
 
 from stylevis import files
 from stylevis.charts import words as charts
-from stylevis.models.card import Card
-from stylevis.models.explanation import Candidate, Slot
+from stylevis.models.requests import Candidate, Slot
+from stylevis.models.store import Card
 from stylevis.ui.common import controls, rows, show, text, url
 from stylevis.ui.playground import link
 

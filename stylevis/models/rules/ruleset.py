@@ -1,16 +1,27 @@
-"""A rule, and applying a list of them to a text so that all else stays as typed."""
+"""Learning rewrite rules from pairs, and applying them so that the rest of a text stays as typed.
+
+A rule is an edit, alone or with the token on either side, that the pairs make in most of the places where they could.
+"""
 
 import re
 from bisect import bisect_left
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections import Counter
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, replace
+from functools import cache
+from typing import Any
 
+import pandas as pd
+
+from stylevis import progress
+from stylevis.analysis.changes.edits import align
+from stylevis.language.coded import Coded, encode
 from stylevis.language.tokens import ADDRESS, is_word, normalise, spans
-from stylevis.models.explanation import Reason
+from stylevis.models.requests import Reason
 
-LONGEST = 4  # tokens on a side
+MAX_TOKENS = 4  # tokens on a side
 EDGE = ""  # as a context: the start or the end of the text
-_WHOLE = re.compile(rf"{ADDRESS}|(?<!\d)\d+(?:[.,:/]\d+)+")  # no rule may cut into one
+_ATOMIC = re.compile(rf"{ADDRESS}|(?<!\d)\d+(?:[.,:/]\d+)+")  # no rule may cut into one
 _OPENS_SENTENCE = re.compile(r"(?:^|[.!?\n])\W*$")
 
 
@@ -26,7 +37,7 @@ class Rule:
     places: int  # where it could have applied
 
     @property
-    def sureness(self) -> float:
+    def confidence(self) -> float:
         return self.count / (self.places + 1)
 
     def reason(self) -> Reason:
@@ -48,13 +59,10 @@ class Rules:
             self._by_source.setdefault(rule.source, {})[rule.left, rule.right] = rule
 
     def apply(self, text: str) -> tuple[str, list[Rule]]:
-        """Apply the rules from left to right: the longest span, and then the surest rule.
-
-        Returns those that fired too.
-        """
+        """Return the output and the rules that fired. Left to right, the longest and then most confident wins."""
         places = spans(text)
         tokens = [normalise(text[start:end]) for start, end in places]
-        for match in _WHOLE.finditer(text):
+        for match in _ATOMIC.finditer(text):
             for at in range(bisect_left(places, (match.start(),)), bisect_left(places, (match.end(),))):
                 if places[at][1] <= match.end():
                     tokens[at] = "\n"  # which is in no rule
@@ -75,12 +83,12 @@ class Rules:
 
     def _best(self, tokens: list[str], at: int, may_insert: bool) -> Rule | None:
         left = tokens[at - 1] if at else EDGE
-        for length in range(min(LONGEST, len(tokens) - at), -1 if may_insert else 0, -1):
+        for length in range(min(MAX_TOKENS, len(tokens) - at), -1 if may_insert else 0, -1):
             if known := self._by_source.get(tuple(tokens[at : at + length])):
                 right = tokens[at + length] if at + length < len(tokens) else EDGE
                 contexts = ((None, None), (left, None), (None, right), (left, right))
                 if fitting := [known[each] for each in contexts if each in known]:
-                    return max(fitting, key=lambda rule: rule.sureness)
+                    return max(fitting, key=lambda rule: rule.confidence)
         return None
 
 
@@ -110,13 +118,7 @@ class _Writer:
         if first_word[:1].isupper() and (first_word != "I" or opens_sentence(self.output)):
             self._owes_capital = bool(rule.target) or opens_sentence(self.output)
         if not rule.target:
-            if self._typed[after] in (
-                ",",
-                ".",
-                "!",
-                "?",
-                ";",
-            ):  # the comma that set the words off goes with them
+            if self._typed[after] in (",", ".", "!", "?", ";"):  # a comma that set the words off goes too
                 self.output = self.output.removesuffix(",")
             gaps[after] = self._gap_left_by(old, gaps[at], gaps[after], self._typed[after])
             return
@@ -153,3 +155,76 @@ class _Writer:
                 piece = piece[: letter.start()] + letter[0].upper() + piece[letter.end() :]
             self._owes_capital = False
         self.output += gap + piece
+
+
+MIN_COUNT = 3  # times that a rule was seen
+MIN_CONFIDENCE = 0.5
+SPELLING_EXAMPLES = 15
+_CONTEXTS: tuple[list[str], ...] = ([], ["left"], ["right"], ["left", "right"])
+
+
+def learn(sources: pd.Series, targets: pd.Series) -> list[Rule]:
+    """Learn the rules, and return the commonest first."""
+    coded, coded_targets = encode(sources, targets)
+    tokens, names = coded.tokens, coded.vocabulary.tokens
+    found = align(coded, coded_targets)
+    found = found[
+        (found["end"] - found["start"] <= MAX_TOKENS)
+        & (found["target_end"] - found["target_start"] <= MAX_TOKENS)
+    ]
+    found = found[found.groupby("key")["key"].transform("size") >= MIN_COUNT]
+    found = found.assign(left=tokens[found["start"] - 1], right=tokens[found["end"]])
+    progress.report("Choosing the rules")
+    candidates, sequences = [], []
+    for context in _CONTEXTS:
+        counted = found.assign(count=found.groupby(["key", *context])["key"].transform("size"))
+        for each in (
+            counted[counted["count"] >= MIN_COUNT].drop_duplicates(["key", *context]).to_dict("records")
+        ):
+            candidates.append((each, context))
+            start, end = each["start"] - ("left" in context), each["end"] + ("right" in context)
+            sequences.append(tuple(tokens[start:end].tolist()))
+    examples = found.groupby("key").head(SPELLING_EXAMPLES).groupby("key")
+    spans_of = cache(spans)  # a long text holds the examples of many edits
+    spelt: dict[int, Rule] = {}
+    rules = []
+    for (each, context), places in zip(candidates, coded.occurrences(sequences), strict=True):
+        if each["count"] / (places + 1) <= MIN_CONFIDENCE:
+            continue
+        if each["key"] not in spelt:
+            source = tuple(names[token] for token in tokens[each["start"] : each["end"]])
+            typed = _usual_spelling(examples.get_group(each["key"]), targets, coded_targets, spans_of)
+            spelt[each["key"]] = Rule(source, None, None, *typed, count=0, places=0)
+        sides: dict[str, Any] = {side: names[each[side]] for side in context}
+        rules.append(replace(spelt[each["key"]], **sides, count=each["count"], places=places))
+    return sorted(rules, key=lambda rule: -rule.count)
+
+
+def _usual_spelling(
+    examples: pd.DataFrame, targets: pd.Series, coded: Coded, spans_of: Callable[[str], list[tuple[int, int]]]
+) -> tuple[str, bool, bool]:
+    """Return an edit's target as typed, and whether a space stands before it and after it.
+
+    A spelling that opens a sentence counts for less, since its capital may be owed to that.
+    """
+    spellings: Counter[str] = Counter()
+    before: Counter[bool] = Counter()
+    after: Counter[bool] = Counter()
+    for row, start, end in examples[["row", "target_start", "target_end"]].to_numpy().tolist():
+        if start == end:
+            return "", False, False
+        text, first = targets.iloc[row], coded.edges[row] + 1
+        places = spans_of(text)
+        begins, ends = places[start - first][0], places[end - first - 1][1]
+        spellings[text[begins:ends]] += 1 if opens_sentence(text[:begins]) else SPELLING_EXAMPLES
+        if begins:
+            before[text[begins - 1].isspace()] += 1
+        if ends < len(text):
+            after[text[ends].isspace()] += 1
+    return spellings.most_common(1)[0][0], before[True] >= before[False], after[True] >= after[False]
+
+
+def capitalises(targets: pd.Series) -> bool:
+    """Say whether most targets begin with a capital."""
+    openings = targets.head(1000).str[:1]
+    return bool(openings.str.isupper().sum() > openings.str.islower().sum())
