@@ -18,10 +18,10 @@ from benchmarks.measuring import STYLEVIS, Verdicts, measure, scratch
 from stylevis import models
 from stylevis.datasets import library
 from stylevis.models import guard
-from stylevis.models.gpt2 import sequences
+from stylevis.models.gpt2 import data
+from stylevis.models.gpt2.data import Task
 from stylevis.models.gpt2.engine import Engine
 from stylevis.models.gpt2.passages import Sentence
-from stylevis.models.gpt2.task import Task
 from stylevis.models.gpt2.trainer import BATCH_TOKENS, Trainer
 from stylevis.runtime import pretrained
 
@@ -29,13 +29,14 @@ PLAIN_BATCH, PLAIN_STEPS, TUNED_STEPS, SENTENCES = 8, 6, 24, 20
 SERVE_ALL = """
 from stylevis import models
 from stylevis.datasets import library
+from stylevis.models.gpt2.card import surface_features
 from stylevis.models.requests import Request
 verses = library.load("bible").select("test")["source"][:8]
 starters = [model for model in models.every().values() if model.kind == "gpt2"]
 settings = {"method": "greedy", "alternatives": 1, "guard": True}
 for model, ticket in [(model, model.submit(Request(verse), settings)) for model in starters for verse in verses]:
     rewrite = ticket.answer(None).checked()
-    model.card.humans.moved(rewrite.text, rewrite.output, "en")
+    surface_features([rewrite.text, rewrite.output], "en")
 """
 
 
@@ -48,13 +49,13 @@ def seconds(work: Callable[..., Any], *arguments: Any) -> tuple[float, Any]:
 def training(verdicts: Verdicts, base: Path) -> None:
     """Plain is every weight, in float32, with AdamW, on shuffled batches of 8 padded to their longest."""
     measure(*STYLEVIS, "fetch", "shakespeare")
-    data = sequences.examples(
+    examples = data.examples(
         AutoTokenizer.from_pretrained(base), Task(library.load("shakespeare"), pairs=2000).train()
     )
     model = AutoModelForCausalLM.from_pretrained(base).train()
     optimizer = torch.optim.AdamW(model.parameters(), 5e-5)
 
-    def plain_step(batch: list[sequences.Example]) -> None:
+    def plain_step(batch: list[data.Example]) -> None:
         width = max(len(example.tokens) for example in batch)
         tokens = torch.tensor([e.tokens + [0] * (width - len(e.tokens)) for e in batch])
         mask = torch.tensor([[at < len(e.tokens) for at in range(width)] for e in batch])
@@ -64,13 +65,14 @@ def training(verdicts: Verdicts, base: Path) -> None:
         optimizer.zero_grad()
 
     times = [
-        seconds(plain_step, data[n * PLAIN_BATCH : (n + 1) * PLAIN_BATCH])[0] for n in range(PLAIN_STEPS + 1)
+        seconds(plain_step, examples[n * PLAIN_BATCH : (n + 1) * PLAIN_BATCH])[0]
+        for n in range(PLAIN_STEPS + 1)
     ]
     plain = PLAIN_BATCH * PLAIN_STEPS / sum(times[1:])
     trainer = Trainer(
         pretrained.load(str(base), "AutoModelForCausalLM", attn_implementation="eager")[1], "cpu", False, 0
     )
-    batches = sequences.batches(data, BATCH_TOKENS, 1, 0)[: TUNED_STEPS + 1]
+    batches = data.batches(examples, BATCH_TOKENS, 1, 0)[: TUNED_STEPS + 1]
     times = [seconds(trainer.step, batch, step, len(batches))[0] for step, batch in enumerate(batches)]
     tuned = sum(map(len, batches[1:])) / sum(times[1:])
     verdicts.figure("Plain full fine-tuning on shakespeare", plain, "pairs/s")
@@ -100,7 +102,7 @@ def decoding(verdicts: Verdicts, base: Path, folder: Path) -> None:
     unpacked_engine = Engine(pretrained.GPT2, pack=False)
 
     def prompt(verse: str) -> list[int]:
-        return sequences.prompt(tokenizer, sequences.encode(tokenizer, verse))
+        return data.prompt(tokenizer, data.encode(tokenizer, verse))
 
     def plain(verse: str) -> str:
         ids = torch.tensor([prompt(verse)])

@@ -13,8 +13,8 @@ import pandas as pd
 import torch
 
 from stylevis.datasets import library
-from stylevis.models.gpt2 import sequences
-from stylevis.models.gpt2.sequences import Pair
+from stylevis.models.gpt2 import data
+from stylevis.models.gpt2.data import Pair
 from stylevis.models.gpt2.trainer import BATCH_TOKENS, Trainer, Weights
 from stylevis.runtime import pretrained
 
@@ -38,12 +38,12 @@ def train(name: str, count: int, seed: int, start: Weights | None) -> tuple[Weig
     trainer = Trainer(model, "cpu", full=False, seed=seed)
     if start:
         trainer.set_weights(start)
-    examples = sequences.examples(tokenizer, pairs(name, "train", count, seed))
-    batches = sequences.batches(examples, BATCH_TOKENS, 1, seed)
+    examples = data.examples(tokenizer, pairs(name, "train", count, seed))
+    batches = data.batches(examples, BATCH_TOKENS, 1, seed)
     for step, batch in enumerate(batches):
         trainer.step(batch, step, len(batches))
-    dev = sequences.examples(tokenizer, pairs(name, "dev", DEV_PAIRS, seed))
-    return trainer.weights(), trainer.loss(sequences.batches(dev, BATCH_TOKENS, 1, seed))
+    dev = data.examples(tokenizer, pairs(name, "dev", DEV_PAIRS, seed))
+    return trainer.weights(), trainer.loss(data.batches(dev, BATCH_TOKENS, 1, seed))
 
 
 def measure(partner: str, seed: int) -> None:

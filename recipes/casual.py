@@ -3,7 +3,7 @@
 import random
 import re
 
-from stylevis.models.gpt2.sequences import Pair
+from stylevis.models.gpt2.data import Pair
 
 _CONTRACTED = {
     "(w)ill not": r"\1on't",

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 
 from rapidfuzz.distance import Levenshtein
 
-from stylevis.models.gpt2.sequences import Pair
+from stylevis.models.gpt2.data import Pair
 
 PAUSES = tuple(",;:.?!")
 QUOTED = re.compile(r"""["]|(?<!\w)'""")  # a quotation mark depends on words outside its clause

@@ -13,7 +13,7 @@ from rapidfuzz import fuzz, process
 from rapidfuzz.utils import default_process
 
 from recipes import everyday
-from stylevis.models.gpt2.sequences import Pair
+from stylevis.models.gpt2.data import Pair
 from stylevis.models.rules import ruleset
 from stylevis.models.rules.ruleset import Rules
 

@@ -14,8 +14,7 @@ from recipes import clauses, more_pairs
 from recipes.casual import casual
 from recipes.everyday import read_table
 from stylevis.datasets.dataset import Credit, Dataset
-from stylevis.models.gpt2.sequences import Pair
-from stylevis.models.gpt2.task import Task
+from stylevis.models.gpt2.data import Pair, Task
 from stylevis.models.store import STARTERS
 
 PAIRS = Path(__file__).parent / "pairs"

@@ -11,7 +11,7 @@ from safetensors.torch import save_file
 from stylevis import StyleVisError, models
 from stylevis.language.taggers import SpacyTagger, StanzaTagger
 from stylevis.models import store
-from stylevis.models.gpt2 import runs
+from stylevis.models.gpt2 import trainer
 from stylevis.models.gpt2.engine import Engine
 from stylevis.models.gpt2.passages import Sentence
 from stylevis.models.pgst import parts as pgst
@@ -55,9 +55,9 @@ def test_the_starters_match_their_checksums(tmp_path):
 
 def test_a_damaged_checkpoint_is_trained_again(tiny, cache):
     pairs = list(tiny_gpt2.toy_pairs(30).itertuples(index=False, name=None))
-    run = runs.Run(tiny, pairs[5:], pairs[:5])
+    run = trainer.Run(tiny, pairs[5:], pairs[:5])
     whole = run.finish()[0]
-    overwrite(run.folder / "finished.safetensors", bytes(4096))
+    overwrite(run.folder / "checkpoint.safetensors", bytes(4096))
     again = run.finish()[0]
     assert all(torch.equal(whole[name], again[name]) for name in whole)
 

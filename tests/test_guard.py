@@ -3,7 +3,7 @@
 import pytest
 
 from stylevis.models import guard
-from stylevis.models.gpt2.drafting import Drafter
+from stylevis.models.gpt2.engine import Drafter
 from stylevis.models.guard import EditStatistics, Guard, Tokens
 from tests import samples
 

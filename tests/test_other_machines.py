@@ -15,7 +15,7 @@ from packaging.requirements import Requirement
 from stylevis import StyleVisError
 from stylevis.analysis import cluster, extraction
 from stylevis.language import taggers
-from stylevis.models.gpt2 import engine, finetuning, runs, trainer
+from stylevis.models.gpt2 import engine, trainer
 from stylevis.runtime import hardware
 from tests import samples, tiny_gpt2
 from tests.conftest import ROOT
@@ -55,8 +55,11 @@ def test_training_deletes_no_mapped_file(tiny, cache, monkeypatch):
 
     monkeypatch.setattr(Path, "unlink", as_on_windows)
     pairs = list(tiny_gpt2.toy_pairs(30).itertuples(index=False, name=None))
-    run = runs.Run(tiny, pairs[5:], pairs[:5])
-    assert run.finish()[0] and not (run.folder / "best.safetensors").exists()
+    run = trainer.Run(tiny, pairs[5:], pairs[:5])
+    run.finish()
+    read_back, _ = run.finish()
+    (run.folder / "checkpoint.safetensors").unlink()
+    assert read_back
 
 
 def test_no_path_object_is_sent_to_a_cluster(spacy, cache, monkeypatch):
@@ -125,7 +128,6 @@ def test_running_out_of_memory_is_an_error_with_a_remedy(run, tiny, cache, monke
 
     monkeypatch.setattr(trainer.Trainer, "step", fail)
     monkeypatch.setattr(engine, "Engine", fail)
-    monkeypatch.setattr(finetuning, "Engine", fail)
     samples.saved(tiny_gpt2.toy_pairs(30))
     assert said in run("train", "gpt2", "sample", "--base", tiny, status=2).err
     assert said in run("evaluate", "sample", "--model", "archaic-to-modern", status=2).err

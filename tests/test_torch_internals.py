@@ -11,7 +11,7 @@ import pytest
 import torch
 from torch.nn import functional
 
-from stylevis.models.gpt2 import adapters, packing
+from stylevis.models.gpt2 import layers
 from stylevis.models.gpt2.engine import Engine
 from stylevis.runtime import hardware
 from tests import tiny_gpt2
@@ -23,9 +23,9 @@ on_x86 = pytest.mark.skipif(
 
 @pytest.fixture(autouse=True)
 def _fresh_probe():
-    packing._packing_works.cache_clear()
+    layers._packing_works.cache_clear()
     yield
-    packing._packing_works.cache_clear()
+    layers._packing_works.cache_clear()
 
 
 @pytest.fixture(scope="module")
@@ -35,7 +35,7 @@ def tiny(tmp_path_factory):
 
 @on_x86
 def test_torch_still_packs_weights():
-    assert packing.can_pack("cpu")
+    assert layers.can_pack("cpu")
 
 
 @on_x86
@@ -46,10 +46,10 @@ def test_a_packed_layer_gives_what_a_plain_one_gives(count, has_bias):
     hidden = torch.randn(1, count, 16)
     weight = torch.randn(16, 24).T  # as GPT-2 keeps it
     bias = torch.randn(24) if has_bias else None
-    routing = adapters.Routing()
-    layer = adapters.AdaptedLinear("layer", packing.Float16Matrix(weight), bias, routing)
+    routing = layers.Routing()
+    layer = layers.AdaptedLinear("layer", layers.Float16Matrix(weight), bias, routing)
     torch.testing.assert_close(layer(hidden), functional.linear(hidden, weight, bias))
-    routing.rough = True
+    routing.approximate = True
     torch.testing.assert_close(layer(hidden), functional.linear(hidden, weight.half().float(), bias))
 
 
@@ -59,7 +59,7 @@ def test_a_bfloat16_matrix_gives_what_a_plain_one_gives(count):
     """In float32 where the processor has no bfloat16."""
     torch.manual_seed(0)
     rows, weight = torch.randint(-2, 3, (count, 16)).float(), torch.randint(-2, 3, (16, 24)).float().T
-    matrix = packing.Bfloat16Matrix(weight, torch.bfloat16 if hardware.has_bfloat16("cpu") else torch.float32)
+    matrix = layers.Bfloat16Matrix(weight, torch.bfloat16 if hardware.has_bfloat16("cpu") else torch.float32)
     assert torch.equal(matrix.multiply(rows), functional.linear(rows, weight))
 
 
@@ -97,7 +97,7 @@ def with_another_result(rows, packed):
 def test_a_changed_operator_gives_way_to_the_plain_path(tiny, monkeypatch, caplog, operator, changed):
     tokens = torch.tensor([[0, 3, 4, 5, 2]])
     expected = Engine(tiny).model(tokens).logits.log_softmax(dim=-1)
-    packing._packing_works.cache_clear()
+    layers._packing_works.cache_clear()
     monkeypatch.setattr(torch.ops.quantized, operator, changed)
     engine = Engine(tiny, rounded=True)
     assert not engine.packed and not engine.rounded

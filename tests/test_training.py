@@ -1,9 +1,9 @@
 import pytest
 import torch
 
-from stylevis import models
+from stylevis import StyleVisError, models
 from stylevis.language.surface import normalise_pair
-from stylevis.models.gpt2 import runs, sequences, trainer
+from stylevis.models.gpt2 import data, trainer
 from stylevis.progress import watched_by
 from tests import samples, tiny_gpt2
 
@@ -60,7 +60,7 @@ def test_multitask_on_another_architecture(run, tmp_path):
 
 def test_an_interrupted_run_resumes_to_the_same_weights(tiny, monkeypatch, tmp_path):
     pairs = list(tiny_gpt2.toy_pairs(600).itertuples(index=False, name=None))
-    run, steps = runs.Run(tiny, pairs[20:], pairs[:20]), []
+    run, steps = trainer.Run(tiny, pairs[20:], pairs[:20]), []
 
     def interrupt(step):
         steps.extend([step.done] if step.curves else [])
@@ -83,7 +83,7 @@ def test_the_best_dev_checkpoint_is_kept(tiny, monkeypatch):
         trainer.Trainer, "loss", lambda self, _: weights.append(self.weights()) or next(losses)
     )
     pairs = list(tiny_gpt2.toy_pairs(300, seed=5).itertuples(index=False, name=None))
-    kept = runs.Run(tiny, pairs[20:], pairs[:20]).finish()[0]
+    kept = trainer.Run(tiny, pairs[20:], pairs[:20]).finish()[0]
     assert [all(torch.equal(kept[name], each[name]) for name in kept) for each in weights] == [
         False,
         True,
@@ -93,23 +93,35 @@ def test_the_best_dev_checkpoint_is_kept(tiny, monkeypatch):
 
 
 def test_the_loss_is_on_the_target_alone():
-    batch = trainer.Batch.of(
-        [sequences.Example([9, 1, 2, 8, 3, 4, 0], 4), sequences.Example([9, 5, 8, 6, 0], 3)], "cpu"
-    )
-    assert batch.answers.tolist() == [3, 4, 0, 6, 0] and batch.tokens[batch.scored].tolist() == [
-        8,
-        3,
-        4,
-        8,
-        6,
-    ]
+    examples = [data.Example([9, 1, 2, 8, 3, 4, 0], 4), data.Example([9, 5, 8, 6, 0], 3)]
+    tokens, scored, labels = trainer.collate(examples, "cpu")
+    assert labels.tolist() == [3, 4, 0, 6, 0] and tokens[scored].tolist() == [8, 3, 4, 8, 6]
+
+
+def test_a_pair_that_overflows_a_short_context_is_left_out(tmp_path):
+    base = str(tiny_gpt2.save(tmp_path, positions=12))
+    pairs = list(tiny_gpt2.toy_pairs(30).itertuples(index=False, name=None))
+    long = ("red " * 8, "rouge " * 8)
+    assert trainer.Run(base, [*pairs[5:], long], [*pairs[:5], long]).finish()[1].too_long == 1
+    with pytest.raises(StyleVisError, match="context of 12"):
+        trainer.Run(base, [long], pairs[:5]).finish()
+
+
+def test_peft_loads_a_saved_adapter(tiny, tmp_path):
+    from peft import AutoPeftModelForCausalLM
+
+    pairs = list(tiny_gpt2.toy_pairs(30).itertuples(index=False, name=None))
+    run = trainer.Run(tiny, pairs[5:], pairs[:5])
+    run.save(tmp_path)
+    loaded = AutoPeftModelForCausalLM.from_pretrained(tmp_path).state_dict()
+    assert all(torch.equal(loaded[name], each.half().float()) for name, each in run.finish()[0].items())
 
 
 def test_oversampling_repeats_the_smaller_tasks():
-    assert "".join(sequences.oversample(["abcdef", "xy", "pqrs"])) == "abcdef" + "xyxyxy" + "pqrspq"
+    assert "".join(data.oversample(["abcdef", "xy", "pqrs"])) == "abcdef" + "xyxyxy" + "pqrspq"
 
 
-def test_levelling_a_pair():
+def test_normalising_a_pair():
     assert normalise_pair("well , i do n't like that fool bob !", "I don’t like Bob!") == (
         "Well, i don't like that fool Bob!",
         "I don't like Bob!",

@@ -20,10 +20,10 @@ from stylevis import StyleVisError, models
 from stylevis.datasets import library
 from stylevis.language.sentences import MOST_WORDS, pieces
 from stylevis.models import store
+from stylevis.models.gpt2 import data
 from stylevis.models.gpt2 import engine as engines
-from stylevis.models.gpt2 import sequences
 from stylevis.models.gpt2 import server as serving
-from stylevis.models.gpt2.drafting import is_looping
+from stylevis.models.gpt2.engine import is_looping
 from stylevis.models.gpt2.passages import Passage, Sentence
 from stylevis.models.requests import Request
 from stylevis.models.store import STARTERS
@@ -94,7 +94,7 @@ def test_drafting_gives_what_peft_and_generate_give(engine):
     tokenizer, base = pretrained.load(pretrained.GPT2, "AutoModelForCausalLM")
     model, plain = PeftModel.from_pretrained(base, models.get("archaic-to-modern").folder), []
     for verse in verses:
-        prompt = torch.tensor([sequences.prompt(tokenizer, sequences.encode(tokenizer, verse))])
+        prompt = torch.tensor([data.prompt(tokenizer, data.encode(tokenizer, verse))])
         written = model.generate(
             input_ids=prompt, attention_mask=torch.ones_like(prompt), max_new_tokens=150, do_sample=False
         )
@@ -105,39 +105,39 @@ def test_drafting_gives_what_peft_and_generate_give(engine):
 
 
 def test_a_batch_of_mixed_models_gives_the_same_as_one_at_a_time(engine):
-    texts = [(name, text) for name, own in EXAMPLES.items() for text in own]
+    texts = [(name, text) for name, sentences in EXAMPLES.items() for text in sentences]
     alone = [outputs(engine, [each])[0] for each in texts]
     assert outputs(engine, texts * 2) == alone * 2
     assert all(output != text for output, (_, text) in zip(alone, texts, strict=True))
 
 
 def test_the_plain_path_gives_the_same(engine):
-    texts = [(name, own[0]) for name, own in EXAMPLES.items()]
+    texts = [(name, sentences[0]) for name, sentences in EXAMPLES.items()]
     assert outputs(engines.Engine(pretrained.GPT2, pack=False), texts) == outputs(engine, texts)
 
 
 def test_a_workshops_half_precision_changes_few_outputs(engine):
     rounded = engines.Engine(pretrained.GPT2, rounded=True)
     assert not engine.rounded and rounded.rounded == rounded.packed
-    texts = [(name, text) for name, own in EXAMPLES.items() for text in own]
+    texts = [(name, text) for name, sentences in EXAMPLES.items() for text in sentences]
     assert len(set(outputs(rounded, texts)) - set(outputs(engine, texts))) <= len(texts) // 5
 
 
 @torch.inference_mode()
 def test_rounding_moves_a_gap_by_far_less_than_a_near_tie(engine, monkeypatch):
-    for name, own in EXAMPLES.items():
-        engine.routing.stretches = [(engine._adapter(models.get(name).folder), slice(None))]
-        source = sequences.encode(engine.tokenizer, " ".join(own))
-        tokens = torch.tensor([sequences.prompt(engine.tokenizer, source) + source])
-        monkeypatch.setattr(engine.routing, "rough", False)
+    for name, sentences in EXAMPLES.items():
+        engine.routing.spans = [(engine._adapter(models.get(name).folder), slice(None))]
+        source = data.encode(engine.tokenizer, " ".join(sentences))
+        tokens = torch.tensor([data.prompt(engine.tokenizer, source) + source])
+        monkeypatch.setattr(engine.routing, "approximate", False)
         precise, best = engine.model(tokens, logits_to_keep=len(source)).logits.topk(2)
-        monkeypatch.setattr(engine.routing, "rough", True)
-        rough = engine.model(tokens, logits_to_keep=len(source)).logits.gather(-1, best)
-        assert (precise.diff() - rough.diff()).abs().max() < engines.NEAR_TIE / 3
+        monkeypatch.setattr(engine.routing, "approximate", True)
+        approximate = engine.model(tokens, logits_to_keep=len(source)).logits.gather(-1, best)
+        assert (precise.diff() - approximate.diff()).abs().max() < engines.NEAR_TIE / 3
 
 
 def test_a_near_tie_is_decided_again_without_rounding(engine, monkeypatch):
-    texts = [(name, own[0]) for name, own in EXAMPLES.items()][:2]
+    texts = [(name, sentences[0]) for name, sentences in EXAMPLES.items()][:2]
     expected, likeliest = outputs(engine, texts), engine._likeliest
 
     def in_the_wrong_order(logits):
@@ -204,11 +204,11 @@ def test_a_runaway_or_overlong_sentence_stays_as_it_was_and_says_so(tmp_path):
     rewrite = Passage(tiny_gpt2.save(tmp_path), "red fox\n" + "cat " * 40)
     engines.Engine(str(tmp_path)).run(rewrite.sentences)
     assert rewrite.output() == rewrite.text
-    assert "repeating itself" in rewrite.warnings()[0] and "too long" in rewrite.warnings()[1]
+    assert "repeat itself" in rewrite.warnings()[0] and "too long" in rewrite.warnings()[1]
 
 
 def test_people_share_passes_and_a_damaged_model_fails_alone(engine, monkeypatch, tmp_path):
-    texts = [(name, text) for name, own in EXAMPLES.items() for text in own]
+    texts = [(name, text) for name, sentences in EXAMPLES.items() for text in sentences]
     expected, sizes, step = outputs(engine, texts), [], engine.step
     serving.shut_down()
     monkeypatch.setattr(engines, "Engine", lambda *_, rounded: engine)

@@ -25,7 +25,7 @@ def losses(curves: Curves) -> go.Figure:
 
 
 def moved(features: pd.DataFrame) -> go.Figure:
-    """Draw `features`, as `HumanChanges.moved` gives them."""
+    """Draw `features`, as `PairStatistics.moved` gives them."""
     bars = [
         {
             "type": "bar",

@@ -16,7 +16,7 @@ from stylevis.errors import StyleVisError
 from stylevis.language import taggers
 from stylevis.models import instant, store
 from stylevis.models.base import TransferModel
-from stylevis.models.gpt2.card import Gpt2Card
+from stylevis.models.gpt2.card import Gpt2Card, surface_features
 from stylevis.models.requests import Request
 from stylevis.runtime import pretrained, remote
 from stylevis.workshop.room import Room
@@ -87,9 +87,7 @@ def loaded_models(room: Room) -> Iterator[str]:
     def load(model: TransferModel) -> None:
         text = next(iter(store.examples(model.folder)), "It is a fine day.")
         if isinstance(model.card, Gpt2Card):
-            model.card.humans.moved(
-                text, text, model.card.language
-            )  # which loads the page's own dictionaries
+            surface_features([text], model.card.language)  # which loads the page's own dictionaries
         for target in (0, 1) if model.goes_both_ways else (None,):
             start = partial(model.submit, Request(text, target), model.options.settings({}))
             remote.submit(start).answer(None).checked()

@@ -43,7 +43,7 @@ class Gpt2Model(TransferModel):
 
     @property
     def base(self) -> str:
-        """Return what to load: the pretrained model under an adapter, or the model's own weights."""
+        """Return what to load: the pretrained model under an adapter, or the folder of a fully fine-tuned one."""
         return str(self.folder) if self.card.settings.full else self.card.settings.base
 
     def rewrite(self, requests: Sequence[Request], settings: Settings) -> list[Rewrite]:
@@ -55,7 +55,7 @@ class Gpt2Model(TransferModel):
         return [Rewrite(passage.text, passage.outputs(), passage.warnings()) for passage in passages]
 
     def submit(self, request: Request, settings: Settings, owner: str = "") -> Ticket[Rewrite]:
-        """Its text streams in, and all models on one base share each pass."""
+        """Start a rewrite whose text streams in. All models on one base share each pass."""
         # A fully fine-tuned model is its own base, and is loaded again when it is replaced.
         version = self.digest if self.card.settings.full else ""
         passage = self._passage(request, settings)

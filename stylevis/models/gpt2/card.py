@@ -1,12 +1,41 @@
-"""A model's card: what it was trained on and how, how it scored, and what its dataset's own rewrites are like."""
+"""A GPT-2 model's card: how it was trained, how it scored, and what its dataset's pairs are like."""
 
+from collections.abc import Sequence
 from dataclasses import asdict, dataclass, field
 from typing import Any
 
+import pandas as pd
+
+from stylevis.datasets.dataset import Dataset
 from stylevis.evaluation.bootstrap import Estimate
-from stylevis.models.human_changes import HumanChanges
 from stylevis.models.store import Card
 from stylevis.progress import Curves
+
+
+@dataclass(frozen=True)
+class PairStatistics:
+    """How a dataset's targets differ from its sources, so that an output can be compared with them without the data."""
+
+    histograms: dict[str, list[int]]  # of each similarity measure
+    features: dict[str, tuple[float, float, float]]  # the source mean, target mean and standard deviation
+
+    @classmethod
+    def of(cls, dataset: Dataset, sources: Sequence[str], targets: Sequence[str]) -> "PairStatistics":
+        from stylevis.analysis import measuring
+
+        table = surface_features([*sources, *targets], dataset.info.language)
+        summary = pd.DataFrame([table[: len(sources)].mean(), table[len(sources) :].mean(), table.std()])
+        summary = summary.dropna(axis="columns").round(4)
+        features = {name: (before, after, std) for name, (before, after, std) in summary.items() if std}
+        return cls(measuring.similarity(dataset).histograms["all"], features)
+
+
+def surface_features(texts: Sequence[str], language: str) -> pd.DataFrame:
+    """Return the style features that need no tagger."""
+    from stylevis.analysis.extraction import feature_table
+    from stylevis.analysis.profile import style_columns
+
+    return style_columns(feature_table(texts, language, None))
 
 
 @dataclass(frozen=True)
@@ -40,7 +69,7 @@ class Scores:
 class Gpt2Card(Card):
     settings: Recipe
     scores: Scores
-    humans: HumanChanges
+    humans: PairStatistics
     curves: Curves = field(default_factory=dict)
     seconds: float = 0
 
@@ -71,11 +100,7 @@ class Gpt2Card(Card):
 
     def to_dict(self) -> dict[str, Any]:
         scores = self.scores
-        figures: dict[str, Estimate | None] = {
-            "bleu": scores.bleu,
-            "copy_bleu": scores.copy_bleu,
-            "gain": scores.gain,
-        }
+        figures = {name: getattr(scores, name) for name in ("bleu", "copy_bleu", "gain")}
         if self.settings.multitask:
             figures |= {"bleu_og": scores.bleu_og, "bleu_mt": scores.bleu, "percent_og": scores.percent_og}
         return {

@@ -1,8 +1,9 @@
-"""Decoding many sentences on one loaded model. An engine belongs to one thread.
+"""Speculative decoding of many sentences on one loaded model. An engine belongs to one thread.
 
-Greedy sentences to GPT-2 share each pass: their new tokens are laid end to end with no padding, and each
-attends only to its own cache. Such a pass rounds packed weights, and a near tie is decided again without
-rounding. Beams, samples and other architectures take the plain path, `generate`.
+Greedy sentences to GPT-2 share each pass: their new tokens are concatenated with no padding, and each attends only to
+its own cache. Tokens are drafted from the rules' output or the source, and those that the model would have written
+anyway are accepted. A pass rounds packed weights, and a near tie is decided again without rounding. Beams, samples and
+other architectures go through `generate`.
 """
 
 import logging
@@ -12,19 +13,69 @@ from pathlib import Path
 from typing import Any
 
 import torch
-from safetensors import SafetensorError
+from rapidfuzz.distance import Postfix
 
 from stylevis import progress
 from stylevis.models import store
-from stylevis.models.gpt2 import sequences
-from stylevis.models.gpt2.adapters import AdaptedLinear, Adapter, Routing, adapt, read_adapter
-from stylevis.models.gpt2.drafting import Drafter, is_looping
-from stylevis.models.gpt2.packing import can_pack
+from stylevis.models.gpt2 import data
+from stylevis.models.gpt2.layers import AdaptedLinear, Adapter, Routing, adapt, can_pack, read_adapter
 from stylevis.models.gpt2.passages import Sentence
 from stylevis.runtime import pretrained
 
-MOST_ACTIVE = 48
-DRAFT_BUDGET = 96  # tokens in a pass; past this a pass is bound by arithmetic, and a wrong guess is dear
+# How far to draft, by how many of the output's last tokens are found in the guess.
+_DRAFT_LENGTHS = {0: 2, 1: 9, 2: 11, 3: 24}
+_NEARBY = 5  # tokens
+
+_LONGEST_PHRASE = 10  # tokens
+_MIN_REPEATS = 4
+_SHORTEST_LOOP = 8  # tokens, so a single one must come eight times
+
+
+class Drafter:
+    """Drafts tokens for speculative decoding from guesses at the output, the likeliest guess first."""
+
+    def __init__(self, guesses: Sequence[list[int]]) -> None:
+        self.guesses = guesses
+        self.offsets = [0] * len(guesses)  # how far each guess is thought to be ahead of the output
+
+    def draft(self, output: Sequence[int], limit: int) -> list[int]:
+        """Continue the guess that matches the most of the output's last tokens."""
+        drafts = []
+        for at, guess in enumerate(self.guesses):
+            position, matched = _align(guess, output, len(output) + self.offsets[at])
+            self.offsets[at] = position - len(output)
+            drafts.append((matched, guess[position : position + min(_DRAFT_LENGTHS[matched], limit)]))
+        return max(drafts, key=lambda each: each[0])[1]
+
+
+def _align(guess: list[int], output: Sequence[int], expected: int) -> tuple[int, int]:
+    """Return where the output has got to in the guess, and how many of its last tokens match there."""
+    if not output:
+        return 0, 1  # both are at their start
+    matches = {}
+    for end, token in enumerate(guess, start=1):
+        if token == output[-1]:
+            matched = Postfix.similarity(guess[:end], output[-max(_DRAFT_LENGTHS) :])
+            # A lone comma or "the" far from the expected position is no sign of a match.
+            if matched > 1 or abs(end - expected) <= _NEARBY:
+                matches[end] = matched
+    # The longest match wins, then the nearest, then the later.
+    best = max(matches, key=lambda end: (matches[end], -abs(end - expected), end), default=expected)
+    return best, matches.get(best, 0)
+
+
+def is_looping(output: list[int], source: list[int]) -> bool:
+    """Say whether the output ends by repeating a phrase more often than the source does."""
+    for period in range(1, _LONGEST_PHRASE + 1):
+        loop = output[-period:] * max(_MIN_REPEATS, _SHORTEST_LOOP // period)
+        if output[-len(loop) :] == loop:
+            repeats = loop[period:]
+            return not any(source[at : at + len(repeats)] == repeats for at in range(len(source)))
+    return False
+
+
+MAX_ACTIVE = 48
+DRAFT_BUDGET = 96  # tokens in a pass; past this a pass is bound by arithmetic, and a wrong guess is costly
 NEAR_TIE = 0.05  # between two logits; rounding has moved such a gap by 0.014 at most
 _SAMPLING: dict[str, Any] = {"do_sample": True, "temperature": 0.8, "top_p": 0.95, "top_k": 0}
 log = logging.getLogger(__name__)
@@ -35,7 +86,7 @@ class _Decoding:
     sentence: Sentence
     adapter: Adapter
     source: list[int]
-    waiting: list[int]  # tokens that the cache does not hold yet
+    pending: list[int]  # tokens that the cache does not hold yet
     drafter: Drafter
     limit: int
     cache: torch.Tensor
@@ -53,6 +104,7 @@ class _Segment:
 def _attend(
     module: Any, query: torch.Tensor, key: torch.Tensor, value: torch.Tensor, *rest: Any, **more: Any
 ) -> Any:
+    """Let each segment of a shared pass attend to its own key-value cache."""
     from transformers.integrations.sdpa_attention import sdpa_attention_forward
 
     if not module.segments:
@@ -62,10 +114,10 @@ def _attend(
         start, end = segment.decoding.cached, segment.mask.shape[1]
         keys, values = segment.decoding.cache[module.layer_idx, :, :, :, :end]
         keys[:, :, start:], values[:, :, start:] = key[:, :, segment.tokens], value[:, :, segment.tokens]
-        own = query[:, :, segment.tokens]
+        queries = query[:, :, segment.tokens]
         parts.append(
             torch.nn.functional.scaled_dot_product_attention(
-                own, keys, values, segment.mask, scale=more.get("scaling")
+                queries, keys, values, segment.mask, scale=more.get("scaling")
             )
         )
     return torch.cat(parts, dim=2).transpose(1, 2), None
@@ -73,7 +125,7 @@ def _attend(
 
 class Engine:
     def __init__(self, base: str, device: str = "cpu", pack: bool = True, rounded: bool = False) -> None:
-        """`rounded` keeps only half-precision weights where it can, so a near tie may fall otherwise."""
+        """With `rounded`, only half-precision weights are kept, so a near tie may be decided differently."""
         self.device = device
         self.tokenizer, model = pretrained.load(base, "AutoModelForCausalLM")
         self.shares_passes = model.config.model_type == "gpt2"
@@ -107,87 +159,68 @@ class Engine:
         for block in self.model.transformer.h:
             block.attn.segments = self.segments
 
-    @property
-    def room(self) -> int:
-        return MOST_ACTIVE - len(self.active)
-
     def run(self, sentences: Sequence[Sentence], stage: str = "Transferring") -> None:
-        waiting = list(reversed(sentences))
-        while waiting or self.active:
-            while waiting and self.room > 0:
-                self.admit(waiting.pop())
+        pending = list(reversed(sentences))
+        while pending or self.active:
+            while pending and len(self.active) < MAX_ACTIVE:
+                self.admit(pending.pop())
             self.step()
-            progress.report(stage, len(sentences) - len(waiting) - len(self.active), len(sentences))
+            progress.report(stage, len(sentences) - len(pending) - len(self.active), len(sentences))
 
     @torch.inference_mode()
     def admit(self, sentence: Sentence) -> None:
         """Take a sentence into the coming passes, or answer it at once on the plain path."""
-        source = sequences.encode(self.tokenizer, sentence.source)
-        prompt, settings = sequences.prompt(self.tokenizer, source), self.model.config
-        limit = min(2 * len(source) + 24, getattr(settings, "max_position_embeddings", 1024) - len(prompt))
-        if len(source) > sequences.MAX_SIDE_TOKENS or limit < len(source):
+        source = data.encode(self.tokenizer, sentence.source)
+        prompt, config = data.prompt(self.tokenizer, source), self.model.config
+        limit = min(2 * len(source) + 24, data.context_length(config) - len(prompt))
+        if len(source) > data.MAX_SIDE_TOKENS or limit < len(source):
             return sentence.give_up("is too long for the model")
         adapter = self._adapter(sentence.folder)
         if sentence.method != "greedy" or not self.shares_passes:
             return self._generate(sentence, adapter, prompt, source, limit)
-        shape = (
-            settings.n_layer,
-            2,
-            1,
-            settings.n_head,
-            len(prompt) + limit,
-            settings.n_embd // settings.n_head,
-        )
+        shape = (config.n_layer, 2, 1, config.n_head, len(prompt) + limit, config.n_embd // config.n_head)
         cache = torch.empty(shape, dtype=self.dtype, device=self.device)
         guesses = [source]
         if sentence.by_rules not in ("", sentence.source):
-            guesses.insert(0, sequences.encode(self.tokenizer, sentence.by_rules))
+            guesses.insert(0, data.encode(self.tokenizer, sentence.by_rules))
         self.active.append(_Decoding(sentence, adapter, source, prompt, Drafter(guesses), limit, cache))
         self.active.sort(key=lambda decoding: id(decoding.adapter))
 
     def _adapter(self, folder: Path) -> Adapter:
-        try:
+        with store.reading(folder):
             key = (folder, folder.stat().st_mtime_ns)
             if key not in self.adapters:
                 store.verify_checksums(folder)
-                self.adapters[key] = read_adapter(folder, self.device, self.dtype)
-                self._warn_of_unused(folder, self.adapters[key])
-        except (OSError, ValueError, KeyError, SafetensorError) as error:
-            raise store.damaged(folder, error) from error
+                adapter = self.adapters[key] = read_adapter(folder, self.device, self.dtype)
+                linear = {each.name for each in self.model.modules() if isinstance(each, AdaptedLinear)}
+                if unused := adapter.keys() - linear:
+                    log.warning(
+                        f"{len(unused)} of the {len(adapter)} layers of the adapter in {folder} are not applied, since "
+                        "they are not linear layers of its base model. Train it again on a dense transformer."
+                    )
         return self.adapters[key]
-
-    def _warn_of_unused(self, folder: Path, adapter: Adapter) -> None:
-        layers = {module.name for module in self.model.modules() if isinstance(module, AdaptedLinear)}
-        if unused := adapter.keys() - layers:
-            log.warning(
-                "%d of the %d layers of the adapter in %s are not applied, since they are not linear layers of "
-                "its base model. Train it again on a dense transformer, not a mixture of experts.",
-                len(unused),
-                len(adapter),
-                folder,
-            )
 
     @torch.inference_mode()
     def step(self) -> None:
         """Run one pass, which gives each active sentence at least one more token."""
         if not self.active:
             return
-        most = DRAFT_BUDGET // len(self.active) - 1
+        budget = DRAFT_BUDGET // len(self.active) - 1
         drafts = [
-            each.drafter.draft(each.output, min(most, each.limit - len(each.output) - 1))
+            each.drafter.draft(each.output, min(budget, each.limit - len(each.output) - 1))
             for each in self.active
         ]
         choices = iter(self._pass(drafts))
         for decoding, draft in zip(self.active, drafts, strict=True):
             chosen = [next(choices) for _ in range(len(draft) + 1)]
-            kept: list[int] = []
+            accepted: list[int] = []
             for token, drafted in zip(chosen, [*draft, None], strict=True):
-                kept.append(self._decide_tie(decoding, kept) if token is None else token)
-                if kept[-1] != drafted:
+                accepted.append(self._decide_tie(decoding, accepted) if token is None else token)
+                if accepted[-1] != drafted:
                     break
-            decoding.cached += len(decoding.waiting) + len(kept) - 1
-            decoding.waiting = kept[-1:]
-            self._extend(decoding, kept)
+            decoding.cached += len(decoding.pending) + len(accepted) - 1
+            decoding.pending = accepted[-1:]
+            self._extend(decoding, accepted)
         self.active = [decoding for decoding in self.active if not decoding.sentence.done.is_set()]
 
     def _pass(self, drafts: list[list[int]]) -> list[int | None]:
@@ -195,33 +228,32 @@ class Engine:
         tokens: list[int] = []
         positions: list[int] = []
         scored: list[int] = []
-        stretches = self.routing.stretches = []
-        self.routing.rough = True
+        spans = self.routing.spans = []
+        self.routing.approximate = True
         try:
             for decoding, draft in zip(self.active, drafts, strict=True):
-                start, count = len(tokens), len(decoding.waiting) + len(draft)
-                tokens += decoding.waiting + draft
+                start, count = len(tokens), len(decoding.pending) + len(draft)
+                tokens += decoding.pending + draft
                 positions += range(decoding.cached, decoding.cached + count)
                 scored += range(len(tokens) - len(draft) - 1, len(tokens))
-                mask = torch.full(
-                    (count, decoding.cached + count), -torch.inf, dtype=self.dtype, device=self.device
-                )
-                self.segments.append(
-                    _Segment(decoding, slice(start, len(tokens)), mask.triu(decoding.cached + 1))
-                )
-                if stretches and stretches[-1][0] is decoding.adapter:
-                    start = stretches.pop()[1].start
-                stretches.append((decoding.adapter, slice(start, len(tokens))))
-            ids, places = torch.tensor([[tokens], [positions]], device=self.device)
+                mask = decoding.cache.new_full((count, decoding.cached + count), -torch.inf)
+                mask = mask.triu(decoding.cached + 1)
+                self.segments.append(_Segment(decoding, slice(start, len(tokens)), mask))
+                if spans and spans[-1][0] is decoding.adapter:
+                    start = spans.pop()[1].start
+                spans.append((decoding.adapter, slice(start, len(tokens))))
+            ids, position_ids = torch.tensor([[tokens], [positions]], device=self.device)
             unused = self.segments[0].mask[None, None]  # given a mask, transformers builds none
-            hidden = self.model.transformer(ids, position_ids=places, attention_mask=unused, use_cache=False)
+            hidden = self.model.transformer(
+                ids, position_ids=position_ids, attention_mask=unused, use_cache=False
+            )
             return self._likeliest(self.model.lm_head(hidden.last_hidden_state[0, scored]))
         finally:
-            self.routing.rough = False
+            self.routing.approximate = False
             self.segments.clear()
 
     def _likeliest(self, logits: torch.Tensor) -> list[int | None]:
-        """Return None where rounding may have put the best two in the wrong order, and that can be checked."""
+        """Return each row's best token, or None where rounding may have swapped the best two."""
         if self.rounded or not self.packed:
             return list(logits.argmax(dim=-1).tolist())
         scores, tokens = (each.tolist() for each in logits.topk(2))
@@ -230,10 +262,10 @@ class Engine:
             for (best, _), (first, second) in zip(tokens, scores, strict=True)
         ]
 
-    def _decide_tie(self, decoding: _Decoding, kept: list[int]) -> int:
-        """Run from the start of the prompt, since the cache was computed with rounded weights too."""
-        self.routing.stretches = [(decoding.adapter, slice(None))]
-        tokens = sequences.prompt(self.tokenizer, decoding.source) + decoding.output + kept
+    def _decide_tie(self, decoding: _Decoding, accepted: list[int]) -> int:
+        """Choose the next token at full precision, from the prompt on, since the cache has rounding errors too."""
+        self.routing.spans = [(decoding.adapter, slice(None))]
+        tokens = data.prompt(self.tokenizer, decoding.source) + decoding.output + accepted
         return int(self.model(torch.tensor([tokens]), use_cache=False, logits_to_keep=1).logits.argmax())
 
     def _extend(self, decoding: _Decoding, tokens: Iterable[int]) -> None:
@@ -243,19 +275,15 @@ class Engine:
                 return sentence.finish([self._text(decoding.output)])
             decoding.output.append(token)
             if len(decoding.output) >= decoding.limit or is_looping(decoding.output, decoding.source):
-                return sentence.give_up("set the model repeating itself")
+                return sentence.give_up("made the model repeat itself")
         sentence.so_far = self._text(decoding.output)
 
     def _generate(
         self, sentence: Sentence, adapter: Adapter, prompt: list[int], source: list[int], limit: int
     ) -> None:
-        self.routing.stretches = [(adapter, slice(None))]
+        self.routing.spans = [(adapter, slice(None))]
         end, count = self.tokenizer.eos_token_id, sentence.alternatives
-        how = (
-            _SAMPLING
-            if sentence.method == "sample"
-            else {"do_sample": False, "num_beams": max(4, count) if sentence.method == "beam" else 1}
-        )
+        strategy = {"greedy": {}, "beam": {"num_beams": max(4, count)}, "sample": _SAMPLING}[sentence.method]
         ids = torch.tensor([prompt], device=self.device)
         generated = self.model.generate(
             ids,
@@ -264,12 +292,12 @@ class Engine:
             num_return_sequences=1 if sentence.method == "greedy" else count,
             eos_token_id=end,
             pad_token_id=end,
-            **how,
+            **strategy,
         )
         outputs = [row[: row.index(end)] for row in generated[:, len(prompt) :].tolist() if end in row]
-        if sound := [self._text(output) for output in outputs if not is_looping(output, source)]:
-            return sentence.finish(sound)
-        sentence.give_up("set the model repeating itself")
+        if texts := [self._text(output) for output in outputs if not is_looping(output, source)]:
+            return sentence.finish(texts)
+        sentence.give_up("made the model repeat itself")
 
     def _text(self, tokens: list[int]) -> str:
         return " ".join(self.tokenizer.decode(tokens, clean_up_tokenization_spaces=False).split())

@@ -34,7 +34,7 @@ class Sentence:
         self.done.set()
 
     def give_up(self, problem: str) -> None:
-        """The sentence stays as it was, and the user is told why."""
+        """Leave the sentence unchanged, and record why."""
         self.problem = problem
         self.finish([self.source])
 
@@ -51,12 +51,12 @@ class Passage:
     ) -> None:
         self.text = text
         self._parts: list[tuple[str, Sentence | None]] = []
-        own = guard.load(folder)
+        stored = guard.load(folder)
         for piece in pieces(text):
             source, sentence = piece.strip(), None
             if any(map(str.isalnum, piece)):
                 sentence = Sentence(
-                    folder, source, method, alternatives, own if guarded else None, own.by_rules(source)
+                    folder, source, method, alternatives, stored if guarded else None, stored.by_rules(source)
                 )
             self._parts.append((piece, sentence))
         self.sentences = [sentence for _, sentence in self._parts if sentence]

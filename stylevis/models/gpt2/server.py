@@ -15,8 +15,8 @@ from stylevis.runtime.tickets import FairQueue, Ticket, TicketState, failure
 if TYPE_CHECKING:
     from stylevis.models.gpt2.engine import Engine
 
-MOST_LOADED = 2
-MOST_ACTIVE = 16  # a larger batch is little faster, and makes a newcomer wait for a place
+MAX_LOADED = 2
+MAX_ACTIVE = 16  # a larger batch is little faster, and makes a newcomer wait for a place
 _DEVICES = {"cpu": "the CPU", "cuda": "the GPU (CUDA)", "mps": "the GPU (Apple MPS)"}
 log = logging.getLogger(__name__)
 
@@ -59,7 +59,7 @@ class Server:
                 active = {decoding.sentence for decoding in engine.active}
                 for sentence in (sentence for sentence in taken if sentence not in active):
                     self._admit(sentence)
-                while len(engine.active) < MOST_ACTIVE and (more := self.queue.get(wait=False)):
+                while len(engine.active) < MAX_ACTIVE and (more := self.queue.get(wait=False)):
                     taken.append(more)
                     self._admit(more)
                     if more.done.is_set():  # it took the plain path, and the others have waited for it
@@ -97,7 +97,7 @@ class Server:
 
 
 class _Streaming(Ticket[Rewrite]):
-    """It reads how the passage stands whenever it is asked."""
+    """A ticket that reads the passage's progress whenever it is asked."""
 
     def __init__(self, passage: Passage, server: Server, warnings: list[str]) -> None:
         self.passage = passage
@@ -131,7 +131,7 @@ def submit(base: str, version: str, passage: Passage, warnings: list[str], owner
     with _lock:
         server = _servers.pop(key) if key in _servers else Server(base)
         _servers[key] = server
-        if len(_servers) > MOST_LOADED:
+        if len(_servers) > MAX_LOADED:
             _servers.pop(next(iter(_servers))).close()
         for sentence in passage.sentences:
             server.queue.put(sentence, owner)
@@ -140,7 +140,7 @@ def submit(base: str, version: str, passage: Passage, warnings: list[str], owner
 
 @atexit.register
 def shut_down() -> None:
-    """Python aborts if it exits while a thread is inside torch."""
+    """Stop the servers, since Python aborts if it exits while a thread is inside torch."""
     with _lock:
         while _servers:
             _, server = _servers.popitem()

@@ -1,50 +1,78 @@
-"""Fine-tuning a causal model on pairs, with the loss on the target alone.
+"""Fine-tuning a causal model on pairs, with the loss on the target alone, and resuming after an interruption.
 
-The paper fine-tunes every weight. The default here is LoRA, with the second matrix of each pair learning
-faster than the first (LoRA+), and no dropout, since a run seldom sees a pair twice.
+The paper fine-tunes every weight. The default here is LoRA+, in which the second matrix of each adapter learns faster
+than the first. There is no dropout, since a run seldom sees a pair twice.
 """
 
+import json
+import time
+import zlib
 from collections.abc import Sequence
-from dataclasses import dataclass
+from contextlib import suppress
+from dataclasses import asdict, dataclass, field
+from pathlib import Path
 from typing import Any
 
 import torch
+from filelock import FileLock
+from peft import LoraConfig, get_peft_model
+from peft.optimizers import create_loraplus_optimizer
+from safetensors import SafetensorError, safe_open
+from safetensors.torch import save_file
 from torch.nn import functional
 
-from stylevis.models.gpt2.sequences import Example
-from stylevis.runtime.hardware import has_bfloat16
+from stylevis import files, paths, progress
+from stylevis.errors import StyleVisError
+from stylevis.models.gpt2 import data
+from stylevis.models.gpt2.data import Example, Pair
+from stylevis.models.guard import Guard
+from stylevis.runtime import pretrained
+from stylevis.runtime.hardware import best_device, has_bfloat16
+from stylevis.version import SEED
 
+RECIPE = 2  # raise it when training changes, so that older checkpoints are not resumed
 RANK = 8
 ALPHA = 16  # at any rank, so that the same learning rates suit them all
 LORA_RATE = 3e-4
-LORA_B_FACTOR = 12  # how much faster the second matrix of each pair learns
+LORA_B_FACTOR = 12  # how much faster the second matrix learns
 FULL_RATE = 5e-5
 WARM_UP = 0.04  # of the steps
-ADAM_BETAS = (0.9, 0.98)
-LARGEST_GRADIENT_NORM = 1.0
+MAX_GRADIENT_NORM = 1.0
 BATCH_TOKENS = 320
+DEV_CHECKS = 4
+CHECKPOINT_SECONDS = 30
+FULL_CHECKPOINT_SECONDS = 300  # a checkpoint of every weight takes far longer to write
 
 Weights = dict[str, torch.Tensor]
 
 
-@dataclass(frozen=True)
-class Batch:
-    tokens: torch.Tensor
-    scored: torch.Tensor  # the positions whose next token is the target's
-    answers: torch.Tensor
+def collate(examples: Sequence[Example], device: str) -> tuple[torch.Tensor, torch.Tensor, torch.Tensor]:
+    """Return the input ids, a mask of the positions that predict a target token, and those tokens.
 
-    @classmethod
-    def of(cls, examples: Sequence[Example], device: str) -> "Batch":
-        """Pad on the right, where causal attention never looks, so no mask is needed."""
-        width = max(len(example.tokens) for example in examples)
-        tokens = torch.zeros(len(examples), width, dtype=torch.long)
-        is_target = torch.zeros(len(examples), width, dtype=torch.bool)
-        for row, example in enumerate(examples):
-            tokens[row, : len(example.tokens)] = torch.tensor(example.tokens)
-            is_target[row, example.prompt : len(example.tokens)] = True
-        scored = is_target[:, 1:]
-        answers = tokens[:, 1:][scored]
-        return cls(tokens[:, :-1].to(device), scored.to(device), answers.to(device))
+    Padding goes on the right, where causal attention never looks, so no attention mask is needed.
+    """
+    tokens = torch.nn.utils.rnn.pad_sequence(
+        [torch.tensor(each.tokens) for each in examples], batch_first=True
+    )
+    scored = torch.zeros_like(tokens[:, 1:], dtype=torch.bool)
+    for row, example in enumerate(examples):
+        scored[row, example.prompt - 1 : len(example.tokens) - 1] = True
+    return tokens[:, :-1].to(device), scored.to(device), tokens[:, 1:][scored].to(device)
+
+
+def _with_lora(model: Any, rank: int) -> Any:
+    config = LoraConfig(
+        r=rank,
+        lora_alpha=ALPHA,
+        target_modules="all-linear",
+        fan_in_fan_out=model.config.model_type == "gpt2",
+        task_type="CAUSAL_LM",
+    )
+    adapted = get_peft_model(model, config)
+    for module in adapted.modules():
+        if hasattr(module, "cast_input_dtype_enabled"):
+            module.cast_input_dtype_enabled = False  # autocast would only cast it back
+    return adapted
 
 
 class Trainer:
@@ -54,106 +82,201 @@ class Trainer:
         self.half = has_bfloat16(device)
         self.base = model.to(device).eval()  # `eval` turns dropout off
         self.model = self.base if full else _with_lora(self.base, rank)
-        self.parameters = {
-            name: parameter for name, parameter in self.model.named_parameters() if parameter.requires_grad
-        }
+        self.parameters = {name: each for name, each in self.model.named_parameters() if each.requires_grad}
         self.frozen_head = None
         if model.config.model_type == "gpt2" and not full:
             self.frozen_head = self._centred_head().to(torch.bfloat16 if self.half else torch.float32)
-        if self.half:
-            self._round_frozen_blocks()
-        self.rates = [_learning_rate(name, full) for name in self.parameters]
-        groups = [{"params": [parameter]} for parameter in self.parameters.values()]
-        self.optimizer = torch.optim.AdamW(groups, betas=ADAM_BETAS, weight_decay=0, fused=device != "mps")
-
-    def _round_frozen_blocks(self) -> None:
-        """Store the frozen matrices of GPT-2's blocks in bfloat16, or autocast would convert them at every step."""
-        for name, parameter in self.model.named_parameters():
-            if not parameter.requires_grad and parameter.ndim == 2 and ".h." in name:
-                parameter.data = parameter.data.bfloat16()
+        if self.half:  # or autocast would convert the frozen matrices of GPT-2's blocks at every step
+            for name, parameter in self.model.named_parameters():
+                if not parameter.requires_grad and parameter.ndim == 2 and ".h." in name:
+                    parameter.data = parameter.data.bfloat16()
+        adam = {"betas": (0.9, 0.98), "weight_decay": 0, "fused": device != "mps"}
+        if full:
+            self.optimizer = torch.optim.AdamW(self.parameters.values(), FULL_RATE, **adam)
+        else:
+            self.optimizer = create_loraplus_optimizer(
+                self.model, torch.optim.AdamW, lr=LORA_RATE, loraplus_lr_ratio=LORA_B_FACTOR, **adam
+            )
+        self.peak_rates = [group["lr"] for group in self.optimizer.param_groups]
 
     def _centred_head(self) -> torch.Tensor:
-        """GPT-2's logits lie near -100, where bfloat16 steps by 0.5. Centring them changes no probability."""
+        """Centre GPT-2's logits, which lie near -100, where bfloat16 steps by 0.5. No probability changes."""
         weight = self.base.lm_head.weight
         return weight - weight.mean(dim=0)
 
-    def _loss(self, batch: Batch) -> torch.Tensor:
-        """Return the loss, summed over the target's tokens."""
+    def _token_losses(self, examples: Sequence[Example]) -> torch.Tensor:
+        tokens, scored, labels = collate(examples, self.device)
         with torch.autocast("cuda" if self.device == "cuda" else "cpu", torch.bfloat16, enabled=self.half):
-            if self.base.config.model_type == "gpt2":
-                hidden = self.base.transformer(batch.tokens, use_cache=False).last_hidden_state[batch.scored]
+            if self.base.config.model_type == "gpt2":  # its output layer runs on the scored positions only
+                hidden = self.base.transformer(tokens, use_cache=False).last_hidden_state[scored]
                 head = self._centred_head() if self.frozen_head is None else self.frozen_head
                 logits = functional.linear(hidden, head)
             else:
-                logits = self.base(batch.tokens, use_cache=False).logits[batch.scored]
-        return functional.cross_entropy(logits, batch.answers, reduction="none").float().sum()
+                logits = self.base(tokens, use_cache=False).logits[scored]
+        return functional.cross_entropy(logits, labels, reduction="none").float()
 
     def step(self, examples: Sequence[Example], step: int, steps: int) -> float:
-        """Make one update, at a rate that warms up and then falls to zero. Returns the loss for each token."""
+        """Make one update and return the mean token loss. The rate warms up and then decays linearly."""
         rising = (step + 1) / (WARM_UP * steps + 1)
         falling = (steps - step) / (steps * (1 - WARM_UP))
-        share = min(rising, falling, 1)
-        for group, rate in zip(self.optimizer.param_groups, self.rates, strict=True):
-            group["lr"] = rate * share
-        batch = Batch.of(examples, self.device)
-        loss = self._loss(batch) / len(batch.answers)
+        for group, rate in zip(self.optimizer.param_groups, self.peak_rates, strict=True):
+            group["lr"] = rate * min(rising, falling, 1)
+        loss = self._token_losses(examples).mean()
         loss.backward()
-        torch.nn.utils.clip_grad_norm_(self.parameters.values(), LARGEST_GRADIENT_NORM)
+        torch.nn.utils.clip_grad_norm_(self.parameters.values(), MAX_GRADIENT_NORM)
         self.optimizer.step()
         self.optimizer.zero_grad()
         return float(loss.detach())
 
     @torch.no_grad()
     def loss(self, batches: Sequence[Sequence[Example]]) -> float:
-        ready = [Batch.of(examples, self.device) for examples in batches]
-        return sum(float(self._loss(batch)) for batch in ready) / sum(len(batch.answers) for batch in ready)
+        return float(torch.cat([self._token_losses(batch) for batch in batches]).mean())
 
     def weights(self) -> Weights:
         return {name: parameter.detach().cpu().clone() for name, parameter in self.parameters.items()}
 
     def set_weights(self, weights: Weights) -> None:
-        for name, parameter in self.parameters.items():
-            parameter.data.copy_(weights[name])
+        self.model.load_state_dict(weights, strict=False)
 
     def state(self) -> Weights:
-        """Return the weights and the optimiser's moments: all that a run needs to carry on."""
-        state = self.weights()
+        """Return the weights and the optimiser's moments, which are all that a run needs to resume."""
+        state = _prefixed("last", self.weights())
         for index, moments in self.optimizer.state_dict()["state"].items():
-            for key, value in moments.items():
-                state[f"optimizer/{index}/{key}"] = value.cpu()
+            state |= _prefixed(str(index), {key: value.cpu() for key, value in moments.items()})
         return state
 
     def set_state(self, state: Weights) -> None:
-        self.set_weights(state)
-        moments: dict[int, Weights] = {}
-        for name, value in state.items():
-            if name.startswith("optimizer/"):
-                _, index, key = name.split("/")
-                moments.setdefault(int(index), {})[key] = value
-        self.optimizer.load_state_dict({**self.optimizer.state_dict(), "state": moments})
+        self.set_weights(_under("last", state))
+        moments = {index: _under(str(index), state) for index in range(len(self.parameters))}
+        self.optimizer.load_state_dict(self.optimizer.state_dict() | {"state": moments})
 
 
-def _learning_rate(parameter_name: str, full: bool) -> float:
-    if full:
-        return FULL_RATE
-    if "lora_B" in parameter_name:
-        return LORA_RATE * LORA_B_FACTOR
-    return LORA_RATE
+@dataclass
+class History:
+    """A run's progress. The losses are means over target tokens, as (step, loss)."""
+
+    steps: int = 0
+    done: int = 0
+    seconds: float = 0
+    too_long: int = 0
+    train: list[tuple[int, float]] = field(default_factory=list)
+    dev: list[tuple[int, float]] = field(default_factory=list)
 
 
-def _with_lora(model: Any, rank: int) -> Any:
-    from peft import LoraConfig, get_peft_model
+@dataclass(frozen=True)
+class Run:
+    """A training run, whose checkpoint is cached under a hash of these fields."""
 
-    transposed = model.config.model_type == "gpt2"
-    settings = LoraConfig(
-        r=rank,
-        lora_alpha=ALPHA,
-        target_modules="all-linear",
-        fan_in_fan_out=transposed,
-        task_type="CAUSAL_LM",
-    )
-    adapted = get_peft_model(model, settings)
-    for module in adapted.modules():
-        if hasattr(module, "cast_input_dtype_enabled"):
-            module.cast_input_dtype_enabled = False  # autocast would only cast it back
-    return adapted
+    base: str
+    train: Sequence[Pair]
+    dev: Sequence[Pair]
+    epochs: int = 1
+    full: bool = False
+    rank: int = RANK
+    after: "Run | None" = None  # the run whose best weights this one starts from
+
+    @property
+    def folder(self) -> Path:
+        start = self.after.folder.name if self.after else None
+        identity = [RECIPE, self.base, self.train, self.dev, self.epochs, self.full, self.rank, start]
+        return paths.cache() / "training" / files.digest(json.dumps(identity))
+
+    def finish(self, stage: str = "Training") -> tuple[Weights, History]:
+        """Return the weights with the lowest dev loss, after whatever training the checkpoint still lacks."""
+        checkpoint = self.folder / "checkpoint.safetensors"
+        with FileLock(checkpoint.with_name(".lock")):
+            state, history = _read(checkpoint)
+            if state and history.done == history.steps:
+                return _under("best", state), history
+            return self._train(checkpoint, state, history, stage), history
+
+    def _train(self, checkpoint: Path, state: Weights, history: History, stage: str) -> Weights:
+        start = self.after.finish("Pre-training")[0] if self.after else {}
+        tokenizer, model = pretrained.load(self.base, "AutoModelForCausalLM", attn_implementation="eager")
+        context = data.context_length(model.config)
+        train, dev = (data.examples(tokenizer, pairs, context) for pairs in (self.train, self.dev))
+        if not (train and dev):
+            raise StyleVisError(
+                f"Every {'dev' if train else 'training'} pair has a side of over {data.MAX_SIDE_TOKENS} tokens, "
+                f"or overflows the base model's context of {context}. Split the texts into sentences."
+            )
+        batches = data.batches(train, BATCH_TOKENS, self.epochs, SEED)
+        dev_batches = data.batches(dev, BATCH_TOKENS, 1, SEED)
+        history.steps, history.too_long = len(batches), len(self.train) - len(train)
+        trainer = Trainer(model, best_device(), self.full, SEED, self.rank)
+        if state:
+            trainer.set_state(state)
+        else:
+            trainer.set_weights(start)
+        best = _under("best", state)
+        state.clear()  # which frees the copies of the weights
+
+        dev_steps = {round(len(batches) * check / DEV_CHECKS) for check in range(1, DEV_CHECKS + 1)}
+        interval = FULL_CHECKPOINT_SECONDS if self.full else CHECKPOINT_SECONDS
+        saved_at = time.monotonic()
+        for step in range(history.done, len(batches)):
+            began = time.monotonic()
+            history.train.append((step + 1, round(trainer.step(batches[step], step, len(batches)), 4)))
+            history.done = step + 1
+            if history.done in dev_steps:
+                dev_loss = trainer.loss(dev_batches)
+                history.dev.append((history.done, dev_loss))
+                if dev_loss <= min(loss for _, loss in history.dev):
+                    best = trainer.weights()
+            history.seconds += time.monotonic() - began
+            if history.done == history.steps:
+                if not best:
+                    checkpoint.unlink(missing_ok=True)
+                    raise StyleVisError("The dev loss was not a number. Choose another --base or --device.")
+                _write(checkpoint, _prefixed("best", best), history)
+            elif history.done in dev_steps or time.monotonic() - saved_at > interval:
+                _write(checkpoint, _prefixed("best", best) | trainer.state(), history)
+                saved_at = time.monotonic()
+            progress.report(stage, history.done, len(batches), {"train": history.train, "dev": history.dev})
+        return best
+
+    def save(self, folder: Path) -> None:
+        """Write the best weights, as a whole model or as a peft adapter in float16, and the content guard."""
+        weights, _ = self.finish()
+        Guard.learn(self.train).write(folder)
+        tokenizer, model = pretrained.load(self.base, "AutoModelForCausalLM")
+        if self.full:
+            model.load_state_dict(weights, strict=False)  # a tied weight is stored once
+            model.save_pretrained(folder)
+            tokenizer.save_pretrained(folder)
+        else:
+            adapted = _with_lora(model, self.rank)
+            adapted.active_peft_config.base_model_name_or_path = self.base  # and not its folder in the cache
+            halved = {name: tensor.half() for name, tensor in weights.items()}
+            adapted.save_pretrained(folder, state_dict=halved, save_embedding_layers=False)
+            (folder / "README.md").unlink()  # peft's blank model card
+
+
+def _prefixed(prefix: str, tensors: Weights) -> Weights:
+    return {f"{prefix}/{name}": tensor for name, tensor in tensors.items()}
+
+
+def _under(prefix: str, tensors: Weights) -> Weights:
+    return {name.partition("/")[2]: each for name, each in tensors.items() if name.startswith(f"{prefix}/")}
+
+
+def _checksum(tensors: Weights) -> str:
+    total = 0
+    for name in sorted(tensors):
+        total = zlib.crc32(tensors[name].numpy().tobytes(), total)
+    return str(total)
+
+
+def _write(path: Path, tensors: Weights, history: History) -> None:
+    with files.new_file(path) as scratch:
+        save_file(tensors, scratch, {"history": json.dumps(asdict(history)), "crc32": _checksum(tensors)})
+
+
+def _read(path: Path) -> tuple[Weights, History]:
+    """Read a checkpoint. A damaged one counts as absent."""
+    with suppress(OSError, SafetensorError, ValueError, TypeError, KeyError), safe_open(path, "pt") as file:
+        # They are copied, since Windows cannot replace a file that is mapped.
+        tensors = {name: file.get_tensor(name).clone() for name in file.offset_keys()}
+        if file.metadata()["crc32"] == _checksum(tensors):
+            return tensors, History(**json.loads(file.metadata()["history"]))
+    return {}, History()

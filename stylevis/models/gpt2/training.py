@@ -1,27 +1,46 @@
-"""`stylevis train gpt2`: fine-tuning alone, or after the paper's multi-task pre-training."""
+"""`stylevis train gpt2`: fine-tuning alone or after the paper's multi-task pre-training, and scoring the result."""
 
+import json
 import logging
+import tempfile
 from collections.abc import Iterable
+from contextlib import suppress
+from dataclasses import replace
 from functools import cached_property
 from itertools import chain
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-from stylevis import progress
+import numpy as np
+
+from stylevis import files, paths, progress
 from stylevis.datasets import library
 from stylevis.datasets.readers import read_pairs
 from stylevis.datasets.trainable import obstacles_together
 from stylevis.errors import StyleVisError
+from stylevis.evaluation import bootstrap
+from stylevis.evaluation.bootstrap import Estimate
+from stylevis.evaluation.metrics.bleu import Bleu
+from stylevis.evaluation.systems import COPY, System
 from stylevis.models import training_texts
 from stylevis.models.base import Training
-from stylevis.models.gpt2 import bases, estimate
-from stylevis.models.gpt2.card import Gpt2Card, Recipe
-from stylevis.models.gpt2.task import EXTRA_REPEATS, Task
-from stylevis.models.human_changes import SAMPLE, HumanChanges
+from stylevis.models.gpt2.card import Gpt2Card, PairStatistics, Recipe, Scores
+from stylevis.models.gpt2.data import DEV_PAIRS, EXTRA_REPEATS, Task, oversample
+from stylevis.models.gpt2.passages import Passage
 from stylevis.options import Names, Options, option
+from stylevis.runtime import hardware, pretrained, results
 from stylevis.runtime.pretrained import GPT2
 from stylevis.terms import TERMS
 from stylevis.version import SEED
 
+if TYPE_CHECKING:
+    from stylevis.models.gpt2.trainer import History, Run
+
+CURVE_POINTS = 60
+FEATURE_SAMPLE = 2000  # pairs, for the card's feature means
+_CHARACTERS_A_SECOND = 900  # GPT-2 with LoRA on two cores, until this machine's speed is known
+_FULL_SLOWDOWN = 3
+_SCORING_COST = 0.7  # of a pair, relative to training on it
 log = logging.getLogger(__name__)
 
 
@@ -54,16 +73,9 @@ class Gpt2Training(Training):
 
     @cached_property
     def task(self) -> Task:
-        settings = self.settings
-        extra = read_pairs(Path(settings["extra"])) if settings["extra"] else None
-        return Task(
-            self.dataset,
-            settings["reverse"],
-            settings["pairs"],
-            settings["level"],
-            extra,
-            settings["extra_repeats"],
-        )
+        settings = {name: self.settings[name] for name in ("reverse", "pairs", "level", "extra_repeats")}
+        extra = read_pairs(Path(self.settings["extra"])) if self.settings["extra"] else None
+        return Task(self.dataset, extra=extra, **settings)
 
     @cached_property
     def partners(self) -> list[Task]:
@@ -97,55 +109,150 @@ class Gpt2Training(Training):
         return chain(*parts)
 
     def estimate(self) -> str:
-        settings = self.settings
-        return estimate.describe(
-            self.task, self.partners, self.base, settings["epochs"], settings["full"], settings["test_pairs"]
+        task, epochs, full = self.task, self.settings["epochs"], self.settings["full"]
+        test_pairs = min(self.settings["test_pairs"], task.dataset.info.splits["test"])
+        characters = _mean_length(task) * (task.size * epochs + _SCORING_COST * test_pairs)
+        if self.partners:  # the task is trained twice, and the mixture once
+            tasks = [task, *self.partners]
+            mixture = max(each.size for each in tasks) * sum(map(_mean_length, tasks))
+            characters = 2 * characters + mixture * epochs
+        speed = _measured_speeds().get(f"{self.base}:{full}")
+        minutes = characters / (speed or _CHARACTERS_A_SECOND / (_FULL_SLOWDOWN if full else 1)) / 60
+        duration = f"{minutes / 60:.1f} hours" if minutes > 100 else f"{max(1, round(minutes))} min"
+        basis = "at the speed of your last run" if speed else "for GPT-2 on two cores"
+        return (
+            f"Training on {task.size:,} pairs of {task.dataset.name} should take about {duration}, {basis}."
         )
 
     def train(self) -> None:
-        from stylevis.models.gpt2 import finetuning
-        from stylevis.models.gpt2.runs import Run
+        from stylevis.models.gpt2.trainer import Run
 
-        task, base, epochs, full = self.task, self.base, self.settings["epochs"], self.settings["full"]
+        _check_base(self.base)
+        task, settings = self.task, self.settings
         for partner in self.partners:
             for reason in obstacles_together(task.dataset.info, partner.dataset.info):
                 log.warning("%s is unlikely to help %s: %s.", partner.dataset.name, task.dataset.name, reason)
-        bases.check(base)
-        alone = Run(base, task.train(), task.dev(), epochs, full, self.settings["rank"])
-        together = finetuning.after_pre_training(alone, [task, *self.partners]) if self.partners else None
-        scores = finetuning.score(alone, together, task, self.settings["test_pairs"])
-        kept = together or alone
-        _, history = kept.finish()
-        characters = epochs * sum(len(source) + len(target) for source, target in kept.train)
-        estimate.record(base, full, characters, history.seconds)
+        single = Run(
+            self.base, task.train(), task.dev(), settings["epochs"], settings["full"], settings["rank"]
+        )
+        multitask = _after_pre_training(single, [task, *self.partners]) if self.partners else None
+        scores = _score(single, multitask, task, settings["test_pairs"])
+        run = multitask or single
+        _, history = run.finish()
+        _record_speed(run, history.seconds)
         if history.too_long:
             log.warning(
-                "%s training pairs were too long for the model, and were left out.", f"{history.too_long:,}"
+                f"{history.too_long:,} training pairs were too long for the model, and were left out."
             )
 
         progress.report("Writing the card")
         recipe = Recipe(
-            base=base,
+            **{name: settings[name] for name in ("epochs", "full", "reverse", "level", "rank")},
+            base=self.base,
             pairs=task.size - history.too_long,
-            epochs=epochs,
-            full=full,
-            reverse=task.reverse,
-            level=task.level,
             extra_pairs=len(task.extra or ()),
             multitask=[partner.dataset.name for partner in self.partners],
             seed=SEED,
-            rank=alone.rank,
         )
-        sample = task.rows("train", SAMPLE)
+        sample = task.rows("train", FEATURE_SAMPLE)
         sides = ("target", "source") if task.reverse else ("source", "target")
         card = Gpt2Card(
             **self.card_fields(),
             settings=recipe,
             scores=scores,
-            humans=HumanChanges.of(task.dataset, *(sample[side].tolist() for side in sides)),
-            curves=finetuning.curves(history),
+            humans=PairStatistics.of(task.dataset, *(sample[side].tolist() for side in sides)),
+            curves=_curves(history),
             seconds=round(history.seconds),
         )
         with self.saving() as folder:
-            finetuning.write_weights(kept, folder)
+            run.save(folder)
             card.write(folder)
+
+
+def _check_base(base: str) -> None:
+    """Refuse a base whose work is not done by plain linear layers. Only its config is downloaded for this."""
+    import torch
+    import transformers
+
+    config, kind = pretrained.config(base), ""
+    if type(config) not in transformers.MODEL_FOR_CAUSAL_LM_MAPPING:
+        kind = "not a causal language model"
+    # A config that builds no model fails again when the base is loaded, and that says why.
+    with suppress(Exception), torch.device("meta"):
+        for name, module in transformers.AutoModelForCausalLM.from_config(config).named_modules():
+            if "expert" in name or "moe" in name.split("."):
+                kind = "a mixture-of-experts model"
+            elif "Mamba" in type(module).__name__ or "Rwkv" in type(module).__name__:
+                kind = "a state-space or recurrent model"
+    if kind:
+        raise StyleVisError(
+            f"{base} is {kind} ({config.model_type}), which StyleVis cannot train. Give --base a dense causal "
+            "transformer, such as GPT-2 or Llama."
+        )
+
+
+def _after_pre_training(run: "Run", tasks: list[Task]) -> "Run":
+    """Return the run, preceded by one on all tasks. They are sorted, so that each can reuse that pre-training."""
+    tasks = sorted(tasks, key=lambda task: task.dataset.info.fingerprint)
+    dev = [pair for task in tasks for pair in task.dev()[: max(1, DEV_PAIRS // len(tasks))]]
+    return replace(run, after=replace(run, train=oversample([task.train() for task in tasks]), dev=dev))
+
+
+def _score(single: "Run", multitask: "Run | None", task: Task, test_pairs: int) -> Scores:
+    """Finish the runs, and score them by the BLEU of `stylevis evaluate`."""
+    rows, bleu = task.test(test_pairs), Bleu()
+    systems = [System(COPY, rows.inputs), _system(single, rows.inputs, "Training")]
+    if multitask:
+        systems.append(_system(multitask, rows.inputs, "Fine-tuning the pre-trained model"))
+    sums = bootstrap.resampled_sums([bleu.measure(rows, system) for system in systems], rows.inputs)
+    copy, og, final = (bleu.aggregate(sums[at]) for at in (0, 1, -1))
+    return Scores(
+        test_pairs=len(rows.inputs),
+        signature=f"{bleu.signature(rows)}|guard:yes|data:{task.dataset.info.fingerprint}|seed:{SEED}",
+        bleu=Estimate.of(final),
+        copy_bleu=Estimate.of(copy),
+        gain=Estimate.of(final - copy),
+        bleu_og=Estimate.of(og) if multitask else None,
+        percent_og=Estimate.of(final / og) if multitask and np.all(og > 0) else None,
+    )
+
+
+def _system(run: "Run", inputs: list[str], stage: str) -> System:
+    """Finish a run, and transfer the inputs as a user would: sentence by sentence, with the weights as saved."""
+    from stylevis.models.gpt2.engine import Engine
+
+    def compute() -> System:
+        with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
+            run.save(Path(folder))
+            passages = [Passage(Path(folder), text) for text in inputs]
+            engine = Engine(folder if run.full else run.base, hardware.best_device())
+            engine.run([sentence for passage in passages for sentence in passage.sentences], "Scoring")
+        return System(run.folder.name, [passage.output() for passage in passages])
+
+    run.finish(stage)
+    return results.cached(System, results.key(run.folder.name, inputs), compute)
+
+
+def _curves(history: "History") -> progress.Curves:
+    parts = np.array_split(np.array(history.train), min(CURVE_POINTS, len(history.train)))
+    train = [(int(part[-1, 0]), round(float(part[:, 1].mean()), 4)) for part in parts]
+    return {"train": train, "dev": [(step, round(loss, 4)) for step, loss in history.dev]}
+
+
+def _mean_length(task: Task) -> float:
+    rows = task.rows("train", 500)
+    return float(rows["source"].str.len().mean() + rows["target"].str.len().mean())
+
+
+def _measured_speeds() -> dict[str, float]:
+    """Return the characters trained on in a second, by base model, in this machine's last runs."""
+    with suppress(OSError, ValueError, TypeError):
+        return dict(json.loads((paths.cache() / "training" / "speeds.json").read_bytes()))
+    return {}
+
+
+def _record_speed(run: "Run", seconds: float) -> None:
+    if seconds > 10:
+        characters = run.epochs * sum(len(source) + len(target) for source, target in run.train)
+        speeds = _measured_speeds() | {f"{run.base}:{run.full}": characters / seconds}
+        files.write_text(paths.cache() / "training" / "speeds.json", json.dumps(speeds))

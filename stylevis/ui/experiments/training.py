@@ -11,7 +11,7 @@ from stylevis.datasets.trainable import obstacles_together
 from stylevis.jobs import Job
 from stylevis.models import store
 from stylevis.models.base import Training
-from stylevis.models.gpt2.task import Task
+from stylevis.models.gpt2.data import Task
 from stylevis.models.gpt2.training import Gpt2Training
 from stylevis.models.pgst.recipe import ROWS
 from stylevis.models.pgst.training import PgstTraining
