@@ -1,4 +1,4 @@
-"""Fits the weights of careful mode's soundness, for `stylevis/models/pgst/soundness.py`.
+"""Fits the weights of careful mode's soundness, for `stylevis/models/pgst/careful.py`.
 
 Usage: python -m recipes.soundness
 
@@ -18,9 +18,9 @@ from sklearn.linear_model import LogisticRegression
 
 from stylevis import models
 from stylevis.models.pgst import PgstModel, slots
-from stylevis.models.pgst.senses import Readings
-from stylevis.models.pgst.soundness import Features, is_vouched_for
-from stylevis.models.pgst.steps import Approach
+from stylevis.models.pgst.card import Approach
+from stylevis.models.pgst.careful import Features, is_supported
+from stylevis.models.pgst.context import ContextualEmbeddings
 from stylevis.models.requests import Request
 
 SWAPS = Path(__file__).with_name("swaps.tsv")
@@ -31,7 +31,7 @@ def examples(swaps: pd.DataFrame) -> Iterator[tuple[Features, int]]:
     model = models.get("gender-en")
     assert isinstance(model, PgstModel)
     engine = model.engine()
-    readings = Readings(engine.careful.encoder)
+    embeddings = ContextualEmbeddings(engine.careful.encoder)
     requests = [Request(swap.sentence, model.card.styles.index(swap.target)) for swap in swaps.itertuples()]
     for swap, rewrite in zip(swaps.itertuples(), engine.transfer(requests, Approach()), strict=True):
         slot = next(slot for slot in rewrite.slots or () if slot.start == swap.start)
@@ -39,10 +39,10 @@ def examples(swaps: pd.DataFrame) -> Iterator[tuple[Features, int]]:
         is_known = bool(engine.careful.masked.whole([swap.candidate]))
         for candidate in (each for each in slot.candidates if each.word == swap.candidate):
             was_weighed = candidate.fit is not None if is_known else was_read
-            if was_weighed and is_vouched_for(candidate):
+            if was_weighed and is_supported(candidate):
                 swapped = slots.write(swap.sentence, {slot: candidate.word}, articles=True)
-                readings.read([swap.sentence, swapped])
-                shift = readings.shift(swap.sentence, slot, swapped, candidate.word)
+                embeddings.read([swap.sentence, swapped])
+                shift = embeddings.shift(swap.sentence, slot, swapped, candidate.word)
                 yield Features.of(candidate, slot, shift), swap.sound
 
 

@@ -12,7 +12,7 @@ from stylevis.evaluation.contingency import Contingency, trade_off
 from stylevis.evaluation.metrics import METRICS
 from stylevis.evaluation.metrics.perplexity import surprisals
 from stylevis.evaluation.rows import Rows
-from stylevis.models.pgst import baselines
+from stylevis.models.pgst import networks
 from stylevis.runtime import pretrained
 from tests import samples
 
@@ -52,7 +52,9 @@ def test_perplexity_is_for_each_token_over_the_whole_set():
 
 def test_bert_learns_two_plain_styles():
     dataset = samples.load(samples.pairs(200))
-    predictor = baselines.bert(Labelled.of(dataset, "train"), pretrained.encoder_for("en"))  # a small BERT
+    predictor = networks.train_bert(
+        Labelled.of(dataset, "train"), pretrained.encoder_for("en")
+    )  # a small BERT
     test = Labelled.of(dataset, "test")
     assert balanced(test.sides, predictor(test.texts)).value == 1
 

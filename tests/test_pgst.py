@@ -17,15 +17,13 @@ from stylevis.evaluation.classifier_accuracy import Accuracies
 from stylevis.language import thesaurus
 from stylevis.language.tokens import tokenize
 from stylevis.models import store
-from stylevis.models.pgst import beam, guards, networks, slots
+from stylevis.models.pgst import beam, candidates, networks, slots
 from stylevis.models.pgst import engine as engines
-from stylevis.models.pgst.context import Gap
+from stylevis.models.pgst.card import Approach
+from stylevis.models.pgst.careful import Limits, soundness
+from stylevis.models.pgst.context import ContextualEmbeddings, Gap
 from stylevis.models.pgst.engine import PgstEngine
-from stylevis.models.pgst.limits import Limits
 from stylevis.models.pgst.morphology import Affixes, English
-from stylevis.models.pgst.senses import Readings
-from stylevis.models.pgst.soundness import soundness
-from stylevis.models.pgst.steps import Approach
 from stylevis.models.pgst.vocabulary import WordIndex
 from stylevis.models.requests import Candidate, Request, Slot
 from tests import samples
@@ -150,7 +148,7 @@ def test_opposites_and_protected_words():
     assert thesaurus.are_opposites("شب", "روز", "NOUN", "fa") and not thesaurus.are_opposites(
         "big", "large", "ADJ", "en"
     )
-    assert [guards.protection(word, "ADV", "en") for word in ("never", "twice", "twenty-one", "softly")] == [
+    assert [candidates.protection(word, "ADV", "en") for word in ("never", "twice", "twenty-one", "softly")] == [
         "negation", "a number or a unit", "a number or a unit", "",
     ]  # fmt: skip
 
@@ -238,12 +236,12 @@ def candidates_for(engine, text, word):
 
 def test_the_context_decides_between_a_words_senses(english):
     def sounder(text):
-        readings, found = Readings(english.careful.encoder), {}
+        embeddings, found = ContextualEmbeddings(english.careful.encoder), {}
         for candidate, slot in candidates_for(english, text, "cried"):
             if candidate.word in ("wept", "exclaimed") and candidate.fit is not None:
                 swapped = slots.write(text, {slot: candidate.word})
-                readings.read([text, swapped])
-                shift = readings.shift(text, slot, swapped, candidate.word)
+                embeddings.read([text, swapped])
+                shift = embeddings.shift(text, slot, swapped, candidate.word)
                 found[candidate.word] = soundness(candidate, slot, shift)
         assert len(found) == 2
         return max(found, key=found.get)
@@ -253,15 +251,15 @@ def test_the_context_decides_between_a_words_senses(english):
 
 
 def test_a_shift_is_measured_at_the_word_when_its_article_changes(english):
-    text, readings = "It was a strange day.", Readings(english.careful.encoder)
+    text, embeddings = "It was a strange day.", ContextualEmbeddings(english.careful.encoder)
     slot = Slot(text.index("strange"), text.index(" day"), "strange", "ADJ")
     swapped = {word: slots.write(text, {slot: word}, articles=True) for word in ("strange", "odd", "oily")}
-    readings.read(swapped.values())
-    same, near, far = (readings.shift(text, slot, new, word) for word, new in swapped.items())
+    embeddings.read(swapped.values())
+    same, near, far = (embeddings.shift(text, slot, new, word) for word, new in swapped.items())
     assert same == pytest.approx(0, abs=1e-5) and 0.01 < near < 0.3 < far
 
 
-def test_a_word_that_the_masked_model_splits_needs_the_list_to_vouch_for_it(english):
+def test_a_word_that_the_masked_model_splits_needs_the_lists_support(english):
     [scores] = english.careful.masked.log_probabilities([Gap("I ", " her face.", ("remember", "recollect"))])
     assert list(scores) == ["remember"]
     slot = Slot(2, 10, "remember", "VERB", log_probability=scores["remember"])
@@ -394,17 +392,17 @@ def test_vectors_trained_on_the_corpus_and_a_fasttext_binary(tmp_path, subwords)
     from gensim.models import FastText
     from gensim.models.fasttext import save_facebook_model
 
-    from stylevis.models.pgst import vectors
-    from stylevis.models.pgst.recipe import PgstRecipe
+    from stylevis.models.pgst import vocabulary
+    from stylevis.models.pgst.card import PgstRecipe
 
     tokens = [tokenize(text) for text in library.load("bible").rows["target"][:3000]]
     common = [word for word, _ in Counter(itertools.chain(*tokens)).most_common(300)]
     words = WordIndex(common, np.ones((300, 2), int), [""] * 300)
-    table = vectors.train(tokens, words, PgstRecipe(dimensions=20, subwords=subwords))
-    assert "seven" in [common[at] for at, _ in next(vectors.nearest(table, [words.index["three"]], 10))]
+    table = vocabulary.train_vectors(tokens, words, PgstRecipe(dimensions=20, subwords=subwords))
+    assert "seven" in [common[at] for at, _ in next(vocabulary.nearest(table, [words.index["three"]], 10))]
     model = FastText(tokens[:300], vector_size=8, bucket=100, epochs=1, min_count=1)
     save_facebook_model(model, str(tmp_path / "bible.bin"))
-    more, table = vectors.read(tmp_path / "bible.bin", words)
+    more, table = vocabulary.read_vectors(tmp_path / "bible.bin", words)
     assert "serpent" in more.index and table[more.index["god"]] == pytest.approx(
         model.wv.get_vector("god", True), abs=1e-5
     )

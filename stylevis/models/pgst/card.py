@@ -1,11 +1,40 @@
-"""A PGST model's card."""
+"""A PGST model's card, and the settings with which it is trained and run."""
 
 from dataclasses import asdict, dataclass
 from typing import Any
 
 from stylevis.evaluation.classifier_accuracy import Accuracies
-from stylevis.models.pgst.recipe import PgstRecipe
 from stylevis.models.store import Card
+
+ROWS = 400_000
+STRENGTH = 0.6
+CONTENT = ("ADJ", "ADV", "VERB", "NOUN")
+
+
+@dataclass(frozen=True)
+class PgstRecipe:
+    """How a model is trained. The defaults take half an hour on a laptop, and `PAPER` is the paper's section 4.1."""
+
+    rows: int | None = ROWS  # at most this many of the train split
+    epochs: int = 3
+    shared_embedding: bool = True  # one table for the three channels, begun from the word vectors
+    dimensions: int = 100  # of the word vectors
+    subwords: bool = False  # fastText's character 5-grams, which find neighbours by spelling
+    vectors_file: str = ""
+
+
+PAPER = PgstRecipe(rows=None, epochs=10, shared_embedding=False, dimensions=300, subwords=True)
+
+
+@dataclass(frozen=True)
+class Approach:
+    """How a text is transferred. The paper compares approaches that differ in the last two fields."""
+
+    mode: str = "careful"
+    strength: float = STRENGTH  # for careful mode
+    tags: tuple[str, ...] = CONTENT
+    word_classifier: str = "character"  # or "word", for paper mode
+
 
 GENDERS = {"female", "male", "woman", "man", "women", "men", "feminine", "masculine", "f", "m", "زن", "مرد"}
 ENOUGH_ROWS = 20_000
@@ -38,14 +67,14 @@ class PgstCard(Card):
         if unseen is None:
             return f"Its classifier is right on {usual:.1%} of held-out texts; chance is 50%."
         authors = self.classifier.whole_groups
-        taken_whole = (
+        by_author = (
             f" From all of such an author's texts, it is right on {authors:.0%} of authors."
             if authors
             else ""
         )
         return (
             f"Its classifier is right on {usual:.1%} of new texts by the {self.groups} authors that it was trained "
-            f"on, and on {unseen:.1%} by authors that it has not seen; chance is 50%.{taken_whole}"
+            f"on, and on {unseen:.1%} by authors that it has not seen; chance is 50%.{by_author}"
         )
 
     def readme(self) -> str:

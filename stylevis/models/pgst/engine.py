@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import lru_cache
-from itertools import accumulate
+from itertools import chain, repeat
 from pathlib import Path
 
 import numpy as np
@@ -11,13 +11,14 @@ import numpy as np
 from stylevis import progress
 from stylevis.language.sentences import pieces
 from stylevis.language.taggers import Tagger
-from stylevis.language.tokens import normalise
-from stylevis.models.pgst import parts, slots
+from stylevis.language.tokens import normalise, spans
+from stylevis.models.pgst import beam, parts, slots
+from stylevis.models.pgst.candidates import Neighbours
+from stylevis.models.pgst.card import Approach
 from stylevis.models.pgst.careful import Careful
-from stylevis.models.pgst.paper import Paper
 from stylevis.models.pgst.parts import Pgst
-from stylevis.models.pgst.steps import Approach, TaggedSentence
-from stylevis.models.requests import Request, Rewrite, Slot
+from stylevis.models.pgst.slots import TaggedSentence
+from stylevis.models.requests import Candidate, Request, Rewrite, Slot
 
 CHUNK = 200
 MOVED_AWAY = 0.01  # in probability
@@ -26,8 +27,8 @@ MOVED_AWAY = 0.01  # in probability
 class PgstEngine:
     def __init__(self, model: Pgst, tagger: Tagger | None) -> None:
         self.model, self.tagger = model, tagger
-        self.paper = Paper(model)
-        self.careful = Careful(self.paper)
+        self.neighbours = Neighbours(model)
+        self.careful = Careful(self.neighbours)
 
     def transfer(self, requests: Sequence[Request], approach: Approach) -> list[Rewrite]:
         done: list[Rewrite] = []
@@ -42,109 +43,122 @@ class PgstEngine:
             int(p <= 0.5) if request.target is None else int(request.target)
             for request, p in zip(requests, before, strict=True)
         ]
-        cut = [pieces(request.text) for request in requests]
-        texts = [piece for own in cut for piece in own]
-        parses = iter(self.tagger.parse(texts) if self.tagger else [None] * len(texts))
-        sentences = [
-            [
-                TaggedSentence(text, target, slots.find(text, next(parses), self.model, approach.tags))
-                for text in own
-            ]
-            for own, target in zip(cut, targets, strict=True)
-        ]
-        for request, own in zip(requests, sentences, strict=True):
-            for slot, offset in _placed(own):
-                if pick := request.picks.get(slot.start + offset):
-                    slot.chosen, slot.picked = normalise(pick), True
-        every = [sentence for own in sentences for sentence in own]
-        self.paper.look_up(slot.word for sentence in every for slot in sentence.slots if not slot.protected)
+        texts = self._tagged(requests, targets, approach)
+        sentences = list(chain.from_iterable(texts))
+        self.neighbours.look_up(slot.word for each in sentences for slot in each.slots if not slot.protected)
         if approach.mode == "careful":
-            self.careful.choose(every, approach.strength)
+            self.careful.choose(sentences, approach.strength)
         else:
-            for sentence in every:
-                self.paper.choose(sentence, approach)
-        for slot in (slot for sentence in every for slot in sentence.slots if slot.picked):
-            _explain_pick(slot)
-        placed = [
-            [replace(slot, start=slot.start + at, end=slot.end + at) for slot, at in _placed(own)]
-            for own in sentences
-        ]
+            for sentence in sentences:
+                self._choose_as_published(sentence, approach)
+
         articles = approach.mode == "careful" and self.model.language == "en"
+        words = list(map(_slots_of_text, texts))
         outputs = [
-            slots.write(request.text, {slot: slot.chosen for slot in own if slot.chosen}, articles)
-            for request, own in zip(requests, placed, strict=True)
+            slots.write(request.text, {slot: slot.chosen for slot in found if slot.chosen}, articles)
+            for request, found in zip(requests, words, strict=True)
         ]
         after = self.model.classifier.probabilities(outputs)
         # From the probability of the second label to that of the target.
         before, after = (np.where(targets, second, 1 - second).tolist() for second in (before, after))
+        side_of = self.careful.synonyms.side if approach.mode == "careful" else self.model.side_of
         rewrites = []
         for at, request in enumerate(requests):
-            warnings = []
+            style, warnings = self.model.styles[targets[at]], []
             if outputs[at] == request.text:
-                warnings.append(self._why_unchanged(placed[at], targets[at], before[at], approach))
+                warnings.append(
+                    f"The text is unchanged: {self._why_unchanged(words[at], style, before[at], approach)}"
+                )
             elif after[at] < before[at] - MOVED_AWAY:
-                style = self.model.styles[targets[at]]
                 warnings.append(f"This moved the text away from {style}, by the model's own classifier.")
             if request.in_detail:
-                for slot in placed[at]:
-                    slot.neighbours = self.model.neighbourhood(slot.word)
-                    if approach.mode == "careful":  # which labels its candidates by their counts
-                        slot.neighbours = [
-                            replace(each, side=self.careful.synonyms.side(each.word))
-                            for each in slot.neighbours
-                        ]
+                for slot in words[at]:
+                    slot.neighbours = self.model.neighbourhood(slot.word, side_of)
                 if not self.tagger:
                     warnings.append("No tagger is installed, so each word has its commonest part of speech.")
             rewrites.append(
-                Rewrite(
-                    request.text,
-                    [outputs[at]],
-                    warnings,
-                    targets[at],
-                    before=before[at],
-                    after=after[at],
-                    slots=placed[at],
-                )
+                Rewrite(request.text, [outputs[at]], warnings, targets[at], before[at], after[at], words[at])
             )
         return rewrites
 
-    def _why_unchanged(self, own: list[Slot], target: int, before: float, approach: Approach) -> str:
-        style = self.model.styles[target]
-        if not own:
-            return "The text is unchanged: it has no adjective, adverb, verb or noun to replace."
-        if approach.mode == "careful" and not approach.strength:
-            return "The text is unchanged: the strength is 0."
-        if approach.mode == "careful" and before > 0.5:
-            return f"The text is unchanged: the classifier already reads it as {style}."
-        words = "its unlocked words" if any(slot.picked for slot in own) else "its words"
-        said = f"The text is unchanged: none of {words} has a usable replacement that leans {style}."
-        if approach.mode == "careful" and self.model.language != "en":
-            said += " Careful mode has synonyms only for English; the published method swaps more."
-        return said
+    def _tagged(
+        self, requests: Sequence[Request], targets: list[int], approach: Approach
+    ) -> list[list[TaggedSentence]]:
+        """Return each request's sentences, with their slots and the user's picks."""
+        split = [pieces(request.text) for request in requests]
+        parses = iter(self.tagger.parse(list(chain.from_iterable(split)))) if self.tagger else repeat(None)
+        texts = []
+        for request, target, sentences in zip(requests, targets, split, strict=True):
+            tagged, offset = [], 0
+            for text in sentences:
+                found = slots.find(text, next(parses), self.model, approach.tags)
+                for slot in found:
+                    if pick := request.picks.get(offset + slot.start):
+                        slot.chosen, slot.picked = normalise(pick), True
+                tagged.append(TaggedSentence(text, target, found))
+                offset += len(text)
+            texts.append(tagged)
+        return texts
+
+    def _choose_as_published(self, sentence: TaggedSentence, approach: Approach) -> None:
+        """Apply the paper's sections 3.3 to 3.5: neighbours, the word classifier, and beam search."""
+        for slot in (slot for slot in sentence.slots if not slot.protected):
+            for form, cosine, fault in self.neighbours.of(slot.word, slot.upos, slot.xpos):
+                side = self.model.side_of(form, approach.word_classifier)
+                if not fault and side != sentence.target:
+                    fault = "not of the target label"
+                slot.candidates.append(Candidate(form, cosine, side, fault))
+
+        text = sentence.text
+        lattice = {start: [(normalise(text[start:end]), beam.NOT_SUGGESTED)] for start, end in spans(text)}
+        for slot in sentence.slots:
+            if slot.chosen:
+                lattice[slot.start] = [(slot.chosen, beam.NOT_SUGGESTED)]
+            elif slot.usable:
+                lattice[slot.start] = [(each.word, each.similarity or 0) for each in slot.usable]
+        path, _ = beam.search(list(lattice.values()), self.model.ngrams, self.model.vocabulary.index)
+        taken = dict(zip(lattice, path, strict=True))
+        for slot in (slot for slot in sentence.slots if slot.usable and not slot.picked):
+            slot.chosen = slot.usable[taken[slot.start]].word
+            for candidate in slot.usable:
+                if candidate.word != slot.chosen:
+                    candidate.dropped = "a lower BeamScore"
+
+    def _why_unchanged(self, words: list[Slot], style: str, before: float, approach: Approach) -> str:
+        is_careful = approach.mode == "careful"
+        if not words:
+            return "it has no adjective, adverb, verb or noun to replace."
+        if is_careful and not approach.strength:
+            return "the strength is 0."
+        if is_careful and before > 0.5:
+            return f"the classifier already reads it as {style}."
+        which = "unlocked words" if any(slot.picked for slot in words) else "words"
+        reason = f"none of its {which} has a usable replacement that leans {style}."
+        if is_careful and self.model.language != "en":
+            reason += " Careful mode has synonyms only for English; the published method swaps more."
+        return reason
 
 
-def _explain_pick(slot: Slot) -> None:
-    """The user's choice settles a word, whatever the model would have made of its candidates."""
-    for candidate in slot.candidates:
-        if candidate.word == slot.chosen:
-            candidate.dropped = ""
-        elif not candidate.dropped:
-            candidate.dropped = "you locked the word" if slot.chosen == slot.word else "you picked another"
+def _slots_of_text(sentences: Sequence[TaggedSentence]) -> list[Slot]:
+    """Return the sentences' slots, with positions in the whole text, and with the user's picks explained."""
+    found, offset = [], 0
+    for sentence in sentences:
+        found += [replace(slot, start=offset + slot.start, end=offset + slot.end) for slot in sentence.slots]
+        offset += len(sentence.text)
+    for slot in (slot for slot in found if slot.picked):
+        for candidate in slot.candidates:
+            if candidate.word == slot.chosen:
+                candidate.dropped = ""
+            elif not candidate.dropped:
+                candidate.dropped = (
+                    "you locked the word" if slot.chosen == slot.word else "you picked another"
+                )
+    return found
 
 
 @lru_cache(maxsize=4)
 def load(
     folder: Path, version: str, language: str, styles: tuple[str, str], tagger: Tagger | None
 ) -> PgstEngine:
-    """It is loaded again when its `version` changes, or when a tagger has been installed."""
+    """Load a model once, and again when its `version` changes or a tagger has been installed."""
     return PgstEngine(parts.load(folder, language, styles), tagger)
-
-
-def _placed(sentences: Sequence[TaggedSentence]) -> list[tuple[Slot, int]]:
-    """Return each slot of a text, with where its sentence begins."""
-    offsets = accumulate((len(sentence.text) for sentence in sentences), initial=0)
-    return [
-        (slot, offset)
-        for sentence, offset in zip(sentences, offsets, strict=False)
-        for slot in sentence.slots
-    ]

@@ -15,7 +15,7 @@ _CACHE_SIZE = 100_000
 
 
 def stems_of(words: Sequence[str], language: str) -> list[str]:
-    """Return what a model stores, so that using it needs no stemmer. A Persian verb has two stems: `past&present`."""
+    """Return the stems for a model to store, so that it needs no stemmer. A Persian verb's is `past&present`."""
     if language != "fa":
         return []
     try:
@@ -33,9 +33,7 @@ class Affixes:
 
     def lemma(self, word: str, upos: str) -> str:
         at = self.vocabulary.index.get(word)
-        if at is None or not self.stems:
-            return word
-        return self.stems[at]
+        return self.stems[at] if self.stems and at is not None else word
 
     def inflect(self, candidate: str, original: str, upos: str, xpos: str) -> str | None:
         """Return the candidate in that form, or None if it has no such form."""
@@ -57,17 +55,13 @@ class English:
     def inflect(self, candidate: str, original: str, upos: str, xpos: str) -> str | None:
         """Return the candidate in that form, or None if it has no such form."""
         lemma = _english_lemma(candidate, upos)
-        if lemma is None:
-            return None
-        return self.form(lemma, original, upos, xpos)
+        return self.form(lemma, original, upos, xpos) if lemma else None
 
     def form(self, lemma: str, original: str, upos: str, xpos: str) -> str | None:
-        """Return the lemma in the original's form.
-
-        If that is a word's plain form or it has no tag, the lemma itself.
-        """
-        if not xpos:
-            xpos = self._guess_tag(original, upos)
+        """Return the lemma in the original's form, or None if it has no such form."""
+        if not xpos:  # there is no tagger, so it is the first tag under which the original has this spelling
+            tagged = _forms(self.lemma(original, upos), upos).items()
+            xpos = next((tag for tag, spellings in tagged if original in spellings), "")
         if xpos in ("", "VBP", _BASE_FORMS[upos]):
             return lemma
         forms = _forms(lemma, upos)
@@ -75,12 +69,6 @@ class English:
         if not spellings and xpos == "VBN":  # a regular verb's participle is listed as its past tense only
             spellings = forms.get("VBD")
         return spellings[0] if spellings else None
-
-    def _guess_tag(self, word: str, upos: str) -> str:
-        for tag, spellings in _forms(self.lemma(word, upos), upos).items():
-            if word in spellings:
-                return tag
-        return ""
 
 
 @lru_cache(maxsize=_CACHE_SIZE)

@@ -1,16 +1,25 @@
-"""The paper's two CNN+LSTM networks (its Figures 2 and 3), and the loop that trains any classifier here.
+"""The paper's sentence and word classifiers (its Figures 2 and 3), BERT, and the loop that trains them.
 
 PyTorch's LSTM has no recurrent dropout. Dropout at the same rate on its last state stands in for it.
 Padding never reaches a result, so a text scores the same alone as in a batch.
 """
 
+from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
+from copy import deepcopy
 
 import numpy as np
 import torch
 from torch import nn
 
 from stylevis import progress
+from stylevis.evaluation.classifier_accuracy import Labelled, Predictor, balanced
+from stylevis.language.lexicon import stop_words
+from stylevis.language.tokens import is_word, tokenize
+from stylevis.models.pgst.card import PgstRecipe
+from stylevis.models.pgst.vocabulary import MAX_WORDS, WordIndex
+from stylevis.runtime import pretrained
+from stylevis.runtime.hardware import best_device, has_bfloat16
 from stylevis.version import SEED
 
 EMBEDDING = 100
@@ -25,10 +34,10 @@ STATE_DROPOUT = 0.2
 LEARNING_RATE = 0.001
 BATCH = 128
 
-_EMBEDDING_SPREAD = 0.05  # the standard deviation of a new table
+_EMBEDDING_STD = 0.05  # at initialisation
 _SCORING_BATCH = 512
-_LEAST_BATCH = 4
-_LEAST_STEPS = 100  # in an epoch: a small dataset gets smaller batches
+_MIN_BATCH = 4
+_MIN_STEPS = 100  # in an epoch: a small dataset gets smaller batches
 
 PADDING = 0
 UNKNOWN = 1
@@ -44,12 +53,8 @@ class Channel(nn.Module):
         self.convolution = nn.Conv1d(inputs, FILTERS, kernel)
         self.dropout = nn.Dropout(dropout)
         self.margins = ((kernel - 1) // 2, kernel // 2)
-        if hidden is None:
-            self.lstm = None
-            self.outputs = FILTERS
-        else:
-            self.lstm = nn.LSTM(FILTERS, hidden, batch_first=True)
-            self.outputs = hidden
+        self.lstm = nn.LSTM(FILTERS, hidden, batch_first=True) if hidden else None
+        self.outputs = hidden or FILTERS
 
     def forward(self, vectors: torch.Tensor, is_token: torch.Tensor) -> torch.Tensor:
         padded = nn.functional.pad(vectors.transpose(1, 2), self.margins)
@@ -73,7 +78,7 @@ class SentenceNetwork(nn.Module):
             nn.Embedding(words, EMBEDDING, padding_idx=PADDING) for _ in range(tables)
         )
         for table in self.embeddings:
-            table.weight.data.mul_(_EMBEDDING_SPREAD)
+            table.weight.data.mul_(_EMBEDDING_STD)
         hidden = HIDDEN if lstm else None
         self.channels = nn.ModuleList(Channel(EMBEDDING, kernel, hidden, DROPOUT) for kernel in KERNELS)
         self.dropout = nn.Dropout(STATE_DROPOUT)
@@ -103,15 +108,11 @@ class CharacterNetwork(nn.Module):
 def _batches(
     ids: Ids, size: int, rng: np.random.Generator | None = None
 ) -> Iterator[tuple[np.ndarray, torch.Tensor]]:
-    """Yield rows of like length together, as their positions and their padded ids. With a generator, shuffled."""
+    """Yield batches of similar length, as their positions and padded ids. A generator shuffles them."""
     lengths = np.array([len(row) for row in ids])
     starts = np.arange(0, len(ids), size)
-    if rng is None:
-        order = np.argsort(lengths, kind="stable")
-    else:
-        order = np.argsort(lengths + rng.random(len(ids)), kind="stable")
-        starts = rng.permutation(starts)
-    for start in starts:
+    order = np.argsort(lengths + rng.random(len(ids)) if rng else lengths, kind="stable")
+    for start in rng.permutation(starts) if rng else starts:
         chosen = order[start : start + size]
         width = lengths[chosen].max()
         padded = [list(ids[at]) + [PADDING] * (width - lengths[at]) for at in chosen]
@@ -128,16 +129,9 @@ def logits(network: nn.Module, ids: Ids, batch: int = _SCORING_BATCH) -> np.ndar
     return found
 
 
-def probabilities(network: nn.Module, ids: Ids) -> np.ndarray:
+def probabilities(network: nn.Module, ids: Ids, batch: int = _SCORING_BATCH) -> np.ndarray:
     """Return the probability of the second label."""
-    return torch.tensor(logits(network, ids)).sigmoid().numpy()
-
-
-def _balancing_weights(sides: np.ndarray) -> torch.Tensor:
-    """Return a weight for each row, such that the two labels count equally."""
-    rows_by_side = np.bincount(sides, minlength=2).clip(1)
-    weight_by_side = len(sides) / 2 / rows_by_side
-    return torch.tensor(weight_by_side[sides], dtype=torch.float32)
+    return torch.tensor(logits(network, ids, batch)).sigmoid().numpy()
 
 
 def fit(
@@ -152,12 +146,14 @@ def fit(
     rate: float = LEARNING_RATE,
 ) -> None:
     """Fit with Adam, with the two labels weighted equally. With `score`, the epoch that scores highest is kept."""
+    from sklearn.utils.class_weight import compute_sample_weight
+
     rng = np.random.default_rng(SEED)
     targets = torch.tensor(sides, dtype=torch.float32)
-    weights = _balancing_weights(sides)
+    weights = torch.tensor(compute_sample_weight("balanced", sides), dtype=torch.float32)
     trainable = [parameter for parameter in network.parameters() if parameter.requires_grad]
     optimiser = torch.optim.Adam(trainable, rate, fused=True)
-    batch = min(batch, max(_LEAST_BATCH, len(ids) // _LEAST_STEPS))
+    batch = min(batch, max(_MIN_BATCH, len(ids) // _MIN_STEPS))
     best_score = -np.inf
     best_state = None
     done = 0
@@ -172,11 +168,130 @@ def fit(
             optimiser.step()
             done += len(chosen)
             progress.report(stage, done, epochs * len(ids))
-        if score is not None:
-            epoch_score = score()
-            if epoch_score >= best_score:
-                best_score = epoch_score
-                best_state = {name: tensor.clone() for name, tensor in network.state_dict().items()}
+        if score and (epoch_score := score()) >= best_score:
+            best_score, best_state = epoch_score, deepcopy(network.state_dict())
     if best_state is not None:
         network.load_state_dict(best_state)
     network.eval()
+
+
+MAX_TOKENS = 200
+
+
+class SentenceClassifier:
+    """The classifier of the paper's section 3.1. As there, it sees no punctuation and no stop words."""
+
+    def __init__(
+        self, vocabulary: WordIndex, ignored: Sequence[str], shared_embedding: bool, lstm: bool = True
+    ) -> None:
+        self.words = vocabulary.words[:MAX_WORDS]
+        self.ignored = frozenset(ignored)
+        self.index = {word: at for at, word in enumerate(self.words, FIRST_ID)}
+        self.network = SentenceNetwork(FIRST_ID + len(self.words), shared_embedding, lstm)
+
+    def encode(self, texts: Sequence[str]) -> list[list[int]]:
+        rows = []
+        for text in texts:
+            words = [token for token in tokenize(text) if is_word(token) and token not in self.ignored]
+            rows.append([self.index.get(word, UNKNOWN) for word in words[:MAX_TOKENS]] or [UNKNOWN])
+        return rows
+
+    def probabilities(self, texts: Sequence[str]) -> np.ndarray:
+        """Return the probability of the second label."""
+        return probabilities(self.network, self.encode(texts))
+
+
+def train_sentence_classifier(
+    rows: Labelled,
+    dev: Labelled,
+    language: str,
+    vocabulary: WordIndex,
+    vectors: np.ndarray,
+    recipe: PgstRecipe,
+    lstm: bool = True,
+) -> SentenceClassifier:
+    torch.manual_seed(SEED)
+    classifier = SentenceClassifier(vocabulary, sorted(stop_words(language)), recipe.shared_embedding, lstm)
+    if recipe.shared_embedding:
+        start = torch.tensor(vectors[: len(classifier.words), :EMBEDDING])
+        table = classifier.network.embeddings[0].weight.data
+        table[FIRST_ID:, : start.shape[1]] = start
+    architecture = "CNN+LSTM" if lstm else "CNN"
+    fit(
+        classifier.network,
+        classifier.encode(rows.texts),
+        rows.sides,
+        epochs=recipe.epochs,
+        stage=f"Training the {architecture} sentence classifier",
+        score=lambda: balanced(dev.sides, classifier.probabilities(dev.texts)).value,
+    )
+    return classifier
+
+
+CHARACTER_EPOCHS = 10
+BERT_TOKENS = 64
+BERT_BATCH = 16
+BERT_RATE = 3e-5
+MAX_CHARACTERS = 200  # in the alphabet
+_LONGEST_WORD = 30  # characters; the rest are cut off
+_REPEATS_PER_WORD = 16  # on average
+
+
+def _word_examples(vocabulary: WordIndex) -> tuple[np.ndarray, np.ndarray]:
+    """Return the labelled words and their labels, each repeated by the square root of its count."""
+    words = vocabulary.labelled()
+    weights = np.sqrt(vocabulary.counts[words].sum(axis=1))
+    repeats = np.ceil(weights / weights.mean() * _REPEATS_PER_WORD).astype(int)
+    drawn = np.repeat(words, repeats)
+    sides = (vocabulary.leans[drawn] > 0).astype(int)
+    return drawn, sides
+
+
+def label_by_characters(vocabulary: WordIndex) -> np.ndarray:
+    """Train the word classifier of section 3.4, and return each word's probability of the second label."""
+    common = Counter("".join(vocabulary.words)).most_common(MAX_CHARACTERS)
+    alphabet = {character: at for at, (character, _) in enumerate(common, FIRST_ID)}
+    spellings = [
+        [alphabet.get(letter, UNKNOWN) for letter in word[:_LONGEST_WORD]] for word in vocabulary.words
+    ]
+    drawn, sides = _word_examples(vocabulary)
+    torch.manual_seed(SEED)
+    network = CharacterNetwork(FIRST_ID + len(alphabet))
+    examples = [spellings[at] for at in drawn]
+    fit(network, examples, sides, epochs=CHARACTER_EPOCHS, stage="Training the word classifier")
+    return probabilities(network, spellings)
+
+
+def label_by_vectors(vocabulary: WordIndex, vectors: np.ndarray) -> np.ndarray:
+    """Do the same with the word-based classifier that the paper compares with, here a logistic regression."""
+    from sklearn.linear_model import LogisticRegression
+
+    drawn, sides = _word_examples(vocabulary)
+    regression = LogisticRegression(class_weight="balanced").fit(vectors[drawn], sides)
+    return regression.predict_proba(vectors)[:, 1]
+
+
+class _Bert(nn.Module):
+    def __init__(self, model: nn.Module, device: str) -> None:
+        super().__init__()
+        self.model, self.device = model.to(device), device
+
+    def forward(self, ids: torch.Tensor) -> torch.Tensor:
+        ids = ids.to(self.device)
+        with torch.autocast(self.device, torch.bfloat16, enabled=has_bfloat16(self.device)):
+            return self.model(ids, attention_mask=ids != PADDING).logits[:, 0].cpu()
+
+
+def train_bert(rows: Labelled, name: str) -> Predictor:
+    """Fine-tune BERT for one epoch, for Table 3. The token embeddings, which are half the weights, are frozen."""
+    torch.manual_seed(SEED)
+    tokenizer, model = pretrained.load(name, "AutoModelForSequenceClassification", num_labels=1)
+    model.get_input_embeddings().requires_grad_(False)
+    network = _Bert(model, best_device())
+
+    def encode(texts: Sequence[str]) -> Ids:
+        return tokenizer(list(texts), truncation=True, max_length=BERT_TOKENS)["input_ids"]
+
+    ids = encode(rows.texts)
+    fit(network, ids, rows.sides, epochs=1, stage="Fine-tuning BERT", batch=BERT_BATCH, rate=BERT_RATE)
+    return lambda texts: probabilities(network, encode(texts), BERT_BATCH)

@@ -1,7 +1,8 @@
-"""The paper's section 3.2: finding the words that may change. And writing new ones into the text as typed."""
+"""Finding the words that may change (the paper's section 3.2), and writing new ones into the text as typed."""
 
 import re
 from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 from functools import cache
 
 from stylevis.language.taggers import Parse
@@ -13,15 +14,22 @@ from stylevis.models.requests import Slot
 # Addresses, handles, paths, markup and code: the letters in them are no words of the sentence.
 _VERBATIM = re.compile(r"`[^`]+`|<[^<>\n]{1,200}>|\S*(?:[@#/\\_=&]|\w\.\w)\S*")
 _ARTICLE = re.compile(r"""(?<![\w'’-])(an?)(\s+["'“‘(]*)$""", re.IGNORECASE)
-_MOST_SKIPPED = 20  # characters between one of the tagger's words and the next
+_MAX_SKIPPED = 20  # characters between one of the tagger's words and the next
 _MISLEADING_INITIALS = b"ehouy"  # with which a word's first letter may not tell its first sound
 
 
+@dataclass(eq=False)
+class TaggedSentence:
+    text: str
+    target: int
+    slots: list[Slot]
+
+
 def find(text: str, parse: Parse | None, model: Pgst, tags: Sequence[str]) -> list[Slot]:
-    """With no parse, each word has the part of speech that it mostly has in the corpus."""
+    """Return the words with these parts of speech. With no parse, a word has its commonest one in the corpus."""
     tagged = _tags_by_span(text, parse) if parse else {}
     verbatim = [match.span() for match in _VERBATIM.finditer(text)]
-    is_shouted = text.isupper()
+    is_upper_case = text.isupper()
     slots = []
     before = "."
     for start, end in spans(text):
@@ -33,7 +41,7 @@ def find(text: str, parse: Parse | None, model: Pgst, tags: Sequence[str]) -> li
             upos, xpos = model.vocabulary.tag(word), ""
         if upos in tags and is_word(word) and not any(left <= start < right for left, right in verbatim):
             slot = Slot(start=start, end=end, word=word, upos=upos, xpos=xpos)
-            has_inner_capital = typed[0].isupper() and continues_sentence(before) and not is_shouted
+            has_inner_capital = typed[0].isupper() and continues_sentence(before) and not is_upper_case
             is_known_name = not typed[0].islower() and model.is_name(word)
             if has_inner_capital or is_known_name:
                 slot.protected = "a name"
@@ -43,12 +51,12 @@ def find(text: str, parse: Parse | None, model: Pgst, tags: Sequence[str]) -> li
 
 
 def _tags_by_span(text: str, parse: Parse) -> dict[tuple[int, int], tuple[str, str]]:
-    """A word that the tagger cuts otherwise than we do, such as "don't", matches no span of ours and stays."""
+    """Return each word's tags by its span. A word that the tagger splits otherwise, such as “don't”, gets none."""
     found = {}
     position = 0
     for word, upos, xpos in zip(parse.words, parse.upos, parse.xpos, strict=True):
         start = text.find(word, position)
-        if start < 0 or len(text[position:start].strip()) > _MOST_SKIPPED:
+        if start < 0 or len(text[position:start].strip()) > _MAX_SKIPPED:
             continue  # Stanza may give words that are not there
         position = start + len(word)
         found[start, position] = (upos, xpos)
@@ -61,24 +69,16 @@ def write(text: str, words: Mapping[Slot, str], articles: bool = False) -> str:
         word = words[slot]
         if word == slot.word:
             continue
-        head = text[: slot.start]
-        typed = text[slot.start : slot.end]
+        head, typed = text[: slot.start], text[slot.start : slot.end]
+        in_capitals = len(typed) > 1 and typed.isupper()
         if articles:
-            head = _with_article_for(word, head, in_capitals=_is_in_capitals(typed))
-        text = head + _in_case_of(typed, word) + text[slot.end :]
+            head = _with_article_for(word, head, in_capitals)
+        if in_capitals:
+            word = word.upper()
+        elif typed[0].isupper():
+            word = word[0].upper() + word[1:]
+        text = head + word + text[slot.end :]
     return text
-
-
-def _is_in_capitals(typed: str) -> bool:
-    return len(typed) > 1 and typed.isupper()
-
-
-def _in_case_of(typed: str, word: str) -> str:
-    if _is_in_capitals(typed):
-        return word.upper()
-    if typed[0].isupper():
-        return word[0].upper() + word[1:]
-    return word
 
 
 def _with_article_for(word: str, head: str, in_capitals: bool) -> str:
@@ -90,19 +90,10 @@ def _with_article_for(word: str, head: str, in_capitals: bool) -> str:
     old, spacing = match.groups()
     if old == "A" and earlier.rstrip()[-1:].islower():  # in "Plan A seems good" it is a letter
         return head
-    if not _begins_with_vowel(word):
-        new = old[0]
-    elif in_capitals and old.isupper():
-        new = old[0] + "N"
-    else:
-        new = old[0] + "n"
-    return earlier + new + spacing
-
-
-def _begins_with_vowel(word: str) -> bool:
-    """Decide by sound: an honest man, a useful one."""
-    first_part, _, _ = word.partition("-")
-    return _opens_with_vowel_sound().get(first_part, word[0] in "aeiou")
+    # The first sound decides: an honest man, a useful one.
+    if not _opens_with_vowel_sound().get(word.partition("-")[0], word[0] in "aeiou"):
+        return earlier + old[0] + spacing
+    return earlier + old[0] + ("N" if in_capitals and old.isupper() else "n") + spacing
 
 
 @cache

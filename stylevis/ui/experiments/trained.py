@@ -11,7 +11,7 @@ from stylevis.datasets.dataset import Info
 from stylevis.errors import counted
 from stylevis.models.base import TransferModel
 from stylevis.models.gpt2 import Gpt2Model
-from stylevis.models.pgst import PgstModel, comparisons, tables
+from stylevis.models.pgst import PgstModel, comparisons
 from stylevis.models.prompted import PromptedModel
 from stylevis.models.rules import RuleModel
 from stylevis.published import PAPER, PGST_FIGURES, PUBLISHED
@@ -109,12 +109,10 @@ def _pgst(models: Sequence[PgstModel], info: Info) -> str:
         "model.",
     )
     for model in (model for model in models if not model.unsuitable(info)):
-        classified, compared = comparisons.stored(model, info)
-        found = [tables.classifiers(info.name, classified)] if classified else []
-        found += [tables.approaches(model.card.name, compared)] if compared else []
+        found = comparisons.cached_tables(model, info)
         for table in found:
             _table(table.name, table.frame, table.heading, table.note, key=model.card.name)
-        if not (classified and compared):
+        if len(found) < 2:
             text.note(
                 f"For the PGST paper's Tables 3 to 7, evaluate {model.card.name} under Scores with the approaches "
                 "and other classifiers."

@@ -13,8 +13,8 @@ from stylevis.models import store
 from stylevis.models.base import Training
 from stylevis.models.gpt2.data import Task
 from stylevis.models.gpt2.training import Gpt2Training
-from stylevis.models.pgst.recipe import ROWS
-from stylevis.models.pgst.training import PgstTraining
+from stylevis.models.pgst import PgstTraining
+from stylevis.models.pgst.card import ROWS
 from stylevis.options import Schema
 from stylevis.ui.common import options, state, text
 
