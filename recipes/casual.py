@@ -71,23 +71,21 @@ _NEGATIVE_QUESTION = re.compile(
 )
 
 
-def casual(formal: str, chance: random.Random) -> Pair:
+def casual(formal: str, rng: random.Random) -> Pair:
     typed = formal
-    if formal.endswith("?") and chance.random() < 0.25:
+    if formal.endswith("?") and rng.random() < 0.25:
         typed, formal = (_NEGATIVE_QUESTION.sub(form, formal) for form in (r"\1n't \2 ", r"\1 \2 not "))
     for long, short in _SHORTENED.items():
-        if chance.random() < 0.45:
-            typed = re.sub(rf"(?i)\b{long}\b(?!')", chance.choice(short.split("|")), typed)
+        if rng.random() < 0.45:
+            typed = re.sub(rf"(?i)\b{long}\b(?!')", rng.choice(short.split("|")), typed)
     for long, short in _CONTRACTED.items():
         typed = re.sub(rf"(?i)\b{long}(?= )", short, typed)
-    if re.match(r"(I|You|We|They|He|She|It|The|My|Our|Your|This|That) ", formal) and chance.random() < 0.3:
-        opening = chance.choice(["", "", *_OPENINGS])
-        typed = (
-            f"{chance.choice(_OPENINGS[opening].split('|'))}{chance.choice(('', '', ','))} {_lowered(typed)}"
-        )
+    if re.match(r"(I|You|We|They|He|She|It|The|My|Our|Your|This|That) ", formal) and rng.random() < 0.3:
+        opening = rng.choice(["", "", *_OPENINGS])
+        typed = f"{rng.choice(_OPENINGS[opening].split('|'))}{rng.choice(('', '', ','))} {_lowered(typed)}"
         formal = opening + _lowered(formal) if opening else formal
-    if chance.random() < 0.75:
-        typed = re.sub(r"\bI\b", "i", _lowered(typed)).removesuffix(chance.choice(".?."))
+    if rng.random() < 0.75:
+        typed = re.sub(r"\bI\b", "i", _lowered(typed)).removesuffix(rng.choice(".?."))
     return typed, formal
 
 

@@ -12,26 +12,26 @@ from stylevis.models.gpt2.data import Pair
 PAUSES = tuple(",;:.?!")
 QUOTED = re.compile(r"""["]|(?<!\w)'""")  # a quotation mark depends on words outside its clause
 SHORTEST = 5  # words in a clause
-RAREST = 3  # times that an edit occurs in the corpus
-FADING = 0.75  # what an edit is still worth after each showing
+MIN_COUNT = 3  # times that an edit occurs in the corpus
+DECAY = 0.75  # what an edit is still worth after each showing
 
 
-def most_telling(pairs: Sequence[Pair], seen: Sequence[Pair], most: int) -> list[Pair]:
-    """Chosen greedily: an edit is worth more the commoner it is, and less the more it has been `seen` or chosen."""
+def most_informative(pairs: Sequence[Pair], seen: Sequence[Pair], most: int) -> list[Pair]:
+    """Choose clauses greedily. An edit's value grows with its count, and decays each time it is `seen` or chosen."""
     in_corpus = Counter(edit for pair in pairs for edit in _edits(pair))
     shown = Counter(edit for pair in seen for edit in _edits(pair))
 
-    def worth(clause: Pair) -> float:
-        edits = [edit for edit in _edits(clause) if in_corpus[edit] >= RAREST]
-        return sum(in_corpus[edit] * FADING ** shown[edit] for edit in edits) / len(clause[0].split())
+    def value(clause: Pair) -> float:
+        edits = [edit for edit in _edits(clause) if in_corpus[edit] >= MIN_COUNT]
+        return sum(in_corpus[edit] * DECAY ** shown[edit] for edit in edits) / len(clause[0].split())
 
     candidates = {clause for pair in pairs for clause in _clauses(pair) if not QUOTED.search(clause[1])}
-    queue = sorted((-worth(clause), clause) for clause in candidates)
+    queue = sorted((-value(clause), clause) for clause in candidates)
     chosen: list[Pair] = []
     while len(queue) > 1 and len(chosen) < most:
         _, clause = heapq.heappop(queue)
-        if worth(clause) < -queue[0][0]:
-            heapq.heappush(queue, (-worth(clause), clause))
+        if value(clause) < -queue[0][0]:
+            heapq.heappush(queue, (-value(clause), clause))
         else:
             chosen.append(clause)
             shown.update(_edits(clause))

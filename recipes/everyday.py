@@ -19,26 +19,26 @@ class Sentence:
 
     def faults(self, output: str) -> list[str]:
         return [
-            *(f"lost {item}" for item in self.stay if not _holds(output, item)),
-            *(f"lacks {item}" for item in self.appear if not _holds(output, item)),
-            *(f"kept {item}" for item in self.go if _holds(output, item)),
+            *(f"lost {item}" for item in self.stay if not _contains(output, item)),
+            *(f"lacks {item}" for item in self.appear if not _contains(output, item)),
+            *(f"kept {item}" for item in self.go if _contains(output, item)),
         ]
 
     def lost_details(self, output: str) -> list[str]:
-        """The names, numbers and emoji that had to stay, and did not."""
+        """Return the names, numbers and emoji that had to stay, and did not."""
         words = [
             word for item in self.stay if "|" not in item for word in _without_first_capital(item).split()
         ]
         details = [word for word in words if not word.islower() or any(map(str.isdigit, word))]
-        return [word for word in details if not _holds(output.replace("-", " "), word.replace("-", " "))]
+        return [word for word in details if not _contains(output.replace("-", " "), word.replace("-", " "))]
 
 
 def _without_first_capital(item: str) -> str:
-    """A phrase may open a sentence, so its first capital shows no name."""
+    """Lower a phrase's first letter, whose capital may be due to opening a sentence."""
     return item[0].lower() + item[1:] if " " in item else item
 
 
-def _holds(output: str, item: str) -> bool:
+def _contains(output: str, item: str) -> bool:
     return any(f" {_spaced(each)} " in f" {_spaced(output)} " for each in item.split("|"))
 
 
@@ -52,7 +52,7 @@ def read_table(file: Path) -> list[list[str]]:
 
 
 def sentences(starter: str, split: str) -> list[Sentence]:
-    """Tune on `dev`. `test` is only for reporting."""
+    """Return a starter's frozen sentences. `dev` is for tuning, and `test` only for reporting."""
     return [
         Sentence(text, *([item.strip() for item in cell.split("; ") if item.strip()] for cell in cells))
         for text, *cells in read_table(FOLDER / f"{starter}.{split}.tsv")

@@ -21,17 +21,8 @@ NEAR_COPY = 80  # of 100, by characters
 EMOJI = [chr(code) for code in (*range(0x1F600, 0x1F650), *range(0x1F330, 0x1F3F0), *range(0x1F400, 0x1F4FC))]
 FILLERS = ("um", "uh", "er", "erm", "like", "like", "you know", "I mean", "hmm", "ah")
 CUES = (
-    "no wait",
-    "sorry",
-    "I mean",
-    "no",
-    "or rather",
-    "sorry, I mean",
-    "wait no",
-    "actually",
-    "uh",
-    "make that",
-)
+    "no wait", "sorry", "I mean", "no", "or rather", "sorry, I mean", "wait no", "actually", "uh", "make that",
+)  # fmt: skip
 _IRREGULAR = {"be", "have", "do", "say", "will", "can"}
 _NAME = r"(?<=[a-z,] )[A-Z][a-z]{2,}\b"
 _NOUN = r"(?:(?<=\bthe )|(?<=\bmy ))[a-z]{3,}(?=[.,?!]| is | was | has )"
@@ -39,7 +30,7 @@ _NUMBER = r"(?<![\w:.,])\d{1,3}(?![\w:]|[.,]\d)"
 
 
 def without_near_copies(pairs: Sequence[Pair]) -> list[Pair]:
-    """Of any frozen sentence, on either side."""
+    """Drop the pairs with a side that is a near copy of a frozen dev or test sentence."""
     frozen = everyday.every_text()
     first, second = (
         process.cdist(side, frozen, scorer=fuzz.ratio, processor=default_process, score_cutoff=NEAR_COPY).any(
@@ -53,7 +44,7 @@ def without_near_copies(pairs: Sequence[Pair]) -> list[Pair]:
 class Variations:
     def __init__(self, plain: Sequence[str], seed: int = 0) -> None:
         """Names and nouns are drawn from the `plain` sentences."""
-        self.chance, text = random.Random(seed), "\n".join(plain)
+        self.rng, text = random.Random(seed), "\n".join(plain)
         lower = Counter(re.findall(r"\b[a-z]+\b", text))
         self.names = sorted({name for name in re.findall(_NAME, text) if not lower[name.lower()]})
         self.nouns = sorted(set(re.findall(_NOUN, text)))
@@ -61,10 +52,10 @@ class Variations:
         self.verbs = [_verb_forms(lemma) for lemma in sorted(lemmas - _IRREGULAR)]
 
     def with_other_verb(self, pair: Pair) -> Pair | None:
-        """A modern sentence and its archaic form, with another verb in place of one in -eth or -est."""
+        """Replace a verb in -eth or -est with another, in a modern sentence and its archaic form."""
         modern, old = pair
         for forms in self.verbs:
-            for (new, ending), (other_new, other) in zip(forms, self.chance.choice(self.verbs), strict=True):
+            for (new, ending), (other_new, other) in zip(forms, self.rng.choice(self.verbs), strict=True):
                 if f" {ending} " in old and modern.count(f" {new} ") == 1:
                     return modern.replace(f" {new} ", f" {other_new} "), old.replace(
                         f" {ending} ", f" {other} "
@@ -72,44 +63,42 @@ class Variations:
         return None
 
     def swapped(self, pair: Pair) -> Pair:
-        """With other names, nouns, numbers and emoji on both sides, so that a model learns to copy them."""
-        chance, both = self.chance, "\n".join(pair)
-        swaps = {name: chance.choice(self.names) for name in re.findall(_NAME, both) if name in self.names}
-        swaps |= {noun: chance.choice(self.nouns) for noun in re.findall(_NOUN, both)}
+        """Substitute names, nouns, numbers and emoji on both sides, so that a model learns to copy them."""
+        rng, both = self.rng, "\n".join(pair)
+        swaps = {name: rng.choice(self.names) for name in re.findall(_NAME, both) if name in self.names}
+        swaps |= {noun: rng.choice(self.nouns) for noun in re.findall(_NOUN, both)}
         swaps |= {
-            number: str(chance.randint(5, 10 ** chance.randint(1, 3))) for number in re.findall(_NUMBER, both)
+            number: str(rng.randint(5, 10 ** rng.randint(1, 3))) for number in re.findall(_NUMBER, both)
         }
         source, target = pair
         for old, new in swaps.items():
             word = re.compile(rf"\b{old}\b", re.IGNORECASE)
             if len(word.findall(source)) == len(word.findall(target)):
                 source, target = (word.sub(partial(_in_case_of, new), side) for side in (source, target))
-        if both.isascii() and chance.random() < 0.15:
-            emoji = "".join(chance.choices(EMOJI, k=chance.choice((1, 1, 1, 2))))
+        if both.isascii() and rng.random() < 0.15:
+            emoji = "".join(rng.choices(EMOJI, k=rng.choice((1, 1, 1, 2))))
             return f"{source} {emoji}", f"{target} {emoji}"
         return source, target
 
     def disfluent(self, sentence: str) -> Pair:
-        chance, words = self.chance, sentence.split()
-        comma = chance.choice((",", ",", ""))
-        for _ in range(chance.choice((1, 1, 2))):
-            at = chance.randrange(max(1, len(words) - 1))
+        rng, words = self.rng, sentence.split()
+        comma = rng.choice((",", ",", ""))
+        for _ in range(rng.choice((1, 1, 2))):
+            at = rng.randrange(max(1, len(words) - 1))
             wrong = [
                 (place, other)
                 for place, word in enumerate(words)
                 if place and (other := self._mistaken(word))
             ]
-            if wrong and chance.random() < 0.4:
-                at, other = chance.choice(wrong)
-                again = (
-                    [words[at - 1]] if at > 1 and words[at - 1].islower() and chance.random() < 0.5 else []
-                )
-                words[at:at] = [other + comma, chance.choice(CUES).replace(",", comma) + comma, *again]
+            if wrong and rng.random() < 0.4:
+                at, other = rng.choice(wrong)
+                again = [words[at - 1]] if at > 1 and words[at - 1].islower() and rng.random() < 0.5 else []
+                words[at:at] = [other + comma, rng.choice(CUES).replace(",", comma) + comma, *again]
                 break
-            if chance.random() < 0.35:
-                words[at:at] = " ".join(words[at : at + chance.randint(1, 2)]).rstrip(".,?!").split()
+            if rng.random() < 0.35:
+                words[at:at] = " ".join(words[at : at + rng.randint(1, 2)]).rstrip(".,?!").split()
             elif at and words[at - 1][-1].isalpha():
-                filler = chance.choice(FILLERS)
+                filler = rng.choice(FILLERS)
                 marks = "," if filler in ("you know", "I mean") else comma
                 words[at - 1 : at] = [words[at - 1] + marks, filler + marks]
         return " ".join(words), sentence
@@ -117,10 +106,10 @@ class Variations:
     def _mistaken(self, word: str) -> str | None:
         bare = word.rstrip(".,?!")
         if bare.isdecimal():
-            return str(int(bare) + self.chance.randint(1, 9))
+            return str(int(bare) + self.rng.randint(1, 9))
         if bare in self.names:
-            return self.chance.choice(self.names)
-        return self.chance.choice(self.nouns) if bare in self.nouns and bare != word else None
+            return self.rng.choice(self.names)
+        return self.rng.choice(self.nouns) if bare in self.nouns and bare != word else None
 
 
 def _verb_lemmas(word: str) -> tuple[str, ...]:
@@ -128,7 +117,7 @@ def _verb_lemmas(word: str) -> tuple[str, ...]:
 
 
 def _verb_forms(lemma: str) -> tuple[Pair, Pair]:
-    """Such as ("stops", "stoppeth") and ("stop", "stoppest")."""
+    """Return its modern and archaic forms, such as ("stops", "stoppeth") and ("stop", "stoppest")."""
     third, participle = (lemminflect.getInflection(lemma, tag)[0] for tag in ("VBZ", "VBG"))
     stem = third.removesuffix("es") if third.endswith(("ies", "ees")) else participle.removesuffix("ing")
     return (third, f"{stem}eth"), (lemma, f"{stem}est")
@@ -141,7 +130,7 @@ def _in_case_of(new: str, old: re.Match[str]) -> str:
 
 
 def by_rules(pairs: Sequence[Pair], sentences: Sequence[str]) -> list[Pair]:
-    """Each sentence that the pairs' rules change, as the target of its changed form. A slip is then on the input."""
+    """Back-translate the sentences by the pairs' rules, so that any error is on the source side."""
     sources, targets = (pd.Series(side, dtype="str") for side in zip(*pairs, strict=True))
     rules = Rules(ruleset.learn(sources, targets), capitalises=True)
     return [

@@ -27,7 +27,7 @@ SWAPS = Path(__file__).with_name("swaps.tsv")
 
 
 def examples(swaps: pd.DataFrame) -> Iterator[tuple[Features, int]]:
-    """Of the swaps that careful mode would still weigh."""
+    """Yield the features and label of each swap that careful mode would still consider."""
     model = models.get("gender-en")
     assert isinstance(model, PgstModel)
     engine = model.engine()

@@ -47,11 +47,11 @@ class Starter:
             stylevis.fetch(self.corpus)
         return stylevis.load(self.corpus)
 
-    def telling_clauses(self) -> list[Pair]:
+    def extra_clauses(self) -> list[Pair]:
         if not self.clauses:
             return []
         pairs, budget = Task(self.dataset()).train(), self.options["pairs"]
-        return clauses.most_telling(pairs[budget:], pairs[:budget], self.clauses)
+        return clauses.most_informative(pairs[budget:], pairs[:budget], self.clauses)
 
 
 RECIPES = {
@@ -64,7 +64,7 @@ RECIPES = {
 
 
 def everyday_pairs(name: str) -> list[Pair]:
-    """Input first."""
+    """Return a starter's model-written and augmented pairs, source first."""
     archaic, formal = written("archaic-*.tsv"), formality().select("train")
     plain = [
         *(modern for modern, _ in archaic),
@@ -74,35 +74,35 @@ def everyday_pairs(name: str) -> list[Pair]:
     vary = more_pairs.Variations(plain)
     made: list[Pair] = []
     if name == "informal-to-formal":
-        own = list(zip(formal["source"], formal["target"], strict=True))
+        pairs = list(zip(formal["source"], formal["target"], strict=True))
         # The pairs themselves are its corpus.
-        made = [casual(vary.swapped(pair)[1], vary.chance) for pair in own]
-        return more_pairs.without_near_copies([*made, *_varied(vary.chance.sample(own, 600), vary, 1)])
+        made = [casual(vary.swapped(pair)[1], vary.rng) for pair in pairs]
+        return more_pairs.without_near_copies([*made, *_varied(vary.rng.sample(pairs, 600), vary, 1)])
     if name == "archaic-to-modern":
-        own = [(old, modern) for modern, old in archaic]
-        made = more_pairs.by_rules(archaic, vary.chance.sample(plain[len(archaic) :], 700))
+        pairs = [(old, modern) for modern, old in archaic]
+        made = more_pairs.by_rules(archaic, vary.rng.sample(plain[len(archaic) :], 700))
         made += [(old, modern) for modern, old in filter(None, map(vary.with_other_verb, archaic))]
     elif name == "modern-to-archaic":
-        own, made = archaic, list(filter(None, map(vary.with_other_verb, archaic)))
+        pairs, made = archaic, list(filter(None, map(vary.with_other_verb, archaic)))
     elif name == "disfluent-to-fluent":
-        own = written("disfluent.tsv")
-        made = [vary.disfluent(sentence) for sentence in vary.chance.sample(plain, 1200)]
+        pairs = written("disfluent.tsv")
+        made = [vary.disfluent(sentence) for sentence in vary.rng.sample(plain, 1200)]
     else:
-        own = written("toxic.tsv")
-        made = [(sentence, sentence) for sentence in vary.chance.sample(plain, 150)]
+        pairs = written("toxic.tsv")
+        made = [(sentence, sentence) for sentence in vary.rng.sample(plain, 150)]
     return more_pairs.without_near_copies(
-        [*own, *made, *_varied(own, vary, 2 if name == "toxic-to-neutral" else 1)]
+        [*pairs, *made, *_varied(pairs, vary, 2 if name == "toxic-to-neutral" else 1)]
     )
 
 
 def _varied(pairs: list[Pair], vary: more_pairs.Variations, times: int) -> list[Pair]:
-    settled = [(target, target) for _, target in vary.chance.sample(pairs, round(UNCHANGED * len(pairs)))]
-    return [vary.swapped(pair) for pair in [*pairs * times, *settled]]
+    unchanged = [(target, target) for _, target in vary.rng.sample(pairs, round(UNCHANGED * len(pairs)))]
+    return [vary.swapped(pair) for pair in [*pairs * times, *unchanged]]
 
 
 def options(name: str, folder: Path) -> dict[str, Any]:
     extra = folder / "extra.parquet"
-    pairs = [*everyday_pairs(name), *RECIPES[name].telling_clauses()]
+    pairs = [*everyday_pairs(name), *RECIPES[name].extra_clauses()]
     pd.DataFrame(pairs, columns=["source", "target"]).assign(split="train").to_parquet(extra)
     return {"extra": extra, "extra_repeats": 1, **RECIPES[name].options}
 

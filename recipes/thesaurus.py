@@ -1,4 +1,4 @@
-"""Derive the synonym table from WordNet 3.0's database files: `python -m stylevis.language.thesaurus.build FOLDER`.
+"""Derive the synonym table from WordNet 3.0's database files: `python -m recipes.thesaurus FOLDER`.
 
 A synonym's weight sums over the senses that two words share: how often the first word has that sense in
 WordNet's tagged texts, times the root of how often the second has it. Neighbouring senses count for less.
@@ -33,7 +33,7 @@ class Synset:
     pointers: list[tuple[str, Key]]
 
     def linked(self, symbol: str) -> list[Key]:
-        return [key for own, key in self.pointers if own == symbol]
+        return [key for kind, key in self.pointers if kind == symbol]
 
 
 def _records(file: Path) -> Iterator[list[str]]:
@@ -53,7 +53,7 @@ def _synsets(folder: Path) -> dict[Key, Synset]:
 
 
 def _senses(folder: Path) -> dict[Key, dict[Key, float]]:
-    """Each lemma's senses with their shares. One that was never tagged gets a little, by its rank."""
+    """Return each lemma's senses with their shares. One that was never tagged gets a little, by its rank."""
     tagged: Counter[tuple[str, str, int]] = Counter()
     for key, rank, count in _records(folder / "cntlist.rev"):
         lemma, _, rest = key.partition("%")
@@ -68,16 +68,16 @@ def _senses(folder: Path) -> dict[Key, dict[Key, float]]:
 
 
 def _opposed(key: Key, synsets: dict[Key, Synset]) -> set[Key]:
-    """A sense's antonyms, with the adjectives that cluster round them and round it."""
-    direct = {other for own in (key, *synsets[key].linked("&")) for other in synsets[own].linked("!")}
+    """Return a sense's antonyms, with the adjectives that cluster round them and round it."""
+    direct = {other for similar in (key, *synsets[key].linked("&")) for other in synsets[similar].linked("!")}
     return direct | {similar for other in direct for similar in synsets[other].linked("&")}
 
 
 def _synonyms(synsets: dict[Key, Synset], senses: dict[Key, dict[Key, float]]) -> dict[Key, dict[str, float]]:
     found: dict[Key, dict[str, float]] = defaultdict(lambda: defaultdict(float))
     decent = {key for key, synset in synsets.items() if _OFFENSIVE.isdisjoint(synset.linked(";u"))}
-    for (upos, lemma), own in senses.items():
-        for key, share in own.items():
+    for (upos, lemma), shares in senses.items():
+        for key, share in shares.items():
             if key not in decent or lemma not in synsets[key].words:
                 continue
             near = [(other, _NEAR.get((upos, symbol), 0)) for symbol, other in synsets[key].pointers]
@@ -102,7 +102,7 @@ def _opposites(synsets: dict[Key, Synset], senses: dict[Key, dict[Key, float]]) 
 
 
 def _adverbs(senses: dict[Key, dict[Key, float]]) -> dict[str, str]:
-    """Each adjective's adverb in -ly. WordNet links few adverbs to one another, so they borrow from these."""
+    """Return each adjective's adverb in -ly. WordNet links few adverbs, so they borrow the adjectives' links."""
     adjectives = (lemma for upos, lemma in senses if upos == "ADJ")
     spelt = ((each, ly) for each in adjectives for ly in (f"{each}ly", f"{each[:-1]}ily", f"{each}ally"))
     return {adjective: adverb for adjective, adverb in spelt if ("ADV", adverb) in senses}
@@ -120,8 +120,8 @@ def build(folder: Path) -> str:
             for word, weight in synonyms["ADJ", adjective].items()
             if word in adverbs
         }
-        own = synonyms["ADV", adverb]
-        own |= {word: max(weight, own[word]) for word, weight in borrowed.items()}
+        weights = synonyms["ADV", adverb]
+        weights |= {word: max(weight, weights[word]) for word, weight in borrowed.items()}
         opposites["ADV", adverb] |= {adverbs[word] for word in opposites["ADJ", adjective] if word in adverbs}
     lines = []
     for upos, lemma in sorted(synonyms.keys() | opposites.keys()):

@@ -5,7 +5,7 @@ from collections.abc import Callable
 import streamlit as st
 
 from stylevis import jobs
-from stylevis.charts import training as charts
+from stylevis.charts import models as charts
 from stylevis.jobs import Job, Status
 from stylevis.models import store
 from stylevis.ui.common import access, show, text, url, work

@@ -6,7 +6,7 @@ from typing import Any
 import pandas as pd
 import streamlit as st
 
-from stylevis.charts import training as charts
+from stylevis.charts import models as charts
 from stylevis.datasets.dataset import Info
 from stylevis.errors import counted
 from stylevis.models.base import TransferModel
@@ -78,11 +78,9 @@ def _gpt2(models: Sequence[Gpt2Model], info: Info) -> str:
             "Model", list(curves), label_visibility="collapsed", width=320, key="curve", bind="query-params"
         )
         show.chart(charts.losses(curves[name]), "losses")
-    if own := [model.card for model in models if not model.is_starter]:
-        better = sum(card.scores.gain.low > 0 for card in own)
-        return (
-            f"You have trained {counted(len(own), 'model')}, with {better} significantly better than copying."
-        )
+    if trained := [model.card for model in models if not model.is_starter]:
+        better = sum(card.scores.gain.low > 0 for card in trained)
+        return f"You have trained {counted(len(trained), 'model')}, with {better} significantly better than copying."
     return "Fine-tune GPT-2 on a dataset, alone or after training on several together, and see which does better."
 
 

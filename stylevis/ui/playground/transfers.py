@@ -1,4 +1,4 @@
-"""Trying models: outputs that stream in side by side, and whole files."""
+"""Choosing models and a text, and showing the outputs as they stream in side by side."""
 
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, replace
@@ -12,18 +12,16 @@ from streamlit.delta_generator import DeltaGenerator
 from stylevis.api.fetch import fetch
 from stylevis.errors import StyleVisError, listed
 from stylevis.jobs import Job
-from stylevis.language.diff import edit_label, word_diff
-from stylevis.language.direction import left_to_right
+from stylevis.language.diff import word_diff
 from stylevis.models import instant, store
 from stylevis.models.base import TransferModel
-from stylevis.models.gpt2.card import Gpt2Card
 from stylevis.models.pgst.card import PgstCard
 from stylevis.models.requests import Request, Rewrite
 from stylevis.options import Schema, Settings
 from stylevis.runtime import pretrained, remote
 from stylevis.runtime.tickets import Ticket, TicketState
 from stylevis.ui.common import access, options, rows, state, text, work
-from stylevis.ui.playground import human_changes, link, word_choices
+from stylevis.ui.playground import explanations, link
 from stylevis.workshop import limits
 
 MAX_CHARACTERS, REMEMBERED = 5_000, 24
@@ -47,8 +45,8 @@ class Chosen:
         )
 
     def picks(self, source: str) -> dict[int, str]:
-        """Return the user's own choices of words for this text."""
-        return word_choices.picks_of(self.model.card.name, self.mode, source)
+        """Return the user's choices of words for this text."""
+        return link.picks_of(self.model.card.name, self.mode, source)
 
     def submit(self, request: Request, owner: str = "") -> Ticket[Rewrite]:
         start = partial(self.model.submit, replace(request, may_be_cached=False), self.settings, owner)
@@ -83,13 +81,6 @@ def _options(model: TransferModel) -> Schema:
     if isinstance(model.card, PgstCard) and model.card.language != "en":
         schema["mode"]["start"] = "paper"
     return schema
-
-
-def _caution(card: PgstCard) -> str:
-    said = [*card.cautions(), card.accuracy()]
-    if card.language != "en":
-        said.append("It opens with the published method, since careful mode has synonyms only for English.")
-    return " ".join(said)
 
 
 def settings(models: Sequence[TransferModel]) -> list[Chosen]:
@@ -147,9 +138,8 @@ def source(every: Sequence[Chosen]) -> tuple[str, bool]:
     # As a default and not as state, so that after a restart the text that the browser still holds wins.
     default = ""
     if "examples" not in session:
-        linked = link.linked_text()
-        default = first if linked is None else linked
-        word_choices.restore_picks(default)
+        default = st.query_params.get("text", first)
+        link.restore_picks(default)
     session["examples"] = examples or [""]
     typed = st.text_area("Your text", default, key="source", height=90, persist_state="session")
     with st.container(horizontal=True):
@@ -160,7 +150,7 @@ def source(every: Sequence[Chosen]) -> tuple[str, bool]:
             )
     longest = MAX_CHARACTERS if access.is_host() else limits.LONGEST_TEXT
     modes = {chosen.model.card.name: chosen.mode for chosen in every if chosen.picks(typed)}
-    picks = word_choices.every_pick(typed)
+    picks = link.every_pick(typed)
     needs_no_link = typed == first and not picks
     link.write(None if needs_no_link or len(typed) > MAX_CHARACTERS else typed, picks, modes)
     if len(typed) > longest:
@@ -172,28 +162,28 @@ def source(every: Sequence[Chosen]) -> tuple[str, bool]:
 
 
 def _ticket(chosen: Chosen, source: str, again: bool) -> Ticket[Rewrite] | None:
-    """A request that is under way or answered is kept, so that other controls do not redo it.
+    """Return the request's ticket, which is kept so that other controls do not redo the work.
 
     A text leaves StyleVis only when Transfer is pressed. Until then, there is no ticket.
     """
     model, picks = chosen.model, chosen.picks(source)
     is_random = chosen.settings.get("method") == "sample"
     is_shared = source in store.examples(model.folder) and not (is_random or picks)
-    held = _examples if is_shared else st.session_state.setdefault("tickets", {})
+    tickets = _examples if is_shared else st.session_state.setdefault("tickets", {})
     key = repr((model.digest, source, chosen.settings, chosen.target, sorted(picks.items())))
-    answer = held[key].answer() if key in held else None
+    answer = tickets[key].answer() if key in tickets else None
     if model.destination() and not again:
-        return held.get(key)
+        return tickets.get(key)
     has_failed = answer and (answer.error or (answer.result and answer.result.failure))
     if answer is None or (answer.done and (has_failed or (again and is_random))):
         access.spend(limits.TRANSFERS)
         who = access.person()
-        held[key] = chosen.submit(
+        tickets[key] = chosen.submit(
             Request(source, chosen.target, dict(picks), in_detail=True), who.name if who else ""
         )
-    ticket = held[key]
-    if not is_shared and len(held) > REMEMBERED:
-        del held[next(iter(held))]
+    ticket = tickets[key]
+    if not is_shared and len(tickets) > REMEMBERED:
+        del tickets[next(iter(tickets))]
     return ticket
 
 
@@ -211,7 +201,7 @@ def _meanwhile(answer: TicketState[Rewrite]) -> str:
     return note + _output(escape(answer.preview))
 
 
-def side_by_side(every: Sequence[Chosen], source: str, again: bool, explanations: DeltaGenerator) -> None:
+def side_by_side(every: Sequence[Chosen], source: str, again: bool, below: DeltaGenerator) -> None:
     asked, tickets, places = [], [], []
     for chosen, column in zip(every, st.columns(len(every), border=True), strict=True):
         ticket, card = _ticket(chosen, source, again), chosen.model.card
@@ -234,9 +224,9 @@ def side_by_side(every: Sequence[Chosen], source: str, again: bool, explanations
         with place.container(), text.explaining():
             _result(chosen.model, ticket.answer().checked())
             text.note(ticket.answer().status)
-    with explanations:
+    with below:
         for chosen, ticket in zip(asked, tickets, strict=True):
-            _explain(chosen, ticket.answer().result)
+            explanations.explain(chosen.model, chosen.mode, ticket.answer().result)
 
 
 def _result(model: TransferModel, rewrite: Rewrite) -> None:
@@ -255,25 +245,3 @@ def _result(model: TransferModel, rewrite: Rewrite) -> None:
         )
     elif not rewrite.warnings and rewrite.outputs == [rewrite.text]:
         text.note("The model found nothing to change.")
-
-
-def _explain(chosen: Chosen, rewrite: Rewrite | None) -> None:
-    model = chosen.model
-    if rewrite and rewrite.reasons:
-        text.heading(f"The rules that fired, in {model.card.name}")
-        body = [
-            [escape(left_to_right(edit_label(each.source, each.target))), escape(each.why)]
-            for each in rewrite.reasons
-        ]
-        rows.html_table([("edit", "word"), ("where, and how regularly", "")], body)
-    if rewrite and rewrite.slots:
-        word_choices.explain(
-            model.card,
-            f"{model.card.name}:{chosen.mode}:{rewrite.text}",
-            rewrite.slots,
-            chosen.picks(rewrite.text),
-        )
-    if isinstance(model.card, PgstCard):
-        text.notice(_caution(model.card))
-    if rewrite and isinstance(model.card, Gpt2Card):
-        human_changes.beside(model, model.card.humans, rewrite.text, rewrite.output)

@@ -34,8 +34,8 @@ def form(every: Sequence[Chosen]) -> None:
             continue
         rewrites = _rewrites(chosen, texts, upload.file_id)
         if failed := [number for number, rewrite in enumerate(rewrites, 1) if rewrite.failure]:
-            said = f"These lines got no output, and are blank: {listed(failed)}. {rewrites[failed[0] - 1].failure}"
-            text.notice(said, "error")
+            message = f"These lines got no output, and are blank: {listed(failed)}. {rewrites[failed[0] - 1].failure}"
+            text.notice(message, "error")
         st.download_button(
             "The outputs, line for line",
             "".join(f"{rewrite.output}\n" for rewrite in rewrites),
@@ -51,7 +51,7 @@ def form(every: Sequence[Chosen]) -> None:
 
 
 def _may_send(chosen: Chosen, file_id: str) -> bool:
-    """A file leaves StyleVis only once Transfer has been pressed for that file and that model."""
+    """Say whether the file may go to the model. It leaves StyleVis only once Transfer is pressed for both."""
     if not (destination := chosen.model.destination()):
         return True
     allowed, key = st.session_state.setdefault("sent", set()), f"{file_id}:{chosen.model.digest}"
@@ -63,12 +63,12 @@ def _may_send(chosen: Chosen, file_id: str) -> bool:
 
 
 def _rewrites(chosen: Chosen, texts: Sequence[str], file_id: str) -> list[Rewrite]:
-    """They are kept as they come, so that another control does not start them again."""
-    held, name = st.session_state.setdefault("file_rewrites", {}), chosen.model.card.name
+    """Rewrite each line. Rewrites are kept as they come, so that another control does not restart them."""
+    cache, name = st.session_state.setdefault("file_rewrites", {}), chosen.model.card.name
     key = (file_id, chosen.model.digest, chosen.settings, chosen.target)
-    if held.get(name, [None])[0] != key:
-        held[name] = key, []
-    rewrites: list[Rewrite] = held[name][1]
+    if cache.get(name, [None])[0] != key:
+        cache[name] = key, []
+    rewrites: list[Rewrite] = cache[name][1]
     bar = st.empty()
     while len(rewrites) < len(texts):
         bar.progress(len(rewrites) / len(texts), f"Line {len(rewrites) + 1:,} of {len(texts):,}")
