@@ -4,10 +4,9 @@ import streamlit as st
 
 from stylevis.analysis.comparison import TRACK_RECORD, advice, rank_partners
 from stylevis.taxonomy import PROPERTIES
-from stylevis.ui import compare
-from stylevis.ui.common import access, measurements, reports, show, state, text, url, work
+from stylevis.ui import compare, taxonomy
+from stylevis.ui.common import access, exporting, measurements, show, state, text, url, work
 from stylevis.ui.datasets import dataset_table
-from stylevis.ui.taxonomy import tag_views
 
 dataset = state.dataset()
 headline = st.empty()
@@ -48,7 +47,7 @@ measurements.offer_rest([info for info in infos if not measurements.cached(info)
 text.heading("Side by side")
 show.table(table, "measurements", dataset_table.COLUMNS, cards=True)
 text.note(dataset_table.KEY)
-tagged = tag_views.consensus_table([info.name for info in infos]).dropna(axis="columns", how="all")
+tagged = taxonomy.consensus_table([info.name for info in infos]).dropna(axis="columns", how="all")
 if not tagged.empty:
     show.table(tagged.rename(columns=lambda name: PROPERTIES[name].title.lower()), "tags", cards=True)
-reports.downloads(dataset)
+exporting.report_button(dataset)

@@ -3,7 +3,7 @@ import streamlit as st
 from stylevis.datasets import library
 from stylevis.errors import counted
 from stylevis.published import F1_NOTE, PAPER, PUBLISHED
-from stylevis.ui.common import access, exporting, reports, show, state, text
+from stylevis.ui.common import access, exporting, show, state, text
 from stylevis.ui.datasets import catalogue, dataset_table, details, upload
 
 infos = state.infos(lambda problem: text.notice(problem, "error") if access.is_host() else None)
@@ -43,7 +43,7 @@ with st.container(border=True):
     )
     with st.container(horizontal=True):
         with text.explaining():
-            reports.downloads(state.load_two_sided(info))
+            exporting.report_button(state.load_two_sided(info))
             exporting.button(state.load(info.name))
         details.editing(info)
         catalogue.removing(info.name)

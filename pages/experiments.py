@@ -2,7 +2,7 @@ import streamlit as st
 
 from stylevis import evaluate, models, train
 from stylevis.evaluation import verdict
-from stylevis.ui.common import access, running, state, text
+from stylevis.ui.common import access, state, text, work
 from stylevis.ui.experiments import evaluating, score_views, scoreboard, trained, training
 
 known, dataset = list(access.known_models().values()), state.dataset()
@@ -17,7 +17,7 @@ view = st.segmented_control(
     bind="query-params",
     label_visibility="collapsed",
 )
-running.under_way(evaluate, train)
+work.under_way(evaluate, train)
 
 if view in kinds:
     if access.is_host() and (trainer := kinds[view].training):

@@ -1,21 +1,21 @@
 import streamlit as st
 
 import stylevis
-from stylevis.ui.common import access, running, state, text
-from stylevis.ui.rating import rating_form, studies
+from stylevis.ui import rating
+from stylevis.ui.common import access, state, text, work
 
-known = rating_form.shown_studies()
+known = rating.shown_studies()
 if known:
     text.finding("Say what you make of each text.")
 elif access.is_host():
     text.finding("There is no study yet. Make one from a model's outputs, and people can rate them blind.")
 else:
     text.finding("There is nothing to rate yet. This page will show the host's study once it is made.")
-    rating_form.wait_for_a_study()
-running.under_way(stylevis.study)
+    rating.wait_for_a_study()
+work.under_way(stylevis.study)
 # A rater's text comes first, so that on a phone it shares the screen with its questions and Save.
 form = None if access.is_host() else st.container()
-study = rating_form.pick_study(known)
+study = rating.pick_study(known)
 
 view = "Rate"
 if access.is_host():
@@ -32,10 +32,10 @@ if access.is_host():
         label_visibility="collapsed",
     )
 if view == "New study":
-    studies.form(state.dataset())
+    rating.new_study(state.dataset())
 elif study and view == "Results":
-    studies.results(study)
-    studies.against_metrics(study)
+    rating.results(study)
+    rating.against_metrics(study)
 elif study:
     with form or st.container():
-        rating_form.rate(study)
+        rating.rate(study)

@@ -5,8 +5,8 @@ from stylevis.errors import counted
 from stylevis.taxonomy import PROPERTIES, tags
 from stylevis.taxonomy.consensus import progress
 from stylevis.taxonomy.starting import MODEL, PAPER
+from stylevis.ui import taxonomy
 from stylevis.ui.common import access, state, text
-from stylevis.ui.taxonomy import tag_form, tag_views
 
 name = state.name()
 every = tags.tags(name)
@@ -24,7 +24,7 @@ text.note(
     "Its starting values are model-labelled, and give way to any person's." if MODEL in every else "",
     "" if library.exists(name) else "Its text is not here, which tagging does not need.",
 )
-tag_views.answers(every)
+taxonomy.tree(every)
 
 titles = ["Your tags", "Agreement", "All datasets", "History"]
 if access.is_host():
@@ -32,16 +32,16 @@ if access.is_host():
 mine, agreement, grid, history, *sharing = st.tabs(titles, key="taxonomy_tab", bind="query-params")
 if mine.open:
     with mine:
-        tag_form.form(name, access.author())
+        taxonomy.form(name, access.author())
 if agreement.open:
     with agreement:
-        tag_views.agreement(name, every)
+        taxonomy.agreement(name, every)
 if grid.open:
     with grid:
-        tag_views.grid()
+        taxonomy.grid()
 if history.open:
     with history:
-        tag_views.history(name)
+        taxonomy.history(name)
 if sharing and sharing[0].open:
     with sharing[0], text.explaining():
-        tag_views.sharing()
+        taxonomy.sharing()

@@ -7,9 +7,8 @@ import sys
 import pytest
 
 from stylevis import StyleVisError, database
-from stylevis.taxonomy import Answer, tags
+from stylevis.taxonomy import Answer, exchange, tags
 from stylevis.taxonomy.consensus import verdicts
-from stylevis.taxonomy.tags import exchange
 from tests import samples
 
 WRITER = """

@@ -7,7 +7,7 @@ import pandas as pd
 
 from stylevis import progress
 from stylevis.analysis import audit as checks
-from stylevis.analysis.audit.findings import Audit, Finding
+from stylevis.analysis.audit.check import Audit, Finding
 from stylevis.api.datasets import Data, load
 from stylevis.api.result import Part, Result
 from stylevis.charts import tables

@@ -10,7 +10,7 @@ from stylevis import progress
 from stylevis.analysis.changes import TOP, Changes, find_changes
 from stylevis.api.datasets import Data, Pair, two_styles
 from stylevis.api.result import Part, Result
-from stylevis.charts import change_tables
+from stylevis.charts import tables
 from stylevis.datasets.dataset import Info
 from stylevis.errors import StyleVisError
 from stylevis.runtime.results import Signature
@@ -48,11 +48,11 @@ class ChangesResult(Result):
 def _summary(found: Changes, styles: tuple[str, ...], words: pd.DataFrame, shown: int) -> Iterator[Part]:
     yield f"{found.headline(styles)} {found.coverage_sentence()}\n"
     if found.inventory:
-        for kind, title in change_tables.KINDS.items():
+        for kind, title in tables.EDIT_KINDS.items():
             if edits := found.inventory.of(kind)[: shown if kind == "words" else min(shown, 5)]:
-                yield from (title, change_tables.readable_edits(edits))
+                yield from (title, tables.readable_edits(edits))
     yield "Words and phrases that mark each style"
-    yield change_tables.readable_markers(words.groupby("style").head(shown), styles)
+    yield tables.readable_markers(words.groupby("style").head(shown), styles)
     if personal := found.markers.of_one_group[:shown]:
         yield f"Mostly one author's, and so no style: {', '.join(each.word for each in personal)}."
 
@@ -73,13 +73,13 @@ def changes(
     info, most = dataset.info, top or TOP
     found = find_changes(dataset, None if split == "all" else split, max(most, TOP))
     inventory = found.inventory
-    ranked = change_tables.markers(found.markers.ranked, info.styles)
+    ranked = tables.markers(found.markers.ranked, info.styles)
     values: dict[str, Any] = {
-        "edits": change_tables.edits(inventory.of("words", "punctuation")[:most] if inventory else []),
+        "edits": tables.edits(inventory.of("words", "punctuation")[:most] if inventory else []),
         "coverage": inventory.coverage if inventory else None,
-        "case": change_tables.edits(inventory.of("case")[:most] if inventory else []),
+        "case": tables.edits(inventory.of("case")[:most] if inventory else []),
         "words": ranked.groupby("style").head(most).reset_index(drop=True),
-        "words_of_one_group": change_tables.markers(found.markers.of_one_group[:most], info.styles),
+        "words_of_one_group": tables.markers(found.markers.of_one_group[:most], info.styles),
         "signature": f"{Signature.of(info)}|split:{split or 'all'}",
     }
     counts = {"dataset": info.name, "rows": found.rows, "total_edits": inventory.total if inventory else None}

@@ -14,7 +14,7 @@ from stylevis.datasets import writing
 from stylevis.datasets.dataset import Dataset
 from stylevis.datasets.readers import exported
 from stylevis.errors import StyleVisError, counted, listed
-from stylevis.reports import card
+from stylevis.reports import markdown
 from stylevis.reports.contents import Contents
 
 FOLDER = "/"  # in place of a file's ending
@@ -34,7 +34,9 @@ def part_of(dataset: Dataset, rows: pd.DataFrame) -> Dataset:
 
 def contents(dataset: Dataset, stem: str, suffix: str) -> writing.Files:
     if suffix == FOLDER:
-        return writing.hub_files(dataset) | {"README.md": card.render(Contents.known(dataset), True).encode()}
+        return writing.hub_files(dataset) | {
+            "README.md": markdown.dataset_card(Contents.known(dataset), True).encode()
+        }
     return writing.files(dataset, stem, suffix)
 
 

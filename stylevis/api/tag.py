@@ -14,11 +14,10 @@ from stylevis.api.result import Part, Result
 from stylevis.datasets.dataset import Dataset
 from stylevis.errors import StyleVisError, counted
 from stylevis.progress import tell
-from stylevis.taxonomy import PROPERTIES, Answer, tags
+from stylevis.taxonomy import PROPERTIES, Answer, exchange, tags
 from stylevis.taxonomy.consensus import verdicts
+from stylevis.taxonomy.exchange import ImportReport
 from stylevis.taxonomy.starting import Tags
-from stylevis.taxonomy.tags import exchange
-from stylevis.taxonomy.tags.merging import ImportReport
 
 
 @dataclass(repr=False)

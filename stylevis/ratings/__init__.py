@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from stylevis import database, files
 from stylevis.errors import StyleVisError, listed
 from stylevis.taxonomy import tags
-from stylevis.taxonomy.tags.names import first_spelling
+from stylevis.taxonomy.tags import first_spelling
 
 FACETS = ("fluent", "meaningful", "altered", "style")  # for style, yes is the second of the study's two
 GROUP_SIZE = 3

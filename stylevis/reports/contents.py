@@ -7,14 +7,14 @@ import pandas as pd
 
 from stylevis.analysis import measuring
 from stylevis.analysis.audit import CHECKS, find_faults
+from stylevis.analysis.audit.check import Audit
 from stylevis.analysis.audit.checks.personal_data import PersonalData
-from stylevis.analysis.audit.findings import Audit
 from stylevis.analysis.changes import Changes, find_changes
 from stylevis.analysis.changes.markers import SURE
 from stylevis.analysis.features import NAMED
 from stylevis.analysis.measuring import Measurements, published_for
 from stylevis.analysis.similarity import MEASURES
-from stylevis.charts import change_tables, tables
+from stylevis.charts import tables
 from stylevis.datasets.dataset import Dataset
 from stylevis.language import taggers
 from stylevis.published import DIVERGENCE_MARK, F1_NOTE, PAPER
@@ -176,7 +176,7 @@ class Contents:
             return
         styles = self.dataset.info.usual_styles
         if self.changes.inventory:
-            edits = change_tables.readable_edits(self.changes.inventory.of("words")[:TOP])
+            edits = tables.readable_edits(self.changes.inventory.of("words")[:TOP])
             rows = [[label, f"{count:,}", rate] for label, count, rate in edits.itertuples(index=False)]
             caption = f"{self.changes.headline(styles)} {self.changes.coverage_sentence()}"
             yield Section("edits", "What changes", caption, ["Edit", "Times", "Of its chances"], rows)

@@ -8,8 +8,8 @@ import pandas as pd
 import streamlit as st
 
 from stylevis.analysis.audit import CHECKS, USUAL_REPAIRS, repair, repairable
+from stylevis.analysis.audit.check import Audit, Finding
 from stylevis.analysis.audit.checks.misaligned import Misaligned
-from stylevis.analysis.audit.findings import Audit, Finding
 from stylevis.datasets import library
 from stylevis.datasets.dataset import Dataset
 from stylevis.errors import counted

@@ -9,8 +9,8 @@ from stylevis.analysis import browsing, changes
 from stylevis.analysis.changes import Changes, find_changes
 from stylevis.analysis.changes.edits import ROWS_KEPT, Edit, Inventory
 from stylevis.analysis.changes.markers import SURE, Markers
-from stylevis.charts import change_tables
 from stylevis.charts import changes as charts
+from stylevis.charts import tables
 from stylevis.datasets.dataset import Dataset, Info
 from stylevis.errors import counted
 from stylevis.language.diff import word_diff
@@ -33,13 +33,13 @@ def headline(info: Info, found: Changes | None) -> str:
 
 
 def edits(dataset: Dataset, inventory: Inventory) -> None:
-    kinds = [kind for kind in change_tables.KINDS if inventory.of(kind)]
+    kinds = [kind for kind in tables.EDIT_KINDS if inventory.of(kind)]
     if not kinds:
         return
     left, right = st.columns([3, 2], gap="large")
     with left:
         kind = st.pills(
-            "Kind of edit", kinds, default=kinds[0], required=True, format_func=change_tables.KINDS.__getitem__,
+            "Kind of edit", kinds, default=kinds[0], required=True, format_func=tables.EDIT_KINDS.__getitem__,
             key="kind", bind="query-params", label_visibility="collapsed",
         )  # fmt: skip
         listed, bars = {edit.label: edit for edit in inventory.of(kind)}, st.container()
@@ -62,7 +62,7 @@ def edits(dataset: Dataset, inventory: Inventory) -> None:
             lambda point: st.session_state.update(edit=list(listed)[point["point_index"]]),
         )
         text.note("Select a bar to read its pairs, and to see how regularly the edit is made.")
-        show.download(change_tables.edits(inventory.edits), f"{dataset.name}-edits")
+        show.download(tables.edits(inventory.edits), f"{dataset.name}-edits")
     _pairs_with(dataset, chosen)
 
 
@@ -120,7 +120,7 @@ def words(dataset: Dataset, markers: Markers, split: str | None) -> None:
         )
     with right:
         ranked(markers, styles, phrases, LISTED)
-        show.download(change_tables.markers(markers.ranked, styles), f"{dataset.name}-words")
+        show.download(tables.markers(markers.ranked, styles), f"{dataset.name}-words")
     if personal := markers.of_one_group[:10]:
         text.notice(
             "These would rank high, but are mostly one author's: "

@@ -9,7 +9,6 @@ from itsdangerous import BadData, URLSafeSerializer
 from stylevis import database
 from stylevis.errors import StyleVisError
 from stylevis.taxonomy import tags
-from stylevis.taxonomy.tags import names
 from stylevis.workshop.room import Room
 
 COOKIE = "stylevis_pass"
@@ -31,7 +30,7 @@ def join(room: Room, name: str, is_host: bool = False, returning: str = "") -> P
     `returning` is a token from the browser's form: the same form sent twice, as on bad wifi, joins once.
     """
     name = _tidied(name)
-    folded = names.folded(name)
+    folded = tags.folded(name)
     with database.transaction(write=True) as connection:
         query = "SELECT folded, name, is_host, token FROM people WHERE room = ?"
         known = {row[0]: row[1:] for row in connection.execute(query, (room.identity,))}
@@ -60,7 +59,7 @@ def release(room: Room, name: str) -> None:
         connection.execute(
             "INSERT INTO people VALUES (?, ?, ?, FALSE, ?, ?) "
             "ON CONFLICT DO UPDATE SET token = excluded.token, time = excluded.time",
-            (room.identity, names.folded(name), name, _RELEASED, datetime.now(UTC).isoformat()),
+            (room.identity, tags.folded(name), name, _RELEASED, datetime.now(UTC).isoformat()),
         )
 
 
@@ -87,13 +86,13 @@ def was_freed(room: Room, person: Person) -> bool:
 
 def _since(connection: sqlite3.Connection, room: Room, name: str) -> str:
     query = "SELECT time FROM people WHERE room = ? AND folded = ?"
-    found = connection.execute(query, (room.identity, names.folded(name))).fetchone()
+    found = connection.execute(query, (room.identity, tags.folded(name))).fetchone()
     return found[0] if found else ""
 
 
 def _with_tags_or_ratings(connection: sqlite3.Connection) -> dict[str, str]:
     earlier = connection.execute("SELECT author FROM tag_saves UNION SELECT rater FROM seats").fetchall()
-    return {names.folded(name): name for (name,) in earlier}
+    return {tags.folded(name): name for (name,) in earlier}
 
 
 def _tidied(typed: str) -> str:

@@ -10,8 +10,7 @@ import pandas as pd
 
 from stylevis import progress, registry
 from stylevis.analysis.audit import alignment
-from stylevis.analysis.audit.check import Audited, Check, RowCheck
-from stylevis.analysis.audit.findings import Audit
+from stylevis.analysis.audit.check import Audit, Audited, Check, RowCheck
 from stylevis.datasets.dataset import Dataset
 from stylevis.datasets.readers import ReadOptions, read_paths
 from stylevis.errors import StyleVisError, counted, listed

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from stylevis.analysis.audit.findings import MOST_LINES, Finding
+from stylevis.analysis.audit.check import MOST_LINES, Finding
 from stylevis.analysis.audit.matching import NONE, Matching, match, match_without_landmarks
 from stylevis.datasets.dataset import Dataset, Skipped
 from stylevis.errors import counted, listed

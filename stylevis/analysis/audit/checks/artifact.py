@@ -5,8 +5,7 @@ import re
 import numpy as np
 
 from stylevis.analysis.audit import shortcuts
-from stylevis.analysis.audit.check import Audited, Check, Outcome
-from stylevis.analysis.audit.findings import Finding
+from stylevis.analysis.audit.check import Audited, Check, Finding, Outcome
 from stylevis.analysis.audit.shortcuts import Contrast
 from stylevis.datasets.dataset import Dataset
 from stylevis.errors import counted

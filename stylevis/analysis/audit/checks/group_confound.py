@@ -1,8 +1,7 @@
 """Labels that a classifier tells apart by who wrote the texts."""
 
 from stylevis.analysis.audit import shortcuts
-from stylevis.analysis.audit.check import Audited, Check, Outcome
-from stylevis.analysis.audit.findings import Finding
+from stylevis.analysis.audit.check import Audited, Check, Finding, Outcome
 from stylevis.analysis.audit.shortcuts import Contrast
 from stylevis.datasets.dataset import Dataset
 from stylevis.datasets.splits import seeded_splits

@@ -3,8 +3,7 @@
 from dataclasses import replace
 
 from stylevis.analysis.audit import alignment
-from stylevis.analysis.audit.check import Audited, Check, Outcome
-from stylevis.analysis.audit.findings import Finding
+from stylevis.analysis.audit.check import Audited, Check, Finding, Outcome
 from stylevis.datasets.dataset import Dataset
 from stylevis.errors import StyleVisError
 

@@ -1,7 +1,8 @@
 """Each author's tags for each dataset, with their history. Tags go by name, and outlast a dataset's text."""
 
 import sqlite3
-from collections.abc import Mapping
+import unicodedata
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 
 from stylevis import database, taxonomy
@@ -10,9 +11,18 @@ from stylevis.errors import StyleVisError, listed
 from stylevis.published import PUBLISHED
 from stylevis.taxonomy import PROPERTIES, Answer
 from stylevis.taxonomy.starting import MODEL, PAPER, Tags, starting_tags
-from stylevis.taxonomy.tags.names import first_spelling, folded
 
 MAX_AUTHOR = 80
+
+
+def folded(name: str) -> str:
+    """Return what names are compared by, so that letter case and the way an accent was typed make no second person."""
+    return unicodedata.normalize("NFKC", name).casefold()
+
+
+def first_spelling(name: str, known: Iterable[str]) -> str:
+    """Return the first of `known` that is this person, or else the name as it is."""
+    return next((each for each in known if folded(each) == folded(name)), name)
 
 
 @dataclass(frozen=True)

@@ -1,1 +1,0 @@
-"""The Rating page."""
