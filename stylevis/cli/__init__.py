@@ -52,7 +52,7 @@ _WARNINGS = _Warnings()
 
 
 def _check_encoding(arguments: list[str]) -> None:
-    """Python keeps a byte that it cannot decode as a lone surrogate. Only an existing file's name may have one."""
+    """Refuse an argument with undecodable bytes, which Python keeps as lone surrogates, unless it names a file."""
     for argument in arguments:
         if re.search("[\ud800-\udfff]", argument) and not Path(argument).exists():
             raise StyleVisError(

@@ -39,7 +39,7 @@ def _evaluating() -> list[type["Options"]]:
 
 
 class _Transfer(Command):
-    """It takes one text, or else reads a text from each line of standard input.
+    """The command that rewrites one text, or else each line of standard input.
 
     It prints only the outputs, so that a pipe gets a line for each line that it sent.
     """
@@ -48,36 +48,37 @@ class _Transfer(Command):
         for each in super().inputs():
             yield replace(each, annotation=str, default=None) if each.name == "texts" else each
 
-    def call(self, given: dict[str, Any], extra: list[str]) -> Any:
+    def call(self, given: dict[str, Any]) -> Any:
         from stylevis import models
         from stylevis.datasets.readers.decoding import text_lines
 
         if "texts" not in given:
             models.get(given["model"])  # refused before waiting for standard input
             given["texts"] = text_lines(sys.stdin.buffer.read(), "The input")
-        result = super().call(given, extra)
+        result = super().call(given)
         separator = "\n" if isinstance(given["texts"], str) else "\t"
         return replace(result, _parts=[separator.join(each) for each in result.table["alternatives"]])
 
 
 @dataclass(frozen=True)
 class _Train(Command):
-    """It trains one kind of model. An option for several names may be given once, as in `--multitask a b`."""
+    """The command that trains one kind of model. An option may take several values, as in `--multitask a b`."""
 
     kind: str = ""
 
     def inputs(self) -> Iterator[Input]:
-        return (each for each in super().inputs() if each.name != "kind")
+        yield from (each for each in super().inputs() if each.name != "kind")
+        yield Input("more", list[str], None, "Further values of an option that takes several.", ())
 
-    def call(self, given: dict[str, Any], extra: list[str]) -> Any:
-        several = [name for name, value in given.items() if isinstance(value, list)]
-        if extra and not several:
-            raise StyleVisError(
-                f"Train on one dataset, not on {given['data']} and {' '.join(extra)}. --help says how to add others."
-            )
-        if extra:
-            given[several[0]] += extra
-        return super().call(given | {"kind": self.kind}, extra)
+    def call(self, given: dict[str, Any]) -> Any:
+        if more := given.pop("more", None):
+            lists = [value for value in given.values() if isinstance(value, list)]
+            if not lists:
+                raise StyleVisError(
+                    f"Train on one dataset, not on {given['data']} and {' '.join(more)}. --help says how to add others."
+                )
+            lists[0].extend(more)
+        return super().call(given | {"kind": self.kind})
 
 
 _OUTPUT = {"output": "--output -o"}
@@ -156,7 +157,7 @@ class _Kinds(TyperGroup):
         command = _Train(
             train.module, train.function_name, example, train.flags, lambda: [training.options], cmd_name
         )
-        return command.build(cmd_name, training.help, allows_extra=True)
+        return command.build(cmd_name, training.help)
 
 
 class Commands(TyperGroup):
@@ -167,11 +168,10 @@ class Commands(TyperGroup):
         if not (command := COMMANDS.get(cmd_name)):
             return None
         if isinstance(command, _Train):
-            epilog = f"Example: stylevis {command.example}"
             return _Kinds(
                 name=cmd_name,
                 help=command.summary,
-                epilog=epilog,
+                epilog=command.epilog,
                 no_args_is_help=True,
                 rich_markup_mode=None,
             )

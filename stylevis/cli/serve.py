@@ -1,10 +1,11 @@
-"""`stylevis serve`."""
+"""The `stylevis serve` command."""
 
 import os
 import socket
 import ssl
 import sys
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import replace
 
 import psutil
@@ -61,7 +62,9 @@ def serve(
     migration.run()
     with progress.shown():
         taggers.obtain("en")
-    shown = _own_address() if host in EVERY_ADDRESS else f"[{host}]" if ":" in host else host
+    shown = f"[{host}]" if ":" in host else host
+    if host in EVERY_ADDRESS:
+        shown = _network_address()
     address = f"{'https' if certificate else 'http'}://{shown}:{port}"
     os.environ.pop(room.VARIABLE, None)
     if needs_code:
@@ -105,6 +108,7 @@ def _check_certificate(certificate: str | None, key: str | None) -> None:
 
 
 def _prepare(datasets: Sequence[str], allow_offensive: bool | None, new_code: bool, warm: bool) -> None:
+    """Save the room's settings and, with `warm`, compute what its pages will show."""
     from stylevis.datasets import library
     from stylevis.workshop import room, warming
 
@@ -118,43 +122,40 @@ def _prepare(datasets: Sequence[str], allow_offensive: bool | None, new_code: bo
     for info in map(library.info, datasets):
         if info.offensive and not allow_offensive:
             raise StyleVisError(f"{info.name} holds offensive text. Leave it out, or add --allow-offensive.")
-    held = replace(before or room.Room.new(), allow_offensive=allow_offensive, datasets=tuple(datasets))
-    if held != before:  # so that a restart works on a full disk
-        room.save(held)
+    workshop = replace(before or room.Room.new(), allow_offensive=allow_offensive, datasets=tuple(datasets))
+    if workshop != before:  # so that a restart works on a full disk
+        room.save(workshop)
     if warm:
         with progress.shown():
-            report = list(warming.results(held))
+            report = list(warming.results(workshop))
         tell("\n".join(report))
         os.environ[room.WARM] = "1"
         for child in psutil.Process().children(recursive=True):  # idle workers, which would outlive the exec
             child.kill()
 
 
-def _own_address() -> str:
-    """Return this machine's address in the room: a private one, and not a container's bridge, if there is a choice."""
+def _network_address() -> str:
+    """Return this machine's IPv4 address, preferring a physical interface and then a private network."""
     up = {name for name, state in psutil.net_if_stats().items() if state.isup}
-    found = [
-        (
-            name.startswith(("docker", "br-", "veth", "vir", "vmnet", "tun", "utun")),
-            not each.address.startswith(("192.168.", "10.", "172.")),
-            each.address,
-        )
-        for name, addresses in psutil.net_if_addrs().items()
-        for each in addresses
-        if name in up and each.family == socket.AF_INET and not each.address.startswith(("127.", "169.254."))
-    ]
-    return str(min(found)[2]) if found else "127.0.0.1"
+    candidates = []
+    for name, addresses in psutil.net_if_addrs().items():
+        is_virtual = name.startswith(("docker", "br-", "veth", "vir", "vmnet", "tun", "utun"))
+        for each in addresses:
+            if (
+                name in up
+                and each.family == socket.AF_INET
+                and not each.address.startswith(("127.", "169.254."))
+            ):
+                is_public = not each.address.startswith(("192.168.", "10.", "172."))
+                candidates.append((is_virtual, is_public, each.address))
+    return str(min(candidates)[2]) if candidates else "127.0.0.1"
 
 
 def _free_port(host: str, asked: int | None) -> int:
+    family = socket.AF_INET6 if ":" in host else socket.AF_INET
     for port in [asked] if asked else USUAL_PORTS:
-        try:
-            with socket.create_server(
-                (host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET
-            ):
-                return port
-        except (OSError, OverflowError):
-            continue
+        with suppress(OSError, OverflowError), socket.create_server((host, port), family=family):
+            return port
     raise StyleVisError(
         f"Port {asked or USUAL_PORTS[0]} on {host} is in use or not allowed. Choose another with "
         "--port, or check --host."
