@@ -140,7 +140,7 @@ def test_each_text_is_parsed_once(cache, spacy, monkeypatch):
 def test_workers_give_the_same_table_as_one_process(cache, monkeypatch):
     texts = samples.pairs(900).to_numpy().ravel().tolist()
     shared = extraction.feature_table(texts, "en", None)
-    monkeypatch.setattr(extraction, "WORTH_WORKERS", 10**9)
+    monkeypatch.setattr(extraction, "MIN_FOR_WORKERS", 10**9)
     monkeypatch.setattr(extraction, "CHUNK", 77)
     for name, block in extraction.feature_table(texts, "en", None).items():
         assert block.names == shared[name].names and (block.values != shared[name].values).sum() == 0

@@ -64,7 +64,7 @@ def test_a_blank_line_inside_a_shifted_stretch(run, tmp_path):
     aligned_files(run, tmp_path, table["casual"], [*targets, "one line more"])
     said = run("audit", "shifted", "--save-as", "mended").err
     assert pairs_in("mended") == table.drop([100, 150]).to_numpy().tolist()
-    assert "realigned 98 pairs and dropped 2 sources with no sure partner (line 101, 151)" in said
+    assert "realigned 98 pairs and dropped 2 sources with no confident match (line 101, 151)" in said
     assert "already left out" not in said
 
 

@@ -7,7 +7,7 @@ from stylevis.language.taggers import Parse
 
 
 def untagged(text, language="en"):
-    return features.features_of(text, language, features.NO_PARSE, features.shortfalls(language, None))
+    return features.features_of(text, language, features.NO_PARSE, features.missing_resources(language, None))
 
 
 def test_readability_checks(run, spacy):

@@ -58,7 +58,7 @@ def test_the_test_split_does_not_reach_the_model():
     second = Classifier.fit({"SenL": dense(values)}, examples.side, train)
     assert first.weights["BoW"] == 0
     assert first.weights["SenL"] == pytest.approx(second.weights["SenL"], rel=1e-2)
-    assert first.scalings["SenL"].spread == second.scalings["SenL"].spread
+    assert first.scalings["SenL"].std == second.scalings["SenL"].std
 
 
 def test_cross_validation_keeps_a_pair_together_and_says_so():

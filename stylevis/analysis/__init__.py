@@ -1,1 +1,1 @@
-"""Workflows: each computes a result for a dataset, or reads it from the cache."""
+"""The analyses of a dataset. Each computes a result, or reads it from the cache."""

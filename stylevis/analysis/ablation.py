@@ -1,6 +1,6 @@
-"""Keep-one-group ablation, the datasets paper's Table 5: how well each group alone tells the sides apart.
+"""Keep-one-group ablation, the datasets paper's Table 5: a classifier's accuracy with each feature group alone.
 
-The paper reports plain accuracy. This adds an interval, and the ceiling that identical pairs set.
+The paper reports plain accuracy. This adds a confidence interval, and the ceiling that identical pairs set.
 """
 
 from dataclasses import dataclass, field
@@ -22,7 +22,7 @@ EXAMPLES_PER_CUE = 3
 
 @dataclass(frozen=True)
 class Cue:
-    """A feature or word that the classifier leans on. A positive strength points to the target side."""
+    """A feature or word with a large weight in the classifier. A positive strength predicts the target side."""
 
     group: str
     name: str
@@ -52,17 +52,17 @@ def ablate(table: FeatureTable, examples: Examples) -> Ablation:
     if reason := examples.too_few():
         return Ablation(reason)
     folds, method = examples.folds()
-    kept = {name: {name: block} for name, block in table.items()} | {FULL: table}
+    feature_sets = {name: {name: block} for name, block in table.items()} | {FULL: table}
     groups = {}
     # One at a time: liblinear draws from one global generator, so threads would change the result.
-    for done, (name, blocks) in enumerate(kept.items()):
-        progress.report("Fitting classifiers", done, len(kept))
-        groups[name] = _keep(blocks, examples, folds)
+    for done, (name, blocks) in enumerate(feature_sets.items()):
+        progress.report("Fitting classifiers", done, len(feature_sets))
+        groups[name] = _score_group(blocks, examples, folds)
     return Ablation(method, {FULL: groups[FULL]} | groups, ceiling(examples))
 
 
 def ceiling(examples: Examples) -> float | None:
-    """Return 1 - identical/2 on the scored pairs: of two equal texts, one must be classed wrongly."""
+    """Return the highest possible accuracy on the scored pairs: one text of each identical pair is misclassified."""
     if not examples.paired:
         return None
     count = len(examples.texts) // 2
@@ -71,13 +71,13 @@ def ceiling(examples: Examples) -> float | None:
     return 1 - float(np.mean(identical)) / 2
 
 
-def _keep(table: FeatureTable, examples: Examples, folds: list[Fold]) -> GroupResult:
+def _score_group(table: FeatureTable, examples: Examples, folds: list[Fold]) -> GroupResult:
     predicted, classifiers = held_out_predictions(table, examples.side, folds)
     seen = None
     train, dev = examples.where("train"), examples.where("dev")
     if examples.group is not None and len(folds) == 1 and examples.tests_unseen_groups():
         dev = dev[np.isin(examples.group[dev], examples.group[train])]
-        if examples.both_sides(dev):
+        if examples.has_both_sides(dev):
             seen = score(classifiers[0].predict(table, dev), examples.side[dev], examples.unit[dev])
     return GroupResult(
         score(predicted, examples.side, examples.unit), _cues(table, examples, classifiers), seen
@@ -93,21 +93,22 @@ def _cues(table: FeatureTable, examples: Examples, classifiers: list[Classifier]
     cues = []
     # Words and other features are ranked apart, or the words would crowd the others out.
     for is_ranked, (side, sign) in product((~is_word, is_word), enumerate((-1, 1))):
-        leaning = sign * np.where(is_ranked, strengths, 0)
-        for position in np.argsort(-leaning, kind="stable")[: min(CUES_PER_SIDE, (leaning > 0).sum())]:
+        toward_side = sign * np.where(is_ranked, strengths, 0)
+        for position in np.argsort(-toward_side, kind="stable")[
+            : min(CUES_PER_SIDE, (toward_side > 0).sum())
+        ]:
             group, index = columns[position]
-            shown = _illustrate(table[group].column(index), examples, side)
+            shown = _example_texts(table[group].column(index), examples, side)
             cues.append(Cue(group, table[group].names[index], float(strengths[position]), shown))
     return cues
 
 
-def _illustrate(column: np.ndarray, examples: Examples, side: int) -> list[str]:
-    """Return texts of that side where the column is high, but is no freak: from its top tenth, of usual length."""
+def _example_texts(column: np.ndarray, examples: Examples, side: int) -> list[str]:
+    """Return texts of ordinary length from one side, with a value in the column's top decile."""
     known = np.flatnonzero((examples.side == side) & ~np.isnan(column) & (column > np.nanmin(column)))
     if not len(known):
         return []
-    high = known[
-        column[known] >= np.quantile(column[known], 0.9 if len(np.unique(column[known])) > 10 else 0)
-    ]
+    values = column[known]
+    high = known[values >= np.quantile(values, 0.9)] if len(np.unique(values)) > 10 else known
     texts = dict.fromkeys(examples.texts[index] for index in high[:: max(1, len(high) // 50)])
     return [text[:400] for text in sorted(texts, key=lambda text: abs(len(text) - 70))[:EXAMPLES_PER_CUE]]

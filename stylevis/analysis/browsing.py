@@ -1,4 +1,4 @@
-"""Finding rows. A query is plain text, never a pattern."""
+"""Searching and filtering rows. A query is plain text, never a pattern."""
 
 import re
 from collections.abc import Sequence
@@ -12,6 +12,7 @@ from stylevis.datasets.dataset import Dataset
 from stylevis.language.diff import Piece
 from stylevis.language.tokens import spelling_pattern, tokenize
 
+# For each order, whether Jaccard ascends.
 ORDERS = {"As in the file": None, "Most changed first": True, "Least changed first": False}
 
 
@@ -24,7 +25,7 @@ def _containing(rows: pd.DataFrame, columns: Sequence[str], query: str) -> pd.Da
 
 
 def hits(text: str, query: str) -> list[Piece]:
-    """Return the text, with what the query finds as its changed pieces."""
+    """Cut the text into pieces, with the query's matches marked as changed."""
     patterns = map(spelling_pattern, sorted(query.split(), key=len, reverse=True))
     parts = re.split(f"({'|'.join(patterns)})", text, flags=re.IGNORECASE)
     return [Piece(part, bool(number % 2)) for number, part in enumerate(parts) if part]
@@ -37,18 +38,17 @@ def pairs(
     if (low, high) != (0, 1) or ORDERS[order] is not None:
         rows = rows.assign(jaccard=measuring.scores(dataset)["jaccard"])
         rows = rows[rows["jaccard"].between(low - 1e-9, high + 1e-9)]
-        rows = (
-            rows
-            if ORDERS[order] is None
-            else rows.sort_values("jaccard", ascending=ORDERS[order], kind="stable")
-        )
+    if ORDERS[order] is not None:
+        rows = rows.sort_values("jaccard", ascending=ORDERS[order], kind="stable")
     return _containing(rows, dataset.text_columns if side is None else [dataset.text_columns[side]], query)
 
 
 def texts(dataset: Dataset, query: str, labels: Sequence[str], chosen_groups: Sequence[str]) -> pd.DataFrame:
     rows = dataset.rows
-    for column, wanted in (("label", labels), ("group", chosen_groups)):
-        rows = rows[rows[column].isin(wanted)] if wanted else rows
+    if labels:
+        rows = rows[rows["label"].isin(labels)]
+    if chosen_groups:
+        rows = rows[rows["group"].isin(chosen_groups)]
     return _containing(rows, ["text"], query)
 
 
@@ -66,7 +66,7 @@ def in_bin(dataset: Dataset, split: str, measure: Measure, index: int) -> pd.Dat
 
 
 def with_phrase(dataset: Dataset, phrase: str, side: int, split: str | None, most: int) -> pd.DataFrame:
-    """Return the first rows whose text in that style has these very tokens in a row."""
+    """Return the first rows whose text in that style contains the phrase, token for token."""
     rows = dataset.select(split)
     column = dataset.text_columns[side] if dataset.paired else "text"
     if not dataset.paired:

@@ -25,7 +25,7 @@ class Scaling:
     """How one block's columns enter the model, learnt from the training rows alone."""
 
     mean: np.ndarray
-    spread: np.ndarray
+    std: np.ndarray
     standardise: bool
 
     @classmethod
@@ -40,9 +40,9 @@ class Scaling:
         return cls(mean, np.sqrt(np.where(variance > 1e-12, variance, 0)), standardise)
 
     def apply(self, values: Any) -> Any:
-        """A missing value becomes the mean, and a column that was constant in training becomes 0."""
-        varies = self.spread > 0
-        scale = varies / np.where(varies & self.standardise, self.spread, 1)
+        """Scale the values. A missing one becomes the mean, and a column that was constant in training becomes 0."""
+        varies = self.std > 0
+        scale = varies / np.where(varies & self.standardise, self.std, 1)
         if sparse.issparse(values):
             # Centring would fill in the zeros, and only moves the intercept.
             return values @ sparse.diags(scale)
@@ -82,7 +82,7 @@ class Classifier:
     def strengths(self, name: str) -> np.ndarray:
         """Return each column's weight for one standard deviation, which makes words and features comparable."""
         scaling = self.scalings[name]
-        return self.weights[name] * (1 if scaling.standardise else scaling.spread)
+        return self.weights[name] * (1 if scaling.standardise else scaling.std)
 
 
 def held_out_predictions(
@@ -99,17 +99,13 @@ def held_out_predictions(
 def score(predicted: np.ndarray, side: np.ndarray, unit: np.ndarray) -> BalancedAccuracy:
     """Return balanced accuracy with a 95% bootstrap interval.
 
-    A unit, such as a pair with its repeats, is drawn whole.
+    A unit, such as a pair with its duplicates, is resampled as a whole.
     """
     scored = predicted >= 0
-    right, side, unit = (
-        (predicted == side)[scored],
-        side[scored],
-        np.unique(unit[scored], return_inverse=True)[1],
-    )
-    tallies = [
-        np.bincount(unit, own) for own in ((side == 0) & right, (side == 1) & right, side == 0, side == 1)
-    ]
+    correct, side = (predicted == side)[scored], side[scored]
+    _, unit = np.unique(unit[scored], return_inverse=True)
+    masks = (side == 0) & correct, (side == 1) & correct, side == 0, side == 1
+    tallies = [np.bincount(unit, mask) for mask in masks]
     # Few units differ in their tallies, so resampling them comes to drawing how many there are of each kind.
     kinds, counts = np.unique(np.column_stack(tallies), axis=0, return_counts=True)
     drawn = np.random.default_rng(SEED).multinomial(counts.sum(), counts / counts.sum(), RESAMPLES)

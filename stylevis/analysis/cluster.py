@@ -27,9 +27,7 @@ def run(address: str, function: Callable[..., T], jobs: Iterable[tuple[Any, ...]
         raise StyleVisError(
             f"No Dask scheduler answers at {address} ({error}). Check the address, such as tcp://10.0.0.5:8786."
         ) from error
-    logging.getLogger("distributed").setLevel(
-        logging.CRITICAL
-    )  # we report what matters, without its tracebacks
+    logging.getLogger("distributed").setLevel(logging.CRITICAL)  # failures are reported below
     with client:
         try:
             yield from _results(client, function, enumerate(jobs))

@@ -1,4 +1,4 @@
-"""Ranking datasets as partners for multi-task training. docs/taxonomy.md has the method, and how well it does."""
+"""Ranking datasets as partners for multi-task training. docs/methods.md has the method, and how well it does."""
 
 import math
 from dataclasses import dataclass
@@ -20,19 +20,19 @@ from stylevis.runtime.results import Signature
 from stylevis.taxonomy import PROPERTIES, tags
 from stylevis.taxonomy.consensus import consensus, verdicts
 
-ALIKE_COSINE = 0.5
-ALIKE_JACCARD_GAP = 0.1
+SIMILAR_COSINE = 0.5
+SIMILAR_JACCARD_GAP = 0.1
 ACCURACY_WEIGHT = 2  # accuracy runs from 0.5 to 1, which is half of Jaccard's range
 # From `benchmarks.partners`.
 TRACK_RECORD = (
     "On six English corpora, this ranking followed what pre-training on each partner really gained at a Spearman of "
-    "0.58: better than chance, and far from sure. Only training can confirm it."
+    "0.58: better than chance, but not reliable. Only training can confirm it."
 )
 
 
 @dataclass(frozen=True)
 class Figures:
-    """What the distance and the reasons are made of. A figure that cannot be had is None."""
+    """The measurements behind a distance. One that cannot be computed is None."""
 
     shift_cosine: float | None
     vocabulary_distance: float
@@ -45,12 +45,12 @@ class Figures:
 class Partner:
     name: str
     distance: float
-    parts: dict[str, float]  # whose mean is the distance
+    parts: dict[str, float]  # the distance is their mean
     reasons: list[str]
     figures: Figures
     shared: list[str]  # the properties with a fixed set of values on which both agree
     differing: list[str]
-    trainable: bool  # together with the chosen one, by the rule of `trainable.py`
+    trainable: bool  # whether it can be trained together with the chosen dataset
 
 
 def rank_partners(chosen: Dataset, *others: Dataset) -> list[Partner]:
@@ -103,14 +103,14 @@ def _jaccard(dataset: Dataset) -> float:
 
 
 def _figures(chosen: Dataset, other: Dataset) -> Figures:
-    mine, theirs = _profile(chosen), _profile(other)
+    first, second = _profile(chosen), _profile(other)
 
     def compute() -> Figures:
         return Figures(
-            shift_cosine=profiles.shift_cosine(mine, theirs),
-            vocabulary_distance=profiles.vocabulary_distance(mine, theirs),
-            own_accuracy=mine.accuracy,
-            cross_accuracy=profiles.cross_accuracy(theirs, _sample(chosen)),
+            shift_cosine=profiles.shift_cosine(first, second),
+            vocabulary_distance=profiles.vocabulary_distance(first, second),
+            own_accuracy=first.accuracy,
+            cross_accuracy=profiles.cross_accuracy(second, _sample(chosen)),
             jaccard_gap=abs(_jaccard(chosen) - _jaccard(other)) if chosen.paired and other.paired else None,
         )
 
@@ -120,15 +120,15 @@ def _figures(chosen: Dataset, other: Dataset) -> Figures:
 
 def _partner(chosen: Dataset, other: Dataset) -> Partner:
     figures, answers = _figures(chosen, other), {each: tags.tags(each.name) for each in (chosen, other)}
-    mine, theirs = consensus(answers[chosen]), consensus(answers[other])
+    first, second = consensus(answers[chosen]), consensus(answers[other])
     both = [
-        name for name, question in PROPERTIES.items() if question.values and name in mine and name in theirs
+        name for name, question in PROPERTIES.items() if question.values and name in first and name in second
     ]
-    shared = [name for name in both if mine[name] == theirs[name]]
+    shared = [name for name in both if first[name] == second[name]]
     differing = [name for name in both if name not in shared]
     parts = _measured_parts(figures, chosen, other)
     if both:
-        agreed = [f"{PROPERTIES[name].title.lower()} ({mine[name]})" for name in shared]
+        agreed = [f"{PROPERTIES[name].title.lower()} ({first[name]})" for name in shared]
         reason = f"They agree on {len(shared)} of {len(both)} tagged properties"
         reason += f": {', '.join(agreed)}." if agreed else "."
         parts = {"tags": (len(differing) / len(both), reason), **parts}
@@ -156,22 +156,22 @@ def _measured_parts(figures: Figures, chosen: Dataset, other: Dataset) -> dict[s
     """Return each measured part of the distance, in 0..1, with the sentence that reports it."""
     parts = {}
     if (cosine := figures.shift_cosine) is not None:
-        if cosine >= ALIKE_COSINE:
+        if cosine >= SIMILAR_COSINE:
             how = "alike"
-        elif cosine <= -ALIKE_COSINE:
+        elif cosine <= -SIMILAR_COSINE:
             how = "in opposite ways"
         else:
             how = "in largely different ways"
         reason = f"Their features shift {how} from source to target (cosine {cosine:.2f})."
         parts["feature shift"] = ((1 - cosine) / 2, reason)
-    if (own := figures.own_accuracy) is not None and (cross := figures.cross_accuracy) is not None:
+    if (in_domain := figures.own_accuracy) is not None and (cross := figures.cross_accuracy) is not None:
         reason = (
-            f"A word classifier trained on {other.name} scores {cross:.1%} on {chosen.name}, whose own scores "
-            f"{own:.1%} on the same rows."
+            f"A word classifier trained on {other.name} scores {cross:.1%} on {chosen.name}, against "
+            f"{in_domain:.1%} in-domain."
         )
-        parts["classifier"] = (min(max(2 * (own - cross), 0), 1), reason)
+        parts["classifier"] = (min(max(2 * (in_domain - cross), 0), 1), reason)
     if (gap := figures.jaccard_gap) is not None:
-        how = "about as much" if gap < ALIKE_JACCARD_GAP else "to different degrees"
+        how = "about as much" if gap < SIMILAR_JACCARD_GAP else "to different degrees"
         both = f"{_jaccard(chosen):.3f} and {_jaccard(other):.3f}"
         parts["rewriting"] = (gap, f"They rewrite {how} (mean Jaccard {both}, {gap:.3f} apart).")
     words = figures.vocabulary_distance

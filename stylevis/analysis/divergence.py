@@ -1,4 +1,4 @@
-"""Jensen-Shannon between the two sides, the datasets paper's Table 6.
+"""Jensen-Shannon distance between the two sides, the datasets paper's Table 6.
 
 The paper does not give its recipe. This is the closest reading found: the Jensen-Shannon distance, base
 e, of each column on the test split, averaged over a group's columns. A column with at most 10 values is
@@ -6,7 +6,7 @@ counted by value, any other in 10 equal bins. The noise floor is not in the pape
 percentile of the same figure when the sides are swapped at random.
 
 An average over thousands of words is small even where a few of them give the style away. So each group also has the
-mean of its three strongest columns, by which groups of any size can be compared, with a noise floor of its own.
+mean of its three strongest columns, by which groups of any size can be compared, with a separate noise floor.
 """
 
 from dataclasses import dataclass, field
@@ -62,7 +62,7 @@ class Divergence:
     groups: dict[str, GroupDivergence] = field(default_factory=dict)
 
     def leading(self) -> list[str]:
-        """Return the groups whose strongest features differ by more than chance would, by how much more."""
+        """Return the groups whose strongest features exceed their noise floor, by the largest margin first."""
         excess = {
             name: each.strongest - each.strongest_floor for name, each in self.groups.items() if name != FULL
         }
@@ -97,9 +97,9 @@ def distances(source: np.ndarray, target: np.ndarray, starts: np.ndarray) -> np.
 
 def diverge(table: FeatureTable, examples: Examples) -> Divergence:
     rows, method = examples.where("test"), "On the test split."
-    if not examples.is_ample("test"):
+    if not examples.is_large_enough("test"):
         rows, method = np.arange(len(examples.side)), f"On all rows, since test has under {SMALL_SPLIT}."
-    if not examples.both_sides(rows):
+    if not examples.has_both_sides(rows):
         return Divergence("These rows have only one label. Add rows of the other, or take a larger sample.")
     sides = _shuffled_sides(examples.side[rows].astype(bool), examples.unit[rows], examples.paired)
     groups, every = {}, []
@@ -114,16 +114,16 @@ def diverge(table: FeatureTable, examples: Examples) -> Divergence:
 
 
 def _shuffled_sides(side: np.ndarray, unit: np.ndarray, paired: bool) -> np.ndarray:
-    """Return the true sides, and then a row for each shuffle: swaps within pairs, or else permuted labels.
+    """Return the true sides, and then a row for each permutation: swaps within pairs, or else shuffled labels.
 
-    Repeats are swapped or relabelled together.
+    Duplicates are swapped or relabelled together.
     """
     random = np.random.default_rng(SEED)
     if paired:
-        units, own = np.unique(unit, return_inverse=True)
-        return np.vstack([side, side ^ (random.random((SHUFFLES, len(units))) < 0.5)[:, own]])
-    _, first, own = np.unique(2 * unit + side, return_index=True, return_inverse=True)
-    return np.vstack([side, *(random.permutation(side[first])[own] for _ in range(SHUFFLES))])
+        units, unit_ids = np.unique(unit, return_inverse=True)
+        return np.vstack([side, side ^ (random.random((SHUFFLES, len(units))) < 0.5)[:, unit_ids]])
+    _, first, unit_ids = np.unique(2 * unit + side, return_index=True, return_inverse=True)
+    return np.vstack([side, *(random.permutation(side[first])[unit_ids] for _ in range(SHUFFLES))])
 
 
 def _summary(values: np.ndarray, features: list[FeatureDivergence]) -> GroupDivergence:

@@ -18,7 +18,7 @@ Fold = tuple[np.ndarray, np.ndarray]  # the examples to fit on, and those to sco
 
 @dataclass(frozen=True)
 class Examples:
-    """A pair gives two examples. All the sources come first, then the targets in the same order."""
+    """The texts with their labels. A pair gives two: all the sources come first, then the targets in order."""
 
     texts: list[str]
     side: np.ndarray  # 0 for the source or first label, 1 for the target or second
@@ -26,9 +26,7 @@ class Examples:
     split: np.ndarray
     group: np.ndarray | None
     paired: bool
-    unit: (
-        np.ndarray
-    )  # the same for the repeats of a source or text, which stay together in every fold and draw
+    unit: np.ndarray  # shared by duplicates of a source or text, which stay together in folds and resamples
 
     @classmethod
     def of(cls, dataset: Dataset) -> "Examples":
@@ -46,12 +44,12 @@ class Examples:
     def where(self, split: str) -> np.ndarray:
         return np.flatnonzero(self.split == split)
 
-    def both_sides(self, index: np.ndarray) -> bool:
+    def has_both_sides(self, index: np.ndarray) -> bool:
         return len(np.unique(self.side[index])) == 2
 
-    def is_ample(self, split: str) -> bool:
+    def is_large_enough(self, split: str) -> bool:
         index = self.where(split)
-        return len(np.unique(self.unit[index])) >= SMALL_SPLIT and self.both_sides(index)
+        return len(np.unique(self.unit[index])) >= SMALL_SPLIT and self.has_both_sides(index)
 
     def tests_unseen_groups(self) -> bool:
         group = self.group
@@ -67,8 +65,8 @@ class Examples:
         return f"A classifier needs at least {needed} {what}, and there are {have}, repeats aside. Add more rows."
 
     def folds(self) -> tuple[list[Fold], str]:
-        """Train against test where both are ample, and cross-validation where not; and which, in words."""
-        if self.is_ample("train") and self.is_ample("test"):
+        """Return the folds, and the method in a sentence. Small splits are cross-validated."""
+        if self.is_large_enough("train") and self.is_large_enough("test"):
             unseen = ", whose groups are unseen" if self.tests_unseen_groups() else ""
             return [(self.where("train"), self.where("test"))], f"Fitted on train and scored on test{unseen}."
         why = f"since train or test has under {SMALL_SPLIT} rows or only one label."
@@ -90,16 +88,17 @@ class Examples:
         """Return folds that score only groups that they were not fitted on; none if groups are too few."""
         if self.group is None:
             return []
-        leaning = np.bincount(self.group, self.side) > np.bincount(self.group) / 2
-        count = int(min(FOLDS, leaning.sum(), (~leaning).sum())) or min(FOLDS, len(leaning))
-        shuffled = np.random.default_rng(SEED).permutation(len(leaning))
-        fold = np.empty(len(leaning), int)
-        fold[shuffled[np.argsort(leaning[shuffled], kind="stable")]] = np.arange(len(leaning)) % count
+        # Folds are stratified by each group's majority label.
+        majority = np.bincount(self.group, self.side) > np.bincount(self.group) / 2
+        count = int(min(FOLDS, majority.sum(), (~majority).sum())) or min(FOLDS, len(majority))
+        shuffled = np.random.default_rng(SEED).permutation(len(majority))
+        fold = np.empty(len(majority), int)
+        fold[shuffled[np.argsort(majority[shuffled], kind="stable")]] = np.arange(len(majority)) % count
         folds = self._folds(fold[self.group])
-        return folds if all(self.both_sides(train) for train, _ in folds) else []
+        return folds if all(self.has_both_sides(train) for train, _ in folds) else []
 
     def _folds(self, fold: np.ndarray) -> list[Fold]:
-        """A text that several groups have is not fitted on where it is scored."""
+        """Turn fold numbers into folds. Duplicates of a fold's test texts are left out of its training set."""
         tests = [np.flatnonzero(fold == number) for number in np.unique(fold)]
         return [
             (np.flatnonzero((fold != fold[test[0]]) & ~np.isin(self.unit, self.unit[test])), test)

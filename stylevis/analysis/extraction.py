@@ -32,7 +32,7 @@ from stylevis.runtime import results
 from stylevis.version import __version__
 
 CHUNK = 400
-WORTH_WORKERS = 1500  # texts; fewer are done before a worker has loaded its model
+MIN_FOR_WORKERS = 1500  # texts; fewer are done before a worker has loaded its model
 # Large libraries that these import if they can, for features that a worker never uses.
 UNUSED_IMPORTS = {"spacy": ("torch",), "textblob": ("sklearn", "scipy.stats")}
 _one_at_a_time = threading.Lock()  # a Dask worker may have several threads, and a tagger takes one
@@ -69,19 +69,23 @@ def feature_table(
 
 
 def _on_this_machine(chunks: list[Chunk]) -> Iterator[FeatureTable]:
-    if sum(len(chunk.texts) for chunk in chunks) < WORTH_WORKERS or joblib.cpu_count() == 1:
+    if sum(len(chunk.texts) for chunk in chunks) < MIN_FOR_WORKERS or joblib.cpu_count() == 1:
         return map(_features, chunks)
     # Idle workers leave soon, to free their memory for the classifiers. joblib warns if it must replace one.
     warnings.filterwarnings("ignore", "A worker stopped while some jobs")
     with joblib.parallel_config(
-        "loky", inner_max_num_threads=1, idle_worker_timeout=5, initializer=_end_with, initargs=(os.getpid(),)
+        "loky",
+        inner_max_num_threads=1,
+        idle_worker_timeout=5,
+        initializer=_exit_with_parent,
+        initargs=(os.getpid(),),
     ):
         parallel = joblib.Parallel(-1, return_as="generator", batch_size=1)
         return iter(parallel(joblib.delayed(_features_in_worker)(chunk) for chunk in chunks))
 
 
-def _end_with(parent: int) -> None:
-    """A worker whose parent was killed would wait for ever to hand in its result."""
+def _exit_with_parent(parent: int) -> None:
+    """End this worker when its parent dies, or it would wait for ever to return its result."""
 
     def watch() -> None:
         with suppress(psutil.Error):
@@ -94,7 +98,7 @@ def _end_with(parent: int) -> None:
 
 
 def _on_cluster(chunks: list[Chunk], scheduler: str) -> Iterator[tuple[int, FeatureTable]]:
-    """The shards stay on this machine: what they hold travels with a chunk, and new parses come back."""
+    """Run the chunks on a cluster. The shards stay here: cached parses are sent, and new ones come back."""
     jobs = (
         (replace(chunk, shard=None), _cached_parses(chunk), __version__, _signature(chunk.tagger))
         for chunk in chunks
@@ -109,14 +113,14 @@ def _signature(tagger: Tagger | None) -> str | None:
 
 
 def _chunks(texts: list[str], language: str, tagger: Tagger | None) -> Iterator[Chunk]:
-    """Yield first the texts that each shard holds, and then the rest."""
+    """Yield a chunk for each cached shard that has some of the texts, and then chunks of the rest."""
     waiting = dict.fromkeys(texts)
     folder = None
     if tagger:
         folder = paths.cache() / "parses" / tagger.signature
         for shard in sorted(folder.glob("*.parquet")):
-            held = results.read_table(shard, ["text"])
-            if held and (found := [text for text in held["text"].to_pylist() if text in waiting]):
+            stored = results.read_table(shard, ["text"])
+            if stored and (found := [text for text in stored["text"].to_pylist() if text in waiting]):
                 for text in found:
                     del waiting[text]
                 yield Chunk(found, language, tagger, shard)
@@ -138,7 +142,7 @@ def _measure(chunk: Chunk, cached: list[Parse] | None) -> tuple[FeatureTable, li
         parses = new = chunk.tagger.parse(chunk.texts)
     else:
         parses = [features.NO_PARSE] * len(chunk.texts)
-    lacking = features.shortfalls(chunk.language, chunk.tagger)
+    lacking = features.missing_resources(chunk.language, chunk.tagger)
     rows = [
         features.features_of(text, chunk.language, parse, lacking)
         for text, parse in zip(chunk.texts, parses, strict=True)
@@ -173,10 +177,10 @@ def _measure_remotely(
 ) -> tuple[FeatureTable, list[Parse] | None]:
     if chunk.tagger:
         chunk = replace(chunk, tagger=replace(chunk.tagger, folder=paths.taggers()))
-    own_signature = _signature(chunk.tagger)
-    if version != __version__ or signature != own_signature:
+    worker_signature = _signature(chunk.tagger)
+    if version != __version__ or signature != worker_signature:
         raise StyleVisError(
-            f"A worker has StyleVis {__version__} with the tagger {own_signature}, and this run needs {version} "
+            f"A worker has StyleVis {__version__} with the tagger {worker_signature}, and this run needs {version} "
             f"with {signature}. Install the same on every worker; `stylevis fetch --tagger NAME` gets a tagger."
         )
     with _one_at_a_time, _garbage_collection_paused():
@@ -196,7 +200,7 @@ def _features_in_worker(chunk: Chunk) -> FeatureTable:
 
 @contextmanager
 def _garbage_collection_paused() -> Iterator[None]:
-    """The models and dictionaries are millions of lasting objects, which the collector would walk again and again."""
+    """Pause the collector, which would walk the models' millions of lasting objects again and again."""
     gc.disable()
     try:
         yield
@@ -222,7 +226,7 @@ def import_without(library: str, unused: Sequence[str]) -> None:
 
 @contextmanager
 def _hidden(names: Sequence[str]) -> Iterator[None]:
-    """Importing a name whose entry in `sys.modules` is None raises ImportError."""
+    """Make these modules fail to import, by setting their entries in `sys.modules` to None."""
     modules: dict[str, Any] = sys.modules
     modules.update(dict.fromkeys(names))
     try:

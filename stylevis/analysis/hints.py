@@ -1,4 +1,4 @@
-"""Measurements that bear on a taxonomy question. They stand beside it, and never answer it."""
+"""Measurements that are shown beside a taxonomy question, as hints for whoever answers it."""
 
 from dataclasses import dataclass
 
@@ -31,7 +31,7 @@ class MeaningSimilarity:
 def content_change(dataset: Dataset) -> str:
     key = results.key(dataset.info.fingerprint, "length change")
     lengths = results.cached(str, key, lambda: _length_change(dataset))
-    found = changes.at_once(dataset)
+    found = changes.quick_changes(dataset)
     sample = f"That is in a seeded sample of {found.rows:,} pairs." if found.rows < len(dataset) else ""
     return " ".join(filter(None, [lengths, found.coverage_sentence(), sample]))
 

@@ -104,7 +104,7 @@ def _sample(datasets: Sequence[Dataset]) -> tuple[list[tuple[int, int, int]], li
         rows = Dataset.sample_positions(len(dataset), POINTS // len(datasets) // len(dataset.text_columns))
         examples = Examples.of(Dataset(dataset.info, dataset.rows.iloc[rows]))
         sides = examples.side
-        if not dataset.paired:  # each label has a number of its own, also where there are over two
+        if not dataset.paired:  # a number for each label, also where there are more than two
             sides = dataset.rows["label"].iloc[rows].map(dataset.info.styles.index).to_numpy()
         places += [(number, int(rows[row]), int(side)) for row, side in zip(examples.row, sides, strict=True)]
         texts.append(examples.texts)
@@ -122,5 +122,5 @@ def _style_vectors(datasets: Sequence[Dataset], texts: list[list[str]]) -> np.nd
         pd.DataFrame(tags | dict(part.items())) if tags.keys() & set(part) else part for part in parts
     )
     standardised = (columns - columns.mean()) / columns.std().replace(0, np.nan)
-    # Without clipping, one rare tag would fling its few texts far from all the others.
+    # Without clipping, one rare tag would make outliers of its few texts.
     return standardised.fillna(0).clip(-3, 3).to_numpy()

@@ -28,7 +28,7 @@ PREVIEW_ROWS = 2000
 
 @dataclass(frozen=True)
 class Measurements:
-    """A part that was not asked for, or does not apply, is None."""
+    """A dataset's measurements. A part that was not asked for, or does not apply, is None."""
 
     info: Info
     signature: Signature
@@ -114,7 +114,7 @@ def measure(
     tagger, missing = None, {}
     if set(parts) != {"similarity"}:
         tagger = obtain(info.language, tagger_name)
-        missing = features.missing(features.shortfalls(info.language, tagger))
+        missing = features.missing(features.missing_resources(info.language, tagger))
     elif not dataset.paired:
         raise StyleVisError(
             f"{info.name} is unpaired, so it has no similarity. Ask for ablation or divergence."
@@ -150,7 +150,7 @@ def cached_measurements(info: Info, tagger: Tagger | None) -> Measurements | Non
         ablation = results.read(Ablation, features_key(signature))
         divergence = results.read(Divergence, features_key(signature))
         if ablation and divergence:
-            missing = features.missing(features.shortfalls(info.language, tagger))
+            missing = features.missing(features.missing_resources(info.language, tagger))
             overlap = cached_similarity(info)
             return Measurements(info, signature, overlap, ablation, divergence, ablation.ceiling, missing)
     return None

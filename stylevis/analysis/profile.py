@@ -1,4 +1,4 @@
-"""A dataset in a few figures that can be set against another's."""
+"""A dataset's profile: the few statistics by which it is compared with others."""
 
 from collections import Counter
 from dataclasses import dataclass
@@ -37,25 +37,24 @@ def style_columns(table: FeatureTable) -> pd.DataFrame:
 
 def profile(table: FeatureTable, examples: Examples) -> Profile:
     columns = style_columns(table)
-    shifts = (
-        columns[examples.side == 1].mean() - columns[examples.side == 0].mean()
-    ) / columns.std().replace(0, np.nan)
+    differences = columns[examples.side == 1].mean() - columns[examples.side == 0].mean()
+    shifts = (differences / columns.std().replace(0, np.nan)).dropna().to_dict()
     words = table[WORDS]
     counts = pd.Series(np.asarray(words.values.sum(axis=0), float).ravel(), words.names)
     shares = (counts.nlargest(VOCABULARY) / counts.sum()).to_dict()
     if examples.too_few():
-        return Profile(shifts.dropna().to_dict(), shares, None, {}, 0)
+        return Profile(shifts, shares, None, {}, 0)
     predicted, _ = held_out_predictions({WORDS: words}, examples.side, examples.row_folds())
     model = Classifier.fit({WORDS: words}, examples.side, np.arange(len(examples.side)))
     weights = {
         word: float(weight) for word, weight in zip(words.names, model.weights[WORDS], strict=True) if weight
     }
     accuracy = score(predicted, examples.side, examples.unit).accuracy
-    return Profile(shifts.dropna().to_dict(), shares, accuracy, weights, model.intercept)
+    return Profile(shifts, shares, accuracy, weights, model.intercept)
 
 
 def shift_cosine(first: Profile, second: Profile) -> float | None:
-    """Return 1 where the same features move the same way, and -1 where they move the opposite way."""
+    """Return the cosine of two datasets' feature shifts: 1 if the same features move the same way."""
     both = pd.DataFrame([first.shifts, second.shifts], dtype=float).fillna(0).to_numpy()
     lengths = np.linalg.norm(both, axis=1).prod()
     return float(both[0] @ both[1] / lengths) if lengths else None

@@ -71,7 +71,7 @@ class Means:
 
 @dataclass(frozen=True)
 class Similarity:
-    """By split, and for `all`. An empty split is absent."""
+    """The means and histograms of each non-empty split, and of `all`."""
 
     means: dict[str, Means]
     histograms: dict[str, dict[str, list[int]]]

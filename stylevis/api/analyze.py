@@ -141,7 +141,7 @@ def features(text: str, *, language: str | None = None, tagger: str | None = Non
         raise StyleVisError('The text is empty. Give one in quotes: stylevis features "The dog ran."')
     language = check_language(language) if language else identify([text])
     chosen = taggers.obtain(language, tagger)
-    lacking = groups.shortfalls(language, chosen)
+    lacking = groups.missing_resources(language, chosen)
     values = groups.features_of(
         text, language, chosen.parse([text])[0] if chosen else groups.NO_PARSE, lacking
     )

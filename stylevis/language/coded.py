@@ -77,7 +77,7 @@ class Coded:
         return np.diff(self.edges) - 1
 
     @property
-    def owners(self) -> np.ndarray:
+    def text_ids(self) -> np.ndarray:
         """Return the text of each position. An edge belongs to the text before it, or else to the first."""
         return np.append(0, np.repeat(np.arange(len(self)), np.diff(self.edges)))
 

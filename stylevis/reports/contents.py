@@ -10,7 +10,7 @@ from stylevis.analysis.audit import CHECKS, find_faults
 from stylevis.analysis.audit.check import Audit
 from stylevis.analysis.audit.checks.personal_data import PersonalData
 from stylevis.analysis.changes import Changes, find_changes
-from stylevis.analysis.changes.markers import SURE
+from stylevis.analysis.changes.markers import SIGNIFICANT_Z
 from stylevis.analysis.features import NAMED
 from stylevis.analysis.measuring import Measurements, published_for
 from stylevis.analysis.similarity import MEASURES
@@ -181,7 +181,8 @@ class Contents:
             caption = f"{self.changes.headline(styles)} {self.changes.coverage_sentence()}"
             yield Section("edits", "What changes", caption, ["Edit", "Times", "Of its chances"], rows)
         sure = [
-            [each.word for each in self.changes.markers.of(side)[:TOP] if each.z >= SURE] for side in (0, 1)
+            [each.word for each in self.changes.markers.of(side)[:TOP] if each.z >= SIGNIFICANT_Z]
+            for side in (0, 1)
         ]
         rows = [[style, ", ".join(words)] for style, words in zip(styles, sure, strict=True) if words]
         caption = "By log-odds with a Dirichlet prior (Monroe et al. 2008), the strongest first."

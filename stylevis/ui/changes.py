@@ -8,7 +8,7 @@ import streamlit as st
 from stylevis.analysis import browsing, changes
 from stylevis.analysis.changes import Changes, find_changes
 from stylevis.analysis.changes.edits import ROWS_KEPT, Edit, Inventory
-from stylevis.analysis.changes.markers import SURE, Markers
+from stylevis.analysis.changes.markers import SIGNIFICANT_Z, Markers
 from stylevis.charts import changes as charts
 from stylevis.charts import tables
 from stylevis.datasets.dataset import Dataset, Info
@@ -112,7 +112,7 @@ def words(dataset: Dataset, markers: Markers, split: str | None) -> None:
         )
         text.note(
             "The further from 0, the surer it is that one style uses a word more; "
-            f"within ±{SURE:.0f} it may be chance.",
+            f"within ±{SIGNIFICANT_Z:.0f} it may be chance.",
             "Each word's heaviest user is left out, so that one author makes no style."
             if markers.by_group
             else "",

@@ -24,7 +24,7 @@ def headline(info: Info, found: Measurements | None, of_averages: bool) -> None:
         return text.finding(divergence.method if divergence else f"{info.name} is being measured.")
     groups = [each for name, each in divergence.groups.items() if name != FULL]
     leading = divergence.leading()
-    significant = sum(each.value > each.noise_floor for each in groups) if of_averages else len(leading)
+    significant = sum(each.above_noise for each in groups) if of_averages else len(leading)
     strongest = f" The strongest single features are in {TITLES[leading[0]].lower()}." if leading else ""
     text.finding(
         f"The two sides of {info.name} differ significantly in {significant or 'none'} of "

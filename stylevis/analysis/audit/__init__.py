@@ -1,4 +1,4 @@
-"""Is this dataset broken, and where? The checks lie in `checks/`."""
+"""Auditing and repairing a dataset. The checks are in `checks/`."""
 
 from collections import Counter
 from collections.abc import Collection, Sequence
@@ -24,6 +24,7 @@ USUAL_REPAIRS = tuple(kind for kind, check in CHECKS.items() if check.is_usual)
 
 
 def verdict(name: str, audit: Audit) -> str:
+    """Return the audit's findings in one sentence."""
     if not audit.findings:
         return f"No check found anything wrong with {name}."
     kinds = Counter(CHECKS[finding.kind].title.lower() for finding in audit.findings)
@@ -60,19 +61,20 @@ def repairable(dataset: Dataset, audit: Audit) -> list[str]:
 def repair(
     dataset: Dataset, name: str, kinds: Collection[str] = USUAL_REPAIRS, keep: Places = (), drop: Places = ()
 ) -> Dataset:
-    """Return a copy without those kinds of fault.
+    """Return a copy of the dataset without those kinds of fault.
 
-    Rows keep their files and lines, by which `keep` and `drop` overrule.
+    `keep` and `drop` name rows by file and line, and override the checks.
     """
     if unknown := set(kinds) - set(CHECKS):
         raise StyleVisError(
-            f"There is no repair called {listed(sorted(unknown))}. Choose from: {listed(CHECKS)}."
+            f"There is no repair named {listed(sorted(unknown))}. Choose from: {listed(CHECKS)}."
         )
     checks = [check for check in CHECKS.values() if check.kind in kinds and check.applies_to(dataset)]
     audited, done = Audited(dataset), []
     for check in checks:
         audited, summary = check.repair(audited)
-        done += [summary] if summary else []
+        if summary:
+            done.append(summary)
     row_checks = [check for check in checks if isinstance(check, RowCheck) and len(audited.dataset)]
     dropped, summaries = _to_drop(audited, row_checks, keep, drop)
     done += summaries
@@ -95,7 +97,10 @@ def repair(
 def _to_drop(
     audited: Audited, checks: Sequence[RowCheck], keep: Places, drop: Places
 ) -> tuple[np.ndarray, list[str]]:
-    """All the checks look at the same rows, so what is dropped is what the user was shown."""
+    """Return a mask of the rows to drop, and a summary of each reason.
+
+    All the checks see the same rows, so what is dropped is what the user was shown.
+    """
     rows = audited.dataset.rows
     places = pd.MultiIndex.from_frame(rows[["file", "line"]])
     is_kept = places.isin(list(keep))
@@ -109,16 +114,13 @@ def _to_drop(
     if count := int((places.isin(list(drop)) & ~flagged).sum()):
         flagged |= places.isin(list(drop))
         summaries.append(f"dropped {counted(count, 'row')} by choice")
-    if summaries and (spared := int((flagged & is_kept).sum())):
-        summaries.append(f"kept {counted(spared, 'flagged row')} by choice")
+    if summaries and (kept := int((flagged & is_kept).sum())):
+        summaries.append(f"kept {counted(kept, 'flagged row')} by choice")
     return flagged & ~is_kept, summaries
 
 
 def read_files(name: str, paths: Sequence[Path], options: ReadOptions) -> Dataset:
-    """Return the files as a dataset.
-
-    With `realign`, the shorter is read with blank lines at its end, and then repaired.
-    """
+    """Read the files as a dataset. With `realign`, pad the shorter file with blank lines and realign the two."""
     dataset = read_paths(name, paths, options)
     if not options.realign:
         return dataset

@@ -1,4 +1,4 @@
-"""Where the sides of a file drift apart, and a copy with each source beside its own target."""
+"""Finding where the sides of a file are misaligned, and realigning them."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
@@ -9,21 +9,21 @@ import pandas as pd
 from scipy import sparse
 
 from stylevis.analysis.audit.check import MOST_LINES, Finding
-from stylevis.analysis.audit.matching import NONE, Matching, match, match_without_landmarks
+from stylevis.analysis.audit.matching import NONE, Matching, match, match_without_anchors
 from stylevis.datasets.dataset import Dataset, Skipped
 from stylevis.errors import counted, listed
 from stylevis.language.coded import encode
 
 MOST_FINDINGS = 50
-FEWEST_TO_CALL_UNRELATED = 30
-FEWEST_SHIFTED = 3  # sure pairs at another offset. Fewer are sentences that were cut differently
-BESIDE_A_BOUNDARY = 3
+MIN_PAIRS_TO_TEST = 30
+MIN_SHIFTED = 3  # confident pairs at another offset; fewer are just differences in sentence splitting
+CONTEXT_ROWS = 3  # shown on each side of a shift's start
 STEM_LETTERS = 4  # so that `runs` is like `running`
 
 
 @dataclass(frozen=True)
 class Drift:
-    """One column of one file, against that file's sources."""
+    """A column of one file that is misaligned with the file's sources."""
 
     column: str
     start: int  # where the file begins among the lines
@@ -31,10 +31,8 @@ class Drift:
     matching: Matching | None  # None where the two are unrelated
 
 
-def lines_of(dataset: Dataset) -> pd.DataFrame:
-    """Return the rows, and between them the lines that were skipped for a blank side, whose other side may be
-    needed.
-    """
+def _all_lines(dataset: Dataset) -> pd.DataFrame:
+    """Return the rows, with the lines that were skipped for a blank side put back between them."""
     rows, columns = dataset.rows.assign(_row=np.arange(len(dataset))), dataset.all_text_columns
     files = {file: number for number, file in enumerate(rows["file"].unique())}
     blanks: list[dict[str, object]] = [
@@ -51,10 +49,11 @@ def lines_of(dataset: Dataset) -> pd.DataFrame:
     return lines.assign(split=lines["split"].ffill().bfill().astype("str"))
 
 
-def drifts(lines: pd.DataFrame, columns: list[str], lengths_may_differ: bool = False) -> list[Drift]:
-    """`columns` are the source, the target and any further references.
+def _drifts(lines: pd.DataFrame, columns: list[str], lengths_may_differ: bool = False) -> list[Drift]:
+    """Return the misaligned columns of each file. `columns` are the source, the target and any further references.
 
-    Where one side's file is the shorter, a line is known to be missing, however little evidence there is of a shift.
+    Where one side's file is shorter, a line is known to be missing, however little evidence there is of a
+    shift.
     """
     source, *others = _stems(lines, columns)
     frequency = source.getnnz(axis=0) + others[0].getnnz(axis=0)
@@ -67,7 +66,7 @@ def drifts(lines: pd.DataFrame, columns: list[str], lengths_may_differ: bool = F
             targets = _vectors(side, idf, start, end)
             matching = match(sources, targets)
             if lengths_may_differ and lines[[columns[0], column]].iloc[end - 1].isna().sum() == 1:
-                matching = matching or match_without_landmarks(sources, targets)
+                matching = matching or match_without_anchors(sources, targets)
                 found.append(Drift(column, start, end, matching))
                 continue
             is_unrelated = matching is None and _are_unrelated(sources, targets)
@@ -91,19 +90,19 @@ def _vectors(side: sparse.csr_matrix, idf: np.ndarray, start: int, end: int) -> 
 
 
 def _are_unrelated(sources: sparse.csr_matrix, targets: sparse.csr_matrix) -> bool:
-    """Say whether sources prefer their own target to the next one no more often than chance would, give or take."""
+    """Say whether sources are no more similar to their targets than to the adjacent ones, by a sign test."""
     filled = np.flatnonzero(targets.getnnz(axis=1))[:5000]
-    if len(filled) < FEWEST_TO_CALL_UNRELATED or _are_copies(targets[filled]):
+    if len(filled) < MIN_PAIRS_TO_TEST or _are_copies(targets[filled]):
         return False
-    own, following = (
+    aligned, shifted = (
         sources[filled].multiply(targets[np.roll(filled, shift)]).sum(axis=1) for shift in (0, 1)
     )
-    wins, losses = int((own > following).sum()), int((own < following).sum())
+    wins, losses = int((aligned > shifted).sum()), int((aligned < shifted).sum())
     return wins - losses <= max(3 * (wins + losses) ** 0.5, 0.1 * len(filled))
 
 
 def _are_copies(vectors: sparse.csr_matrix) -> bool:
-    return len({row.indices.tobytes() for row in vectors}) < FEWEST_TO_CALL_UNRELATED
+    return len({row.indices.tobytes() for row in vectors}) < MIN_PAIRS_TO_TEST
 
 
 def _has_shifted(matching: Matching) -> bool:
@@ -115,16 +114,16 @@ def _stretches(matching: Matching) -> Iterator[tuple[np.ndarray, int]]:
     matched = np.flatnonzero(matching.partners != NONE)
     offsets = matching.partners[matched] - matched
     for run in np.split(np.arange(len(matched)), np.flatnonzero(np.diff(offsets)) + 1):
-        if matching.sure[matched[run]].sum() >= FEWEST_SHIFTED and offsets[run[0]]:
+        if matching.confident[matched[run]].sum() >= MIN_SHIFTED and offsets[run[0]]:
             yield matched[run], int(offsets[run[0]])
 
 
 def findings(dataset: Dataset) -> list[Finding]:
-    lines, found = lines_of(dataset), []
-    for drift in drifts(lines, dataset.all_text_columns):
+    lines, found = _all_lines(dataset), []
+    for drift in _drifts(lines, dataset.all_text_columns):
         file = lines.iloc[drift.start : drift.end]
         if drift.matching is None:
-            message = f"A source is no more like its own {_side(drift)} than like any other."
+            message = f"A source is no more similar to its {_side(drift)} than to any other."
             remedy = (
                 "Check whether one side was shuffled or sorted, or the files are two labels and not pairs."
             )
@@ -145,8 +144,8 @@ def _side(drift: Drift) -> str:
 def _finding(dataset: Dataset, file: pd.DataFrame, drift: Drift, stretch: np.ndarray, offset: int) -> Finding:
     assert drift.matching
     numbers, rows = file["line"].to_numpy(), file["_row"].to_numpy()
-    in_line = np.flatnonzero(drift.matching.partners == np.arange(len(file)))
-    later = in_line[in_line > stretch[-1]]
+    in_place = np.flatnonzero(drift.matching.partners == np.arange(len(file)))
+    later = in_place[in_place > stretch[-1]]
     meets = int(numbers[later[0]]) if len(later) else None
     message = (
         f"From line {numbers[stretch[0]]:,}, each source's {_side(drift)} stands {counted(abs(offset), 'line')} "
@@ -155,7 +154,7 @@ def _finding(dataset: Dataset, file: pd.DataFrame, drift: Drift, stretch: np.nda
     )
     remedy = "Look there for a line that one side lacks or has twice, or save a realigned copy."
     above, below = (part[part != NONE] for part in np.split(rows, [stretch[0]]))
-    boundary = np.concatenate([above[-BESIDE_A_BOUNDARY:], below[:BESIDE_A_BOUNDARY]])
+    boundary = np.concatenate([above[-CONTEXT_ROWS:], below[:CONTEXT_ROWS]])
     finding = Finding.at("misaligned", dataset.rows, boundary, message, remedy, column=drift.column)
     splits = file["split"].iloc[stretch].unique()
     return replace(
@@ -178,40 +177,46 @@ class Realigned:
 
 
 def realigned(dataset: Dataset, lengths_may_differ: bool = False) -> Realigned:
-    """In a file that drifts, only the pairs that are sure stay. A doubtful further reference goes alone."""
-    lines, columns = lines_of(dataset), dataset.all_text_columns
-    moved, doubtful = np.zeros((2, len(lines)), bool)
+    """Realign each misaligned file, keeping only its confident pairs.
+
+    A further reference with no confident match is removed, and its row stays.
+    """
+    lines, columns = _all_lines(dataset), dataset.all_text_columns
+    moved, in_drifting_file = np.zeros((2, len(lines)), bool)
     repaired, unrelated = lines.copy(), []
-    for drift in drifts(lines, columns, lengths_may_differ):
+    for drift in _drifts(lines, columns, lengths_may_differ):
         if drift.matching is None:
             unrelated.append(lines["file"][drift.start])
         else:
-            own, sure = np.arange(drift.start, drift.end), drift.matching.sure
+            in_file, confident = np.arange(drift.start, drift.end), drift.matching.confident
             partners = drift.matching.partners + drift.start
-            texts = lines[drift.column].array.take(np.where(sure, partners, NONE), allow_fill=True)
-            repaired.loc[own, drift.column] = texts
-            moved[own] |= sure & (partners != own)
+            texts = lines[drift.column].array.take(np.where(confident, partners, NONE), allow_fill=True)
+            repaired.loc[in_file, drift.column] = texts
+            moved[in_file] |= confident & (partners != in_file)
             if drift.column == "target":
-                doubtful[own] = True
-    whole = repaired[["source", "target"]].notna().all(axis="columns").to_numpy()
-    gone = lines[~whole & doubtful & lines["source"].notna()]
+                in_drifting_file[in_file] = True
+    complete = repaired[["source", "target"]].notna().all(axis="columns").to_numpy()
+    dropped = lines[~complete & in_drifting_file & lines["source"].notna()]
     places = (
-        set(zip(lines["file"][whole], lines["line"][whole], strict=True)) if dataset.info.skipped else set()
+        set(zip(lines["file"][complete], lines["line"][complete], strict=True))
+        if dataset.info.skipped
+        else set()
     )
-    places |= set(zip(gone["file"], gone["line"], strict=True))
+    places |= set(zip(dropped["file"], dropped["line"], strict=True))
     skipped = [
         replace(skip, texts=()) for skip in dataset.info.skipped if (skip.file, skip.line) not in places
     ]
     skipped += [
         Skipped(int(row.line), "its target is missing or doubtful after realigning", row.file, row.split)
-        for row in gone.itertuples()
+        for row in dropped.itertuples()
     ]
     skipped.sort(key=lambda skip: (skip.file, skip.line))
     summary = ""
     if moved.any():
-        summary = f"realigned {counted(int((moved & whole).sum()), 'pair')}"
-    if len(gone):
-        summary += f" and dropped {counted(len(gone), 'source')} with no sure partner (line {listed(gone['line'], 12)})"
-    if already := int((gone["_row"] == NONE).sum()):
+        summary = f"realigned {counted(int((moved & complete).sum()), 'pair')}"
+    if len(dropped):
+        numbers = listed(dropped["line"], 12)
+        summary += f" and dropped {counted(len(dropped), 'source')} with no confident match (line {numbers})"
+    if already := int((dropped["_row"] == NONE).sum()):
         summary += f", counting {already:,} already left out for a blank side"
-    return Realigned(repaired[whole].drop(columns="_row"), tuple(skipped), summary, unrelated)
+    return Realigned(repaired[complete].drop(columns="_row"), tuple(skipped), summary, unrelated)

@@ -1,4 +1,4 @@
-"""What an audit check is."""
+"""What an audit check is, and what it reports."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator
@@ -27,8 +27,8 @@ class Finding:
     line: int
     message: str
     remedy: str
-    positions: list[int]  # of the rows to look at
-    lines: list[int]  # the first of those concerned, each in its own file
+    positions: list[int]  # of the rows to show
+    lines: list[int]  # the line numbers of the first affected rows
     offset: int | None = None  # the target that belongs to a source stands this many lines below it
     meets_again: int | None = None
     column: str | None = None  # where the fault lies in just one
@@ -79,7 +79,7 @@ class Audited:
 
     @cached_property
     def sides(self) -> list[Coded]:
-        """Return the source and the target, or the text."""
+        """Return the tokenised sources and targets, or the texts of a labelled dataset."""
         return encode(*(self.dataset.rows[column] for column in self.dataset.text_columns))
 
     @cached_property
@@ -95,25 +95,25 @@ class Audited:
     def matching(
         self, pattern: str, what: str, advice: str, columns: Iterable[str] | None = None
     ) -> Iterator["Fault"]:
-        """Yield a fault for each column, by default each of text, in the rows where the pattern is found."""
+        """Yield the rows that match a pattern, as a fault for each column. By default, search the text columns."""
         for column in self.dataset.all_text_columns if columns is None else columns:
             # pandas hands some patterns to `re`, which is many times slower.
             texts = pa.array(self.dataset.rows[column].astype("str").fillna(""))
             found = pc.match_substring_regex(texts, pattern, ignore_case=True)
-            yield Fault(np.asarray(found), f"with {what} in {called(column)}.", advice, column)
+            yield Fault(np.asarray(found), f"with {what} in {column_phrase(column)}.", advice, column)
 
 
 @dataclass(frozen=True)
 class Outcome:
     findings: list[Finding]
-    measured: str = ""  # what it found even where nothing is wrong, or why it could not run
+    measured: str = ""  # the check's measurement, even with no finding; or why it could not run
 
 
 class Check(ABC):
     kind: ClassVar[str]
     title: ClassVar[str]
     remedy: ClassVar[str]  # what its repair does, in a few words
-    is_usual: ClassVar[bool] = False  # whether it is repaired unless the user says otherwise
+    is_usual: ClassVar[bool] = False  # whether it is repaired by default
     rank: ClassVar[int] = 100  # its place among the findings
 
     def applies_to(self, dataset: Dataset) -> bool:
@@ -126,20 +126,20 @@ class Check(ABC):
         return True
 
     def repair(self, audited: Audited) -> tuple[Audited, str]:
-        """Return the dataset without the fault, and what was done, with counts. That is empty if nothing changed."""
+        """Return the repaired dataset and a summary of the repair, which is empty if nothing changed."""
         return audited, ""
 
 
 class Fault(NamedTuple):
     rows: np.ndarray  # a mask
-    what: str  # follows the number of rows
+    what: str  # completes a sentence that starts "12 rows"
     advice: str
     column: str | None = None
     twins: np.ndarray | None = None  # for each row, the position of the one that it repeats
 
 
 class RowCheck(Check):
-    """For a fault that single rows have. They are repaired by dropping them, and the user can spare any."""
+    """A check that flags single rows. Its repair drops them, apart from any that the user keeps."""
 
     @abstractmethod
     def faults(self, audited: Audited) -> Iterable[Fault]: ...
@@ -158,6 +158,6 @@ class RowCheck(Check):
         return found
 
 
-def called(column: str) -> str:
+def column_phrase(column: str) -> str:
     """Return a column's name, for use within a sentence."""
     return column.replace("_", " ") if column.startswith("reference") else f"the {column}"

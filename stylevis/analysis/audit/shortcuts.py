@@ -1,7 +1,7 @@
-"""What a classifier might learn in place of style: how the data was typed, or who wrote it.
+"""What the checks for classifier shortcuts share: surface artifacts, and authorship.
 
-Each check fits a bag-of-words classifier twice on a seeded sample, with and without the shortcut. Of more
-than two labels, each is set against the rest.
+Each fits a bag-of-words classifier twice on a seeded sample, with and without the shortcut. More than two
+labels are tested one against the rest.
 """
 
 from collections import Counter
@@ -29,13 +29,14 @@ class Contrast(NamedTuple):
 def classify(
     tokens: Iterable[list[str]], examples: Examples, folds: list[Fold]
 ) -> tuple[np.ndarray, BalancedAccuracy]:
+    """Return a mask of the examples that cross-validation classifies correctly, and the accuracy."""
     table = {WORDS: counts_block([dict(Counter(each)) for each in tokens])}
     predicted = held_out_predictions(table, examples.side, folds)[0]
     return predicted == examples.side, score(predicted, examples.side, examples.unit)
 
 
-def has_dropped(before: BalancedAccuracy, after: BalancedAccuracy, enough: float) -> bool:
-    return before.accuracy - after.accuracy >= enough and after.high < before.low
+def has_dropped(before: BalancedAccuracy, after: BalancedAccuracy, min_drop: float) -> bool:
+    return before.accuracy - after.accuracy >= min_drop and after.high < before.low
 
 
 def _contrasts(dataset: Dataset, size: int) -> Iterator[Contrast]:
@@ -59,7 +60,7 @@ def for_every_label(dataset: Dataset, size: int, find: Callable[[Dataset, Contra
     for contrast in _contrasts(dataset, size):
         which = f"{contrast.styles[0]} against the rest: " if len(dataset.info.styles) > 2 else ""
         reason = contrast.examples.too_few()
-        own = Outcome([], reason) if reason else find(dataset, contrast)
-        measured.append(which + own.measured)
-        findings += [replace(finding, message=which + finding.message) for finding in own.findings]
+        outcome = Outcome([], reason) if reason else find(dataset, contrast)
+        measured.append(which + outcome.measured)
+        findings += [replace(finding, message=which + finding.message) for finding in outcome.findings]
     return Outcome(findings, " ".join(measured))

@@ -7,7 +7,7 @@ import numpy as np
 from stylevis import progress
 from stylevis.analysis.changes import markers
 from stylevis.analysis.changes.edits import COVERING, Inventory, inventory
-from stylevis.analysis.changes.markers import SURE, Markers, Side
+from stylevis.analysis.changes.markers import SIGNIFICANT_Z, Markers, Side
 from stylevis.datasets import library
 from stylevis.datasets.dataset import Dataset, Info
 from stylevis.errors import StyleVisError, counted
@@ -16,27 +16,29 @@ from stylevis.runtime import results
 
 TOP = 100
 QUICK_ROWS = 50_000  # which take about a second, so that a page need not start a job
-WORD_LIST, REWRITING = 0.5, 0.2  # coverages above and below which a style is called so
+WORD_LIST = 0.5  # the coverage above which a style is largely a word list
+REWRITING = 0.2  # the coverage below which it is mostly rewriting
 
 
 @dataclass(frozen=True)
 class Changes:
     rows: int
-    inventory: Inventory | None  # of pairs
+    inventory: Inventory | None  # None for unpaired data
     markers: Markers
 
     def headline(self, styles: tuple[str, ...]) -> str:
         first, second = styles
         if self.inventory and not self.inventory.total:
             return f"No word or punctuation mark changes from {first} to {second}."
-        if self.inventory and (
-            repeated := [edit for edit in self.inventory.of("words")[:3] if edit.count > 1]
-        ):
-            return f"From {first} to {second}, most often: {'; '.join(edit.as_most_often() for edit in repeated)}."
+        commonest = self.inventory.of("words")[:3] if self.inventory else []
+        if repeated := [edit for edit in commonest if edit.count > 1]:
+            return (
+                f"From {first} to {second}, most often: {'; '.join(edit.in_headline() for edit in repeated)}."
+            )
         parts = []
         for side, style in enumerate(styles):
-            if sure := [f"“{each.word}”" for each in self.markers.of(side)[:3] if each.z >= SURE]:
-                parts.append(f"{style} is marked by {', '.join(sure)}")
+            if words := [f"“{each.word}”" for each in self.markers.of(side)[:3] if each.z >= SIGNIFICANT_Z]:
+                parts.append(f"{style} is marked by {', '.join(words)}")
         if not parts:
             return f"No word is significantly commoner in {first} than in {second}, or the other way round."
         return f"Of the two styles, {', and '.join(parts)}."
@@ -78,8 +80,8 @@ def _count(dataset: Dataset, split: str | None, top: int) -> Changes:
     return Changes(len(rows), None, markers.find(sides, top))
 
 
-def at_once(dataset: Dataset) -> Changes:
-    """Return the changes of all the rows if they are few or cached, and otherwise of a sample, as `rows` shows."""
+def quick_changes(dataset: Dataset) -> Changes:
+    """Return the changes of all the rows if they are few or cached, and otherwise those of a sample."""
     whole = results.if_cached(lambda: find_changes(dataset))
     return whole or find_changes(dataset.sample(QUICK_ROWS))
 
@@ -88,7 +90,7 @@ def curve(info: Info) -> dict[int, float]:
     """Return the coverage curve of a saved dataset's pairs, which are opened only the first time."""
 
     def compute() -> dict[int, float]:
-        found = at_once(library.load(info.name)).inventory
+        found = quick_changes(library.load(info.name)).inventory
         return found.curve if found else {}
 
     return results.cached(dict[int, float], results.key(info.fingerprint, "coverage"), compute)

@@ -12,7 +12,7 @@ from stylevis.language.coded import Coded
 from stylevis.language.diff import differences, edit_label
 
 Kind = Literal["words", "punctuation", "case"]
-COVERING = 100  # the edits whose share of all is the coverage
+COVERING = 100  # coverage is the share of all edits that this many of the commonest make up
 CURVE = (1, 2, 3, 5, 10, 20, 30, 50, COVERING, 200, 300, 500, 1000)
 ROWS_KEPT = 1000  # for each edit
 
@@ -25,7 +25,7 @@ class Edit:
     count: int
     rate: float  # its count over the times that its source occurs
     leading: int  # how often it opens the text
-    rows: list[int]  # the first that have it, by their position in the dataset
+    rows: list[int]  # the positions of the first pairs that have it
 
     @property
     def label(self) -> str:
@@ -36,7 +36,7 @@ class Edit:
             return f"“{self.source}” becomes “{self.target}”"
         return f"“{self.source or self.target}” is {'dropped' if self.source else 'added'}"
 
-    def as_most_often(self) -> str:
+    def in_headline(self) -> str:
         is_leading = not (self.source and self.target) and self.leading > self.count / 2
         return f"a leading {self.in_words()}" if is_leading else self.in_words()
 
@@ -45,7 +45,7 @@ class Edit:
 class Inventory:
     total: int  # every edit, changes of case aside
     distinct: int
-    curve: dict[int, float]  # the share of them that the commonest so many make up
+    curve: dict[int, float]  # for each n, the share of all edits that the n commonest cover
     edits: list[Edit]  # the commonest first, and as many of each kind as were asked for
 
     @property
@@ -79,7 +79,7 @@ def align(sources: Coded, targets: Coded) -> pd.DataFrame:
 
 
 def inventory(sources: Coded, targets: Coded, positions: np.ndarray, top: int) -> Inventory:
-    """`positions` are those of the pairs in their dataset."""
+    """Count the edits of the pairs, whose rows in the dataset are `positions`."""
     found = align(sources, targets)
     progress.report("Counting the edits")
     counts = _commonest_first(found["key"])
@@ -111,11 +111,16 @@ def _has_words(side: Coded, starts: pd.Series, ends: pd.Series) -> np.ndarray:
 
 
 def _edit(
-    own: pd.DataFrame, texts: tuple[str, str], kind: Kind, places: int, sources: Coded, positions: np.ndarray
+    instances: pd.DataFrame,
+    texts: tuple[str, str],
+    kind: Kind,
+    occurrences: int,
+    sources: Coded,
+    positions: np.ndarray,
 ) -> Edit:
-    leading = int((sources.edges[own["row"]] + 1 == own["start"]).sum())
-    rows = positions[own["row"].unique()[:ROWS_KEPT]].tolist()
-    return Edit(*texts, kind, len(own), len(own) / places, leading, rows)
+    leading = int((sources.edges[instances["row"]] + 1 == instances["start"]).sum())
+    rows = positions[instances["row"].unique()[:ROWS_KEPT]].tolist()
+    return Edit(*texts, kind, len(instances), len(instances) / occurrences, leading, rows)
 
 
 def _edits(
@@ -123,8 +128,8 @@ def _edits(
 ) -> list[Edit]:
     vocabulary, groups = sources.vocabulary, _commonest(found, top)
     spans, texts = [], []
-    for own in groups:
-        _, start, end, target_start, target_end, _ = own.iloc[0]
+    for instances in groups:
+        _, start, end, target_start, target_end, _ = instances.iloc[0]
         before = vocabulary.folded[sources.typed[start:end]].tolist()
         after = vocabulary.folded[targets.typed[target_start:target_end]].tolist()
         spans.append(tuple(before))
@@ -132,8 +137,8 @@ def _edits(
             (" ".join(vocabulary.tokens[n] for n in before), " ".join(vocabulary.tokens[n] for n in after))
         )
     return [
-        _edit(own, own_texts, kind, places, sources, positions)
-        for own, own_texts, places in zip(groups, texts, sources.occurrences(spans), strict=True)
+        _edit(instances, edit_texts, kind, occurrences, sources, positions)
+        for instances, edit_texts, occurrences in zip(groups, texts, sources.occurrences(spans), strict=True)
     ]
 
 
@@ -147,7 +152,7 @@ def _is_kept(side: Coded, starts: pd.Series, ends: pd.Series) -> np.ndarray:
 def _changes_of_case(
     found: pd.DataFrame, sources: Coded, targets: Coded, positions: np.ndarray, top: int
 ) -> list[Edit]:
-    """Return tokens that both sides keep, and type differently."""
+    """Return the edits that change only a token's case or spelling variant."""
     is_kept = _is_kept(sources, found["start"], found["end"])
     before = sources.typed[is_kept]
     after = targets.typed[_is_kept(targets, found["target_start"], found["target_end"])]
@@ -157,9 +162,11 @@ def _changes_of_case(
     keys = before[differs].astype(np.int64) * len(spellings) + after[differs]
     changes = pd.DataFrame({"row": np.searchsorted(sources.edges, starts) - 1, "start": starts, "key": keys})
     edits = []
-    places = sum(np.bincount(block.typed, minlength=len(spellings)) for _, block in sources.blocks())
-    for own in _commonest(changes, top):
-        source, target = divmod(own["key"].iloc[0], len(spellings))
+    occurrences = sum(np.bincount(block.typed, minlength=len(spellings)) for _, block in sources.blocks())
+    for instances in _commonest(changes, top):
+        source, target = divmod(instances["key"].iloc[0], len(spellings))
         texts = spellings[source], spellings[target]
-        edits.append(_edit(own, texts, "case", int(np.asarray(places)[source]), sources, positions))
+        edits.append(
+            _edit(instances, texts, "case", int(np.asarray(occurrences)[source]), sources, positions)
+        )
     return edits

@@ -1,7 +1,7 @@
 """The feature groups of the datasets paper's Table 4, which lie in `groups/`."""
 
 from stylevis import registry
-from stylevis.analysis.features.base import MISSING, FeatureGroup, Resource, Text, Values, shortfalls
+from stylevis.analysis.features.base import MISSING, FeatureGroup, Resource, Text, Values, missing_resources
 from stylevis.analysis.features.groups.lexical import BOW
 from stylevis.analysis.features.groups.parts_of_speech import TAG_NAMES
 from stylevis.language.taggers import Parse
@@ -18,7 +18,7 @@ __all__ = [
     "label",
     "missing",
     "missing_notes",
-    "shortfalls",
+    "missing_resources",
 ]
 
 GROUPS = registry.instances(f"{__name__}.groups", FeatureGroup, "name")
@@ -41,11 +41,11 @@ def features_of(typed: str, language: str, parse: Parse, lacking: dict[Resource,
 
 
 def label(group: str, name: str) -> str:
-    """Return a feature as people read it."""
+    """Return a feature's display name."""
     if group == BOW.name:
         return f"“{name}”"
     if not GROUPS[group].counts:
-        return GROUPS[group].called.get(name, name.replace("_", " "))
+        return GROUPS[group].labels.get(name, name.replace("_", " "))
     if name in TAG_NAMES and not name[0].isalpha():  # the tagger's spelling of a punctuation mark
         return TAG_NAMES[name]
     return f"{TAG_NAMES.get(name, 'tag')} ({name})"
@@ -53,13 +53,14 @@ def label(group: str, name: str) -> str:
 
 def missing_notes(reasons: dict[str, str]) -> list[str]:
     """Return the result of `missing` as a sentence for each reason."""
-    called = NAMED | {name: label(group.name, name) for group in GROUPS.values() for name in group.features}
+    labels = NAMED | {name: label(group.name, name) for group in GROUPS.values() for name in group.features}
     names = {
-        why: ", ".join(called[name] for name in reasons if reasons[name] == why) for why in reasons.values()
+        reason: ", ".join(labels[name] for name in reasons if reasons[name] == reason)
+        for reason in reasons.values()
     }
-    return [f"Missing {which}: {why}" for why, which in names.items()]
+    return [f"Missing {features}: {reason}" for reason, features in names.items()]
 
 
 def missing(lacking: dict[Resource, str]) -> dict[str, str]:
     """Return each group or feature that cannot be computed, with the reason."""
-    return {name: why for group in GROUPS.values() for name, why in group.missing(lacking).items()}
+    return {name: reason for group in GROUPS.values() for name, reason in group.missing(lacking).items()}

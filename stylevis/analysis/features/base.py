@@ -22,7 +22,7 @@ class Resource(Enum):
     PARSE = "This tagger has no dependency parser; Stanza has one."
 
 
-def shortfalls(language: str, tagger: Tagger | None) -> dict[Resource, str]:
+def missing_resources(language: str, tagger: Tagger | None) -> dict[Resource, str]:
     """Return what this language and tagger cannot give, and why."""
     have = {
         Resource.SYLLABLES: language == "en",
@@ -57,16 +57,14 @@ class FeatureGroup:
     title: str
     summary: str
     compute: Callable[[Text], Values]
-    # Each feature with what it needs. Where `counts` is set, the texts bring their own features (tags,
-    # words), and one that a text lacks is 0 there. Anywhere else, an absent value is missing.
-    features: dict[str, tuple[Resource, ...]]
-    counts: bool = False
+    features: dict[str, tuple[Resource, ...]]  # each feature, with what it needs
+    counts: bool = False  # if set, the features are an open set of tags or words, and an absent one is 0
     needs: tuple[Resource, ...] = ()
     rank: int = 100  # its place among the groups
-    called: dict[str, str] = field(default_factory=dict)  # the features whose names are not plain words
+    labels: dict[str, str] = field(default_factory=dict)  # display names, for features that need one
 
     def missing(self, lacking: dict[Resource, str]) -> dict[str, str]:
-        """Return why features cannot be computed, by feature; by the group's name if none can."""
+        """Return the reason for each feature that cannot be computed, or for the whole group under its name."""
         for need in self.needs:
             if need in lacking:
                 return {self.name: lacking[need]}

@@ -24,11 +24,9 @@ class Block:
         return Block(self.names, self.values[rows])
 
     def column(self, index: int) -> np.ndarray:
-        return (
-            self.values[:, [index]].toarray().ravel()
-            if sparse.issparse(self.values)
-            else self.values[:, index]
-        )
+        if sparse.issparse(self.values):
+            return self.values[:, [index]].toarray().ravel()
+        return self.values[:, index]
 
 
 FeatureTable = dict[str, Block]
@@ -54,7 +52,7 @@ def tabulate(rows: Sequence[dict[str, Values]]) -> FeatureTable:
 
 
 def stack_counts(blocks: Sequence[Block]) -> Block:
-    """Return sparse blocks one under another. Columns are sorted, so how texts were shared out leaves no trace."""
+    """Stack sparse blocks vertically. Columns are sorted, so the result does not depend on the chunking."""
     names = sorted({name for block in blocks for name in block.names})
     position = {name: index for index, name in enumerate(names)}
     parts = []
@@ -66,7 +64,7 @@ def stack_counts(blocks: Sequence[Block]) -> Block:
 
 
 def stack(tables: Sequence[FeatureTable]) -> FeatureTable:
-    """Return tables one under another, without the columns and groups that are missing throughout."""
+    """Stack tables vertically, without the columns and groups that are missing throughout."""
     whole = {}
     for name, group in GROUPS.items():
         blocks = [table[name] for table in tables]

@@ -1,4 +1,4 @@
-"""Labels that a classifier tells apart by who wrote the texts."""
+"""Labels that are confounded with authorship."""
 
 from stylevis.analysis.audit import shortcuts
 from stylevis.analysis.audit.check import Audited, Check, Finding, Outcome
@@ -9,7 +9,7 @@ from stylevis.errors import counted
 from stylevis.language.tokens import tokenize
 
 ROWS = 20_000
-LEAST_DROP = 0.05  # in accuracy
+MIN_DROP = 0.05  # in accuracy
 
 
 class GroupConfound(Check):
@@ -28,22 +28,22 @@ class GroupConfound(Check):
         examples, positions = contrast.examples, contrast.positions
         by_group = examples.group_folds()
         if not by_group:
-            message = "A label has only one group, so its style cannot be told from that group's own."
+            message = "A label has only one group, so the label and the group are fully confounded."
             return Outcome(
                 [Finding.at(self.kind, dataset.rows, positions, message, "Add more groups.")], message
             )
         tokens = [tokenize(text) for text in examples.texts]
-        right_seen, seen = shortcuts.classify(tokens, examples, examples.row_folds())
-        right_unseen, unseen = shortcuts.classify(tokens, examples, by_group)
+        correct_seen, seen = shortcuts.classify(tokens, examples, examples.row_folds())
+        correct_unseen, unseen = shortcuts.classify(tokens, examples, by_group)
         measured = (
             f"A classifier scores {seen.accuracy:.1%} on a random split, and {unseen.accuracy:.1%} on groups that it "
             f"has not seen ({len(positions):,} rows, {dataset.rows['group'].nunique():,} groups, cross-validated)."
         )
-        if not shortcuts.has_dropped(seen, unseen, LEAST_DROP):
+        if not shortcuts.has_dropped(seen, unseen, MIN_DROP):
             return Outcome([], measured)
-        message = f"{measured} Much of what it learns is who wrote, not the label."
+        message = f"{measured} Much of what it learns is authorship, not the label."
         advice = "Test on whole groups that training never saw, and report both accuracies."
-        where = positions[right_seen & ~right_unseen]
+        where = positions[correct_seen & ~correct_unseen]
         return Outcome([Finding.at(self.kind, dataset.rows, where, message, advice)], measured)
 
     def can_repair(self, dataset: Dataset, finding: Finding) -> bool:

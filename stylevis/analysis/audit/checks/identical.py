@@ -1,4 +1,4 @@
-"""Pairs that change nothing."""
+"""Pairs whose target is a copy of the source."""
 
 from collections.abc import Iterator
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from stylevis.analysis.audit.check import Audited, Fault, RowCheck, called
+from stylevis.analysis.audit.check import Audited, Fault, RowCheck, column_phrase
 
 # An error takes the place of a whole cell. Within a sentence, it is something that the writer mentions.
 _SPREADSHEET_ERROR = r"^\W*#(?:VALUE!|REF!|NAME\?|DIV/0!|NUM!|NULL!|N/A|ERROR!|SPILL!)\W*$"
@@ -48,7 +48,7 @@ class Junk(RowCheck):
             garbled = column.str.contains(_UNREADABLE).to_numpy(bool, copy=True)
             accented = ~column.str.isascii().to_numpy(bool)
             garbled[accented] |= _is_mojibake(column[accented].tolist())
-            place = called(name)
+            place = column_phrase(name)
             yield Fault(
                 errors,
                 f"with a spreadsheet error such as #VALUE! in {place}.",

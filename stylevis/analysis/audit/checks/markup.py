@@ -1,4 +1,4 @@
-"""HTML and its like, left over from the page that a text was taken from."""
+"""HTML and other markup, left over from scraping."""
 
 from collections.abc import Iterator
 

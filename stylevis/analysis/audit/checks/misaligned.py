@@ -1,4 +1,4 @@
-"""Sources that do not stand beside their own targets."""
+"""Sources that are paired with another line's target."""
 
 from dataclasses import replace
 
@@ -10,7 +10,7 @@ from stylevis.errors import StyleVisError
 
 class Misaligned(Check):
     kind = "misaligned"
-    title = "Sides out of line"
+    title = "Misalignment"
     remedy = "Realign the sides"
     is_usual = True
     rank = 1

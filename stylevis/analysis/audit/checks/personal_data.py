@@ -1,4 +1,4 @@
-"""Ways to reach a person: e-mail addresses and telephone numbers. Names and street addresses are not looked for."""
+"""E-mail addresses and telephone numbers. Names and street addresses are not detected."""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -30,31 +30,31 @@ class PersonalData(RowCheck):
     rank = 9
 
     def faults(self, audited: Audited) -> Iterator[Fault]:
-        advice = "A release would publish it, and a model can recall it. Replace it in your files, or drop the rows."
+        advice = "A release would publish it, and a model can memorise it. Replace it in your files, or drop the rows."
         return audited.matching(PATTERN, _WHAT, advice)
 
-    def _beside_the_texts(self, audited: Audited) -> Iterator[Fault]:
+    def _in_metadata(self, audited: Audited) -> Iterator[Fault]:
         dataset = audited.dataset
         advice = (
             "A release would publish it. The repair keeps these rows, and puts a number in each such cell."
         )
-        return audited.matching(PATTERN, _WHAT, advice, [*dataset.info.kept, *["group"] * dataset.has_groups])
+        columns = [*dataset.info.kept, "group"] if dataset.has_groups else dataset.info.kept
+        return audited.matching(PATTERN, _WHAT, advice, columns)
 
     def find(self, audited: Audited) -> Outcome:
-        beside = self.findings(audited, self._beside_the_texts(audited))
+        in_metadata = self.findings(audited, self._in_metadata(audited))
         return Outcome(
-            [*super().find(audited).findings, *(replace(each, drops_rows=False) for each in beside)]
+            [*super().find(audited).findings, *(replace(each, drops_rows=False) for each in in_metadata)]
         )
 
     def repair(self, audited: Audited) -> tuple[Audited, str]:
-        """Equal cells get equal numbers, so that an author's rows stay together."""
+        """Replace each flagged metadata cell by a number, the same for equal cells, so that groups stay intact."""
         rows, count = audited.dataset.rows.copy(), 0
-        for fault in (fault for fault in self._beside_the_texts(audited) if fault.rows.any()):
+        for fault in (fault for fault in self._in_metadata(audited) if fault.rows.any()):
             numbers = pd.factorize(rows.loc[fault.rows, fault.column])[0]
             rows.loc[fault.rows, fault.column] = [f"[removed {number + 1}]" for number in numbers]
             count += len(numbers)
         if not count:
             return audited, ""
-        return Audited(
-            Dataset(audited.dataset.info, rows)
-        ), f"replaced personal data in {counted(count, 'cell')}"
+        repaired = Dataset(audited.dataset.info, rows)
+        return Audited(repaired), f"replaced personal data in {counted(count, 'cell')}"

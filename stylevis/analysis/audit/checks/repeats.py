@@ -1,4 +1,4 @@
-"""Rows whose tokens are those of another row: across splits, or within one."""
+"""Exact duplicates by tokens, across splits and within one."""
 
 from collections.abc import Iterator
 
@@ -10,14 +10,14 @@ from stylevis.datasets.dataset import is_reference
 
 NONE = -1
 # A split, one that it must not repeat, and why.
-HELD_APART = (
-    ("test", "train", "A model can recall them, which flatters its test score."),
-    ("dev", "train", "A model can recall them, which flatters its dev score."),
-    ("test", "dev", "Settings that were chosen on dev then flatter the test score."),
+DISJOINT_SPLITS = (
+    ("test", "train", "A model can memorise them, which inflates its test score."),
+    ("dev", "train", "A model can memorise them, which inflates its dev score."),
+    ("test", "dev", "Settings that were chosen on dev then inflate the test score."),
 )
 
 
-def first_alike(keys: np.ndarray, among: np.ndarray) -> np.ndarray:
+def first_with_key(keys: np.ndarray, among: np.ndarray) -> np.ndarray:
     """For each row, return the position of the first of `among` that has its key, or NONE."""
     positions = np.flatnonzero(among)
     positions = positions[~pd.Index(keys[positions]).duplicated()]
@@ -34,8 +34,8 @@ class Leak(RowCheck):
     def faults(self, audited: Audited) -> Iterator[Fault]:
         splits = audited.dataset.rows["split"].to_numpy()
         reported = np.zeros(len(splits), bool)
-        for split, other, harm in HELD_APART:
-            twins = first_alike(audited.keys, splits == other)
+        for split, other, harm in DISJOINT_SPLITS:
+            twins = first_with_key(audited.keys, splits == other)
             leaked = (twins != NONE) & (splits == split) & ~reported
             reported |= leaked
             yield Fault(
@@ -52,10 +52,10 @@ class Duplicate(RowCheck):
 
     def faults(self, audited: Audited) -> Iterator[Fault]:
         dataset = audited.dataset
-        # A row whose further references differ says something that its twin does not.
+        # Rows that differ in a further reference are not duplicates.
         columns = [each for each in dataset.rows if each in ("split", "label") or is_reference(each)]
         keys = pd.util.hash_pandas_object(dataset.rows[columns].assign(key=audited.keys), index=False)
-        twins = first_alike(keys.to_numpy(), np.ones(len(keys), bool))
+        twins = first_with_key(keys.to_numpy(), np.ones(len(keys), bool))
         yield Fault(
             twins != np.arange(len(keys)),
             "repeating an earlier row of the same split.",

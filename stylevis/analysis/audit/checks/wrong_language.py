@@ -1,7 +1,8 @@
 """Texts in another language than their dataset's.
 
-Only a text with many words that a sample of the dataset lacks goes to the identifier, which short texts and lists of
-names easily fool. So it must be sure, and the text must have another script or that language's function words.
+Language identification is unreliable on short texts and lists of names. So it sees only texts with many
+out-of-vocabulary words. Such a text is flagged if it has another script, or if the identifier is confident and
+the text has that language's function words.
 """
 
 from collections import Counter
@@ -9,7 +10,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from stylevis.analysis.audit.check import Audited, Fault, RowCheck, called
+from stylevis.analysis.audit.check import Audited, Fault, RowCheck, column_phrase
 from stylevis.datasets.dataset import Dataset
 from stylevis.errors import listed
 from stylevis.language import identify
@@ -17,13 +18,13 @@ from stylevis.language.coded import Coded, encode
 from stylevis.language.lexicon import stop_words
 from stylevis.language.tokens import words
 
-SAMPLE = 1000  # texts of each column, which give the familiar words
-MOST_FAMILIAR = 0.6  # the share of a text's words, above which it is in the dataset's language
-FEWEST_WORDS, MANY_WORDS = 3, 8
-LEAST_LOG_ODDS = 4
+SAMPLE = 1000  # texts of each column, which give the dataset's vocabulary
+MAX_IN_VOCABULARY = 0.6  # the share of a text's words, above which it is in the dataset's language
+MIN_WORDS, MANY_WORDS = 3, 8
+MIN_LOG_ODDS = 4
 
 
-def _familiar(dataset: Dataset) -> set[str]:
+def _known_words(dataset: Dataset) -> set[str]:
     language, found = dataset.info.language, set(stop_words(dataset.info.language))
     sample = dataset.rows.iloc[Dataset.sample_positions(len(dataset), SAMPLE)]
     for column in dataset.text_columns:
@@ -33,23 +34,23 @@ def _familiar(dataset: Dataset) -> set[str]:
     return found
 
 
-def _suspects(texts: Coded, familiar: set[str]) -> np.ndarray:
+def _suspects(texts: Coded, known_words: set[str]) -> np.ndarray:
     tokens = texts.vocabulary.tokens
     is_alphabetic = np.array([token[:1].isalpha() for token in tokens])
-    is_familiar = is_alphabetic & np.array([token in familiar for token in tokens])
+    is_known = is_alphabetic & np.array([token in known_words for token in tokens])
     count = texts.sums(is_alphabetic)
-    return np.flatnonzero((count >= FEWEST_WORDS) & (texts.sums(is_familiar) <= MOST_FAMILIAR * count))
+    return np.flatnonzero((count >= MIN_WORDS) & (texts.sums(is_known) <= MAX_IN_VOCABULARY * count))
 
 
-def _other_language(text: str, language: str, script: str, familiar: set[str]) -> str | None:
+def _other_language(text: str, language: str, script: str, known_words: set[str]) -> str | None:
     found = identify.likeliest(text)
     if found == language:
         return None
     if identify.script(text) != script:
         return found
-    unfamiliar, function_words = set(words(text)) - familiar, stop_words(found)
-    reads_so = unfamiliar & function_words if function_words else len(unfamiliar) >= MANY_WORDS
-    return found if reads_so and identify.log_odds(text, found, language) >= LEAST_LOG_ODDS else None
+    unknown_words, function_words = set(words(text)) - known_words, stop_words(found)
+    has_evidence = unknown_words & function_words if function_words else len(unknown_words) >= MANY_WORDS
+    return found if has_evidence and identify.log_odds(text, found, language) >= MIN_LOG_ODDS else None
 
 
 class WrongLanguage(RowCheck):
@@ -60,19 +61,19 @@ class WrongLanguage(RowCheck):
 
     def faults(self, audited: Audited) -> Iterator[Fault]:
         dataset, language = audited.dataset, audited.dataset.info.language
-        familiar = _familiar(dataset)
-        script = identify.script(" ".join(sorted(familiar)))
+        known_words = _known_words(dataset)
+        script = identify.script(" ".join(sorted(known_words)))
         coded = dict(zip(dataset.text_columns, audited.sides, strict=True))
         for column in dataset.all_text_columns:
             texts = dataset.rows[column]
-            suspects = _suspects(coded[column] if column in coded else encode(texts)[0], familiar)
-            found = [_other_language(text, language, script, familiar) for text in texts.iloc[suspects]]
+            suspects = _suspects(coded[column] if column in coded else encode(texts)[0], known_words)
+            found = [_other_language(text, language, script, known_words) for text in texts.iloc[suspects]]
             flagged = np.zeros(len(dataset), bool)
             flagged[suspects] = [each is not None for each in found]
             others = [code for code, _ in Counter(filter(None, found)).most_common()]
             yield Fault(
                 flagged,
-                f"with {called(column)} in another language than {language} (it seems {listed(others, 3)}).",
+                f"with {column_phrase(column)} in another language than {language} (it seems {listed(others, 3)}).",
                 "Read them, and drop those that are: a model would learn to translate.",
                 column,
             )

@@ -52,7 +52,7 @@ LEXC = FeatureGroup(
         "syllables_no_stopwords": (Resource.SYLLABLES, Resource.STOP_WORDS),
     },
     rank=1,
-    called={
+    labels={
         "word_length": "letters in a word",
         "word_length_no_stopwords": "letters in a content word",
         "syllables": "syllables in a word",
@@ -66,7 +66,7 @@ LEXD = FeatureGroup(
     diversity,
     {"unique_unigrams": (), "unique_bigrams": ()},
     rank=3,
-    called={"unique_unigrams": "different words", "unique_bigrams": "different word pairs"},
+    labels={"unique_unigrams": "different words", "unique_bigrams": "different word pairs"},
 )
 SENL = FeatureGroup(
     "SenL",
@@ -75,7 +75,7 @@ SENL = FeatureGroup(
     length,
     {"words": (), "tokens": ()},
     rank=6,
-    called={"tokens": "words and marks"},
+    labels={"tokens": "words and marks"},
 )
 BOW = FeatureGroup(
     "BoW",

@@ -45,11 +45,8 @@ def phrases(text: Text) -> Values:
             verbs[token] = sizes[token]
         if relation in _CLAUSES or parse.relations[token] == "acl:relcl":
             clauses.append(sizes[token])
-        elif relation == "pcomp" and tag in (
-            "VERB",
-            "AUX",
-        ):  # spaCy's "by leaving early", with its preposition
-            clauses.append(sizes[token] + 1)
+        elif relation == "pcomp" and tag in ("VERB", "AUX"):
+            clauses.append(sizes[token] + 1)  # spaCy's "by leaving early", with its preposition
     for token, (head, relation) in enumerate(zip(parse.heads, relations, strict=True)):
         if head in nouns and relation in _MODIFIERS:
             nouns[head] += sizes[token]
@@ -57,11 +54,8 @@ def phrases(text: Text) -> Values:
             verbs[head] -= sizes[token]
     words = sum(tag != "PUNCT" for tag in parse.upos)
     values = {}
-    for kind, found in (
-        ("noun_phrase", [*nouns.values()]),
-        ("verb_phrase", [*verbs.values()]),
-        ("clause", clauses),
-    ):
+    lengths = {"noun_phrase": list(nouns.values()), "verb_phrase": list(verbs.values()), "clause": clauses}
+    for kind, found in lengths.items():
         values[f"{kind}s"] = ratio(len(found), words)
         values[f"{kind}_length"] = ratio(mean(found), words)
     return values

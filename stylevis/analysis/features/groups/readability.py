@@ -29,7 +29,7 @@ def _is_abbreviation(word: str) -> bool:
 
 
 def _sentences(text: Text) -> int:
-    """Count them as textstat does, which passes over those of under three words. It takes any dot for an end."""
+    """Count sentences with textstat, after removing the dots of abbreviations. It ignores any under three words."""
     import textstat
 
     plain = []
@@ -60,7 +60,7 @@ READ = FeatureGroup(
     dict.fromkeys(("complex_words", "flesch_reading_ease", "flesch_kincaid_grade"), ()),
     needs=(Resource.SYLLABLES,),
     rank=2,
-    called={
+    labels={
         "complex_words": "long words",
         "flesch_reading_ease": "reading ease (Flesch)",
         "flesch_kincaid_grade": "school grade (Flesch-Kincaid)",

@@ -27,7 +27,7 @@ SUB = FeatureGroup(
     dict.fromkeys(_PERSONS.values(), (Resource.PRONOUNS,))
     | dict.fromkeys(("subjectivity", "polarity"), (Resource.SENTIMENT,)),
     rank=8,
-    called={
+    labels={
         "first_person": "pronouns like “I”",
         "second_person": "“you” and “your”",  # and not "thou"
         "third_person": "pronouns like “she”",
