@@ -32,7 +32,7 @@ for number, finding in enumerate(found.findings):
         bind="query-params",
     ) as section:
         text.note(f"First at {finding.file}, line {finding.line:,}.", finding.remedy)
-        if warning := audit.out_of_line(dataset, finding, found):
+        if warning := audit.misalignment_warning(dataset, finding, found):
             text.notice(warning)
         if readable and section.open:
             audit.flagged(dataset, finding, number, choices)

@@ -1,7 +1,7 @@
 import streamlit as st
 
 from stylevis.ui import changes
-from stylevis.ui.common import rows, state, text
+from stylevis.ui.common import controls, rows, state, text
 
 dataset = state.dataset()
 info = dataset.info
@@ -11,9 +11,7 @@ headline = st.container()
 with st.container(horizontal=True, vertical_alignment="bottom"):
     view = "Typical words"
     if dataset.paired:
-        view = st.segmented_control(
-            "View", ["Edits", view], default="Edits", required=True, key="view", bind="query-params"
-        )
+        view = controls.view_switch("View", ["Edits", view], "view")
     split = state.pick_split(info)
 
 found = changes.obtain(dataset, split)

@@ -11,14 +11,8 @@ from stylevis.ui.datasets import dataset_table
 dataset = state.dataset()
 headline = st.empty()
 url.link("experiments", "To rank systems, not datasets")
-others = {info.name: info for info in state.infos() if info.name != dataset.name}
-names = (
-    st.multiselect(
-        "Compare with", list(others), placeholder="All your datasets", key="with", bind="query-params"
-    )
-    if others
-    else []
-)
+others = state.others()
+names = state.pick_others("Compare with", others, "with", placeholder="All your datasets")
 candidates = [state.load_two_sided(others[name]) for name in names or others]
 
 with st.container():
@@ -28,9 +22,8 @@ with st.container():
         finding = advice(dataset.name, ranked[0])
         text.note(TRACK_RECORD)
         for model in access.known_models().values():
-            if model.card.fingerprint == dataset.info.fingerprint and (
-                measured := compare.measured_partners(model.card)
-            ):
+            measured = compare.measured_partners(model.card)
+            if measured and model.card.fingerprint == dataset.info.fingerprint:
                 text.notice(measured)
         compare.ranking(dataset.name, ranked)
     else:

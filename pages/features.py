@@ -15,14 +15,11 @@ if not found or not found.ablation:
     text.bullets(f"{TITLES[name]} ({name}): {summary}" for name, summary in SUMMARIES.items())
     st.stop()
 ablation, published = found.ablation, measuring.published_for(info)
-if not ablation.groups:
+if not (best := ablation.best_group()):
     text.finding(ablation.method)
     st.stop()
 
 full, (first, second) = ablation.groups[FULL], info.styles
-best = max(
-    (name for name in ablation.groups if name != FULL), key=lambda name: ablation.groups[name].score.accuracy
-)
 if full.seen_groups:
     text.finding(
         f"With all features, a classifier tells {first} from {second} {full.seen_groups.accuracy:.0%} of the time for "
@@ -40,8 +37,8 @@ else:
 text.note(
     "Each bar is a classifier that sees one feature group alone.",
     ablation.method,
-    "The ceiling is what identical pairs leave possible." if ablation.ceiling else "",
-    "Select a bar to see what it leans on.",
+    "The ceiling is the best accuracy that identical pairs allow." if ablation.ceiling else "",
+    "Select a bar to see its strongest features.",
 )
 bars, groups = st.container(), list(ablation.groups)
 group = url.selectbox("Feature group", "group", groups, FULL, format_func=NAMED.__getitem__, width=320)
@@ -58,4 +55,4 @@ if rows.may_show(info):
 text.heading("All the figures")
 table = tables.ablation(ablation, published).rename(index=NAMED).rename_axis("feature group")
 show.table(table, f"{info.name}-ablation", {"seen_groups": show.number("on seen authors")})
-measurements.small_print(found)
+measurements.footnotes(found)

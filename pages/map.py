@@ -5,60 +5,36 @@ import streamlit as st
 from stylevis.analysis.maps import SPACES, make_map, points_with_texts
 from stylevis.charts import projection as charts
 from stylevis.errors import counted
-from stylevis.ui.common import rows, show, state, text, url, work
+from stylevis.ui.common import controls, rows, show, state, text, url, work
 
 dataset = state.dataset()
 headline = st.empty()
-others = {info.name: info for info in state.infos() if info.name != dataset.name}
+others = state.others()
 with st.container(horizontal=True, vertical_alignment="bottom"):
-    space = st.segmented_control(
-        "Place by",
-        list(SPACES),
-        default="features",
-        required=True,
-        format_func=SPACES.__getitem__,
-        key="space",
-        bind="query-params",
-    )
+    space = controls.view_switch("Place by", list(SPACES), "space", format_func=SPACES.__getitem__)
     names = sorted(
-        st.multiselect(
-            "Together with",
-            list(others),
-            placeholder="Other datasets",
-            max_selections=7,
-            width=300,
-            key="with",
-            bind="query-params",
+        state.pick_others(
+            "Together with", others, "with", placeholder="Other datasets", max_selections=7, width=300
         )
-        if others
-        else []
     )
-    by_dataset = (
-        bool(names)
-        and st.segmented_control(
-            "Colour by",
-            ["Dataset", "Side"],
-            default="Dataset",
-            required=True,
-            key="colour",
-            bind="query-params",
-        )
-        == "Dataset"
-    )
+    colour = "Side"
+    if names:
+        colour = controls.view_switch("Colour by", ["Dataset", "Side"], "colour")
+    by_dataset = colour == "Dataset"
     join = st.toggle("Join each pair", disabled=not dataset.paired, key="join", bind="query-params")
 
 datasets = [dataset, *map(state.load, names)]
-projection = work.result(partial(make_map, *datasets, space=str(space)))
-likeness = "their style features are" if space == "features" else "their meanings are"
+projection = work.result(partial(make_map, *datasets, space=space))
+what = "their style features are" if space == "features" else "their meanings are"
 if projection is None:
     with headline:
-        text.finding(f"A sample is being placed so that texts lie near where {likeness} alike.")
+        text.finding(f"A sample is being placed so that texts lie near where {what} alike.")
     st.stop()
 
 points = points_with_texts(datasets, projection)
 with headline:
     text.finding(
-        f"A seeded sample of {counted(len(points), 'text')}, lying near one another where {likeness} alike."
+        f"A seeded sample of {counted(len(points), 'text')}, lying near one another where {what} alike."
     )
 text.note(
     f"Placed by {projection.method}. Trust who is next to whom, not the gaps between clusters. Draw a "
@@ -67,9 +43,8 @@ text.note(
 if rows.may_show(*(each.info for each in datasets)):
     key = f"map:{projection.signature}:{by_dataset}:{join}:{[(each.name, each.info.styles) for each in datasets]}"
     numbers = url.numbers("points", projection.signature)
-    if (
-        key not in st.session_state
-    ):  # from then on Plotly draws the selection, and a new figure would reset the zoom
+    # After the first run Plotly draws the selection, and a new figure would reset the zoom.
+    if key not in st.session_state:
         st.session_state["map_highlight"] = numbers
     highlight = st.session_state["map_highlight"]
     signature = projection.signature

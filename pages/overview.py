@@ -38,7 +38,7 @@ with tagging:
     overview.tagging(info)
 with trying:
     overview.try_a_sentence(info)
-overview.other_datasets(info)
+overview.other_datasets()
 if shown is not dataset:
     with meanwhile:
         if changes.obtain(dataset, None) and results.if_cached(partial(find_changes, dataset)):

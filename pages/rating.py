@@ -2,7 +2,7 @@ import streamlit as st
 
 import stylevis
 from stylevis.ui import rating
-from stylevis.ui.common import access, state, text, work
+from stylevis.ui.common import access, controls, state, text, work
 
 known = rating.shown_studies()
 if known:
@@ -22,15 +22,7 @@ if access.is_host():
     views = ["Rate", "Results", "New study"] if study else ["New study"]
     if st.session_state.setdefault("studies_seen", len(known)) != len(known):
         st.session_state.update(view=views[0], studies_seen=len(known))
-    view = st.segmented_control(
-        "View",
-        views,
-        default=views[0],
-        required=True,
-        key="view",
-        bind="query-params",
-        label_visibility="collapsed",
-    )
+    view = controls.view_switch("View", views, "view", label_visibility="collapsed")
 if view == "New study":
     rating.new_study(state.dataset())
 elif study and view == "Results":

@@ -6,7 +6,7 @@ from stylevis.charts import similarity as charts
 from stylevis.charts import tables
 from stylevis.datasets import library
 from stylevis.published import F1_NOTE
-from stylevis.ui.common import measurements, rows, show, state, text, url
+from stylevis.ui.common import controls, measurements, rows, show, state, text, url
 from stylevis.ui.datasets import dataset_table
 
 info = library.info(state.name())
@@ -18,32 +18,11 @@ if info.kind != "paired":
 result = measurements.similarity(info)
 headline = st.empty()
 with st.container(horizontal=True, vertical_alignment="bottom"):
-    name = st.segmented_control(
-        "Measure",
-        list(MEASURES),
-        default="jaccard",
-        required=True,
-        format_func=lambda n: MEASURES[n].title,
-        key="measure",
-        bind="query-params",
-    )
+    name = controls.view_switch("Measure", list(MEASURES), "measure", format_func=lambda n: MEASURES[n].title)
     split = st.selectbox("Split", list(result.means), width=110, key="split", bind="query-params")
-    others = {
-        other.name: other for other in state.infos() if other.kind == "paired" and other.name != info.name
-    }
-    overlaid = (
-        st.multiselect(
-            "Overlay",
-            list(others),
-            placeholder="Other datasets",
-            width=320,
-            key="overlay",
-            bind="query-params",
-        )
-        if others
-        else []
-    )
-measure, means = MEASURES[str(name)], result.means[split]
+    others = {key: other for key, other in state.others().items() if other.kind == "paired"}
+    overlaid = state.pick_others("Overlay", others, "overlay", placeholder="Other datasets", width=320)
+measure, means = MEASURES[name], result.means[split]
 with headline:
     text.finding(
         f"From {info.styles[0]} to {info.styles[1]}, a pair shares {means.jaccard:.0%} of its "

@@ -15,24 +15,24 @@ from stylevis.errors import StyleVisError
 
 
 def _join_spellings(connection: sqlite3.Connection) -> None:
-    """Give each rater the first spelling of their name. Of two places, they keep the one where they rated more."""
+    """Merge raters whose names differ only in spelling. Of two seats, keep the one with more ratings."""
     people: dict[tuple[str, str], dict[str, int | None]] = {}
     for study, rater, group in connection.execute(
         "SELECT study, rater, rater_group FROM seats ORDER BY rowid"
     ):
         people.setdefault((study, unicodedata.normalize("NFKC", rater).casefold()), {})[rater] = group
-    for (study, _), places in people.items():
-        first, *others = places
+    for (study, _), seats in people.items():
+        first, *others = seats
         for table, other in product(("seats", "ratings"), others):
             connection.execute(
                 f"UPDATE {table} SET rater = ? WHERE study = ? AND rater = ?", (first, study, other)
             )
-        if others and (held := [group for group in places.values() if group is not None]):
+        if others and (groups := [group for group in seats.values() if group is not None]):
             query = (
                 "SELECT COUNT(DISTINCT item) FROM ratings WHERE study = ? AND rater = ? AND rater_group = ?"
             )
-            rated = {group: connection.execute(query, (study, first, group)).fetchone() for group in held}
-            kept = max(held, key=rated.__getitem__)
+            rated = {group: connection.execute(query, (study, first, group)).fetchone() for group in groups}
+            kept = max(groups, key=rated.__getitem__)
             connection.execute("INSERT INTO seats VALUES (?, ?, ?, ?)", (study, first, kept, now()))
 
 
@@ -99,11 +99,8 @@ def transaction(write: bool = False) -> Iterator[sqlite3.Connection]:
 
 
 @contextmanager
-def held_open() -> Iterator[None]:
-    """Hold the database open, as a server does.
-
-    While one connection is open SQLite keeps its index file, so reading works on a full disk.
-    """
+def kept_open() -> Iterator[None]:
+    """Keep a connection open. SQLite then keeps its index file, so that reading works on a full disk."""
     with ExitStack() as stack:
         # The pages will say what is wrong.
         with suppress(StyleVisError, sqlite3.DatabaseError), transaction():
@@ -121,7 +118,7 @@ def _lock(file: Path) -> FileLock:
 
 
 def _create(file: Path) -> None:
-    """The file appears with its tables, so one that has none is damaged and never merely new."""
+    """Create the file atomically with its tables, so that one without tables is known to be damaged."""
     file.parent.mkdir(parents=True, exist_ok=True)
     with _lock(file):
         if file.exists():

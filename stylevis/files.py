@@ -46,7 +46,7 @@ def bare_name(uploaded: str) -> str:
 
 def _scratch(path: Path) -> Path:
     path.parent.mkdir(parents=True, exist_ok=True)
-    _sweep(path.parent)
+    _remove_stale_scratch(path.parent)
     return path.with_name(f".{_machine()}-{os.getpid()}-{uuid.uuid4().hex[:12]}.part")
 
 
@@ -54,7 +54,7 @@ def _machine() -> str:
     return digest(socket.gethostname(), 8)
 
 
-def _sweep(parent: Path) -> None:
+def _remove_stale_scratch(parent: Path) -> None:
     """Remove the scratch files and folders of processes that were killed."""
     for scratch in parent.glob(f".{_machine()}-*-*.part"):
         if not psutil.pid_exists(int(scratch.name.split("-")[1])):
@@ -112,7 +112,7 @@ def remove_folder(path: Path) -> None:
 
 def folders(parent: Path) -> list[Path]:
     """Return the finished folders in `parent`, after putting back any whose replacement was cut short."""
-    _sweep(parent)
+    _remove_stale_scratch(parent)
     if any(parent.glob(".*.old")):
         with FileLock(parent / ".lock"):
             _restore(parent)
@@ -130,14 +130,14 @@ def _restore(parent: Path) -> None:
 
 def check_writable(targets: Iterable[Path], overwrite: bool, inputs: Collection[Path] = ()) -> None:
     """Refuse to write over an input, or over a file in a folder of inputs; and over any file, unless asked to."""
-    there = [target for target in dict.fromkeys(targets) if target.exists()]
-    for target in there:
+    existing = [target for target in dict.fromkeys(targets) if target.exists()]
+    for target in existing:
         places = (target, *target.resolve().parents)
         if any(place.samefile(each) for each in inputs if each.exists() for place in places):
             raise StyleVisError(
                 f"{target} is one of the inputs, and is never written over. Choose another path."
             )
-    if there and not overwrite:
+    if existing and not overwrite:
         raise StyleVisError(
-            f"{listed(there, 3)} is there already. Choose another path, or replace it with --overwrite."
+            f"{listed(existing, 3)} is there already. Choose another path, or replace it with --overwrite."
         )

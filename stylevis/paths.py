@@ -25,19 +25,19 @@ def _checkout() -> Path | None:
 
 
 def home() -> Path:
-    """Return what cannot be recomputed: added datasets, tags and trained models."""
+    """Return the folder of what cannot be recomputed: added datasets, tags and trained models."""
     return _setting("STYLEVIS_HOME") or platformdirs.user_data_path("stylevis", appauthor=False)
 
 
 def cache() -> Path:
-    """Return what can be recomputed."""
+    """Return the folder of what can be recomputed."""
     checkout = _checkout()
     default = checkout / "cache" if checkout else platformdirs.user_cache_path("stylevis", appauthor=False)
     return _setting("STYLEVIS_CACHE") or default
 
 
 def taggers() -> Path:
-    """Return downloaded taggers. They stand apart so that a new home or cache downloads nothing again."""
+    """Return the folder of downloaded taggers. It is separate, so that a new home or cache needs no download."""
     return _setting("STYLEVIS_TAGGERS") or platformdirs.user_cache_path("stylevis-taggers", appauthor=False)
 
 

@@ -47,6 +47,11 @@ class Ablation:
     groups: dict[str, GroupResult] = field(default_factory=dict)  # empty if there are too few rows
     ceiling: float | None = None
 
+    def best_group(self) -> str | None:
+        """Return the single group with the highest accuracy, or None if there were too few rows."""
+        accuracies = {name: group.score.accuracy for name, group in self.groups.items() if name != FULL}
+        return max(accuracies, key=accuracies.__getitem__, default=None)
+
 
 def ablate(table: FeatureTable, examples: Examples) -> Ablation:
     if reason := examples.too_few():

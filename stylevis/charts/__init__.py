@@ -1,1 +1,1 @@
-"""A result in, a Plotly figure out."""
+"""Results as Plotly figures and DataFrames."""

@@ -23,23 +23,23 @@ from stylevis.charts.theme import (
 def bars(
     ablation: Ablation, published: Mapping[str, float] | None = None, chosen: str | None = None
 ) -> go.Figure:
-    """Bars grow from chance, since 50% is what knowing nothing scores."""
+    """Draw each group's accuracy as a bar that starts from chance."""
     seen = {name: group.seen_groups for name, group in ablation.groups.items() if group.seen_groups}
     measured = {name: group.score for name, group in ablation.groups.items()}
     groups = list(measured)
     series = 1 + bool(seen) + bool(published)
     chart = figure(140 + (18 + 10 * series) * len(groups), bargap=0.25, showlegend=True)
-    _add(chart, "Unseen authors" if seen else "Measured, with 95% interval", measured, ACCENT)
+    _add_bars(chart, "Unseen authors" if seen else "Measured, with 95% interval", measured, ACCENT)
     chart.update_traces(marker_line=outline(len(groups), groups.index(chosen) if chosen else None))
     if seen:
-        _add(chart, "Authors seen in training", seen, DATASETS[1])
+        _add_bars(chart, "Authors seen in training", seen, DATASETS[1])
     if published:
         exact = {
             name: BalancedAccuracy(value, value, value)
             for name, value in published.items()
             if name in measured
         }
-        _add(chart, "Published", exact, PUBLISHED)
+        _add_bars(chart, "Published", exact, PUBLISHED)
     lines = {"chance": CHANCE}
     if ablation.ceiling:
         lines[f"ceiling {ablation.ceiling:.1%}"] = ablation.ceiling
@@ -66,8 +66,8 @@ def _hover(group: str, score: BalancedAccuracy) -> str:
     return f"{TITLES[group]}<br>{score.accuracy:.1%}{interval}"
 
 
-def _add(chart: go.Figure, name: str, scores: Mapping[str, BalancedAccuracy], colour: str) -> None:
-    spread = any(score.low < score.high for score in scores.values())
+def _add_bars(chart: go.Figure, name: str, scores: Mapping[str, BalancedAccuracy], colour: str) -> None:
+    has_intervals = any(score.low < score.high for score in scores.values())
     chart.add_bar(
         name=name,
         orientation="h",
@@ -78,7 +78,7 @@ def _add(chart: go.Figure, name: str, scores: Mapping[str, BalancedAccuracy], co
         error_x={
             "array": [score.high - score.accuracy for score in scores.values()],
             "arrayminus": [score.accuracy - score.low for score in scores.values()],
-            "visible": spread,
+            "visible": has_intervals,
             "color": RULE,
             "thickness": 1.5,
             "width": 3,
@@ -88,20 +88,22 @@ def _add(chart: go.Figure, name: str, scores: Mapping[str, BalancedAccuracy], co
     )
 
 
-def leanings(names: Sequence[str], values: Sequence[float], styles: Sequence[str], title: str) -> go.Figure:
+def _diverging_bars(
+    names: Sequence[str], values: Sequence[float], styles: Sequence[str], title: str
+) -> go.Figure:
     """Draw bars to the left for the source and to the right for the target."""
     order = sorted(range(len(names)), key=values.__getitem__)
     chart = figure(120 + 20 * max(len(names), 3), barmode="overlay", showlegend=True, xaxis_title=title)
     for side, style in enumerate(styles):
-        own = [(place, index) for place, index in enumerate(order) if (values[index] > 0) == side]
+        of_side = [(place, index) for place, index in enumerate(order) if (values[index] > 0) == side]
         chart.add_bar(
             name=plain(style),
             orientation="h",
-            y=[place for place, _ in own],
-            x=[values[index] for _, index in own],
+            y=[place for place, _ in of_side],
+            x=[values[index] for _, index in of_side],
             width=0.75,
             marker_color=SIDES[side],
-            hovertext=[f"{plain(names[index])}: {values[index]:+.2f}" for _, index in own],
+            hovertext=[f"{plain(names[index])}: {values[index]:+.2f}" for _, index in of_side],
             hoverinfo="text",
         )
     return chart.update_yaxes(category_axis([names[index] for index in order]), showgrid=False)
@@ -109,4 +111,4 @@ def leanings(names: Sequence[str], values: Sequence[float], styles: Sequence[str
 
 def cues(found: Sequence[Cue], styles: Sequence[str]) -> go.Figure:
     names, strengths = [cue.label for cue in found], [cue.strength for cue in found]
-    return leanings(names, strengths, styles, "Weight for one standard deviation")
+    return _diverging_bars(names, strengths, styles, "Weight for one standard deviation")

@@ -1,4 +1,4 @@
-"""How much the commonest edits cover, and which words lean to which style."""
+"""Charts of the commonest edits, their coverage, and the words that mark each style."""
 
 import textwrap
 from collections.abc import Mapping, Sequence
@@ -34,7 +34,7 @@ def commonest(edits: Sequence[Edit], chosen: Edit | None = None) -> go.Figure:
         text=[f"{edit.count:,}" for edit in edits],
         textposition="outside",
         cliponaxis=False,
-        hovertext=[f"{plain(edit.label)}: {edit.count:,} times{_regularity(edit)}" for edit in edits],
+        hovertext=[f"{plain(edit.label)}: {edit.count:,} times{_rate(edit)}" for edit in edits],
         hoverinfo="text",
         unselected_marker_opacity=1,
     )
@@ -42,12 +42,12 @@ def commonest(edits: Sequence[Edit], chosen: Edit | None = None) -> go.Figure:
     return chart.update_yaxes(category_axis(labels), autorange="reversed", showgrid=False)
 
 
-def _regularity(edit: Edit) -> str:
+def _rate(edit: Edit) -> str:
     return f", in {edit.rate:.0%} of the places where it could be made" if edit.source else ""
 
 
 def coverage(curves: Mapping[str, Mapping[int, float]]) -> go.Figure:
-    """The first dataset is drawn boldest."""
+    """Draw each dataset's coverage curve, the first one boldest."""
     chart = figure(340, showlegend=True, hovermode="x unified")
     for number, (name, curve) in enumerate(curves.items()):
         chart.add_scatter(
@@ -65,16 +65,16 @@ def coverage(curves: Mapping[str, Mapping[int, float]]) -> go.Figure:
     return chart.update_yaxes(title="Share of all edits", tickformat=".0%", range=[0, 1.02])
 
 
-def _lean(marker: Marker) -> float:
+def _signed_z(marker: Marker) -> float:
     return marker.z if marker.side else -marker.z
 
 
 def _with_room_for_labels(found: Sequence[Marker], every: Sequence[Marker]) -> set[str]:
     width = np.ptp([np.log10(sum(each.counts)) for each in every]) or 1
-    height = np.ptp([_lean(each) for each in every]) or 1
+    height = np.ptp([_signed_z(each) for each in every]) or 1
     placed: dict[str, tuple[float, float]] = {}
     for each in found:
-        x, y = np.log10(sum(each.counts)) / width, _lean(each) / height
+        x, y = np.log10(sum(each.counts)) / width, _signed_z(each) / height
         is_clear = all(abs(x - a) > _LABEL_WIDTH or abs(y - b) > _LABEL_HEIGHT for a, b in placed.values())
         if is_clear and len(placed) < LABELLED:
             placed[each.word] = x, y
@@ -82,35 +82,35 @@ def _with_room_for_labels(found: Sequence[Marker], every: Sequence[Marker]) -> s
 
 
 def frequencies(markers: Markers, styles: Sequence[str], phrases: bool = False) -> go.Figure:
-    """Draw each word by how common it is, and how far it leans to a style."""
+    """Draw each word by its frequency and its log-odds z-score."""
     chart = figure(440, showlegend=True, margin={"r": 40})
     sides = [markers.of(side, phrases) for side in (0, 1)]
     ranked = {each.word for side in sides for each in side}
     others = [] if phrases else [each for each in markers.common if each.word not in ranked]
     every = [*others, *sides[0], *sides[1]]
-    for name, colour, own in zip(
+    for name, colour, series in zip(
         ("other common words", *styles), (PUBLISHED, *SIDES), (others, *sides), strict=True
     ):
-        if not own:
+        if not series:
             continue
-        labelled = set() if own is others else _with_room_for_labels(own[:30], every)
+        labelled = set() if series is others else _with_room_for_labels(series[:30], every)
         chart.add_scatter(
             name=plain(name),
-            x=[sum(each.counts) for each in own],
-            y=list(map(_lean, own)),
+            x=[sum(each.counts) for each in series],
+            y=list(map(_signed_z, series)),
             mode="markers+text",
-            text=[plain(each.word) if each.word in labelled else "" for each in own],
-            textposition="bottom center" if own is sides[0] else "top center",
+            text=[plain(each.word) if each.word in labelled else "" for each in series],
+            textposition="bottom center" if series is sides[0] else "top center",
             cliponaxis=False,
-            marker={"color": colour, "size": 5 if own is others else 7, "opacity": 0.7},
-            customdata=[each.word for each in own],
+            marker={"color": colour, "size": 5 if series is others else 7, "opacity": 0.7},
+            customdata=[each.word for each in series],
             hovertext=[
                 f"{plain(each.word)}: {each.counts[0]:,} in {plain(styles[0])}, "
                 f"{each.counts[1]:,} in {plain(styles[1])}"
-                for each in own
+                for each in series
             ],
             hoverinfo="text",
             unselected_marker_opacity=0.7,
         )
-    chart.update_xaxes(title="Times used", type="log", dtick=1)
-    return chart.update_yaxes(title="Lean toward a style (z)")
+    chart.update_xaxes(title="Frequency", type="log", dtick=1)
+    return chart.update_yaxes(title="Log-odds z-score")

@@ -20,11 +20,11 @@ def among_published(
     A line joins the measured and the published dataset that `nearest` names.
     """
     chart = figure(520, showlegend=True)
-    printed = {name: (row.similarity["jaccard"], row.ablation["FF"]) for name, row in SIX.items()}
-    xs, ys = zip(*printed.values(), *measured.values(), strict=True)
-    positions = (place.position for place in labels.places([*printed, *measured], xs, ys, _SMALLEST_PLOT))
+    published = {name: (row.similarity["jaccard"], row.ablation["FF"]) for name, row in SIX.items()}
+    xs, ys = zip(*published.values(), *measured.values(), strict=True)
+    positions = (place.position for place in labels.places([*published, *measured], xs, ys, _SMALLEST_PLOT))
     for label, places, colour, symbol in (
-        ("Published", printed, PUBLISHED, "diamond"),
+        ("Published", published, PUBLISHED, "diamond"),
         ("Measured", measured, ACCENT, "circle"),
     ):
         chart.add_scatter(
@@ -39,7 +39,7 @@ def among_published(
             hovertemplate="%{text}<br>Jaccard %{x:.3f}, accuracy %{y:.1%}<extra></extra>",
         )
     if nearest:
-        (x0, y0), (x1, y1) = measured[nearest[0]], printed[nearest[1]]
+        (x0, y0), (x1, y1) = measured[nearest[0]], published[nearest[1]]
         chart.add_shape(type="line", x0=x0, y0=y0, x1=x1, y1=y1, line_color=ACCENT, layer="below")
     chart.add_hline(
         0.5, line={"color": RULE, "dash": "dot"}, annotation_text="chance", annotation_position="top left"
@@ -50,7 +50,7 @@ def among_published(
 
 
 def distances(ranked: Sequence[Partner], chosen: int | None = None) -> go.Figure:
-    """Partners that cannot be trained together are grey and labelled, since they come last however near they are."""
+    """Draw each partner's distance. Untrainable ones are grey and labelled, since they come last however near."""
     chart = figure(110 + 28 * len(ranked), xaxis_title="Distance: shorter is more alike")
     chart.add_bar(
         orientation="h",

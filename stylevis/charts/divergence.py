@@ -45,7 +45,7 @@ class _Cell(NamedTuple):
 
     @property
     def colour(self) -> str:
-        """Return a translucent colour, so that the weakest cells are nearest the page's own in either theme."""
+        """Return a translucent colour, so that the weakest cells are nearest the background in either theme."""
         strength = 0 if self.is_noise else min((self.value or 0) / _DARKEST, 1)
         return f"rgba(122, 104, 216, {0.05 + 0.6 * strength:.2f})"
 
@@ -60,7 +60,7 @@ class _Cell(NamedTuple):
     def hover(self) -> str:
         if self.value is None:
             return f"{TITLES[self.group]} cannot be measured for {plain(self.dataset)}"
-        chance = "as published" if self.floor is None else f"chance gives up to {self.floor:.3f}"
+        chance = "as published" if self.floor is None else f"noise floor {self.floor:.3f}"
         return f"{plain(self.dataset)}<br>{TITLES[self.group]}: {self.value:.3f}<br>{chance}"
 
 
@@ -114,16 +114,16 @@ def strongest(found: Divergence, chosen: str | None = None) -> go.Figure:
     groups = {name: each for name, each in found.groups.items() if name != FULL}
     names = sorted(groups, key=lambda name: groups[name].strongest_floor - groups[name].strongest)
     bars = [(NAMED[name], groups[name].strongest, groups[name].strongest_floor) for name in names]
-    chart = _against_chance(bars, names.index(chosen) if chosen in names else None)
+    chart = _bars_with_floors(bars, names.index(chosen) if chosen in names else None)
     return chart.update_traces(customdata=names)
 
 
 def features(found: Sequence[FeatureDivergence], chosen: int | None = None) -> go.Figure:
-    return _against_chance([(each.label, each.value, each.noise_floor) for each in found], chosen)
+    return _bars_with_floors([(each.label, each.value, each.noise_floor) for each in found], chosen)
 
 
-def _against_chance(bars: Sequence[tuple[str, float, float]], chosen: int | None) -> go.Figure:
-    """Each bar has a label, a distance and its noise floor."""
+def _bars_with_floors(bars: Sequence[tuple[str, float, float]], chosen: int | None) -> go.Figure:
+    """Draw bars from a label, a distance and its noise floor each."""
     chart = figure(120 + 24 * max(len(bars), 4), showlegend=True, xaxis_title="Distance between the sides")
     labels, values, floors = zip(*bars, strict=True)
     places = list(range(len(bars)))
@@ -140,7 +140,7 @@ def _against_chance(bars: Sequence[tuple[str, float, float]], chosen: int | None
         showlegend=False,
     )
     chart.add_scatter(
-        name="What chance could give",
+        name="Noise floor",
         y=places,
         x=floors,
         mode="markers",

@@ -21,9 +21,8 @@ def write(figure: "go.Figure", file: Path) -> None:
     if options["format"] == "png":
         options["scale"] = 3
     try:
-        content = kaleido.calc_fig_sync(
-            figure, opts=options, kopts={"mathjax": False}
-        )  # which would be downloaded
+        # MathJax would be downloaded.
+        content = kaleido.calc_fig_sync(figure, opts=options, kopts={"mathjax": False})
     except ChromeNotFoundError as error:
         raise StyleVisError(
             f"{file.name} is drawn by Chrome or Chromium, and neither was found. Install one, or run "

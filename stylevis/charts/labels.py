@@ -36,7 +36,7 @@ class _Box(NamedTuple):
 def places(
     names: Sequence[str], xs: Sequence[float], ys: Sequence[float], size: tuple[int, int]
 ) -> list[Place]:
-    """Each name in turn goes where it covers least of the points and of the names before it."""
+    """Place each name in turn where it overlaps least with the points and the names before it."""
     xs, ys = _pixels(xs, size[0]), _pixels(ys, size[1])
     taken = [_Box(x, y, _LINE / 2, _LINE / 2) for x, y in zip(xs, ys, strict=True)]
     found = []

@@ -1,4 +1,4 @@
-"""The map."""
+"""The scatter plot of the Map page."""
 
 from collections.abc import Collection
 
@@ -11,10 +11,7 @@ from stylevis.charts.theme import RULE, SIDES, dataset_colour, figure, plain, to
 def scatter(
     points: pd.DataFrame, by_dataset: bool = False, join: bool = False, chosen: Collection[int] = ()
 ) -> go.Figure:
-    """Draw `points`, as `Map.rows` gives them.
-
-    Each point's custom data is its position in that frame, as in `chosen`.
-    """
+    """Draw the points of `maps.points_with_texts`. `chosen` and each point's custom data are positions in it."""
     chart = figure(560, dragmode="lasso", showlegend=True, legend_itemsizing="constant")
     points = points.reset_index(drop=True)
     several = points["dataset"].nunique() > 1
@@ -27,9 +24,8 @@ def scatter(
         line = {"color": "rgba(134, 141, 154, 0.25)", "width": 0.7}
         chart.add_scatter(x=x, y=y, mode="lines", line=line, hoverinfo="skip", showlegend=False)
     sides = points["side"].clip(upper=len(SIDES))
-    for number, (_, part) in enumerate(
-        points.groupby("dataset" if by_dataset else sides, sort=not by_dataset)
-    ):
+    series = points.groupby("dataset", sort=False) if by_dataset else points.groupby(sides)
+    for number, (_, part) in enumerate(series):
         first, side = part.iloc[0], sides[part.index[0]]
         side_name = ("source", "target", "further labels")[side] if several else first["style"]
         chart.add_scatter(

@@ -67,7 +67,7 @@ def findings(audit: Audit) -> pd.DataFrame:
 
 
 def readable(table: pd.DataFrame) -> pd.DataFrame:
-    """Return a dataset's rows, to be read."""
+    """Return a dataset's rows for display, without the file and empty columns."""
     return table.drop(columns="file").dropna(axis="columns", how="all")
 
 
@@ -91,9 +91,9 @@ def edits(found: Sequence[Edit]) -> pd.DataFrame:
 
 
 def readable_edits(found: Sequence[Edit]) -> pd.DataFrame:
-    """An insertion could stand between any two tokens, so its rate says nothing."""
+    """Return the edits for display. An insertion has no rate, since it could stand between any two tokens."""
     rows = [(edit.label, edit.count, f"{edit.rate:.0%}" if edit.source else "–") for edit in found]
-    return pd.DataFrame(rows, columns=["edit", "times", "of its chances"])
+    return pd.DataFrame(rows, columns=["edit", "times", "rate"])
 
 
 def markers(found: Sequence[Marker], styles: Sequence[str]) -> pd.DataFrame:

@@ -41,7 +41,7 @@ def tooltip(text: str) -> str:
 
 
 def figure(height: int = 360, *traces: object, **layout: Any) -> go.Figure:
-    """Plotly takes several times as long to change a figure as to make it whole."""
+    """Return a figure in the shared layout. Pass traces and layout here: updating them later is much slower."""
     shared: dict[str, Any] = {
         "template": _TEMPLATE,
         "height": height,

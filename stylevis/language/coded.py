@@ -1,4 +1,4 @@
-"""Texts as arrays of token numbers, so that a million rows are tokenised in seconds and stay small."""
+"""Texts as arrays of token ids, so that a million rows are tokenised in seconds and stay small."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -13,12 +13,12 @@ import scipy  # which loads `sparse` only on first use
 
 from stylevis.language.tokens import is_word, normalise, spans
 
-EDGE = 0  # the token that stands before the first text, and after each
+EDGE = 0  # the separator before the first text, and after each
 BLOCK = 50_000  # texts
 
 
 class Vocabulary:
-    """Numbers for spellings as typed, and for the tokens that they fold to."""
+    """An id for each spelling as typed, and for each normalised token."""
 
     def __init__(self) -> None:
         self.spellings = {"": EDGE}
@@ -34,11 +34,11 @@ class Vocabulary:
             self._folded.append(self.numbers.setdefault(normalise(spelling), len(self.numbers)))
         return self.spellings[spelling]
 
-    # These hold once every text is added.
+    # These are cached, so read them only after every text is added.
 
     @cached_property
     def folded(self) -> np.ndarray:
-        """Return each spelling's token."""
+        """Return the token id of each spelling id."""
         return np.array(self._folded, np.int32)
 
     @cached_property
@@ -50,7 +50,7 @@ class Vocabulary:
         return np.array([bool(token) and is_word(token) for token in self.numbers])
 
     def stems(self, letters: int) -> np.ndarray:
-        """Return other numbers, which tokens that begin with the same letters share."""
+        """Return a stem id for each token. Tokens that begin with the same letters share one."""
         numbers: dict[str, int] = {}
         return np.array(
             [numbers.setdefault(token[:letters], len(numbers)) for token in self.numbers], np.int32
@@ -59,7 +59,7 @@ class Vocabulary:
 
 @dataclass(frozen=True)
 class Coded:
-    """Texts end to end. Text n lies between `edges[n]` and `edges[n + 1]`."""
+    """Texts as spelling ids, concatenated in `typed`. Text n lies between `edges[n]` and `edges[n + 1]`."""
 
     vocabulary: Vocabulary
     typed: np.ndarray
@@ -109,7 +109,7 @@ class Coded:
         return np.append(0, np.asarray(found)[1:])
 
     def presence(self, classes: np.ndarray) -> "scipy.sparse.csr_matrix":
-        """Return which texts hold which classes of token."""
+        """Return a boolean matrix of texts by classes, where `classes` gives each token's class."""
         parts = []
         for _, block in self.blocks():
             tokens = block.tokens
@@ -158,7 +158,7 @@ def encode(*columns: pd.Series) -> list[Coded]:
 
 
 def _encode(texts: pd.Series, vocabulary: Vocabulary) -> np.ndarray:
-    """No token holds a space, so each distinct run between spaces is tokenised only once."""
+    """Return the texts' spelling ids. Each distinct run between spaces is tokenised only once."""
     column = pa.chunked_array(pa.table({"text": texts.fillna("").astype("str")})["text"]).combine_chunks()
     split = pc.ascii_split_whitespace(column)
     runs = split.flatten().dictionary_encode()

@@ -20,7 +20,7 @@ class Piece(NamedTuple):
 def differences(
     source: Sequence[Hashable], target: Sequence[Hashable]
 ) -> Iterator[tuple[int, int, int, int]]:
-    """Yield what lies between the runs of a longest common subsequence: a start and an end in each of the two."""
+    """Yield each difference from a longest common subsequence, as a start and an end in both sequences."""
     start = target_start = 0
     for block in Indel.editops(source, target).as_matching_blocks():
         end, target_end = block.a, block.b
@@ -30,13 +30,13 @@ def differences(
 
 
 def edits(source: str, target: str) -> list[tuple[str, str]]:
-    """Return each difference as its folded tokens on the two sides."""
-    before, after = _folded(source, spans(source)), _folded(target, spans(target))
+    """Return each difference as its normalised tokens on the two sides."""
+    before, after = _normalised(source, spans(source)), _normalised(target, spans(target))
     return [(" ".join(before[a:b]), " ".join(after[c:d])) for a, b, c, d in differences(before, after)]
 
 
 def aligned_pieces(source: str, target: str, fits: Callable[[str], bool]) -> list[tuple[str, str]]:
-    """Cut two texts at the same places in their content, again and again, until every piece fits."""
+    """Split two texts at aligned positions, recursively, until every piece fits."""
     if fits(source) and fits(target):
         return [(source, target)]
     source_spans, target_spans = spans(source), spans(target)
@@ -44,7 +44,7 @@ def aligned_pieces(source: str, target: str, fits: Callable[[str], bool]) -> lis
         return [(source, target)]
     # The path of their alignment: how many tokens of each lie before each step. A difference is crossed evenly.
     corners = [(0, 0)]
-    for a, b, c, d in differences(_folded(source, source_spans), _folded(target, target_spans)):
+    for a, b, c, d in differences(_normalised(source, source_spans), _normalised(target, target_spans)):
         corners += [(a, c), (b, d)]
     path = np.array([*corners, (len(source_spans), len(target_spans))])
     steps = np.arange(max(total // 4, 1), total - total // 4)
@@ -52,12 +52,12 @@ def aligned_pieces(source: str, target: str, fits: Callable[[str], bool]) -> lis
     source_cuts = np.array([0, *(end for _, end in source_spans)])[in_source]
     target_cuts = np.array([0, *(end for _, end in target_spans)])[steps - in_source]
 
-    def merit(at: int) -> tuple[int, int]:
+    def preference(at: int) -> tuple[int, int]:
         """Prefer the end of a sentence on both sides, and then the middle."""
         last = source[source_cuts[at] - 1 : source_cuts[at]] + target[target_cuts[at] - 1 : target_cuts[at]]
         return sum(character in _SENTENCE_ENDS for character in last), -abs(2 * at - len(steps))
 
-    best = max(range(len(steps)), key=merit)
+    best = max(range(len(steps)), key=preference)
     first = source[: source_cuts[best]], target[: target_cuts[best]]
     second = source[source_cuts[best] :].lstrip(), target[target_cuts[best] :].lstrip()
     return [*aligned_pieces(*first, fits), *aligned_pieces(*second, fits)]
@@ -72,9 +72,9 @@ def edit_label(source: str, target: str) -> str:
 def word_diff(
     source: str, target: str, only: tuple[str, str] | None = None
 ) -> tuple[list[Piece], list[Piece]]:
-    """Return each text cut into kept and changed pieces, which join to give it back. `only` is one of `edits`."""
+    """Cut each text into kept and changed pieces. With `only`, one of `edits`, mark just that edit."""
     source_spans, target_spans = spans(source), spans(target)
-    before, after = _folded(source, source_spans), _folded(target, target_spans)
+    before, after = _normalised(source, source_spans), _normalised(target, target_spans)
     removed, added = [], []
     for a, b, c, d in differences(before, after):
         if only in (None, (" ".join(before[a:b]), " ".join(after[c:d]))):
@@ -84,19 +84,19 @@ def word_diff(
 
 
 def phrase_in(text: str, *phrases: str) -> list[Piece]:
-    """Return the text with every occurrence of these runs of folded tokens as a changed piece."""
-    places = spans(text)
-    tokens, found = _folded(text, places), list[Span]()
+    """Return the text with every occurrence of these runs of normalised tokens as a changed piece."""
+    token_spans = spans(text)
+    tokens, found = _normalised(text, token_spans), list[Span]()
     wanted = sorted((phrase.split(" ") for phrase in phrases), key=len, reverse=True)
     for start in range(len(tokens)):
         matching = [each for each in wanted if tokens[start : start + len(each)] == each]
         if matching and (not found or start >= found[-1][1]):
             found.append((start, start + len(matching[0])))
-    return _pieces(text, places, found)
+    return _pieces(text, token_spans, found)
 
 
-def _folded(text: str, places: list[Span]) -> list[str]:
-    return [normalise(text[start:end]) for start, end in places]
+def _normalised(text: str, token_spans: list[Span]) -> list[str]:
+    return [normalise(text[start:end]) for start, end in token_spans]
 
 
 def _pieces(text: str, tokens: list[Span], changes: list[Span]) -> list[Piece]:

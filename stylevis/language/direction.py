@@ -1,4 +1,4 @@
-"""Right-to-left words inside an English sentence, where they would turn an arrow round or split "90%"."""
+"""Isolating right-to-left words in an English sentence, where they would reverse an arrow or split "90%"."""
 
 import regex
 
@@ -11,7 +11,5 @@ def isolated(text: str, opening: str = "\u2067", closing: str = "\u2069") -> str
 
 
 def left_to_right(text: str) -> str:
-    """Set the direction of plain text that is laid out by its first letter, such as a table's cell or a list's
-    option.
-    """
+    """Force plain text to run left to right where its first letter would decide, as in a table's cell."""
     return text if not _RUN.search(text) else f"\N{LEFT-TO-RIGHT MARK}{isolated(text)}"

@@ -1,4 +1,4 @@
-"""Which language some texts are in."""
+"""Language identification."""
 
 import math
 import re
@@ -11,7 +11,7 @@ from typing import Any
 from stylevis.errors import StyleVisError
 
 TEXTS_READ, _CHARACTERS_READ = 200, 200
-_SURE = 0.9
+_MIN_CONFIDENCE = 0.9
 _ASCII_SHARE = 0.97  # English has the odd accent
 _ENOUGH_LETTERS = 60
 
@@ -27,11 +27,11 @@ def identify(texts: Sequence[str], enough_letters: int = _ENOUGH_LETTERS) -> str
     """Return an ISO 639 code. A few words in plain ASCII say too little, and count as English."""
     text = " ".join(text[:_CHARACTERS_READ] for text in texts[:: max(1, len(texts) // TEXTS_READ)])
     letters = [character for character in text if character.isalpha()]
-    plain = sum(map(str.isascii, letters)) >= _ASCII_SHARE * len(letters)
-    if plain and len(letters) < enough_letters:
+    is_ascii = sum(map(str.isascii, letters)) >= _ASCII_SHARE * len(letters)
+    if is_ascii and len(letters) < enough_letters:
         return "en"
     language, confidence = _identifier().classify(text.lower())
-    if plain and confidence < _SURE:
+    if is_ascii and confidence < _MIN_CONFIDENCE:
         return "en"
     return str(language)
 

@@ -1,4 +1,4 @@
-"""Where English sentences end, by rule, so that it needs no tagger."""
+"""Rule-based sentence splitting for English, which needs no tagger."""
 
 import re
 

@@ -1,4 +1,4 @@
-"""Taking away differences that come from how a dataset was built: case, spacing, tokenisation, quotes."""
+"""Normalising what preprocessing leaves in a text: case, spacing, tokenisation and quotation marks."""
 
 import re
 

@@ -53,7 +53,7 @@ def words(text: str) -> list[str]:
 
 
 def spans(text: str) -> list[tuple[int, int]]:
-    """Return where each token stands in the text as typed."""
+    """Return each token's character offsets in the original text."""
     return [match.span() for match in _TOKEN.finditer(text)]
 
 
@@ -62,9 +62,7 @@ def is_word(token: str) -> bool:
 
 
 def spelling_pattern(text: str) -> str:
-    """Return a pattern that finds this very text, with any of the apostrophes, yehs and kafs that `normalise`
-    unifies.
-    """
+    """Return a pattern for this literal text, with any apostrophe, yeh or kaf that `normalise` unifies."""
     spellings: dict[str, str] = {}
     for code, usual in _UNIFIED.items():
         spellings[usual] = spellings.get(usual, usual) + chr(code)

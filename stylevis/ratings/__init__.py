@@ -32,7 +32,7 @@ class Item:
     text: str
     is_output: bool
     side: int  # the style that it is in, or was meant to be put into
-    source: str | None = None  # what an output rewrites; studies made by StyleVis 0.1.0 lack it
+    source: str | None = None  # what an output rewrites, if that was recorded
 
 
 @dataclass(frozen=True)
@@ -88,17 +88,19 @@ def studies() -> dict[str, Study]:
 
 
 def set_open(study: Study, is_open: bool) -> None:
-    """A closed study keeps its ratings, and takes no more."""
+    """Open or close a study. A closed one keeps its ratings, and takes no more."""
     with database.transaction(write=True) as connection:
         connection.execute("UPDATE studies SET is_open = ? WHERE name = ?", (is_open, study.name))
 
 
-def follow(connection: sqlite3.Connection, dataset: str, renamed: str, called: Mapping[str, str]) -> None:
-    """Take up a dataset's new name, and the new names of its styles."""
+def follow(
+    connection: sqlite3.Connection, dataset: str, renamed: str, style_names: Mapping[str, str]
+) -> None:
+    """Update the studies of a dataset that was renamed, or whose styles were."""
     query = "SELECT name, first_style, second_style FROM studies WHERE dataset = ?"
     for name, *styles in connection.execute(query, (dataset,)).fetchall():
-        if set(styles) == set(called):
-            styles = [called[style] for style in styles]
+        if set(styles) == set(style_names):
+            styles = [style_names[style] for style in styles]
         update = "UPDATE studies SET dataset = ?, first_style = ?, second_style = ? WHERE name = ?"
         connection.execute(update, (renamed, *styles, name))
 
@@ -118,7 +120,7 @@ def items(study: Study) -> list[Item]:
 
 
 def _check_open(connection: sqlite3.Connection, study: Study, consequence: str) -> None:
-    """Go by what is stored, since the host may have closed the study after it was read."""
+    """Refuse a closed study. Ask the database, since the host may have closed it after it was read."""
     if connection.execute("SELECT is_open FROM studies WHERE name = ?", (study.name,)).fetchone() != (1,):
         raise StyleVisError(
             f"{study.name} is closed, so {consequence}. Ask the host to open it, and try again."
@@ -173,9 +175,7 @@ def group_of(study: Study, rater: str) -> int | None:
 
 
 def take_seat(study: Study, rater: str) -> int:
-    """Return the rater's group: the one they have, the one they had if it has room, or the first that lacks
-    somebody.
-    """
+    """Return the rater's group: their current one, their former one if it has room, or the first with room."""
     rater = tags.check_author(rater)
     with database.transaction(write=True) as connection:
         rater = _as_stored(connection, study, rater)
@@ -207,7 +207,7 @@ def restore_seat(study: Study, rater: str) -> None:
         group = _freed(connection, study).get(rater)
         if group is None:
             raise StyleVisError(f"{rater} has no freed place in {study.name}, so there is nothing to undo.")
-        others = [other for other, own in _seats(connection, study).items() if own == group]
+        others = [other for other, its_group in _seats(connection, study).items() if its_group == group]
         if len(others) >= GROUP_SIZE:
             raise StyleVisError(
                 f"Team {group + 1} is full again, with {listed(others)}. To give {rater} their place back, "
@@ -234,14 +234,11 @@ def rate(study: Study, rater: str, item: int, answers: Mapping[str, bool | None]
 def ratings(study: Study, rater: str | None = None) -> list[Rating]:
     """Return each person's latest answers to each item, in each group that they have been in."""
     with database.transaction() as connection:
-        return _ratings(connection, study, rater)
-
-
-def _ratings(connection: sqlite3.Connection, study: Study, rater: str | None = None) -> list[Rating]:
+        wanted = None if rater is None else _as_stored(connection, study, rater)
+        query = "SELECT * FROM ratings WHERE study = ? ORDER BY rowid"
+        rows = connection.execute(query, (study.name,)).fetchall()
     latest = {}
-    wanted = None if rater is None else _as_stored(connection, study, rater)
-    query = "SELECT * FROM ratings WHERE study = ? ORDER BY rowid"
-    for _, item, who, group, *answers, time in connection.execute(query, (study.name,)):
+    for _, item, who, group, *answers, time in rows:
         if wanted in (None, who):
             by_facet = dict(zip(FACETS, map(bool, answers), strict=True))
             latest[item, who, group] = Rating(item, who, group, by_facet, time)

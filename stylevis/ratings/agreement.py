@@ -10,9 +10,10 @@ from stylevis.ratings import FACETS, GROUP_SIZE, Study
 
 
 def kappa(answers: np.ndarray) -> float | None:
-    """Apply Equations 5 to 8, from a row for each item and a column for each rater.
+    """Return kappa by the PGST paper's Equations 5 to 8, from a row for each item and a column for each rater.
 
-    None with no items, or where all gave one answer throughout, since chance then explains all the agreement.
+    It is None with no items, or where all gave one answer throughout, since chance then explains all the
+    agreement.
     """
     if not len(answers):
         return None
@@ -41,12 +42,12 @@ class Results:
             [(group + 1, rater, done.get(rater, 0), deck_size) for rater, group in seats.items()],
             columns=["group", "rater", "rated", "of"],
         )
-        whole = counting[counting.groupby(["group", "item"])["rater"].transform("size") == GROUP_SIZE]
+        complete = counting[counting.groupby(["group", "item"])["rater"].transform("size") == GROUP_SIZE]
         first, second = study.styles
         return cls(
             progress=progress.sort_values("group", kind="stable"),
-            kappa=_kappas(whole),
-            majority=_majority(whole, study),
+            kappa=_kappas(complete),
+            majority=_majority(complete, study),
             answers=answers.assign(style=[second if is_second else first for is_second in answers["style"]]),
         )
 
@@ -72,24 +73,22 @@ def _answers(study: Study, items: list[ratings.Item], seats: dict[str, int]) -> 
     return pd.DataFrame(rows, columns=columns).astype(dict.fromkeys([*FACETS, "counts"], bool))
 
 
-def _kappas(whole: pd.DataFrame) -> pd.DataFrame:
-    """Return kappa for each group, over the items that all three have rated; and the mean over groups, as the paper
-    gives.
-    """
+def _kappas(complete: pd.DataFrame) -> pd.DataFrame:
+    """Return each group's kappa over the items that all three have rated, and the mean over groups."""
     rows = []
-    for group, own in whole.groupby("group"):
-        by_facet = [own.pivot(index="item", columns="rater", values=facet) for facet in FACETS]
+    for group, ratings_of_group in complete.groupby("group"):
+        by_facet = [ratings_of_group.pivot(index="item", columns="rater", values=facet) for facet in FACETS]
         kappas = [kappa(answers.to_numpy(float)) for answers in by_facet]
-        rows.append([str(group), own["item"].nunique(), *kappas])
+        rows.append([str(group), ratings_of_group["item"].nunique(), *kappas])
     table = pd.DataFrame(rows, columns=["group", "texts", *FACETS]).astype(dict.fromkeys(FACETS, float))
     if len(table) > 1:
         table.loc[len(table)] = ["mean", table["texts"].sum(), *table[list(FACETS)].mean()]
     return table
 
 
-def _majority(whole: pd.DataFrame, study: Study) -> pd.DataFrame:
-    """Return the share of texts for which at least two of three said yes; for style, named the style that was meant."""
-    marked = whole.assign(style=whole["style"] == (whole["meant_as"] == study.styles[1]))
+def _majority(complete: pd.DataFrame, study: Study) -> pd.DataFrame:
+    """Return the share of texts with a majority of yes votes; for style, of votes for the intended style."""
+    marked = complete.assign(style=complete["style"] == (complete["meant_as"] == study.styles[1]))
     votes = marked.groupby(["kind", "group", "item"])[list(FACETS)].mean() > 0.5
     by_kind = votes.groupby("kind")
     return by_kind.mean().assign(texts=by_kind.size())[["texts", *FACETS]].reset_index()

@@ -18,7 +18,7 @@ MOST_WORDS = 30
 
 
 def deal(rows: Sequence[Row], size: int, decks: int) -> list[Item]:
-    """Each deck is half originals and half outputs. A row gives one or the other, so nobody sees both."""
+    """Deal decks that are half originals and half outputs. A row gives one or the other, so nobody sees both."""
     by_original = {original: (original, output, side) for original, output, side in rows if output.strip()}
     usable = list(by_original.values())
     if size < 2 or size % 2 or decks < 1:

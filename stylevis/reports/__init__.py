@@ -1,1 +1,1 @@
-"""A result in, a document out."""
+"""Results as documents."""

@@ -19,8 +19,7 @@ from stylevis.datasets.dataset import Dataset
 from stylevis.language import taggers
 from stylevis.published import DIVERGENCE_MARK, F1_NOTE, PAPER
 from stylevis.runtime.results import Signature
-from stylevis.taxonomy import PROPERTIES, tags
-from stylevis.taxonomy.consensus import verdicts
+from stylevis.taxonomy import PROPERTIES, consensus, tags
 from stylevis.taxonomy.starting import Tags
 from stylevis.version import __version__
 
@@ -70,7 +69,7 @@ class Contents:
 
     @classmethod
     def of(cls, dataset: Dataset, measured: Measurements) -> "Contents":
-        """An offensive dataset's words are left out, and nothing is quoted from a row with personal data."""
+        """Gather a report's contents. They quote no offensive dataset, and no row with personal data."""
         audit, styles, changes = find_faults(dataset), dataset.info.usual_styles, None
         personal = [each for each in audit.findings if each.kind == PersonalData.kind and each.drops_rows]
         quotable = dataset
@@ -83,12 +82,12 @@ class Contents:
 
     @classmethod
     def known(cls, dataset: Dataset) -> "Contents":
-        """Build it with the analysis if the cache has it, and otherwise with what needs no tagger."""
+        """Gather them with the cached analysis, or without one with only what needs no tagger."""
         info = dataset.info
         measured = measuring.cached_measurements(info, taggers.default(info.language))
         if measured is None:
-            alike = measuring.similarity(dataset) if dataset.paired else None
-            measured = Measurements(info, Signature.of(info), alike, None, None, None, {})
+            similarity = measuring.similarity(dataset) if dataset.paired else None
+            measured = Measurements(info, Signature.of(info), similarity, None, None, None, {})
         return cls.of(dataset, measured)
 
     @property
@@ -134,7 +133,7 @@ class Contents:
         if divergence := measured.divergence:
             caption = (
                 f"Jensen-Shannon distance between the sides (as in Table 6 of “{PAPER}”, which marks "
-                f"{DIVERGENCE_MARK} and above). A figure under its noise floor may be chance. {divergence.method}"
+                f"{DIVERGENCE_MARK} and above). A figure under its noise floor is not significant. {divergence.method}"
             )
             table = tables.divergence(divergence, published).rename(index=NAMED)
             yield _section("divergence", "Divergence", caption, table, ".3f")
@@ -154,15 +153,10 @@ class Contents:
     def _examples(self) -> Section:
         dataset = self.quotable
         rows = dataset.rows.iloc[Dataset.sample_positions(len(dataset), EXAMPLES)]
-        columns, header = (
-            (["source", "target"], dataset.info.styles)
-            if dataset.paired
-            else (["text", "label"], ("Text", "Label"))
-        )
+        columns = ["source", "target"] if dataset.paired else ["text", "label"]
+        header = list(dataset.info.styles) if dataset.paired else ["Text", "Label"]
         cells = rows[columns].map(lambda text: text if len(text) <= 300 else f"{text[:300]}…")
-        return Section(
-            "examples", "Examples", "A seeded sample.", list(header), cells.to_numpy().tolist(), words=2
-        )
+        return Section("examples", "Examples", "A seeded sample.", header, cells.to_numpy().tolist(), words=2)
 
     def _faults(self) -> Section:
         rows = [[CHECKS[finding.kind].title, finding.message] for finding in self.audit.findings]
@@ -179,33 +173,29 @@ class Contents:
             edits = tables.readable_edits(self.changes.inventory.of("words")[:TOP])
             rows = [[label, f"{count:,}", rate] for label, count, rate in edits.itertuples(index=False)]
             caption = f"{self.changes.headline(styles)} {self.changes.coverage_sentence()}"
-            yield Section("edits", "What changes", caption, ["Edit", "Times", "Of its chances"], rows)
-        sure = [
+            yield Section("edits", "What changes", caption, ["Edit", "Times", "Rate"], rows)
+        significant = [
             [each.word for each in self.changes.markers.of(side)[:TOP] if each.z >= SIGNIFICANT_Z]
             for side in (0, 1)
         ]
-        rows = [[style, ", ".join(words)] for style, words in zip(styles, sure, strict=True) if words]
+        rows = [[style, ", ".join(words)] for style, words in zip(styles, significant, strict=True) if words]
         caption = "By log-odds with a Dirichlet prior (Monroe et al. 2008), the strongest first."
         caption = caption if rows else "No word is significantly commoner in one style."
         yield Section("words", "Words that mark each style", caption, ["Style", "Words"], rows, words=2)
 
     def _tags(self) -> Section:
-        found = verdicts(self.tags)
+        found = consensus.verdicts(self.tags)
         rows = []
         for name, question in PROPERTIES.items():
-            notes = [
-                f"{own[name].note} ({who})"
-                for who, own in self.tags.items()
-                if name in own and own[name].note
-            ]
+            notes = consensus.notes(self.tags, name)
             if verdict := found.get(name):
                 votes = [
                     f"{who} ({value})" if who in verdict.dissenters else who
                     for who, value in verdict.votes.items()
                 ]
-                rows.append([question.title, verdict.wording, ", ".join(votes), "; ".join(notes)])
+                rows.append([question.title, verdict.wording, ", ".join(votes), notes])
             elif notes:
-                rows.append([question.title, "unknown", "", "; ".join(notes)])
+                rows.append([question.title, "unknown", "", notes])
         caption = (
             "The consensus on each property of the taxonomy." if rows else "This dataset has no tags yet."
         )

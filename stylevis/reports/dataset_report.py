@@ -16,14 +16,14 @@ from stylevis.reports.contents import TOP, Contents, Section
 from stylevis.reports.latex import document, escape, signature
 from stylevis.taxonomy.consensus import verdicts
 
-_WRAPPED = {
+_LATEX_COLUMNS = {
     "tags": r"lp{.22\linewidth}p{.45\linewidth}",
     "examples": r"p{.45\linewidth}" * 2,
     "words": r"lp{.7\linewidth}",
     "faults": r"lp{.7\linewidth}",
     "edits": r"p{.5\linewidth}rr",
 }
-_OF_ANY_LENGTH = ("tags", "faults")  # these run over pages, where a float would lose the rows that do not fit
+_LONG_TABLES = ("tags", "faults")  # these run over pages, where a float would lose the rows that do not fit
 
 
 def _figures(contents: Contents) -> Iterator[tuple[str, go.Figure]]:
@@ -36,8 +36,8 @@ def _figures(contents: Contents) -> Iterator[tuple[str, go.Figure]]:
     if measured.ablation and measured.ablation.groups:
         yield "ablation", ablation.bars(measured.ablation, published.ablation if published else None)
     if measured.divergence and measured.divergence.groups:
-        printed = {name: published.divergence} if published else {}
-        yield "divergence", divergence.heatmap({name: measured.divergence}, printed)
+        published_row = {name: published.divergence} if published else {}
+        yield "divergence", divergence.heatmap({name: measured.divergence}, published_row)
     if found := verdicts(contents.tags):
         yield "tags", taxonomy.tree(found).update_layout(title={"text": taxonomy.KEY, "font_size": 12})
 
@@ -47,6 +47,7 @@ def _printable(value: object) -> object:
 
 
 def _html(contents: Contents) -> str:
+    """Return one page with Plotly inside it, so that it opens offline."""
     charts: dict[str, list[str]] = {}
     for number, (key, figure) in enumerate(_figures(contents)):
         settings = {"displaylogo": False, "responsive": True}
@@ -66,11 +67,13 @@ def _html(contents: Contents) -> str:
 
 
 def _latex_table(section: Section) -> list[str]:
-    columns = _WRAPPED.get(section.key, "l" * section.words + "r" * (len(section.header) - section.words))
+    columns = _LATEX_COLUMNS.get(
+        section.key, "l" * section.words + "r" * (len(section.header) - section.words)
+    )
     header, *rows = (" & ".join(map(escape, row)) + r" \\" for row in (section.header, *section.rows))
     top = [r"\toprule", header, r"\midrule"]
     caption = rf"\caption{{{escape(section.caption)}}}\label{{tab:{section.key}}}"
-    if section.key in _OF_ANY_LENGTH:
+    if section.key in _LONG_TABLES:
         body = [*top, r"\endhead", *rows, r"\bottomrule", caption]
         return [rf"{{\small\begin{{longtable}}{{{columns}}}", *body, r"\end{longtable}}", ""]
     body = [rf"\begin{{tabular}}{{{columns}}}", *top, *rows, r"\bottomrule", r"\end{tabular}"]
@@ -78,7 +81,7 @@ def _latex_table(section: Section) -> list[str]:
 
 
 def _latex_tags(section: Section) -> list[str]:
-    """The notes follow the table as paragraphs, since a single row cannot run over a page."""
+    """Return the table of tags, with the notes as paragraphs after it, since a row cannot run over a page."""
     table = replace(section, header=section.header[:-1], rows=[row[:-1] for row in section.rows])
     notes = [
         rf"\noindent\textbf{{{escape(row[0])}.}} {escape(row[-1])}\par" for row in section.rows if row[-1]
@@ -87,6 +90,7 @@ def _latex_tags(section: Section) -> list[str]:
 
 
 def _latex(contents: Contents) -> str:
+    """Return a document of booktabs tables."""
     lines = [rf"\section*{{{escape(contents.measured.info.name)}}}", ""]
     for section in contents.sections():
         if section.rows:
@@ -129,7 +133,8 @@ def _json(contents: Contents) -> str:
         ],
         "changes": _changes(contents),
         "tags": {
-            who: {name: vars(answer) for name, answer in own.items()} for who, own in contents.tags.items()
+            who: {name: vars(answer) for name, answer in answers.items()}
+            for who, answers in contents.tags.items()
         },
         "citations": contents.citations,
     }

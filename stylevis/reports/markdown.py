@@ -1,4 +1,4 @@
-"""A user's text in Markdown."""
+"""Markdown: escaping a user's text, and a Hugging Face dataset card."""
 
 import re
 from collections.abc import Iterable

@@ -142,7 +142,7 @@ PROPERTIES = {each.name: each for each in _PROPERTIES}
 
 
 def check(name: str, answer: Answer) -> Answer:
-    """Return the answer as it is stored, or a refusal that lists what is allowed."""
+    """Return the answer as it is stored, or raise an error that lists the allowed values."""
     if name not in PROPERTIES:
         raise StyleVisError(f"There is no property {name!r}. Choose from: {listed(PROPERTIES)}.")
     value = (answer.value or "").strip()

@@ -1,4 +1,4 @@
-"""What several authors' tags come to."""
+"""The consensus of several authors' tags."""
 
 from collections import Counter
 from collections.abc import Mapping
@@ -17,7 +17,7 @@ class Verdict:
 
     @property
     def is_answered(self) -> bool:
-        """A tie counts as answered, and an answer that another one rules out does not."""
+        """Say whether it has an answer. A tie counts, and an answer that another one rules out does not."""
         return bool(self.value or self.dissenters)
 
     @property
@@ -31,24 +31,22 @@ def _folded(value: str) -> str:
     return " ".join(value.casefold().split()).rstrip(".!")
 
 
-def _side_by_side(votes: dict[str, str]) -> Verdict:
-    """Free text is not voted on, since people who agree seldom use the same words."""
+def _free_text_verdict(votes: dict[str, str]) -> Verdict:
+    """Join the distinct answers. Free text is not voted on, since people who agree seldom use the same words."""
     wordings: dict[str, str] = {}
     for value in votes.values():
         wordings.setdefault(_folded(value), value)
     return Verdict(" | ".join(wordings.values()), votes, [], None)
 
 
-def _verdict(votes: dict[str, str]) -> Verdict:
-    counts = Counter(map(_folded, votes.values()))
-    most = max(counts.values())
-    leaders = [value for value, count in counts.items() if count == most]
+def _majority_vote(votes: dict[str, str]) -> Verdict:
+    counts = Counter(votes.values())
+    winner, most = counts.most_common(1)[0]
     pairs = len(votes) * (len(votes) - 1)
     agreement = sum(count * (count - 1) for count in counts.values()) / pairs if pairs else None
-    if len(leaders) > 1:
+    if list(counts.values()).count(most) > 1:
         return Verdict(None, votes, list(votes), agreement)
-    winner = next(value for value in votes.values() if _folded(value) == leaders[0])
-    dissenters = [author for author, value in votes.items() if _folded(value) != leaders[0]]
+    dissenters = [author for author, value in votes.items() if value != winner]
     return Verdict(winner, votes, dissenters, agreement)
 
 
@@ -59,12 +57,16 @@ def verdicts(tags: Mapping[str, Tags]) -> dict[str, Verdict]:
     """
     found: dict[str, Verdict] = {}
     for name, question in PROPERTIES.items():
-        votes = {author: value for author, own in tags.items() if name in own and (value := own[name].value)}
+        votes = {
+            author: value
+            for author, answers in tags.items()
+            if name in answers and (value := answers[name].value)
+        }
         if not votes:
             continue
         if len(votes) > 1:
             votes.pop(MODEL, None)
-        verdict = _verdict(votes) if question.values else _side_by_side(votes)
+        verdict = _majority_vote(votes) if question.values else _free_text_verdict(votes)
         if not question.applies({other: earlier.value for other, earlier in found.items()}):
             verdict = Verdict(None, votes, [], None)
         found[name] = verdict
@@ -79,3 +81,9 @@ def progress(tags: Mapping[str, Tags]) -> tuple[int, int]:
 
 def consensus(tags: Mapping[str, Tags]) -> dict[str, str]:
     return {name: verdict.value for name, verdict in verdicts(tags).items() if verdict.value}
+
+
+def notes(tags: Mapping[str, Tags], name: str) -> str:
+    """Return every note on a property, each with its author."""
+    given = {author: answers[name].note for author, answers in tags.items() if name in answers}
+    return "; ".join(f"{note} ({author})" for author, note in given.items() if note)

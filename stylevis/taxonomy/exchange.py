@@ -1,4 +1,4 @@
-"""Tags as a YAML or JSON file for git: sorted, with the times apart, so that a diff shows what changed."""
+"""Exporting and importing tags as YAML or JSON. A file is sorted, with the times apart, so that it diffs well."""
 
 import json
 import sqlite3
@@ -21,8 +21,8 @@ MAX_BYTES = 10_000_000
 
 
 @dataclass(frozen=True)
-class Offer:
-    """One author's answers for one dataset, with the times of those that have one."""
+class FileTags:
+    """One author's answers for one dataset in an imported file, with any times that it gives."""
 
     dataset: str
     author: str
@@ -84,55 +84,55 @@ class ImportReport:
 
 def export(datasets: Iterable[str], as_json: bool = False) -> str:
     """Return people's tags, with a withdrawn one as `unknown`. The starting values come with StyleVis."""
-    held: dict[str, dict[str, Any]] = {}
+    entries: dict[str, dict[str, Any]] = {}
     times: dict[str, dict[str, Any]] = {}
     for dataset in sorted(datasets):
         for author, edits in sorted(tags.by_author(dataset).items()):
-            standing, saved_at = tags.answers_after(edits), {edit.property: edit.time for edit in edits}
+            answers, saved_at = tags.answers_after(edits), {edit.property: edit.time for edit in edits}
             names = [name for name in taxonomy.PROPERTIES if name in saved_at]
-            held.setdefault(dataset, {})[author] = {
-                name: _entry(standing.get(name, Answer())) for name in names
+            entries.setdefault(dataset, {})[author] = {
+                name: _entry(answers.get(name, Answer())) for name in names
             }
             times.setdefault(dataset, {})[author] = {name: saved_at[name] for name in names}
-    document = {"format": FORMAT, "datasets": held, "times": times}
+    document = {"format": FORMAT, "datasets": entries, "times": times}
     if as_json:
         return json.dumps(document, indent=2, ensure_ascii=False) + "\n"
     return yaml.safe_dump(document, allow_unicode=True, sort_keys=False, width=100)
 
 
 def merge(content: bytes, name: str, only: str | None = None, overwrite: bool = False) -> ImportReport:
-    """Take in a file's answers, or none if it has a fault. Of two that differ the newer stands, unless `overwrite`."""
-    offers = _offers(_document(content, name), name)
+    """Import all of a file's answers, or none. Of two that differ the newer is kept, unless `overwrite`."""
+    found = _read(_document(content, name), name)
     known = tags.taggable()
-    in_file = list(dict.fromkeys(offer.dataset for offer in offers))
+    in_file = list(dict.fromkeys(incoming.dataset for incoming in found))
     wanted = [dataset for dataset in in_file if dataset in known and only in (None, dataset)]
-    outcome = ImportReport()
+    report = ImportReport()
     with database.transaction(write=True) as connection:
-        for offer in offers:
-            if offer.dataset in wanted:
-                _merge_one(connection, offer, overwrite, outcome)
-    outcome.unknown_datasets = [dataset for dataset in in_file if dataset not in known]
-    outcome.other_datasets = [dataset for dataset in in_file if dataset in known and dataset not in wanted]
-    return outcome
+        for incoming in found:
+            if incoming.dataset in wanted:
+                _merge_one(connection, incoming, overwrite, report)
+    report.unknown_datasets = [dataset for dataset in in_file if dataset not in known]
+    report.other_datasets = [dataset for dataset in in_file if dataset in known and dataset not in wanted]
+    return report
 
 
-def _offers(document: dict[str, Any], name: str) -> list[Offer]:
-    offers = []
+def _read(document: dict[str, Any], name: str) -> list[FileTags]:
+    found = []
     all_times = _mapping(document.get("times") or {}, name, "times")
     for dataset, authors in _mapping(document.get("datasets"), name, "datasets").items():
         dataset_times = _mapping(all_times.get(dataset, {}), name, f"times > {dataset}")
         for author, answers in _mapping(authors, name, dataset).items():
             place = f"{dataset} > {author}"
             entries = _mapping(answers, name, place)
-            own_times = _mapping(dataset_times.get(author, {}), name, f"times > {place}")
+            author_times = _mapping(dataset_times.get(author, {}), name, f"times > {place}")
             try:
                 given = {key: taxonomy.check(key, _answer(value)) for key, value in entries.items()}
                 tags.changes({}, given)  # refuses answers that rule each other out
-                times = {key: _time(value) for key, value in own_times.items()}
-                offers.append(Offer(dataset, tags.check_author(author), given, times))
+                times = {key: _time(value) for key, value in author_times.items()}
+                found.append(FileTags(dataset, tags.check_author(author), given, times))
             except StyleVisError as error:
                 raise StyleVisError(f"{name}, under {place}: {error} Nothing was imported.") from error
-    return offers
+    return found
 
 
 def _document(content: bytes, name: str) -> dict[str, Any]:
@@ -188,51 +188,53 @@ def _answer(entry: Any) -> Answer:
     return Answer(None if value is None else str(value), str(note or ""))
 
 
-def _merge_one(connection: sqlite3.Connection, offer: Offer, overwrite: bool, outcome: ImportReport) -> None:
-    edits = tags.own_edits(connection, offer.dataset, offer.author)
-    held = tags.answers_after(edits)
+def _merge_one(
+    connection: sqlite3.Connection, incoming: FileTags, overwrite: bool, report: ImportReport
+) -> None:
+    edits = tags.edits_by(connection, incoming.dataset, incoming.author)
+    current = tags.answers_after(edits)
     now = database.now()
     saved_at = {edit.property: edit.time for edit in edits}  # clearing an answer counts as giving one
     seen = {(edit.property, edit.time) for edit in edits}
-    taken: dict[str, tuple[str, Answer]] = {}
+    accepted: dict[str, tuple[str, Answer]] = {}
     for name, question in PROPERTIES.items():  # a question comes after those that can rule it out
-        if name not in offer.answers:
+        if name not in incoming.answers:
             continue
-        here = held.get(name, Answer())
-        offered = offer.answers[name]
-        time = offer.times.get(name)
-        if offered == here:
-            outcome.same += 1
+        here = current.get(name, Answer())
+        in_file = incoming.answers[name]
+        time = incoming.times.get(name)
+        if in_file == here:
+            report.same += 1
             if time and name not in saved_at:  # a withdrawal is recorded, or an older file would undo it
-                taken[name] = (time, offered)
+                accepted[name] = (time, in_file)
             continue
-        difference = Difference(offer.dataset, offer.author, name, _worded(here), _worded(offered))
-        if offered.value and not question.applies({key: answer.value for key, answer in held.items()}):
-            outcome.ruled_out.append(difference)
+        difference = Difference(incoming.dataset, incoming.author, name, _quoted(here), _quoted(in_file))
+        if in_file.value and not question.applies({key: answer.value for key, answer in current.items()}):
+            report.ruled_out.append(difference)
             continue
-        changes = tags.changes(held, {name: offered})
+        changes = tags.changes(current, {name: in_file})
         latest = max((saved_at[key] for key in changes if key in saved_at), default=None)
         if latest is None:
-            outcome.added.append(difference)
+            report.added.append(difference)
         elif time and time > latest and (name, time) not in seen:  # `seen` guards against a fast clock
-            outcome.replaced.append(difference)
+            report.replaced.append(difference)
         elif overwrite:
-            outcome.replaced.append(difference)
+            report.replaced.append(difference)
             time = now  # overruling is itself the newest answer
         elif time and time != latest:
-            outcome.kept.append(difference)
+            report.kept.append(difference)
             continue
         else:
-            outcome.conflicts.append(difference)
+            report.conflicts.append(difference)
             continue
-        held |= changes
-        taken |= {key: (time or now, answer) for key, answer in changes.items()}
+        current |= changes
+        accepted |= {key: (time or now, answer) for key, answer in changes.items()}
     # An answer keeps the time when it was given, or it would outrank a later one in the next file.
-    for time in sorted({time for time, _ in taken.values()}):
-        answers = {name: answer for name, (given, answer) in taken.items() if given == time}
-        tags.append(connection, offer.dataset, offer.author, answers, time)
+    for time in sorted({time for time, _ in accepted.values()}):
+        answers = {name: answer for name, (given, answer) in accepted.items() if given == time}
+        tags.append(connection, incoming.dataset, incoming.author, answers, time)
 
 
-def _worded(answer: Answer) -> str:
+def _quoted(answer: Answer) -> str:
     value = answer.value or UNKNOWN
     return f"“{value}” (note: {answer.note})" if answer.note else f"“{value}”"

@@ -1,4 +1,4 @@
-"""Each author's tags for each dataset, with their history. Tags go by name, and outlast a dataset's text."""
+"""Each author's tags for each dataset, with their history. They are kept by its name, and outlast its text."""
 
 import sqlite3
 import unicodedata
@@ -16,7 +16,7 @@ MAX_AUTHOR = 80
 
 
 def folded(name: str) -> str:
-    """Return what names are compared by, so that letter case and the way an accent was typed make no second person."""
+    """Return the form in which names are compared, without case or differences in Unicode composition."""
     return unicodedata.normalize("NFKC", name).casefold()
 
 
@@ -40,8 +40,8 @@ def taggable() -> list[str]:
     """Return the user's datasets, the paper's six, and any other that has tags."""
     with database.transaction() as connection:
         tagged = [name for (name,) in connection.execute("SELECT DISTINCT dataset FROM tag_saves ORDER BY 1")]
-    own = [info.name for info in library.infos(lambda problem: None)]
-    return list(dict.fromkeys([*own, *PUBLISHED, *tagged]))
+    in_library = [info.name for info in library.infos(lambda problem: None)]
+    return list(dict.fromkeys([*in_library, *PUBLISHED, *tagged]))
 
 
 def check_taggable(dataset: str) -> None:
@@ -55,14 +55,14 @@ def history(dataset: str) -> list[TagChange]:
 
 
 def stored(dataset: str) -> dict[str, Tags]:
-    """Return what people have said, by author."""
+    """Return the saved tags, by author."""
     found = {author: answers_after(edits) for author, edits in by_author(dataset).items()}
     return {author: answers for author, answers in found.items() if answers}
 
 
 def stored_by(dataset: str, author: str) -> Tags:
     with database.transaction() as connection:
-        return answers_after(own_edits(connection, dataset, author))
+        return answers_after(edits_by(connection, dataset, author))
 
 
 def by_author(dataset: str) -> dict[str, list[TagChange]]:
@@ -74,15 +74,15 @@ def by_author(dataset: str) -> dict[str, list[TagChange]]:
 
 
 def tags(dataset: str) -> dict[str, Tags]:
-    """Return what people have said, and the starting values of a catalogue dataset."""
+    """Return the saved tags and the starting values of a catalogue dataset, by author."""
     return starting_tags(library.corpus_called(dataset) or "") | stored(dataset)
 
 
 def save(dataset: str, author: str, answers: Mapping[str, Answer]) -> int:
-    """Change these answers and no others. Returns how many differed."""
+    """Change these answers and no others, and return how many differed."""
     author = check_author(author)
     with database.transaction(write=True) as connection:
-        edits = changes(answers_after(own_edits(connection, dataset, author)), answers)
+        edits = changes(answers_after(edits_by(connection, dataset, author)), answers)
         if edits:
             append(connection, dataset, author, edits, database.now())
     return len(edits)
@@ -91,19 +91,19 @@ def save(dataset: str, author: str, answers: Mapping[str, Answer]) -> int:
 def last_save(dataset: str, author: str) -> int | None:
     """Return the number of the save that `undo` would take back."""
     with database.transaction() as connection:
-        return max((edit.save for edit in _standing(own_edits(connection, dataset, author))), default=None)
+        return max((edit.save for edit in _not_undone(edits_by(connection, dataset, author))), default=None)
 
 
 def undo(dataset: str, author: str) -> bool:
-    """Take back the author's last save that still stands. False if there is none."""
+    """Undo the author's last save that is not undone yet. Return False if there is none."""
     author = check_author(author)
     with database.transaction(write=True) as connection:
-        standing = _standing(own_edits(connection, dataset, author))
-        if not standing:
+        edits = _not_undone(edits_by(connection, dataset, author))
+        if not edits:
             return False
-        last = standing[-1].save
-        earlier = answers_after([edit for edit in standing if edit.save < last])
-        names = [edit.property for edit in standing if edit.save == last]
+        last = edits[-1].save
+        earlier = answers_after([edit for edit in edits if edit.save < last])
+        names = [edit.property for edit in edits if edit.save == last]
         restored = {name: earlier.get(name, Answer()) for name in names}
         append(connection, dataset, author, restored, database.now(), undoes=last)
     return True
@@ -123,7 +123,7 @@ def check_author(author: str) -> str:
 
 
 def changes(before: Tags, answers: Mapping[str, Answer]) -> Tags:
-    """Return what these answers alter. One that rules out another question clears it; answering that one is refused."""
+    """Return the answers that would change, clearing any that these rule out. Refuse to answer one that is."""
     after = before | {name: taxonomy.check(name, answer) for name, answer in answers.items()}
     values = {name: answer.value for name, answer in after.items()}
     for name, question in PROPERTIES.items():
@@ -158,7 +158,7 @@ def append(
     connection.executemany("INSERT INTO tag_edits VALUES (?, ?, ?, ?)", rows)
 
 
-def own_edits(connection: sqlite3.Connection, dataset: str, author: str) -> list[TagChange]:
+def edits_by(connection: sqlite3.Connection, dataset: str, author: str) -> list[TagChange]:
     return [edit for edit in _history(connection, dataset) if folded(edit.author) == folded(author)]
 
 
@@ -168,14 +168,14 @@ def _history(connection: sqlite3.Connection, dataset: str) -> list[TagChange]:
     return [TagChange(*row) for row in connection.execute(query, (dataset,))]
 
 
-def _standing(edits: list[TagChange]) -> list[TagChange]:
+def _not_undone(edits: list[TagChange]) -> list[TagChange]:
     undone = {edit.undoes for edit in edits}
     return [edit for edit in edits if not edit.undoes and edit.save not in undone]
 
 
 def answers_after(edits: list[TagChange]) -> Tags:
-    """Return what one person's edits come to."""
-    latest = {edit.property: Answer(edit.value, edit.note) for edit in _standing(edits)}
+    """Return the answers that result from one author's edits."""
+    latest = {edit.property: Answer(edit.value, edit.note) for edit in _not_undone(edits)}
     # Answers that were stored under two spellings of a name can rule each other out.
     latest |= changes(latest, {})
     return {name: latest[name] for name in PROPERTIES if latest.get(name)}

@@ -40,7 +40,7 @@ def _overruled(dataset: Dataset) -> dict[int, bool]:
         }
     overruled: dict[int, bool] = st.session_state[key]
     for parameter, drops in parameters.items():
-        url.write_numbers(parameter, fingerprint, [at for at, said in overruled.items() if said == drops])
+        url.write_numbers(parameter, fingerprint, [at for at, choice in overruled.items() if choice == drops])
     return overruled
 
 
@@ -84,9 +84,8 @@ def form(dataset: Dataset, audit: Audit) -> Choices | None:
         if pressed:
             with text.explaining(), st.spinner("Repairing…"):
                 library.check_free(name, overwrite=False)
-                library.save(
-                    copy := repair(dataset, name, kinds, _places(dataset, keep), _places(dataset, drop))
-                )
+                copy = repair(dataset, name, kinds, _places(dataset, keep), _places(dataset, drop))
+                library.save(copy)
                 text.flash(f"Saved {name}. {copy.info.notes[-1]} The original is unchanged.")
                 st.session_state[f"copy:{dataset.name}"] = name
                 st.rerun()
@@ -101,7 +100,7 @@ def _places(dataset: Dataset, positions: list[int]) -> list[tuple[str, int]]:
     return list(dataset.rows[["file", "line"]].iloc[positions].itertuples(index=False, name=None))
 
 
-def out_of_line(dataset: Dataset, finding: Finding, audit: Audit) -> str:
+def misalignment_warning(dataset: Dataset, finding: Finding, audit: Audit) -> str:
     """Return a warning against judging rows that realigning will repair."""
     stretches = [each for each in audit.findings if each.offset is not None]
     if not stretches or not finding.drops_rows:
@@ -113,7 +112,7 @@ def out_of_line(dataset: Dataset, finding: Finding, audit: Audit) -> str:
     if not count:
         return ""
     return (
-        f"The sides are out of line at {count:,} of these rows. Save a realigned copy and audit that, "
+        f"The sides are misaligned at {count:,} of these rows. Save a realigned copy and audit that, "
         "before you drop any."
     )
 
@@ -131,14 +130,14 @@ def flagged(dataset: Dataset, finding: Finding, number: int, choices: Choices | 
                 horizontal=True, vertical_alignment="center", wrap=False, key=f"flagged-{number}-{position}"
             ):
                 if choices:
-                    _tick(choices, position, number)
+                    _drop_checkbox(choices, position, number)
                 rows.html_table(untitled, rows.cells(dataset, dataset.rows.iloc[shown]))
 
     text.note("Under each row stands the one that it repeats. “Drop” is for the upper one." if twins else "")
     rows.in_pages(dataset.rows.iloc[finding.positions], draw, key=f"page{number + 1}", size=PAGE)
 
 
-def _tick(choices: Choices, position: int, number: int) -> None:
+def _drop_checkbox(choices: Choices, position: int, number: int) -> None:
     controls.bound(
         f"drop:{number}:{position}",
         choices.drops(position),

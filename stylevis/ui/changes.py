@@ -39,22 +39,27 @@ def edits(dataset: Dataset, inventory: Inventory) -> None:
     left, right = st.columns([3, 2], gap="large")
     with left:
         kind = st.pills(
-            "Kind of edit", kinds, default=kinds[0], required=True, format_func=tables.EDIT_KINDS.__getitem__,
-            key="kind", bind="query-params", label_visibility="collapsed",
-        )  # fmt: skip
+            "Kind of edit",
+            kinds,
+            default=kinds[0],
+            required=True,
+            format_func=tables.EDIT_KINDS.__getitem__,
+            key="kind",
+            bind="query-params",
+            label_visibility="collapsed",
+        )
         listed, bars = {edit.label: edit for edit in inventory.of(kind)}, st.container()
     with right:
         _coverage(dataset, inventory)
-    chosen = listed[
-        st.selectbox(
-            "Pairs with this edit",
-            list(listed),
-            format_func=left_to_right,
-            width=320,
-            key="edit",
-            bind="query-params",
-        )
-    ]
+    label = st.selectbox(
+        "Pairs with this edit",
+        list(listed),
+        format_func=left_to_right,
+        width=320,
+        key="edit",
+        bind="query-params",
+    )
+    chosen = listed[label]
     with bars:
         show.chart(
             charts.commonest(list(listed.values())[:BARS], chosen),
@@ -69,7 +74,7 @@ def edits(dataset: Dataset, inventory: Inventory) -> None:
 def _coverage(dataset: Dataset, inventory: Inventory) -> None:
     text.heading("A word list, or rewriting?")
     curves = {dataset.name: inventory.curve}
-    others = [info for info in state.infos() if info.kind == "paired" and info.name != dataset.name]
+    others = [info for info in state.others().values() if info.kind == "paired"]
     with st.spinner("Comparing the other datasets…"):
         for info in others:
             with text.explaining():
@@ -98,11 +103,10 @@ def words(dataset: Dataset, markers: Markers, split: str | None) -> None:
     listed = {each.word: each for side in (0, 1) for each in markers.of(side, phrases)}
     if not listed:
         return text.notice("Nothing is commoner in one style than in the other.")
-    listed |= (
-        {}
-        if phrases
-        else {each.word: each for each in (*markers.of_one_group, *markers.common) if each.word not in listed}
-    )
+    if not phrases:
+        listed |= {
+            each.word: each for each in (*markers.of_one_group, *markers.common) if each.word not in listed
+        }
     left, right = st.columns([3, 2], gap="large")
     with left:
         show.chart(
@@ -111,9 +115,9 @@ def words(dataset: Dataset, markers: Markers, split: str | None) -> None:
             lambda point: st.session_state.update(word=point["customdata"]),
         )
         text.note(
-            "The further from 0, the surer it is that one style uses a word more; "
-            f"within ±{SIGNIFICANT_Z:.0f} it may be chance.",
-            "Each word's heaviest user is left out, so that one author makes no style."
+            "The further from 0, the stronger the evidence that one style uses a word more. "
+            f"Within ±{SIGNIFICANT_Z:.0f} it is not significant.",
+            "The author who uses a word most is left out, so that one author cannot make a style."
             if markers.by_group
             else "",
             "Select a word to see it in context.",
@@ -121,10 +125,10 @@ def words(dataset: Dataset, markers: Markers, split: str | None) -> None:
     with right:
         ranked(markers, styles, phrases, LISTED)
         show.download(tables.markers(markers.ranked, styles), f"{dataset.name}-words")
-    if personal := markers.of_one_group[:10]:
+    if of_one_author := markers.of_one_group[:10]:
         text.notice(
             "These would rank high, but are mostly one author's: "
-            + ", ".join(f"{each.word} ({each.share:.0%} by {each.heaviest})" for each in personal)
+            + ", ".join(f"{each.word} ({each.share:.0%} by {each.heaviest})" for each in of_one_author)
             + "."
         )
     chosen = listed[st.selectbox("In context", list(listed), width=320, key="word", bind="query-params")]

@@ -12,19 +12,19 @@ from stylevis.models.card import Card
 from stylevis.models.gpt2.card import Gpt2Card
 from stylevis.ui.common import show, text
 
-_FIGURES = {
+_COLUMNS = {
     "can be trained together": "trainable",
     "distance": show.number("distance", "%.2f"),
     "shift_cosine": show.number(
         "shift cosine", "%.2f", "1 where the same features move the same way from source to target."
     ),
     "cross_accuracy": show.number(
-        "its classifier",
+        "cross-domain accuracy",
         "%.1f%%",
         "The partner's bag-of-words classifier, on a sample of this dataset.",
     ),
     "own_accuracy": show.number(
-        "own classifier", "%.1f%%", "This dataset's own, cross-validated on the same sample."
+        "in-domain accuracy", "%.1f%%", "This dataset's classifier, cross-validated on the same sample."
     ),
     "jaccard_gap": show.number("Jaccard gap", "%.3f", "The difference between the two in Side by side."),
     "vocabulary_distance": show.number(
@@ -50,11 +50,11 @@ def ranking(name: str, ranked: Sequence[Partner]) -> None:
         )
     table = tables.partners(ranked)
     table[["cross_accuracy", "own_accuracy"]] *= 100
-    show.table(table, f"{name}-partners", _FIGURES, cards=True)
+    show.table(table, f"{name}-partners", _COLUMNS, cards=True)
 
 
 def among_published(name: str, table: pd.DataFrame) -> None:
-    """`table` is `dataset_table.measured`. A dataset has a place once it has both similarity and an ablation."""
+    """Draw the datasets of `dataset_table.measured` that have both a similarity and an ablation."""
     known = table.reindex(columns=["dataset", "jaccard", "accuracy"]).dropna()
     places = {row.dataset: (row.jaccard, row.accuracy) for row in known.itertuples()}
     nearest = (name, nearest_published(*places[name])) if name in places else None
@@ -68,7 +68,7 @@ def among_published(name: str, table: pd.DataFrame) -> None:
 
 
 def measured_partners(card: Card) -> str:
-    """Say what training together with other datasets did for a model's own, if that was measured."""
+    """Say how much multi-task pre-training helped a model, if that was measured."""
     if not (isinstance(card, Gpt2Card) and card.scores.percent_og):
         return ""
     return (

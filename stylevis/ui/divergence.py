@@ -30,12 +30,16 @@ def headline(info: Info, found: Measurements | None, of_averages: bool) -> None:
         f"The two sides of {info.name} differ significantly in {significant or 'none'} of "
         f"{len(groups)} feature groups.{strongest}"
     )
-    if leading and not of_averages:
-        text.note(measurements.beside_features(found, leading[0]))
+    best = found.ablation.best_group() if found and found.ablation else None
+    if leading and not of_averages and best and best != leading[0]:
+        text.note(
+            f"The Features page puts {TITLES[best].lower()} first: its classifier adds up many small differences, "
+            "where this page takes each feature alone."
+        )
 
 
 def _pick_group(found: Divergence) -> str:
-    """Start from the group that the headline names."""
+    """Draw the choice of a feature group, which starts at the one that the headline names."""
     groups = list(dict.fromkeys([*found.leading()[:1], *found.groups]))
     return st.selectbox(
         "Feature group", groups, format_func=NAMED.__getitem__, width=320, key="group", bind="query-params"
@@ -61,7 +65,7 @@ def strongest(found: Measurements | None) -> None:
 
 
 def averages(info: Info, found: Measurements | None) -> None:
-    others = [state.two_sided(other) for other in state.infos() if other.name != info.name]
+    others = [state.two_sided(other) for other in state.others().values()]
     every = {info.name: found} | {other.name: measurements.cached(other) for other in others}
     shown = {
         f"{name} (sample)" if each.signature.sample else name: each for name, each in every.items() if each
@@ -128,4 +132,4 @@ def _features(found: Measurements, divergence: Divergence, group: str) -> None:
                 f"features:{found.signature}:{group}:{label}",
                 lambda point: st.session_state.update(feature=list(features)[point["point_index"]]),
             )
-    measurements.small_print(found)
+    measurements.footnotes(found)

@@ -1,4 +1,4 @@
-"""The features and words that a classifier leans on, with sentences that show them."""
+"""The features and words with the largest weights in a classifier, with example sentences."""
 
 from collections.abc import Sequence
 from html import escape

@@ -58,7 +58,7 @@ def commonest(dataset: Dataset, found: Changes) -> None:
         url.link("changes", "See every edit")
     else:
         text.heading("Which words mark each style?")
-        text.note("The higher the figure, the surer it is that one style uses the word more.")
+        text.note("The higher the figure, the stronger the evidence that one style uses the word more.")
         changes.ranked(found.markers, dataset.info.styles, False, LISTED)
         url.link("changes", "See them in context")
 
@@ -106,26 +106,28 @@ def tagging(info: Info) -> None:
 
 def try_a_sentence(info: Info) -> None:
     """Offer a transfer by a model of these styles, or else by the rules that the dataset's pairs give."""
-    own = [
+    models = [
         name
         for name, model in access.known_models().items()
         if (model.card.styles, model.card.language) == (info.styles, info.language)
     ]
-    own += [name for name, _, _ in instant.offered([info])]
+    models += [name for name, _, _ in instant.offered([info])]
     text.heading("Try a sentence")
     with st.form("try", border=False):
         typed = st.text_input("Your sentence", placeholder="Type here", label_visibility="collapsed")
         is_sent = st.form_submit_button("Rewrite it", icon=":material/edit_note:")
-    text.note(f"With {own[0]}." if own else "No model knows these styles yet, so another will rewrite it.")
+    text.note(
+        f"With {models[0]}." if models else "No model knows these styles yet, so another will rewrite it."
+    )
     if is_sent:
-        query = {"model": own[0] if own else "", "text": typed.strip()}
+        query = {"model": models[0] if models else "", "text": typed.strip()}
         st.switch_page(
             url.page("playground"), query_params={key: value for key, value in query.items() if value}
         )
 
 
-def other_datasets(info: Info) -> None:
-    others = [other for other in state.infos() if other.name != info.name]
+def other_datasets() -> None:
+    others = list(state.others().values())
     if others or access.is_host():
         text.heading("More to explore")
     if access.is_host():
@@ -133,9 +135,8 @@ def other_datasets(info: Info) -> None:
             url.link("datasets", "Upload your own files", datasets_tab="Add your own")
             url.link("datasets", "Download a public corpus", datasets_tab="Fetch a corpus")
     for first in range(0, len(others), CARDS_IN_A_ROW):
-        for column, other in zip(
-            st.columns(CARDS_IN_A_ROW), others[first : first + CARDS_IN_A_ROW], strict=False
-        ):
+        row = others[first : first + CARDS_IN_A_ROW]
+        for column, other in zip(st.columns(CARDS_IN_A_ROW), row, strict=False):
             with column, st.container(border=True, gap="xxsmall"):
                 st.button(
                     f"**{text.literal(other.name)}**",

@@ -1,4 +1,7 @@
-"""Rating one text after another. Where somebody has got to is in the database, so a reload loses nothing."""
+"""The Rating page: rating one text after another and, for the host, making a study and watching its results.
+
+A rater's progress is in the database, so a reload loses nothing.
+"""
 
 import tempfile
 from collections.abc import Mapping
@@ -36,7 +39,7 @@ WAIT_SECONDS = 5
 REFRESH_SECONDS = 5
 
 
-def _is_on_show(study: Study) -> bool:
+def _is_visible(study: Study) -> bool:
     if access.is_host() or not study.dataset:
         return access.allows(study.offensive)
     return access.shows(study.dataset, study.offensive)
@@ -52,11 +55,11 @@ def _wanted() -> str | None:
 
 
 def shown_studies() -> dict[str, Study]:
-    """A participant gets the open ones, and keeps the one that they are in if it closes."""
+    """Return the visitor's studies. A participant gets the open ones, and keeps their current one if it closes."""
     return {
         name: study
         for name, study in ratings.studies().items()
-        if _is_on_show(study) and (study.is_open or access.is_host() or name == _wanted())
+        if _is_visible(study) and (study.is_open or access.is_host() or name == _wanted())
     }
 
 
@@ -70,7 +73,7 @@ def pick_study(known: Mapping[str, Study]) -> Study | None:
             )
     if not known:
         return None
-    name = wanted if wanted and wanted in known else _usual(known)
+    name = wanted if wanted and wanted in known else _default_study(known)
     session["study"] = session["wanted_study"] = session["study_in_url"] = name
     st.selectbox(
         "Study",
@@ -84,7 +87,7 @@ def pick_study(known: Mapping[str, Study]) -> Study | None:
     return known[name]
 
 
-def _usual(known: Mapping[str, Study]) -> str:
+def _default_study(known: Mapping[str, Study]) -> str:
     """Return the study that the visitor has not finished, or else the newest."""
     rater = access.given_name()
     unfinished = (
@@ -140,7 +143,7 @@ def _offer_others(rater: str) -> None:
 
 
 def _next_text(study: Study, rater: str) -> None:
-    """The form stays while the study is closed, so that answers that are not yet saved stay in it."""
+    """Draw the next text to rate. The form stays while the study is closed, and so keeps unsaved answers."""
     group = ratings.group_of(study, rater)
     if group is None:
         return _invitation(study, rater)
@@ -154,7 +157,7 @@ def _next_text(study: Study, rater: str) -> None:
     if at == len(deck):
         text.notice("That is all of yours. Thank you.", "success")
         _offer_others(rater)
-    elif answers := _form(study, items[deck[at]].text, saved.get(deck[at], {}), f"{key}:{deck[at]}"):
+    elif answers := _rating_form(study, items[deck[at]].text, saved.get(deck[at], {}), f"{key}:{deck[at]}"):
         with text.explaining():
             access.spend(limits.SAVES)
             ratings.rate(study, rater, deck[at], answers)
@@ -170,24 +173,21 @@ def _next_text(study: Study, rater: str) -> None:
         )
 
 
-def _form(study: Study, shown: str, before: Mapping[str, bool], key: str) -> dict[str, bool | None]:
+def _rating_form(study: Study, shown: str, before: Mapping[str, bool], key: str) -> dict[str, bool | None]:
     """Return the answers, once Save is pressed."""
     answers = {}
+    styles = {False: text.literal(study.styles[0]), True: text.literal(study.styles[1])}
     with st.form(f"rating:{key}"), st.container(gap="xsmall"):
         st.html(f'<p class="sv-output sv-item" dir="auto">{escape(shown)}</p>')
         for facet, question in _QUESTIONS.items():
-            called = (
-                dict(zip((False, True), map(text.literal, study.styles), strict=True))
-                if facet == "style"
-                else _YES_OR_NO
-            )
+            labels = styles if facet == "style" else _YES_OR_NO
             with st.container(horizontal=True, vertical_alignment="center", width=520, gap="xsmall"):
                 text.paragraph(question)
                 answers[facet] = st.segmented_control(
                     question,
-                    list(called),
+                    list(labels),
                     default=before.get(facet),
-                    format_func=called.__getitem__,
+                    format_func=labels.__getitem__,
                     key=f"{facet}:{key}",
                     label_visibility="collapsed",
                 )
@@ -314,14 +314,14 @@ def _free_a_place(study: Study, progress: pd.DataFrame) -> None:
         "Give their place to the next who starts", list(progress["rater"]), None, key=f"left:{study.name}"
     )
     if rater:
-        own = progress.set_index("rater").loc[rater]
-        if own["rated"]:
+        row = progress.set_index("rater").loc[rater]
+        if row["rated"]:
             how_far = (
-                "has finished" if own["rated"] == own["of"] else f"has rated {own['rated']} of {own['of']}"
+                "has finished" if row["rated"] == row["of"] else f"has rated {row['rated']} of {row['of']}"
             )
             text.notice(
                 f"{rater} {how_far}. If you free their place, their answers stop counting, and team "
-                f"{own['group']} is out of the results until somebody else rates in their place. You can undo it.",
+                f"{row['group']} is out of the results until somebody else rates in their place. You can undo it.",
                 "warning",
             )
     if st.button("Free the place", disabled=not rater) and rater:

@@ -163,7 +163,7 @@ def _page(folder: Path) -> None:
 
 @contextmanager
 def _loading_charts(entry: PageEntry) -> Iterator[None]:
-    """A hidden chart makes the browser load Plotly while a cold server is still reading the first dataset."""
+    """Draw a hidden chart, so that the browser loads Plotly while a cold server reads the first dataset."""
     slot = st.empty()
     if entry is PAGES[0] and "dataset" not in st.session_state:
         slot.plotly_chart({"data": [{"type": "bar"}]}, key="hidden-chart")
@@ -193,7 +193,7 @@ def _header(entry: PageEntry) -> None:
 
 
 def _explain_unknown(entry: PageEntry, asked: str | None) -> None:
-    """The warning lasts until the page or the dataset changes, since a page may run again by itself."""
+    """Warn of a link to an unknown dataset until the page or the dataset changes, since a page may rerun."""
     view = (entry.title, state.name())
     kept = st.session_state.pop("unknown_dataset", {})
     if (name := asked or kept.get(view)) is not None:

@@ -1,4 +1,4 @@
-"""The taxonomy as a form."""
+"""The Taxonomy page: the form with its unsaved edits, everyone's agreement and history, and export and import."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
@@ -14,20 +14,23 @@ from stylevis.datasets import library
 from stylevis.errors import StyleVisError, counted
 from stylevis.jobs import Job
 from stylevis.runtime import results
-from stylevis.taxonomy import PROPERTIES, UNKNOWN, Answer, Property, exchange, tags
-from stylevis.taxonomy.consensus import Verdict, consensus, verdicts
+from stylevis.taxonomy import DATASET, PROPERTIES, STYLE, UNKNOWN, Answer, Property, exchange, tags
+from stylevis.taxonomy.consensus import Verdict, consensus, notes, verdicts
 from stylevis.taxonomy.exchange import ImportReport
 from stylevis.taxonomy.starting import Tags
 from stylevis.taxonomy.tags import folded
 from stylevis.ui.common import access, controls, show, state, text, url, work
 from stylevis.workshop import limits
 
-_PARAMETER = "unsaved"  # each is PROPERTY:PART:TEXT
+_DRAFT_PARAMETER = "unsaved"  # each is PROPERTY:PART:TEXT
 
 
 @dataclass
 class Draft:
-    """For each property, only the part that was edited, so that a save undoes nothing done in another tab."""
+    """An author's unsaved edits of a dataset's tags, which are kept in the session and in the URL.
+
+    It holds only the edited part of each answer, value or note, so that a save undoes nothing from another tab.
+    """
 
     author: str
     dataset: str
@@ -49,16 +52,23 @@ class Draft:
             for name, parts in self.parts.items()
             for part, typed in parts.items()
         ]
-        url.write(_PARAMETER, written)
+        url.write(_DRAFT_PARAMETER, written)
 
     def read_from_url(self) -> None:
-        for written in st.query_params.get_all(_PARAMETER):
-            name, part, typed, *_ = *written.split(":", 2), "", ""
-            allowed = PROPERTIES[name].values if name in PROPERTIES and part == "value" else {}
-            if name in PROPERTIES and part in ("value", "note") and (not allowed or typed in ("", *allowed)):
+        for written in st.query_params.get_all(_DRAFT_PARAMETER):
+            name, _, rest = written.partition(":")
+            part, _, typed = rest.partition(":")
+            if _is_valid_edit(name, part, typed):
                 self.edit(name, part, typed)
             else:
                 text.notice(f"The link has an unsaved answer that cannot be read: {written}", "warning")
+
+
+def _is_valid_edit(name: str, part: str, typed: str) -> bool:
+    if name not in PROPERTIES or part not in ("value", "note"):
+        return False
+    allowed = PROPERTIES[name].values
+    return part == "note" or not allowed or typed in ("", *allowed)
 
 
 def _drafts() -> dict[tuple[str, str], Draft]:
@@ -67,7 +77,7 @@ def _drafts() -> dict[tuple[str, str], Draft]:
 
 
 def _draft(dataset: str, who: str) -> Draft:
-    """A session's first draft starts from the URL, which a reload leaves as it was."""
+    """Return an author's draft. A session's first starts from the URL, and so survives a reload."""
     is_first = not _drafts()
     draft = _drafts().setdefault((folded(who), dataset), Draft(who, dataset))
     if is_first:
@@ -84,15 +94,13 @@ def form(dataset: str, who: str) -> None:
     answers = saved | draft.edits(saved)
     values = {name: answer.value for name, answer in answers.items()}
     asked = [question for question in PROPERTIES.values() if question.applies(values)]
-    for root, place in zip(
-        dict.fromkeys(q.branch[0] for q in PROPERTIES.values()), st.columns(2, gap="medium"), strict=True
-    ):
-        with place:
+    for root, column in zip((STYLE, DATASET), st.columns(2, gap="medium"), strict=True):
+        with column:
             text.heading(f"The {root.lower()}")
             for question in (question for question in asked if question.branch[0] == root):
                 with st.container(border=True, gap="xsmall", key=f"question-{question.name}"):
                     _question(dataset, question, answers.get(question.name, Answer()))
-    # Again, as after a restart the questions have just added what the browser held.
+    # Again, as after a restart the questions have just added what the browser resent.
     edits = draft.edits(saved)
     draft.write_to_url()
     with st.bottom:
@@ -102,9 +110,11 @@ def form(dataset: str, who: str) -> None:
 def _question(dataset: str, question: Property, answer: Answer) -> None:
     value_key, note_key = (f"tag:{dataset}:{question.name}:{part}" for part in ("value", "note"))
     shown = {value_key: answer.value or (UNKNOWN if question.values else ""), note_key: answer.note}
-    # A new widget gets a default and not a state, so that after a restart the edit that the browser holds wins.
-    defaults = {} if value_key in st.session_state else shown
-    st.session_state.update({} if defaults else shown)
+    # A new widget gets a default and not a state, so that after a restart the edit that the browser resends wins.
+    defaults = shown
+    if value_key in st.session_state:
+        defaults = {}
+        st.session_state.update(shown)
 
     def edit(part: str) -> None:
         typed = st.session_state[value_key if part == "value" else note_key].strip()
@@ -152,10 +162,8 @@ def _question(dataset: str, question: Property, answer: Answer) -> None:
 
 
 def _hint(name: str, question: str) -> None:
-    if (
-        not question.endswith("entanglement")
-        or not library.exists(name)
-        or library.info(name).kind != "paired"
+    if not (
+        question.endswith("entanglement") and library.exists(name) and library.info(name).kind == "paired"
     ):
         return
     dataset = state.load(name)
@@ -174,14 +182,14 @@ def _title(draft: Draft, who: str) -> str:
     return f"{draft.dataset} as {draft.author}"
 
 
-def _buttons(own: Draft, edits: Tags) -> None:
-    dataset, who = own.dataset, own.author
+def _buttons(draft: Draft, edits: Tags) -> None:
+    dataset, who = draft.dataset, draft.author
     with st.container(horizontal=True, vertical_alignment="center"):
         # Never disabled: a click must count even as it commits the text that was being typed.
         save = st.button("Save", type="primary", icon=":material/check:")
         discard = st.button("Discard", disabled=not edits)
         undo = controls.once("Undo my last save", tags.last_save(dataset, who), type="tertiary")
-        waiting = [_title(each, who) for each in _drafts().values() if each.parts and each is not own]
+        waiting = [_title(each, who) for each in _drafts().values() if each.parts and each is not draft]
         text.note(
             f"{counted(len(edits), 'unsaved edit')}." if edits else "",
             f"Also unsaved: {', '.join(waiting)}." if waiting else "",
@@ -196,7 +204,7 @@ def _buttons(own: Draft, edits: Tags) -> None:
                 raise StyleVisError("You have no save of this dataset to undo.")
             st.session_state["tag_outcome"] = "Your last save is undone."
         if save or discard:
-            own.parts.clear()
+            draft.parts.clear()
         if save or discard or undo:
             st.rerun()
     if outcome := st.session_state.pop("tag_outcome", None):
@@ -216,14 +224,13 @@ def tree(every: Mapping[str, Tags]) -> None:
 
 
 def _agreement_on(name: str, verdict: Verdict | None, every: Mapping[str, Tags]) -> dict[str, object]:
-    notes = [f"{own[name].note} ({who})" for who, own in every.items() if name in own and own[name].note]
     votes = verdict.votes if verdict else {}
     return {
         "property": PROPERTIES[name].title,
         "consensus": verdict.wording if verdict else "unknown",
         "agreement": verdict.agreement if verdict else None,
         "answers": "; ".join(f"{value} ({who})" for who, value in votes.items()),
-        "notes": "; ".join(notes),
+        "notes": notes(every, name),
     }
 
 

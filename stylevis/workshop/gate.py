@@ -1,6 +1,7 @@
-"""The door, in front of all that Streamlit serves: pages, their connection, files and uploads.
+"""The access control in front of all that Streamlit serves: pages, their connection, files and uploads.
 
-With a room, only a signed cookie gets through. Without one, only this machine does, however the server was started.
+In a workshop, a request needs a signed cookie. Otherwise it must come from this machine, however the server was
+started.
 """
 
 import asyncio
@@ -45,13 +46,13 @@ class Gate:
             return await self.app(scope, receive, send)
         connection = HTTPConnection(scope)
         try:
-            held = room.current()
-            person = people.recognise(held, connection.cookies.get(people.COOKIE)) if held else None
+            workshop = room.current()
+            person = people.recognise(workshop, connection.cookies.get(people.COOKIE)) if workshop else None
             if person and person.is_host and not _is_private(connection):
                 person = None
-            if held and person and _is_page(scope["path"]) and people.was_freed(held, person):
+            if workshop and person and _is_page(scope["path"]) and people.was_freed(workshop, person):
                 person = None
-            refusal = await self._refusal(connection, receive, held, person)
+            refusal = await self._refusal(connection, receive, workshop, person)
         except StyleVisError as error:
             person = None
             refusal = PlainTextResponse(room.without_local_paths(str(error)), 503)
@@ -60,17 +61,17 @@ class Gate:
         elif refusal:
             await refusal(scope, receive, send)
         elif person and not person.is_host and scope["type"] == "websocket":
-            await self.app(scope, self._paced(receive, person.name), send)
+            await self.app(scope, self._rate_limited(receive, person.name), send)
         else:
             await self.app(scope, receive, send)
 
     async def _refusal(
-        self, connection: HTTPConnection, receive: Receive, held: Room | None, person: Person | None
+        self, connection: HTTPConnection, receive: Receive, workshop: Room | None, person: Person | None
     ) -> Response | None:
-        """What to send in place of the dashboard, if anything."""
+        """Return the response to send in place of the dashboard, or None to let the request through."""
         path = connection.scope["path"]
         client = connection.client.host if connection.client else ""
-        if held is None:
+        if workshop is None:
             if is_loopback(client):
                 return None
             remedy = (
@@ -82,7 +83,7 @@ class Gate:
             return PlainTextResponse(_HOST_ELSEWHERE, 403)
         method = connection.scope.get("method", "GET")
         if method == "POST" and path in ("/join", "/host"):
-            return await self._sign_in(Request(connection.scope, receive), held, client)
+            return await self._sign_in(Request(connection.scope, receive), workshop, client)
         if person and path == "/join":
             return RedirectResponse("/", 303)
         if not person or path == "/host":
@@ -96,7 +97,7 @@ class Gate:
             return PlainTextResponse("Only the host can send files.", 403)
         return None
 
-    async def _sign_in(self, request: Request, held: Room, client: str) -> Response:
+    async def _sign_in(self, request: Request, workshop: Room, client: str) -> Response:
         as_host = request.scope["path"] == "/host"
         body = b""
         async for chunk in request.stream():
@@ -108,7 +109,7 @@ class Gate:
         client = f"{client} {request.scope['path']}"
         if wait := math.ceil(self.guesses.wait(client)):
             return _form(as_host, fields, f"Too many wrong tries. Wait {counted(wait, 'second')}.", 429)
-        if not room.matches(fields.get("code", ""), held.secret if as_host else held.code):
+        if not room.matches(fields.get("code", ""), workshop.secret if as_host else workshop.code):
             self.guesses.failed(client)
             if as_host:
                 problem = "That is not the right secret. The secret is in the server's terminal."
@@ -118,15 +119,15 @@ class Gate:
         self.guesses.passed(client)
         try:
             person = await run_in_threadpool(
-                people.join, held, fields.get("name", ""), as_host, fields.get("token", "")
+                people.join, workshop, fields.get("name", ""), as_host, fields.get("token", "")
             )
         except StyleVisError as error:
             return _form(as_host, fields, room.without_local_paths(str(error)), 400)
-        onward = "/workshop" if as_host else _own_page(fields.get("next", ""))
+        onward = "/workshop" if as_host else _safe_redirect(fields.get("next", ""))
         response = RedirectResponse(onward, 303)
         response.set_cookie(
             people.COOKIE,
-            people.cookie(held, person),
+            people.cookie(workshop, person),
             _COOKIE_SECONDS,
             secure=request.url.is_secure,
             httponly=True,
@@ -134,10 +135,10 @@ class Gate:
         )
         return response
 
-    def _paced(self, receive: Receive, who: str) -> Receive:
-        """Return a participant's messages, held back once they come faster than anybody clicks."""
+    def _rate_limited(self, receive: Receive, who: str) -> Receive:
+        """Wrap `receive` to delay a participant's messages once they come faster than anybody clicks."""
 
-        async def paced() -> Message:
+        async def limited() -> Message:
             message = await receive()
             if len(message.get("bytes") or message.get("text") or "") > _LARGEST_MESSAGE:
                 return {"type": "websocket.disconnect", "code": _MESSAGE_TOO_BIG}
@@ -145,14 +146,16 @@ class Gate:
                 await asyncio.sleep(wait)
             return message
 
-        return paced
+        return limited
 
 
 def _is_private(connection: HTTPConnection) -> bool:
     """Say whether nobody on the room's network can read this connection, as the host's secret and cookie need."""
     client = connection.client.host if connection.client else ""
-    own_address = (connection.scope.get("server") or [None])[0]
-    return connection.scope.get("scheme") in ("https", "wss") or is_loopback(client) or client == own_address
+    server_address = (connection.scope.get("server") or [None])[0]
+    return (
+        connection.scope.get("scheme") in ("https", "wss") or is_loopback(client) or client == server_address
+    )
 
 
 def _is_page(path: str) -> bool:
@@ -160,7 +163,7 @@ def _is_page(path: str) -> bool:
     return path.count("/") == 1
 
 
-def _own_page(asked: str) -> str:
+def _safe_redirect(asked: str) -> str:
     """Return the page that was asked for, or the first page if that is not one of the dashboard's."""
     name = asked[1:].partition("?")[0]
     if asked.startswith("/") and name.isalpha() and not name.startswith(("join", "host")):

@@ -1,4 +1,4 @@
-"""How often one person may do a thing, and how often one address may guess."""
+"""Rate limits on a person's actions, and on an address's guesses at the code."""
 
 import math
 import threading
@@ -23,7 +23,7 @@ class Allowance:
         self._lock = threading.Lock()
 
     def take(self, who: str) -> float:
-        """Return 0 if one was left, and it is now spent; otherwise the seconds until there is one."""
+        """Take a token and return 0, or return the seconds until there is one."""
         with self._lock:
             now = self.clock()
             full_at = max(self._full_at.get(who, now), now) + self.seconds
@@ -46,7 +46,7 @@ SAVES = Allowance("saves", burst=30, seconds=0.5)
 
 
 class Guesses:
-    """After a few wrong codes an address waits, twice as long each time; at once, if many addresses are guessing."""
+    """Exponential back-off after a few wrong codes from an address, or after one if many are guessing."""
 
     FREE = 5  # wrong codes before the first wait
     LONGEST_WAIT = 60  # seconds
@@ -71,7 +71,7 @@ class Guesses:
         return max(0, last + seconds - self.clock())
 
     def passed(self, address: str) -> None:
-        """A whole room may share one address, and its typing errors must not add up."""
+        """Forget the address's failures, since a whole room may share it."""
         self._wrong.pop(address, None)
 
     def failed(self, address: str) -> None:

@@ -20,12 +20,12 @@ _RELEASED = "released"  # in place of a form's token, which is stored after a co
 class Person:
     name: str
     is_host: bool = False
-    # When the name was first taken or last freed. A cookie from 0.1.0 does not say.
+    # When the name was first taken or last freed. A cookie may lack it.
     since: str = field(default="", compare=False)
 
 
 def join(room: Room, name: str, is_host: bool = False, returning: str = "") -> Person:
-    """Tags and ratings go by name, so a participant cannot take one that has any, or that is here.
+    """Add a person to the room. A participant cannot take a name that is present, or has tags or ratings.
 
     `returning` is a token from the browser's form: the same form sent twice, as on bad wifi, joins once.
     """
@@ -34,20 +34,21 @@ def join(room: Room, name: str, is_host: bool = False, returning: str = "") -> P
     with database.transaction(write=True) as connection:
         query = "SELECT folded, name, is_host, token FROM people WHERE room = ?"
         known = {row[0]: row[1:] for row in connection.execute(query, (room.identity,))}
-        own, was_host, token = known.get(folded, (name, False, None))
+        stored_name, was_host, token = known.get(folded, (name, False, None))
         is_taken = folded in known or (not is_host and folded in _with_tags_or_ratings(connection))
         is_returning = (is_host and was_host) or (bool(returning) and token == f":{returning}")
         if is_taken and not is_returning and token != _RELEASED:
             raise StyleVisError(
-                f"The name {own} is taken. Add an initial or a number; or if it is yours, ask the host to free it."
+                f"The name {stored_name} is taken. Add an initial or a number; or if it is yours, ask the host to "
+                "free it."
             )
         if len(known) >= MOST_PEOPLE and not (is_host or folded in known):
             raise StyleVisError(f"The room is full, at {MOST_PEOPLE} people. Ask the host.")
         connection.execute(
             "INSERT INTO people VALUES (?, ?, ?, ?, ?, ?) ON CONFLICT DO UPDATE SET token = excluded.token",
-            (room.identity, folded, own, is_host, f":{returning}", database.now()),
+            (room.identity, folded, stored_name, is_host, f":{returning}", database.now()),
         )
-        return Person(own, is_host, _since(connection, room, own))
+        return Person(stored_name, is_host, _since(connection, room, stored_name))
 
 
 def release(room: Room, name: str) -> None:
@@ -66,14 +67,14 @@ def release(room: Room, name: str) -> None:
 def taken(room: Room) -> list[str]:
     """Return the names that the host can free: the participants', and those with tags or ratings from before."""
     with database.transaction() as connection:
-        held = _with_tags_or_ratings(connection)
+        names = _with_tags_or_ratings(connection)
         query = "SELECT folded, name, is_host, token FROM people WHERE room = ?"
         for folded, name, is_host, token in connection.execute(query, (room.identity,)).fetchall():
             if is_host or token == _RELEASED:
-                held.pop(folded, None)
+                names.pop(folded, None)
             else:
-                held[folded] = name
-    return [held[folded] for folded in sorted(held)]
+                names[folded] = name
+    return [names[folded] for folded in sorted(names)]
 
 
 def was_freed(room: Room, person: Person) -> bool:

@@ -47,7 +47,7 @@ def _letters(count: int) -> str:
 
 
 def matches(typed: str, expected: str) -> bool:
-    """Case, spaces and hyphens do not count."""
+    """Compare a typed code with the expected one, ignoring case, spaces and hyphens."""
     return secrets.compare_digest("".join(filter(str.isalnum, typed)).upper().encode(), expected.encode())
 
 

@@ -21,7 +21,7 @@ from stylevis.models.requests import Request
 from stylevis.runtime import pretrained, remote
 from stylevis.workshop.room import Room
 
-ANALYSED_WHOLE = 50_000  # rows; a larger dataset gets the preview's sample, unless the cache has the whole
+ANALYSED_WHOLE = 50_000  # rows; a larger dataset gets a sample, unless the cache has the whole
 
 
 def _shown_models(room: Room) -> list[TransferModel]:
@@ -29,7 +29,7 @@ def _shown_models(room: Room) -> list[TransferModel]:
 
 
 def _attempt(name: str, steps: dict[str, Callable[[], object]]) -> str:
-    """Return a line that says what is ready."""
+    """Run the steps, and return lines that say which are ready and which failed."""
     ready, lines = [], []
     for what, step in steps.items():
         try:
@@ -65,10 +65,9 @@ def _steps(whole: Dataset, others: list[Dataset]) -> dict[str, Callable[[], obje
     cached = measuring.cached_measurements(dataset.info, taggers.default(dataset.info.language))
     is_sampled = len(dataset) > ANALYSED_WHOLE and not (cached and cached.signature.sample is None)
     sample = measuring.PREVIEW_ROWS if is_sampled else None
+    analysis = "analysis of a sample" if is_sampled else "analysis"
     steps: dict[str, Callable[[], object]] = {
-        "analysis of a sample" if is_sampled else "analysis": partial(
-            measuring.measure, dataset, sample=sample
-        ),
+        analysis: partial(measuring.measure, dataset, sample=sample),
         "audit": partial(find_faults, whole),
         "changes": partial(find_changes, dataset),
         "maps": lambda: [make_map(dataset, space=space) for space in SPACES],
@@ -87,9 +86,8 @@ def loaded_models(room: Room) -> Iterator[str]:
     def load(model: TransferModel) -> None:
         text = next(iter(model.examples), "It is a fine day.")
         if isinstance(model.card, Gpt2Card):
-            model.card.humans.moved(
-                text, text, model.card.language
-            )  # which loads the page's own dictionaries
+            # This loads the dictionaries that the page uses.
+            model.card.humans.moved(text, text, model.card.language)
         for target in (0, 1) if model.goes_both_ways else (None,):
             start = partial(model.submit, Request(text, target), model.options.settings({}))
             remote.submit(start).answer(None).checked()

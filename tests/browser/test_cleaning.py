@@ -38,7 +38,7 @@ def test_a_finding_leads_to_an_export_without_the_rows_that_were_ticked(visit):
     assert "data/validation.parquet" in folder.namelist() and b"(markup)" in folder.read("README.md")
 
 
-def test_rows_that_realigning_will_mend_are_not_offered_for_dropping_without_a_warning(visit):
+def test_rows_that_realigning_will_repair_are_not_offered_for_dropping_without_a_warning(visit):
     table = samples.pairs(200)
     table.loc[100:149, "polite"] = table["polite"][101:151].to_numpy()
     table.loc[[20, 120], "polite"] += " <br>"
@@ -46,7 +46,7 @@ def test_rows_that_realigning_will_mend_are_not_offered_for_dropping_without_a_w
     page = visit("audit?dataset=slipped")
     expect(page.get_by_text("Realigning comes first")).to_be_visible()
     markup = page.get_by_test_id("stExpander").filter(has_text="Markup: 2 rows")
-    expect(markup).to_contain_text("The sides are out of line at 1 of these rows.")
+    expect(markup).to_contain_text("The sides are misaligned at 1 of these rows.")
 
 
 def test_details_are_edited_and_the_datasets_rules_are_in_the_playground(visit):

@@ -29,7 +29,7 @@ class Tagger(ABC):
     languages: ClassVar[tuple[str, ...] | None] = None  # None: any that has a model
 
     def __reduce__(self) -> tuple[object, ...]:
-        """The folder travels as text: a cluster's Linux worker cannot unpickle a `WindowsPath`."""
+        """Pickle the folder as text, since a cluster's Linux worker cannot unpickle a `WindowsPath`."""
         return _unpickled, (type(self), self.language, str(self.folder))
 
     @abstractmethod

@@ -43,14 +43,14 @@ class SpacyTagger(Tagger):
     languages = ("en",)
 
     def model_path(self) -> Path:
-        """Return our own download, or else the model as `python -m spacy download` installs it."""
-        own = self.folder / f"{MODEL}-{VERSION}"
-        if own.is_dir():
-            return own
+        """Return StyleVis's download, or else the model as `python -m spacy download` installs it."""
+        downloaded = self.folder / f"{MODEL}-{VERSION}"
+        if downloaded.is_dir():
+            return downloaded
         package = importlib.util.find_spec(MODEL)
         if package and package.origin:
-            return next(Path(package.origin).parent.glob(f"{MODEL}-*"), own)
-        return own
+            return next(Path(package.origin).parent.glob(f"{MODEL}-*"), downloaded)
+        return downloaded
 
     def version(self) -> str | None:
         try:
@@ -63,7 +63,7 @@ class SpacyTagger(Tagger):
             with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as unpacked:
                 # A notebook's own event loop forbids starting another in its thread, and this runs in another.
                 within_seconds(DOWNLOAD_SECONDS, lambda: asyncio.run(_download(Path(unpacked))))
-                _keep(Path(unpacked, "site-packages", MODEL, f"{MODEL}-{VERSION}"), self.folder)
+                _store(Path(unpacked, "site-packages", MODEL, f"{MODEL}-{VERSION}"), self.folder)
         except Exception as error:
             raise StyleVisError(
                 f"spaCy's {MODEL} could not be downloaded from conda-forge ({error}). Try again when this machine "
@@ -121,7 +121,7 @@ def _numpy_blas() -> AbstractContextManager[None]:
 
 
 class _Context(NamedTuple):
-    """All that the rules read to give a token its universal tag."""
+    """The attributes from which the ruler derives a token's universal tag."""
 
     word: str  # `_ANY_WORD` for each that no rule names
     tag: str
@@ -130,7 +130,7 @@ class _Context(NamedTuple):
 
 
 class RememberedTags:
-    """Universal tags from spaCy's attribute ruler, which sees each `_Context` once in place of every token."""
+    """A cache of universal tags, so that spaCy's attribute ruler sees each `_Context` once and not every token."""
 
     def __init__(self, ruler: Any) -> None:
         self.ruler = ruler
@@ -168,10 +168,10 @@ class RememberedTags:
 
     def fill_in(self, parses: list[Parse]) -> list[Parse]:
         contexts = [self._contexts(parse) for parse in parses]
-        self._learn({context for own in contexts for context in own} - self.known.keys())
+        self._learn({context for of_text in contexts for context in of_text} - self.known.keys())
         return [
-            parse._replace(upos=[self.known[context] for context in own])
-            for parse, own in zip(parses, contexts, strict=True)
+            parse._replace(upos=[self.known[context] for context in of_text])
+            for parse, of_text in zip(parses, contexts, strict=True)
         ]
 
     def _contexts(self, parse: Parse) -> list[_Context]:
@@ -210,7 +210,7 @@ async def _download(destination: Path) -> None:
     await package_streaming.download_and_extract(Client(), urls[0], destination, bytes.fromhex(_SHA256))
 
 
-def _keep(model: Path, folder: Path) -> None:
+def _store(model: Path, folder: Path) -> None:
     with files.new_folder(folder / model.name) as scratch:
         shutil.copytree(model, scratch, dirs_exist_ok=True)
 

@@ -24,13 +24,13 @@ class StanzaTagger(Tagger):
 
     @property
     def _code(self) -> str:
-        """Stanza keeps a language's models under one of its codes, and knows the others as aliases."""
+        """Return the code under which Stanza keeps this language's models, which may have aliases."""
         code = _STANZA_CODES.get(self.language, self.language)
         return str(self._resources(code).get("alias", code))
 
     @property
     def _with_models(self) -> list[str]:
-        """Some languages, such as Thai, take each word as its own lemma, and have no model for that."""
+        """Return the processors that have a model. Some languages, such as Thai, need none for lemmas."""
         default = self._resources(self._code).get("packages", {}).get("default", {})
         return [processor for processor in _PROCESSORS if default.get(processor) != "identity"]
 
@@ -45,8 +45,8 @@ class StanzaTagger(Tagger):
         resources = self._resources(self._code)
         default = resources.get("packages", {}).get("default", {})
         for processor in (each for each in (*self._with_models, "mwt") if each in default):
-            own = {"model": processor, "package": default[processor]}
-            for each in (own, *resources[processor][default[processor]].get("dependencies", ())):
+            model = {"model": processor, "package": default[processor]}
+            for each in (model, *resources[processor][default[processor]].get("dependencies", ())):
                 yield self.folder / "stanza" / self._code / each["model"] / f"{each['package']}.pt"
 
     def version(self) -> str | None:
@@ -91,7 +91,7 @@ class StanzaTagger(Tagger):
 
 @lru_cache(maxsize=1)
 def _read_resources(file: Path, modified: int) -> Any:
-    """`modified` is there for the cache's key, so that a newer file is read again."""
+    """Read Stanza's list of models. `modified` is part of the cache's key, so that a newer file is read again."""
     return json.loads(file.read_bytes())
 
 

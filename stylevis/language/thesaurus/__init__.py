@@ -1,4 +1,4 @@
-"""Synonyms and opposites: for English from WordNet 3.0 and a short list, and for Persian a list of opposites."""
+"""Synonyms and antonyms: for English from WordNet 3.0 and a short list, and for Persian a list of antonyms."""
 
 import lzma
 from functools import cache

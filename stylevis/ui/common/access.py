@@ -14,15 +14,15 @@ from stylevis.workshop.people import Person
 
 def person() -> Person | None:
     """Return the visitor, or None outside a workshop."""
-    if (held := room.current()) is None:
+    if (workshop := room.current()) is None:
         return None
-    if found := people.recognise(held, st.context.cookies.get(people.COOKIE)):
+    if found := people.recognise(workshop, st.context.cookies.get(people.COOKIE)):
         return found
     raise StyleVisError("You are not signed in to this workshop. Reload the page, and give the join code.")
 
 
 def refuse_if_freed() -> None:
-    if (held := room.current()) and (who := person()) and people.was_freed(held, who):
+    if (workshop := room.current()) and (who := person()) and people.was_freed(workshop, who):
         raise StyleVisError(f"The host has freed the name {who.name}. Reload the page to join again.")
 
 
@@ -31,16 +31,16 @@ def is_host() -> bool:
 
 
 def may_name_paths() -> bool:
-    """In a workshop nobody may, not even the host, whose browser may be on another machine."""
+    """Say whether a field may name a path. In a workshop not even the host may, who may be on another machine."""
     return not room.address()
 
 
 def shows(dataset: str, offensive: bool) -> bool:
-    return (held := room.current()) is None or held.shows(dataset, offensive)
+    return (workshop := room.current()) is None or workshop.shows(dataset, offensive)
 
 
 def allows(offensive: bool) -> bool:
-    return (held := room.current()) is None or held.allows(offensive)
+    return (workshop := room.current()) is None or workshop.allows(offensive)
 
 
 def known_models() -> dict[str, TransferModel]:
@@ -75,7 +75,7 @@ def author() -> str:
     """
     if who := person():
         return who.name
-    # Kept under a second key, since a widget's own state is dropped on a change of page.
+    # Kept under a second key, since a widget's state is dropped on a change of page.
     typed = st.session_state["by"] = st.session_state["author"] = _typed_name()
     st.text_input("Your name", key="by", width=260, placeholder="Answers are kept by name")
     with st.container(), text.explaining():

@@ -1,4 +1,4 @@
-"""Controls that survive what people and servers do: a double click, and a restart."""
+"""Controls that several pages use. They survive a double click and a server's restart."""
 
 import time
 from collections.abc import Callable
@@ -64,3 +64,12 @@ def bound(key: str, value: T, draw: Callable[..., Any], store: Callable[[T], obj
     if st.session_state[key] != value:
         store(st.session_state[key])
         st.rerun()
+
+
+def view_switch(label: str, choices: list[str], key: str, **style: Any) -> str:
+    """Draw a row of choices that is bound to the URL and starts at the first, and return the chosen one."""
+    return str(
+        st.segmented_control(
+            label, choices, default=choices[0], required=True, key=key, bind="query-params", **style
+        )
+    )

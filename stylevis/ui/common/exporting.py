@@ -1,4 +1,4 @@
-"""The button that downloads a dataset, a split or some rows."""
+"""The buttons that download a dataset, some of its rows, or its report."""
 
 import io
 import zipfile
@@ -20,7 +20,7 @@ FORMATS = writing.TITLES | {export.FOLDER: "A folder for the Hugging Face Hub"}
 
 
 def button(dataset: Dataset, rows: pd.DataFrame | None = None, label: str = "Export", key: str = "") -> None:
-    """Without `rows`, it offers the whole dataset and each split."""
+    """Draw the export button for `rows`, or else for the whole dataset and each split."""
     if not access.is_host():
         return
     key = f"export:{key}"

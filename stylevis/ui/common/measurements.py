@@ -6,7 +6,6 @@ from functools import partial
 import streamlit as st
 
 from stylevis.analysis import measuring
-from stylevis.analysis.features import FULL, TITLES
 from stylevis.analysis.measuring import Measurements
 from stylevis.analysis.similarity import Similarity
 from stylevis.datasets.dataset import Info
@@ -33,12 +32,12 @@ def obtain(info: Info) -> Measurements | None:
         if found is None:
             work.need(job(info), arrived=lambda: cached(info) is not None)
         elif sample := found.signature.sample:
-            coming = not access.person() or job(info).status().state == "running"
-            said = f"This is a seeded sample of {sample:,} of the {counted(info.size, info.unit)}."
-            text.notice(f"{said} The full result will replace it." if coming else said)
-            if coming:
+            is_coming = not access.person() or job(info).status().state == "running"
+            message = f"This is a seeded sample of {sample:,} of the {counted(info.size, info.unit)}."
+            text.notice(f"{message} The full result will replace it." if is_coming else message)
+            if is_coming:
                 work.need(job(info))
-            else:  # unasked, it would slow a whole room
+            else:  # in a workshop, starting it unasked would slow everybody
                 work.offer(job(info), "Analyse it all", "play_arrow")
     return found
 
@@ -50,23 +49,7 @@ def similarity(info: Info) -> Similarity:
         return measuring.similarity(state.load(info.name))
 
 
-def beside_features(found: Measurements | None, leading: str) -> str:
-    """Return what to say where the Features page puts another group first."""
-    scores = found.ablation.groups if found and found.ablation else {}
-    best = max(
-        (name for name in scores if name != FULL),
-        key=lambda name: scores[name].score.accuracy,
-        default=leading,
-    )
-    if best == leading:
-        return ""
-    return (
-        f"The Features page puts {TITLES[best].lower()} first: its classifier adds up many small differences, "
-        "where this page takes each feature alone."
-    )
-
-
-def small_print(found: Measurements) -> None:
+def footnotes(found: Measurements) -> None:
     text.note(*found.missing_notes)
     text.signature(found.signature)
 

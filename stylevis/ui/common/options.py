@@ -21,7 +21,7 @@ def controls(*schemas: Schema, in_url: bool = False) -> Settings:
 
 
 def _binding(name: str, start: Any) -> dict[str, Any]:
-    """The value outlasts the control being hidden, and gives way when another model starts from another."""
+    """Bind a control to the URL. Its value survives being hidden, and resets if the starting value changes."""
     starts = st.session_state.setdefault("option_starts", {})
     if starts.setdefault(name, start) != start:
         st.session_state[name] = starts[name] = start

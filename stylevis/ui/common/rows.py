@@ -34,7 +34,7 @@ def marked(pieces: Iterable[Piece], tag: str) -> str:
 
 
 def html_table(headings: Sequence[tuple[str, str]], body: Iterable[Sequence[str]]) -> None:
-    """`headings` are a text and a class each; the cells of `body` are HTML already."""
+    """Draw a table from a text and a CSS class for each heading, and cells that are HTML already."""
     head = "".join(f'<th class="{kind}" dir="auto">{escape(title)}</th>' for title, kind in headings)
     head = f"<tr>{head}</tr>" if any(title for title, _ in headings) else ""
     lines = (
@@ -56,10 +56,10 @@ def cells(dataset: Dataset, rows: pd.DataFrame, mark: Marking | None = None) -> 
             before, after = (mark or word_diff)(row["source"], row["target"])
             body.append([place, marked(before, "del"), marked(after, "ins") + _small(references[1:])])
             continue
-        own = marked(mark(row["text"], "")[0], "mark") if mark else escape(row["text"])
+        shown = marked(mark(row["text"], "")[0], "mark") if mark else escape(row["text"])
         about = [row["label"], row["group"]] if dataset.has_groups else [row["label"]]
         body.append(
-            [place, own + _small(references), *("" if pd.isna(each) else escape(each) for each in about)]
+            [place, shown + _small(references), *("" if pd.isna(each) else escape(each) for each in about)]
         )
     return body
 
@@ -105,7 +105,7 @@ def in_pages(
     key: str = "page",
     size: int = PAGE,
 ) -> None:
-    """The page stands in the URL under `key`, and starts again when the rows are others."""
+    """Draw one page of the rows. Its number is in the URL under `key`, and resets when the rows change."""
     if rows.empty:
         return text.notice("No row matches.")
     pages, page = math.ceil(len(rows) / size), 1

@@ -64,7 +64,7 @@ def wide(name: str) -> Any:
 def download(
     table: pd.DataFrame | Callable[[], pd.DataFrame], name: str, label: str = "CSV", key: str = ""
 ) -> None:
-    """The file is made only when the button is pressed."""
+    """Draw a button for a table as CSV, which is made only when it is pressed."""
     if not access.is_host():
         return
     st.download_button(
@@ -86,7 +86,7 @@ def number(label: str, pattern: str = "%.3f", explanation: str | None = None) ->
 def table(
     frame: pd.DataFrame, name: str, columns: dict[str, Any] | None = None, key: str = "", cards: bool = False
 ) -> None:
-    """With `cards`, a phone shows each row as a card, where a grid would hide most of the columns."""
+    """Draw a table with its download. With `cards`, a phone shows each row as a card."""
     frame = frame.reset_index() if frame.index.name else frame
     titles = {str(column): str(column).replace("_", " ") for column in frame}
     figures = {column: number(titles[column]) for column in frame.select_dtypes("float")}

@@ -1,6 +1,7 @@
 """The chosen dataset, which follows the user from page to page and stands in the URL."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
+from typing import Any
 
 import streamlit as st
 
@@ -14,7 +15,7 @@ from stylevis.ui.common import access, text
 
 
 def pick_dataset(names: Sequence[str], visible: bool) -> str | None:
-    """Draw the picker. Returns the name that a link asked for, if there is no such dataset."""
+    """Draw the picker. Return the name that a link asked for, if there is no such dataset."""
     session, asked = st.session_state, st.query_params.get("dataset")
     wanted = session.get("wanted_dataset", names[0])
     linked = asked is not None and asked != session.get("dataset_in_url")
@@ -50,10 +51,19 @@ def infos(warn: Callable[[str], object] = lambda _: None) -> list[Info]:
     return [info for info in library.infos(warn) if access.shows(info.name, info.offensive)]
 
 
+def others() -> dict[str, Info]:
+    """Return the datasets that this visitor may see, apart from the chosen one."""
+    return {info.name: info for info in infos() if info.name != name()}
+
+
+def pick_others(label: str, names: Collection[str], key: str, **style: Any) -> list[str]:
+    """Draw a choice of further datasets, if there are any."""
+    return st.multiselect(label, list(names), key=key, bind="query-params", **style) if names else []
+
+
 def taggable() -> list[str]:
-    every = {name: corpus.info for name, corpus in CATALOGUE.items()} | {
-        i.name: i for i in library.infos(lambda _: None)
-    }
+    every = {name: corpus.info for name, corpus in CATALOGUE.items()}
+    every |= {info.name: info for info in library.infos(lambda _: None)}
     return [name for name in tags.taggable() if access.shows(name, name in every and every[name].offensive)]
 
 

@@ -79,7 +79,7 @@ def show_flash() -> None:
 
 @contextmanager
 def flashing_warnings() -> Iterator[None]:
-    """Keep for the page what the block would have told a terminal."""
+    """Show the warnings that the block logs at the page's next run."""
     thread, logger = threading.get_ident(), logging.getLogger("stylevis")
     handler = BufferingHandler(capacity=1000)
     handler.addFilter(lambda record: record.thread == thread)
@@ -93,7 +93,7 @@ def flashing_warnings() -> Iterator[None]:
 
 
 def explain(error: Exception) -> bool:
-    """Show a problem that the user can put right as a message. False if it is not one of those."""
+    """Show an error that the user can put right as a message, and say whether it was one."""
     if isinstance(error, OSError):
         notice(room.without_local_paths(f"{error}. Check that folder's permissions and free space."), "error")
     elif isinstance(error, StyleVisError):

@@ -1,4 +1,4 @@
-"""Links between pages, and choices in the URL that a control's own binding cannot keep there."""
+"""Links between pages, and the choices in the URL that a control's `bind` cannot keep there."""
 
 import base64
 import zlib
@@ -57,7 +57,7 @@ def selectbox(label: str, key: str, choices: Sequence[str], default: str, **styl
 
 
 def write_numbers(parameter: str, of: object, numbers: Iterable[int]) -> None:
-    """Write a compressed bit for each, so that thousands fit. `of` is what they number, and they mean nothing else."""
+    """Put a set of numbers in the URL as a compressed bitmap. They are read back only for the same `of`."""
     bits = sum(1 << number for number in set(numbers))
     packed = base64.urlsafe_b64encode(zlib.compress(f"{bits:x}".encode())).decode()
     write(parameter, [f"{files.digest(str(of), 6)}-{packed}"] if bits else [])

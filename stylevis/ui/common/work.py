@@ -54,7 +54,7 @@ def need(job: Job, arrived: Callable[[], bool] = lambda: False) -> None:
     """Start the job of a page whose result is not in the cache, unless it was cancelled or has failed."""
     status, key = job.status(), job.folder.name
     if not access.is_host() and status.state != "running":
-        return text.notice("That has not been worked out in full. It will be when the host opens this view.")
+        return text.notice("That has not been computed in full. It will be when the host opens this view.")
     # A finished job may have had its result deleted since. Try again once, but do not go round for ever.
     retried = st.session_state.setdefault("retried_jobs", set())
     if status.state == "idle" or (status.state == "done" and key not in retried):
@@ -92,6 +92,7 @@ def offer(job: Job, label: str, icon: str) -> None:
 
 
 def under_way(*functions: Callable[..., object]) -> None:
+    """Show the host the unfinished jobs of these functions, whoever started them."""
     if not access.is_host():
         return
     for job in jobs.started(*functions):
