@@ -191,12 +191,13 @@ class Command:
     def call(self, given: dict[str, Any]) -> Any:
         """Call the function with what the user gave, leaving the rest to its defaults."""
         positional: list[Any] = []
+        keywords = dict(given)
         for name, each in inspect.signature(self.function).parameters.items():
             if each.kind is each.VAR_POSITIONAL:
-                positional += given.pop(name, ())
+                positional += keywords.pop(name, ())
             elif each.kind is each.POSITIONAL_OR_KEYWORD and name in given:
-                positional.append(given.pop(name))
-        return self.function(*positional, **given)
+                positional.append(keywords.pop(name))
+        return self.function(*positional, **keywords)
 
     def build(self, name: str, help: str | None = None) -> Any:
         inputs = {each.name: each for each in self.inputs()}
