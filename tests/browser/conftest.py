@@ -1,13 +1,12 @@
-import os
 import re
 import shutil
 
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
-from tests.browser.driver import QUIET, Server, find_chromium, settle
+from tests.browser.driver import PATIENCE_SECONDS, QUIET, Server, find_chromium, new_page, settle
 
-PATIENCE = int(os.environ.get("PATIENCE_SECONDS", 240)) * 1000
+PATIENCE = PATIENCE_SECONDS * 1000
 expect.set_options(timeout=PATIENCE)
 
 
@@ -46,7 +45,7 @@ def visit(browser, server, home):
             lambda route: (outside.append(route.request.url), route.abort()),
         )
         context.set_default_timeout(PATIENCE)
-        page = context.new_page()
+        page = new_page(context)
         page.goto(link if "://" in link else f"{on.url}/{link}")
         page.wait_for_selector(".sv-finding, .sv-notice, [data-testid=stException], .plotly-graph-div")
         if "://" not in link:

@@ -11,9 +11,24 @@ import urllib.request
 from contextlib import suppress
 
 import psutil
+from streamlit.proto.BackMsg_pb2 import BackMsg
+from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
 
 QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-quic", "--disable-sync"]
 QUIET += ["--disable-gpu"]  # with no screen, an emulated one costs more than the page
+PATIENCE_SECONDS = int(os.environ.get("PATIENCE_SECONDS", 240))
+# A slider or a chart sends its value only after a short timer, so the page counts those that are pending.
+COUNT_SHORT_TIMERS = """{
+    const {setTimeout: set, clearTimeout: clear} = window, pending = (window.shortTimers = new Set());
+    window.setTimeout = (callback, delay = 0, ...rest) => {
+        const id = set(() => { pending.delete(id); callback(...rest); }, delay);
+        if (delay <= 250) pending.add(id);
+        return id;
+    };
+    window.clearTimeout = id => { pending.delete(id); clear(id); };
+}"""
+IS_DRAWN = """!shortTimers.size && document.querySelector('[data-test-script-state=notRunning]')
+    && !document.querySelector('[data-testid=stSkeleton]')"""
 
 
 def find_chromium():
@@ -60,14 +75,49 @@ class Server:
         self.stop()
 
 
+class ScriptRuns:
+    """Follows a page's websocket, since the page itself says "not running" for a moment before each rerun."""
+
+    def __init__(self, page):
+        self.state = "finished"
+        page.on("websocket", self.connected)
+
+    def connected(self, socket):
+        self.state = "finished"  # a run on the previous connection will never answer
+        socket.on("framesent", lambda data: self.sent(BackMsg.FromString(data)))
+        socket.on("framereceived", lambda data: self.received(ForwardMsg.FromString(data)))
+
+    def sent(self, message):
+        # The server does not answer a timed rerun of a fragment that has gone.
+        if message.HasField("rerun_script") and not message.rerun_script.is_auto_rerun:
+            self.state = "requested"
+
+    def received(self, message):
+        if message.HasField("new_session"):
+            self.state = "running"
+        elif message.HasField("script_finished") and self.state == "running":
+            is_last = message.script_finished != ForwardMsg.FINISHED_EARLY_FOR_RERUN
+            self.state = "finished" if is_last else "requested"
+
+
+def new_page(context):
+    """Return a page that `settle` can wait for."""
+    page = context.new_page()
+    page.add_init_script(COUNT_SHORT_TIMERS)
+    page.runs = ScriptRuns(page)
+    return page
+
+
 def settle(page):
-    """Wait until the script has run and no run follows it."""
-    for _ in range(2):
-        page.wait_for_timeout(200)
-        page.wait_for_selector("[data-test-script-state=notRunning]")
-    assert not page.get_by_test_id("stException").count(), page.get_by_test_id(
-        "stException"
-    ).first.inner_text()
+    """Wait until the browser has nothing left to send, and the last run has finished and is drawn."""
+    deadline = time.monotonic() + PATIENCE_SECONDS
+    while True:
+        page.wait_for_function(IS_DRAWN)
+        if page.runs.state == "finished":
+            break
+        assert time.monotonic() < deadline, f"A run is still {page.runs.state}"
+    errors = page.get_by_test_id("stException")
+    assert not errors.count(), errors.first.inner_text()
 
 
 def choose(page, label, option):

@@ -22,7 +22,7 @@ from stylevis.ui.shell import HOSTS_PAGE, PAGES
 from stylevis.workshop import limits, room
 from tests import samples
 from tests.browser import wire
-from tests.browser.driver import Server, choose, download, settle
+from tests.browser.driver import Server, choose, download, new_page, settle
 
 HOSTS_WORDS = re.compile(
     r"Remove|Fetch|Add your|Report|CSV|Export|Import|Train|Evaluate|Analyse|repaired"
@@ -57,10 +57,10 @@ def enter(browser, server, home):
     def sign_in(name, link="datasets", width=1400):
         screen = PHONE if width == 390 else {"viewport": {"width": width, "height": 1100}}
         contexts.append(context := browser.new_context(**screen))
-        page, held = context.new_page(), room.stored()
+        page, workshop = new_page(context), room.stored()
         page.set_default_timeout(120_000)
         page.goto(f"{server.url}/{link}")
-        page.locator("input[name=code]").fill(held.secret if link == "host" else held.code.lower())
+        page.locator("input[name=code]").fill(workshop.secret if link == "host" else workshop.code.lower())
         page.get_by_label("Your name").fill(name)
         page.get_by_role("button").click()
         page.wait_for_selector(".sv-finding")
@@ -88,11 +88,11 @@ def answer(page, *choices):
 
 
 def test_without_the_code_nothing_opens(browser, server):
-    page, held = browser.new_page(), room.stored()
+    page, workshop = browser.new_page(), room.stored()
     for entry in (*PAGES, HOSTS_PAGE):
         assert page.goto(f"{server.url}/{entry.url}?dataset=bible").status == 401
         expect(page.get_by_label("Join code")).to_be_visible()
-        assert not page.locator("script").count() and held.code not in page.content()
+        assert not page.locator("script").count() and workshop.code not in page.content()
     page.close()
     for path in (
         "/media/any.csv",
@@ -104,7 +104,7 @@ def test_without_the_code_nothing_opens(browser, server):
         assert wire.request(server.port, "GET", path, "stylevis_pass=made.up").status == 401
     with pytest.raises(InvalidStatus):
         wire.Client(server.port, "")
-    assert held.code in server.log and held.secret in server.log and "█" in server.log
+    assert workshop.code in server.log and workshop.secret in server.log and "█" in server.log
 
 
 @pytest.mark.slow
@@ -125,11 +125,11 @@ def test_a_participant_reaches_no_action_of_the_host(enter, server):
     settle(page)
     assert not page.locator(".sv-code").count()
 
-    held = room.stored()
-    assert wire.request(server.port, "POST", "/host", code=held.code, name="Ada").status == 403
-    host = wire.Client(server.port, wire.join(server.port, held.secret, "The host", "/host"))
+    workshop = room.stored()
+    assert wire.request(server.port, "POST", "/host", code=workshop.code, name="Ada").status == 403
+    host = wire.Client(server.port, wire.join(server.port, workshop.secret, "The host", "/host"))
     host.open("datasets", "dataset=small")
-    guest = wire.Client(server.port, wire.join(server.port, held.code, "Bo"))
+    guest = wire.Client(server.port, wire.join(server.port, workshop.code, "Bo"))
     guest.open("datasets", "dataset=small")
     remove = host.widget("button", "Remove this dataset")
     assert remove
