@@ -17,8 +17,8 @@ ACCENT, PUBLISHED, RULE = "#7A68D8", "#A3A9B5", "#868D9A"
 FAINT = "rgba(122, 104, 216, .45)"  # the accent, for what is not chosen
 # Datasets never borrow the colours of the two sides.
 DATASETS = (ACCENT, "#1FA386", "#D2679D", "#A69A2B", "#8C6B52", "#5CC3D6", "#C9473D", "#77808F")
-# Plotly checks a template whole for each figure, and its own take longer than all else on a page. Streamlit lays
-# its light or dark theme over this one.
+# Plotly checks a template whole for each figure, and the built-in ones take longer than all else on a page. Streamlit
+# lays its light or dark theme over this one.
 _AXIS = {"gridcolor": "#EBF0F8", "zerolinecolor": "#EBF0F8", "title": {"standoff": 15}}
 _TEMPLATE = {"layout": {"colorway": DATASETS, "font": {"color": "#2A3F5F"}, "xaxis": _AXIS, "yaxis": _AXIS}}
 

@@ -44,7 +44,7 @@ def find_faults(dataset: Dataset) -> Audit:
                 audit.checks[check.kind] = outcome.measured
         return audit
 
-    # Findings depend on files, lines, styles and the user's own columns, which the fingerprint leaves out.
+    # Findings depend on files, lines, styles and extra columns, which the fingerprint leaves out.
     info = dataset.info
     columns = {column: int(pd.util.hash_pandas_object(dataset.rows[column]).sum()) for column in info.kept}
     key = results.key(info.fingerprint, info.styles, dataset.places, columns, list(CHECKS))

@@ -33,5 +33,5 @@ class Markup(RowCheck):
         return audited.matching(
             PATTERN,
             "HTML or other markup",
-            "A model learns to write it, and a classifier may lean on it. Strip it from your files, or drop the rows.",
+            "A model learns to write it, and a classifier may rely on it. Strip it from your files, or drop the rows.",
         )
