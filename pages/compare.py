@@ -4,22 +4,15 @@ import streamlit as st
 
 from stylevis.analysis.comparison import TRACK_RECORD, advice, rank_partners
 from stylevis.taxonomy import PROPERTIES
-from stylevis.ui import compare
-from stylevis.ui.common import access, measurements, reports, show, state, text, url, work
+from stylevis.ui import compare, taxonomy
+from stylevis.ui.common import access, exporting, measurements, show, state, text, url, work
 from stylevis.ui.datasets import dataset_table
-from stylevis.ui.taxonomy import tag_views
 
 dataset = state.dataset()
 headline = st.empty()
 url.link("experiments", "To rank systems, not datasets")
-others = {info.name: info for info in state.infos() if info.name != dataset.name}
-names = (
-    st.multiselect(
-        "Compare with", list(others), placeholder="All your datasets", key="with", bind="query-params"
-    )
-    if others
-    else []
-)
+others = state.others()
+names = state.pick_others("Compare with", others, "with", placeholder="All your datasets")
 candidates = [state.load_two_sided(others[name]) for name in names or others]
 
 with st.container():
@@ -29,9 +22,8 @@ with st.container():
         finding = advice(dataset.name, ranked[0])
         text.note(TRACK_RECORD)
         for model in access.known_models().values():
-            if model.card.fingerprint == dataset.info.fingerprint and (
-                measured := compare.measured_partners(model.card)
-            ):
+            measured = compare.measured_partners(model.card)
+            if measured and model.card.fingerprint == dataset.info.fingerprint:
                 text.notice(measured)
         compare.ranking(dataset.name, ranked)
     else:
@@ -48,7 +40,7 @@ measurements.offer_rest([info for info in infos if not measurements.cached(info)
 text.heading("Side by side")
 show.table(table, "measurements", dataset_table.COLUMNS, cards=True)
 text.note(dataset_table.KEY)
-tagged = tag_views.consensus_table([info.name for info in infos]).dropna(axis="columns", how="all")
+tagged = taxonomy.consensus_table([info.name for info in infos]).dropna(axis="columns", how="all")
 if not tagged.empty:
     show.table(tagged.rename(columns=lambda name: PROPERTIES[name].title.lower()), "tags", cards=True)
-reports.downloads(dataset)
+exporting.report_button(dataset)

@@ -9,7 +9,6 @@ from itsdangerous import BadData, URLSafeSerializer
 from stylevis import database
 from stylevis.errors import StyleVisError
 from stylevis.taxonomy import tags
-from stylevis.taxonomy.tags import names
 from stylevis.workshop.room import Room
 
 COOKIE = "stylevis_pass"
@@ -21,34 +20,35 @@ _RELEASED = "released"  # in place of a form's token, which is stored after a co
 class Person:
     name: str
     is_host: bool = False
-    # When the name was first taken or last freed. A cookie from 0.1.0 does not say.
+    # When the name was first taken or last freed. A cookie may lack it.
     since: str = field(default="", compare=False)
 
 
 def join(room: Room, name: str, is_host: bool = False, returning: str = "") -> Person:
-    """Tags and ratings go by name, so a participant cannot take one that has any, or that is here.
+    """Add a person to the room. A participant cannot take a name that is present, or has tags or ratings.
 
     `returning` is a token from the browser's form: the same form sent twice, as on bad wifi, joins once.
     """
     name = _tidied(name)
-    folded = names.folded(name)
+    folded = tags.folded(name)
     with database.transaction(write=True) as connection:
         query = "SELECT folded, name, is_host, token FROM people WHERE room = ?"
         known = {row[0]: row[1:] for row in connection.execute(query, (room.identity,))}
-        own, was_host, token = known.get(folded, (name, False, None))
+        stored_name, was_host, token = known.get(folded, (name, False, None))
         is_taken = folded in known or (not is_host and folded in _with_tags_or_ratings(connection))
         is_returning = (is_host and was_host) or (bool(returning) and token == f":{returning}")
         if is_taken and not is_returning and token != _RELEASED:
             raise StyleVisError(
-                f"The name {own} is taken. Add an initial or a number; or if it is yours, ask the host to free it."
+                f"The name {stored_name} is taken. Add an initial or a number; or if it is yours, ask the host to "
+                "free it."
             )
         if len(known) >= MOST_PEOPLE and not (is_host or folded in known):
             raise StyleVisError(f"The room is full, at {MOST_PEOPLE} people. Ask the host.")
         connection.execute(
             "INSERT INTO people VALUES (?, ?, ?, ?, ?, ?) ON CONFLICT DO UPDATE SET token = excluded.token",
-            (room.identity, folded, own, is_host, f":{returning}", database.now()),
+            (room.identity, folded, stored_name, is_host, f":{returning}", database.now()),
         )
-        return Person(own, is_host, _since(connection, room, own))
+        return Person(stored_name, is_host, _since(connection, room, stored_name))
 
 
 def release(room: Room, name: str) -> None:
@@ -60,21 +60,21 @@ def release(room: Room, name: str) -> None:
         connection.execute(
             "INSERT INTO people VALUES (?, ?, ?, FALSE, ?, ?) "
             "ON CONFLICT DO UPDATE SET token = excluded.token, time = excluded.time",
-            (room.identity, names.folded(name), name, _RELEASED, datetime.now(UTC).isoformat()),
+            (room.identity, tags.folded(name), name, _RELEASED, datetime.now(UTC).isoformat()),
         )
 
 
 def taken(room: Room) -> list[str]:
     """Return the names that the host can free: the participants', and those with tags or ratings from before."""
     with database.transaction() as connection:
-        held = _with_tags_or_ratings(connection)
+        names = _with_tags_or_ratings(connection)
         query = "SELECT folded, name, is_host, token FROM people WHERE room = ?"
         for folded, name, is_host, token in connection.execute(query, (room.identity,)).fetchall():
             if is_host or token == _RELEASED:
-                held.pop(folded, None)
+                names.pop(folded, None)
             else:
-                held[folded] = name
-    return [held[folded] for folded in sorted(held)]
+                names[folded] = name
+    return [names[folded] for folded in sorted(names)]
 
 
 def was_freed(room: Room, person: Person) -> bool:
@@ -87,13 +87,13 @@ def was_freed(room: Room, person: Person) -> bool:
 
 def _since(connection: sqlite3.Connection, room: Room, name: str) -> str:
     query = "SELECT time FROM people WHERE room = ? AND folded = ?"
-    found = connection.execute(query, (room.identity, names.folded(name))).fetchone()
+    found = connection.execute(query, (room.identity, tags.folded(name))).fetchone()
     return found[0] if found else ""
 
 
 def _with_tags_or_ratings(connection: sqlite3.Connection) -> dict[str, str]:
     earlier = connection.execute("SELECT author FROM tag_saves UNION SELECT rater FROM seats").fetchall()
-    return {names.folded(name): name for (name,) in earlier}
+    return {tags.folded(name): name for (name,) in earlier}
 
 
 def _tidied(typed: str) -> str:

@@ -1,22 +1,26 @@
-"""The button that downloads a dataset, a split or some rows."""
+"""The buttons that download a dataset, some of its rows, or its report."""
 
 import io
 import zipfile
+from functools import partial
 
 import pandas as pd
 import streamlit as st
 
+from stylevis.analysis.measuring import measure
 from stylevis.api import export
 from stylevis.datasets import writing
 from stylevis.datasets.dataset import Dataset
 from stylevis.errors import counted
-from stylevis.ui.common import access, text
+from stylevis.reports import dataset_report
+from stylevis.reports.contents import Contents
+from stylevis.ui.common import access, measurements, state, text, work
 
 FORMATS = writing.TITLES | {export.FOLDER: "A folder for the Hugging Face Hub"}
 
 
 def button(dataset: Dataset, rows: pd.DataFrame | None = None, label: str = "Export", key: str = "") -> None:
-    """Without `rows`, it offers the whole dataset and each split."""
+    """Draw the export button for `rows`, or else for the whole dataset and each split."""
     if not access.is_host():
         return
     key = f"export:{key}"
@@ -50,3 +54,23 @@ def _content(dataset: Dataset, suffix: str) -> bytes:
         for name, content in written.items():
             archive.writestr(name, content)
     return stream.getvalue()
+
+
+def report_button(dataset: Dataset) -> None:
+    if not access.is_host():
+        return
+    with st.popover("Report", icon=":material/description:"):
+        if not (found := measurements.cached(dataset.info)):
+            text.note("A report needs the dataset's analysis.")
+            return work.offer(measurements.job(dataset.info), "Analyse it", "play_arrow")
+        sample, tagger = found.signature.sample, state.tagger(dataset.info)
+        text.note("So far only a sample is analysed, and the report says so." if sample else "")
+
+        def document(suffix: str) -> str:
+            measured = measure(dataset, sample=sample, tagger_name=tagger.name) if tagger else found
+            return dataset_report.renderer(suffix)(Contents.of(dataset, measured))
+
+        for suffix, (title, _) in dataset_report.FORMATS.items():
+            st.download_button(
+                title, partial(document, suffix), dataset.name + suffix, on_click="ignore", width="stretch"
+            )

@@ -6,9 +6,12 @@ from typing import TypeVar
 
 import streamlit as st
 
+from stylevis import jobs
+from stylevis.charts import models as charts
 from stylevis.jobs import Job, Status
+from stylevis.models import store
 from stylevis.runtime import results
-from stylevis.ui.common import access, text
+from stylevis.ui.common import access, show, text, url
 
 T = TypeVar("T")
 
@@ -51,7 +54,7 @@ def need(job: Job, arrived: Callable[[], bool] = lambda: False) -> None:
     """Start the job of a page whose result is not in the cache, unless it was cancelled or has failed."""
     status, key = job.status(), job.folder.name
     if not access.is_host() and status.state != "running":
-        return text.notice("That has not been worked out in full. It will be when the host opens this view.")
+        return text.notice("That has not been computed in full. It will be when the host opens this view.")
     # A finished job may have had its result deleted since. Try again once, but do not go round for ever.
     retried = st.session_state.setdefault("retried_jobs", set())
     if status.state == "idle" or (status.state == "done" and key not in retried):
@@ -86,3 +89,38 @@ def offer(job: Job, label: str, icon: str) -> None:
         on_click=job.start,
         icon=f":material/{icon}:",
     )
+
+
+def under_way(*functions: Callable[..., object]) -> None:
+    """Show the host the unfinished jobs of these functions, whoever started them."""
+    if not access.is_host():
+        return
+    for job in jobs.started(*functions):
+        status, key = job.status(), job.folder.name
+        if status.state == "done":
+            _announce_model(job)
+            continue
+
+        def curve(now: Status, key: str = key) -> None:
+            if now.step.curves:
+                show.chart(charts.losses(now.step.curves), f"losses:{key}")
+
+        with st.container(border=True):
+            text.paragraph(job.title)
+            if status.state == "running":
+                watch(job, extra=curve)
+                continue
+            text.notice(
+                status.error or "Stopped. What it had finished is kept.", "error" if status.error else "info"
+            )
+            with st.container(horizontal=True):
+                st.button("Resume", key=f"resume:{key}", on_click=job.start)
+                st.button("Dismiss", key=f"dismiss:{key}", on_click=job.forget)
+
+
+def _announce_model(job: Job) -> None:
+    if (name := job.keywords.get("save_as")) and store.exists(name):
+        with st.container(horizontal=True, vertical_alignment="center"):
+            text.notice(f"Training has finished, and {name} is saved.", "success")
+            url.link("playground", "Try it in the playground", model=name)
+            st.button("Dismiss", key=f"dismiss:{job.folder.name}", on_click=job.forget, type="tertiary")

@@ -1,17 +1,16 @@
-"""Sources that do not stand beside their own targets."""
+"""Sources that are paired with another line's target."""
 
 from dataclasses import replace
 
 from stylevis.analysis.audit import alignment
-from stylevis.analysis.audit.check import Audited, Check, Outcome
-from stylevis.analysis.audit.findings import Finding
+from stylevis.analysis.audit.check import Audited, Check, Finding, Outcome
 from stylevis.datasets.dataset import Dataset
 from stylevis.errors import StyleVisError
 
 
 class Misaligned(Check):
     kind = "misaligned"
-    title = "Sides out of line"
+    title = "Misalignment"
     remedy = "Realign the sides"
     is_usual = True
     rank = 1
