@@ -528,3 +528,37 @@ def test_a_table_that_only_starts_as_an_export_does_keeps_its_later_roles(tmp_pa
 def test_the_splits_that_were_drawn_are_the_ones_reported():
     info = samples.load(samples.authored(authors=6), group="author").info
     assert info.splits["test"] == info.size / 3 and "33% test" in info.choices["splits"]
+
+
+def test_options_choose_the_label_among_text_files(read):
+    files = {"a/pos.txt": "yay\nwow", "a/neg.txt": "alas", "b/pos.txt": "hooray", "b/neg.txt": "oh no"}
+    assert set(read(files, label="folder").info.styles) == {"a", "b"}
+    assert set(read(files, label="file").info.styles) == {"pos", "neg"}
+
+
+def test_options_name_a_file_of_texts_and_one_of_labels(read):
+    files = {"x.txt": "so good\nso bad", "y.txt": "pos\nneg"}
+    assert read(files, text="x", label="y").rows["label"].tolist() == ["pos", "neg"]
+    with pytest.raises(stylevis.StyleVisError, match=r"^--text does not apply"):
+        read(files, text="x", labelled=True)
+
+
+def test_aligned_files_whose_names_say_nothing_need_a_source(tmp_path):
+    paths = [tmp_path / f"{name}.txt" for name in "abc"]
+    for path in paths:
+        path.write_text("\n".join(f"{text} {path.stem}" for text in ("red apples", "old ships", "warm tea")))
+    with pytest.raises(stylevis.StyleVisError, match="--source"):
+        stylevis.load(*paths)
+    assert stylevis.load(*paths, source="a").records()[0]["references"] == ["red apples b", "red apples c"]
+
+
+def test_a_lookup_table_joins_records_that_share_a_line(read):
+    posts = [{"user": user, "text": f"a longer text by {user}"} for user in ("u1", "u2", "u3")]
+    dataset = read({"posts.jsonl": " ".join(map(json.dumps, posts)), "users.csv": "user,gender\nu2,m\nu1,f"})
+    assert dataset.rows["label"].tolist() == ["f", "m"] and len(dataset.info.skipped) == 1
+
+
+def test_an_id_is_no_reference_and_ascii_is_utf_8(read):
+    dataset = read({"train.csv": "src,tgt,id\na b,c d,1", "test.csv": "src,tgt,ref_id\ne f,g h,7"})
+    assert dataset.records("test")[0]["references"] == ["g h"]
+    assert dataset.info.choices["encoding"] == "utf-8"

@@ -72,9 +72,13 @@ def _reasons_to_skip(rows: pd.DataFrame, paired: bool) -> pd.Series:
     reasons = pd.Series(None, rows.index, object)
     if not paired and "split" in rows:
         in_test = rows["split"] == "test"
-        held = rows["label"][in_test].dropna().unique()
-        if len(held) == 1 and held[0].casefold() in _WITHHELD and held[0] not in set(rows["label"][~in_test]):
-            reasons[in_test] = f"its label is withheld: every test row has {held[0]}"
+        labels = rows["label"][in_test].dropna().unique()
+        if (
+            len(labels) == 1
+            and labels[0].casefold() in _WITHHELD
+            and labels[0] not in set(rows["label"][~in_test])
+        ):
+            reasons[in_test] = f"its label is withheld: every test row has {labels[0]}"
     reasons[lacks_first] = f"blank {first}"
     reasons[lacks_second] = f"blank {second}"
     reasons[lacks_first & lacks_second] = f"blank {first} and {second}"
@@ -86,11 +90,11 @@ def _skipped(rows: pd.DataFrame, reasons: pd.Series) -> list[Skipped]:
     texts = rows[sides].fillna("").to_numpy().tolist()
     splits = rows["split"] if "split" in rows else [None] * len(rows)
     fields = zip(rows["line"], reasons, rows["file"], splits, texts, strict=True)
-    return [Skipped(int(line), reason, file, split, tuple(own)) for line, reason, file, split, own in fields]
+    return [Skipped(int(line), reason, file, split, tuple(row)) for line, reason, file, split, row in fields]
 
 
 def other_spellings(labels: pd.Series) -> dict[str, str]:
-    """Labels that differ only in case, or in how an accent is typed, go by their commonest spelling."""
+    """Map labels that differ only in case, or in how an accent is typed, to their commonest spelling."""
     spellings = labels.value_counts(sort=False).sort_values(ascending=False, kind="stable").index.to_series()
     usual = spellings.groupby(spellings.str.normalize("NFC").str.casefold()).transform("first")
     return dict(usual[usual != spellings])

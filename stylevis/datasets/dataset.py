@@ -84,7 +84,7 @@ class Dataset:
 
     A paired dataset has the columns `source`, `target` and perhaps `reference_2` onwards; a labelled
     one has `text`, `label`, `group` and perhaps `reference_1` onwards, which rewrite the text in the other
-    style. Both have `split`, the `file` and `line` of each row, and the user's own columns, which
+    style. Both have `split`, the `file` and `line` of each row, and the columns with no role, which
     `info.kept` names.
     """
 
@@ -163,7 +163,7 @@ class Dataset:
 
     @staticmethod
     def sample_positions(rows: int, size: int) -> np.ndarray:
-        """A larger sample holds a smaller one, so their texts are parsed once."""
+        """Return a seeded sample's positions. A larger sample contains a smaller one, so their texts are parsed once."""
         return np.sort(np.random.default_rng(SEED).permutation(rows)[:size])
 
     @cached_property

@@ -1,4 +1,4 @@
-"""A dataset with its styles renamed, its direction turned, or the details of the one that it replaces."""
+"""A dataset with its styles renamed, its direction swapped, or the details of the one that it replaces."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -18,7 +18,7 @@ def _check_two_styles(dataset: Dataset) -> None:
 
 
 def with_styles(dataset: Dataset, styles: Sequence[str]) -> Dataset:
-    """The names go to the styles in their present order."""
+    """Rename the two styles, in their present order."""
     _check_two_styles(dataset)
     names = tuple(" ".join(style.split()) for style in styles)
     if isinstance(styles, str) or len(names) != 2 or len({name.casefold() for name in names} - {""}) != 2:
@@ -30,7 +30,7 @@ def with_styles(dataset: Dataset, styles: Sequence[str]) -> Dataset:
 
 
 def swapped(dataset: Dataset) -> Dataset:
-    """Further references rewrite the old source, so they wait among the user's columns for a swap back."""
+    """Swap the direction. Further references rewrite the old source, so they lose their role until a swap back."""
     _check_two_styles(dataset)
     info = replace(dataset.info, styles=dataset.info.styles[::-1])
     if not dataset.paired:
@@ -46,11 +46,13 @@ def swapped(dataset: Dataset) -> Dataset:
 
 def inheriting(new: Dataset, old: Dataset, keeps_styles: bool) -> Dataset:
     """Give a dataset the details of the one that it replaces, wherever it has none of its own."""
-    ours, theirs = new.info.credit, old.info.credit
+    credit, old_credit = new.info.credit, old.info.credit
     info = replace(
         new.info,
         credit=replace(
-            ours, licence=ours.licence or theirs.licence, citation=ours.citation or theirs.citation
+            credit,
+            licence=credit.licence or old_credit.licence,
+            citation=credit.citation or old_credit.citation,
         ),
         description=new.info.description or old.info.description,
         offensive=new.info.offensive or old.info.offensive,
@@ -59,10 +61,10 @@ def inheriting(new: Dataset, old: Dataset, keeps_styles: bool) -> Dataset:
     if not keeps_styles or new.paired != old.paired or {len(info.styles), len(old.info.styles)} != {2}:
         return new
     # A name goes with its texts, since the old dataset may have been swapped, or the new one read the other way.
-    ours_by_style, theirs_by_style = _texts_by_style(new), _texts_by_style(old)
+    new_texts, old_texts = _texts_by_style(new), _texts_by_style(old)
     straight, crossed = (
-        sum(mine.isin(others).sum() for mine, others in zip(ours_by_style, order, strict=True))
-        for order in (theirs_by_style, theirs_by_style[::-1])
+        sum(texts.isin(others).sum() for texts, others in zip(new_texts, order, strict=True))
+        for order in (old_texts, old_texts[::-1])
     )
     has_same_columns = new.paired and all(
         info.choices.get(side) == old.info.choices.get(side) for side in new.text_columns

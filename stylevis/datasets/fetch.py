@@ -47,9 +47,9 @@ def fetch(name: str, origin: Path | None = None, overwrite: bool = False) -> Inf
         ) from error
     notes = corpus.info.notes
     if "split" in rows:
-        held = [split for split in SPLITS if (rows["split"] == split).any()]
-        if len(held) < len(SPLITS):
-            notes += (f"These files hold only: {listed(held)}.",)
+        present = [split for split in SPLITS if (rows["split"] == split).any()]
+        if len(present) < len(SPLITS):
+            notes += (f"These files hold only: {listed(present)}.",)
     dataset = assemble(replace(corpus.info, notes=notes), rows)
     library.save(dataset, overwrite=True)
     return dataset.info

@@ -11,7 +11,6 @@ from collections.abc import Iterable
 import pandas as pd
 
 _FORMULA = r"'*(?:[\t\r]|\s*[-=+@＝＋－＠])"
-NOTE = "taken off where an export had guarded against formulas"
 
 
 def to_csv(table: pd.DataFrame, separator: str = ",") -> bytes:
@@ -25,13 +24,12 @@ def to_csv(table: pd.DataFrame, separator: str = ",") -> bytes:
 
 
 def is_our_export(content: bytes, columns: Iterable[str]) -> bool:
-    """A spreadsheet never quotes a heading, and only our rows come with their file and line."""
+    """Say whether `to_csv` wrote it. A spreadsheet never quotes a heading, and only our rows have a file and line."""
     return content.startswith('"'.encode("utf-8-sig")) or {"split", "file", "line"} <= set(columns)
 
 
-def unguarded(cells: pd.DataFrame) -> pd.DataFrame | None:
-    """Return the cells without their guards, or None if none has one."""
-    guarded = cells.apply(lambda column: column.str.match(f"'{_FORMULA}"))
-    if not guarded.any(axis=None):
-        return None
-    return cells.mask(guarded, cells.apply(lambda column: column.str[1:]))
+def unguarded(cells: pd.DataFrame) -> pd.DataFrame:
+    """Return the cells and headings without the apostrophes that `to_csv` added."""
+    guard = f"\\A'({_FORMULA})"
+    restored = cells.apply(lambda column: column.str.replace(guard, r"\1", regex=True))
+    return restored.rename(columns=lambda heading: re.sub(guard, r"\1", heading))

@@ -121,10 +121,10 @@ def remove(name: str) -> None:
             f"{name} is built in and cannot be removed. It takes no room in your data folder."
         )
     with changing():
-        folder, owned = _existing(name), []
+        folder, dependents = _existing(name), []
         with suppress(StyleVisError):  # a damaged dataset can be removed too
-            owned = [systems_folder(name), results.folder_of(info(name).fingerprint)]
-        for each in filter(Path.exists, [*owned, folder]):
+            dependents = [systems_folder(name), results.folder_of(info(name).fingerprint)]
+        for each in filter(Path.exists, [*dependents, folder]):
             files.remove_folder(each)
 
 

@@ -1,4 +1,4 @@
-"""Seeded train, dev and test splits for rows that came without any, and the usual names of splits."""
+"""Seeded train, dev and test splits for rows that came without any."""
 
 import numpy as np
 import pandas as pd
@@ -6,11 +6,6 @@ import pandas as pd
 from stylevis.version import SEED
 
 HELD_OUT = 0.1
-SPLIT_NAMES = {
-    **dict.fromkeys(("train", "training", "trn"), "train"),
-    **dict.fromkeys(("dev", "devel", "development", "val", "valid", "validation", "tune"), "dev"),
-    **dict.fromkeys(("test", "testing", "tst", "eval"), "test"),
-}
 
 
 def seeded_splits(rows: pd.DataFrame) -> np.ndarray:
@@ -50,15 +45,15 @@ def _unseen_groups(rows: pd.DataFrame, random: np.random.Generator) -> np.ndarra
     table = table.iloc[random.permutation(len(table))]
     sizes = table.to_numpy()
     totals = sizes.sum(axis=0)
-    held = np.zeros(len(totals))  # the rows of each label in the chosen groups
+    n_test = np.zeros(len(totals))  # the rows of each label in the chosen groups
     chosen = np.zeros(len(sizes), bool)
     for label, total in enumerate(totals):
         for group in np.flatnonzero((sizes[:, label] > 0) & ~chosen):
-            after = held + sizes[group]
-            nearer = abs(after[label] - HELD_OUT * total) < abs(held[label] - HELD_OUT * total)
-            if (nearer or not held[label]) and (after <= totals / 2).all():
-                held = after
+            after = n_test + sizes[group]
+            nearer = abs(after[label] - HELD_OUT * total) < abs(n_test[label] - HELD_OUT * total)
+            if (nearer or not n_test[label]) and (after <= totals / 2).all():
+                n_test = after
                 chosen[group] = True
-    if not held.all():
+    if not n_test.all():
         return None
     return rows["group"].isin(table.index[chosen]).to_numpy()

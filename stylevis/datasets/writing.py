@@ -13,7 +13,7 @@ import pyarrow.parquet as pq
 
 from stylevis.datasets.dataset import SPLITS, Dataset, Info
 from stylevis.datasets.formulas import to_csv
-from stylevis.datasets.readers.exported import DETAILS, JSON_LINE, OWN, Details
+from stylevis.datasets.readers.exported import DETAILS, JSON_LINE, KEPT_PREFIX, Details
 from stylevis.errors import StyleVisError, listed
 
 Files = dict[str, bytes]
@@ -22,7 +22,7 @@ _BREAKS = "[\n\r\x0b\x0c\x1a\x1c-\x1e\x85\u2028\u2029]|^\ufeff"  # where one pro
 
 
 def table(dataset: Dataset) -> pd.DataFrame:
-    """Return the columns with a role, then the split, and then the user's own. The reader knows this order."""
+    """Return the columns with a role, then the split, and then the other columns. The reader knows this order."""
     first = ["source"] if dataset.paired else ["text", "label", "group"]
     return dataset.rows[[*first, *dataset.reference_columns, "split", *dataset.info.kept]].astype("str")
 
@@ -95,7 +95,7 @@ def _line_aligned(dataset: Dataset, stem: str) -> Files:
     for split, part in _by_split(table(dataset).fillna("")).items():
         for column in part.columns.drop("split"):
             if part[column].ne("").any():
-                name = OWN + quote(column, safe=" ") if column in dataset.info.kept else column
+                name = KEPT_PREFIX + quote(column, safe=" ") if column in dataset.info.kept else column
                 found[f"{stem}.{split}.{name}.txt"] = "".join(f"{cell}\n" for cell in part[column]).encode()
     return found
 

@@ -17,7 +17,7 @@ _WORDS = range(5, 61)
 
 
 def read(files: Files) -> pd.DataFrame:
-    """A row's `line` is the number of its paragraph in the novel."""
+    """Read the novels' sentences. A row's `line` is the number of its paragraph in the novel."""
     metadata = member(files, "ELTeC-eng_metadata.tsv").decode().splitlines()
     novels = {row["filename"]: row for row in csv.DictReader(metadata, delimiter="\t")}
     rows = []
@@ -40,5 +40,5 @@ def _sentences(novel: bytes) -> Iterator[tuple[int, str]]:
 
 
 def _author(novel: dict[str, str]) -> str:
-    """One novel has no author's name in the metadata. Its file's name has the surname."""
+    """Return the author's name, or for the one novel whose metadata lacks it, the surname in its file's name."""
     return novel["author-name"].strip() or novel["filename"].partition("_")[2]

@@ -36,7 +36,7 @@ def _aligned(files: Files, names: Sequence[str]) -> pd.DataFrame:
 
 
 def _table(files: Files, name: str, columns: list[int], header: bool = False, **dialect: Any) -> pd.DataFrame:
-    """`columns` are the places of the source, the target and any further references."""
+    """Read the columns at these positions as the source, the target and any further references."""
     reader = csv.reader(io.StringIO(member(files, name).decode(), newline=""), **dialect)
     rows = []
     line = 1
@@ -82,7 +82,7 @@ def bias(files: Files) -> pd.DataFrame:
 
 
 def disfl_qa(files: Files) -> pd.DataFrame:
-    """Each file is one long line, so a row's `line` is its position in the file."""
+    """Read Disfl-QA. Each file is one long line, so a row's `line` is its position in the file."""
     rows = [
         (pair["disfluent"], pair["original"], split, name, position)
         for split, name in _present(files, "{}.json")

@@ -1,9 +1,9 @@
-"""A user's own files, in any ordinary form, to a `Dataset`. It takes three steps:
+"""A user's files, in any ordinary form, to a `Dataset`. It takes four steps:
 
 1. `formats` makes a table of each file's bytes.
-2. `text_files` or `tables` gives each file a role, from its name and shape: a split, a side, a reference, a
-   label or a lookup table.
-3. `columns` gives a table's columns their roles.
+2. `text_files`, or `tables` and `columns`, give each file and column a role, by the table in `names`.
+3. `join` puts the records of several files into rows.
+4. `assembly` checks the rows, and lists those that it leaves out.
 
 Where two readings are plausible, the files are refused with the option that picks each.
 """
@@ -14,24 +14,14 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from pydantic import TypeAdapter
-
+from stylevis.datasets import details
 from stylevis.datasets.archives import Files, is_archive, read_files
 from stylevis.datasets.assembly import assemble
-from stylevis.datasets.dataset import Credit, Dataset, Info
-from stylevis.datasets.readers import (
-    columns,
-    delimited,
-    exported,
-    formats,
-    names,
-    tables,
-    text_files,
-)
+from stylevis.datasets.dataset import Dataset, Info
+from stylevis.datasets.readers import columns, exported, formats, names, tables, text_files
 from stylevis.datasets.readers.formats import structured
 from stylevis.datasets.readers.options import ReadOptions
-from stylevis.datasets.readers.table import Reading, Table
-from stylevis.datasets.splits import SPLIT_NAMES
+from stylevis.datasets.readers.table import Reading, Table, empty_file
 from stylevis.errors import StyleVisError, listed, without_options
 from stylevis.language.identify import check_language
 
@@ -49,25 +39,22 @@ def read_paths(name: str, paths: Sequence[Path], options: ReadOptions) -> Datase
     options.check()
     ordered = not any(path.is_dir() or is_archive(path.name) for path in paths)
     contents, not_data = gather(paths)
-    formats_read = "Give CSV, TSV, JSON, Parquet, xlsx or plain text files."
+    remedy = "Give CSV, TSV, JSON, Parquet, xlsx or plain text files."
     if not contents:
-        raise StyleVisError(f"{listed(paths)} holds no data file. {formats_read}")
+        raise StyleVisError(f"{listed(paths)} holds no data file. {remedy}")
     if ordered and len(contents) < len(paths):
-        raise StyleVisError(f"{listed(paths)} names the same file twice. {formats_read}")
-    ours = (
-        None
-        if options.given(*formats.OPTIONS, *columns.OPTIONS, "realign")
-        else exported.line_aligned(contents)
-    )
-    found = ours or _tables(contents, options)
+        raise StyleVisError(f"{listed(paths)} names the same file twice. {remedy}")
+    has_options = options.given(*formats.OPTIONS, *columns.OPTIONS, "realign")
+    found = (not has_options and exported.read_line_aligned(contents)) or _tables(contents, options)
     del contents  # to free the bytes, which may run to gigabytes
     if len(found) == 1 and found[0].cells.empty and not found[0].named:
-        raise StyleVisError(f"{found[0].file} is empty. Give a file with a row for each pair or text.")
+        raise empty_file(found[0].file)
     if all(table.width == 1 for table in found):
         if ordered:  # a further reference may be named by its path alone
-            more = [Path(each) for each in options.reference or () if Path(each).is_file()]
-            references, _ = gather([path for path in more if path not in paths])
-            found += _tables(references, options)
+            more = [
+                path for path in map(Path, options.reference or ()) if path.is_file() and path not in paths
+            ]
+            found += _tables(gather(more)[0], options)
         reading = text_files.read(found, options, ordered)
     else:
         reading = tables.read(found, options)
@@ -88,9 +75,9 @@ def read_memory(name: str, data: Any, options: ReadOptions) -> Dataset:
     options.refuse(["realign"], "to a table in memory")
     if not isinstance(data, Mapping):
         found = [structured.from_memory(data, name)]
-    elif data and all(str(key).casefold() in SPLIT_NAMES for key in data):
+    elif data and all(str(key).casefold() in names.SPLIT_NAMES for key in data):
         found = [
-            replace(structured.from_memory(part, key), split=SPLIT_NAMES[key.casefold()])
+            replace(structured.from_memory(part, key), split=names.SPLIT_NAMES[key.casefold()])
             for key, part in data.items()
         ]
     else:
@@ -99,7 +86,7 @@ def read_memory(name: str, data: Any, options: ReadOptions) -> Dataset:
 
 
 def gather(paths: Sequence[Path]) -> tuple[Files, list[str]]:
-    """Return the data files' contents, and the names of the others."""
+    """Return the data files' contents, and the names of the other files."""
     contents: Files = {}
     not_data = set()
 
@@ -120,24 +107,21 @@ def gather(paths: Sequence[Path]) -> tuple[Files, list[str]]:
 
 def _tables(contents: Files, options: ReadOptions) -> list[Table]:
     found = [table for file, content in contents.items() for table in formats.read(content, file, options)]
-    if not options.separator and _are_sentences_cut_by_chance(found):
-        return _tables(contents, options.model_copy(update={"separator": delimited.NONE}))
+    if not options.separator and _are_split_at_punctuation(found):
+        return _tables(contents, options.model_copy(update={"separator": "none"}))
     return found
 
 
-def _are_sentences_cut_by_chance(found: list[Table]) -> bool:
-    """A short file of sentences can look like a table by chance. Among others of its kind, it is none."""
+def _are_split_at_punctuation(found: list[Table]) -> bool:
+    """Say whether the other files show that a short file of sentences only looks like a table by chance."""
     wide = [table for table in found if table.width > 1]
     if not wide or any(table.named or "separator" not in table.options for table in wide):
         return False
-    roles = names.distinctive([table.file for table in found])
-    has_source = any(names.denotes(role, names.SOURCE) for role in roles)
-    has_target = any(names.denotes(role, names.TARGET) for role in roles)
-    if has_source and has_target:
+    roles = names.distinctive(table.file for table in found)
+    if names.select(roles, "source") and names.select(roles, "target"):
         return True
-    return (
-        len(wide) < len(found) and any(roles) and all(table.choices["separator"] != "tab" for table in wide)
-    )
+    has_tabs = any(table.choices["separator"] == "tab" for table in wide)
+    return len(wide) < len(found) and any(roles) and not has_tabs
 
 
 def _dataset(name: str, reading: Reading, found: list[Table], options: ReadOptions) -> Dataset:
@@ -160,38 +144,21 @@ def _dataset(name: str, reading: Reading, found: list[Table], options: ReadOptio
     info = Info(
         name=name,
         kind="paired" if paired else "labelled",
-        language=check_language(options.language) if options.language else "",
-        styles=tuple(options.styles or reading.styles or ("source", "target")) if paired else (),
+        language="",
+        styles=(reading.styles or ("source", "target")) if paired else (),
         choices=choices,
         columns=reading.columns,
         skipped=tuple(reading.skipped),
         kept=reading.kept,
     )
-    if found[0].is_export and not options.given("source", "target", "text", "label"):
-        info = _with_exported_details(info, found[0], options)
+    if not options.given(*columns.REQUIRED):
+        info = exported.with_details(info, found[0])
+    if language := options.language or info.language:
+        info = replace(info, language=check_language(language))
+    if options.styles and paired:
+        info = replace(info, styles=options.styles)
     dataset = assemble(info, rows)
-    if options.styles and not paired:
-        return _with_named_labels(dataset, options.styles)
-    return dataset
-
-
-def _with_exported_details(info: Info, table: Table, options: ReadOptions) -> Info:
-    if table.details is None:
-        return info
-    try:
-        details = TypeAdapter(exported.Details).validate_json(table.details)
-    except ValueError as error:
-        raise StyleVisError(
-            f"{table.file} is damaged, or was exported by a newer StyleVis. Export it again."
-        ) from error
-    return replace(
-        info,
-        styles=info.styles if options.styles else details.styles,
-        language=info.language or check_language(details.language),
-        credit=Credit(details.licence, details.citation),
-        description=details.description,
-        offensive=details.offensive,
-    )
+    return _with_named_labels(dataset, options.styles) if options.styles and not paired else dataset
 
 
 def _format_choices(found: list[Table]) -> dict[str, str]:
@@ -202,26 +169,23 @@ def _format_choices(found: list[Table]) -> dict[str, str]:
             files.setdefault(what, {}).setdefault(chosen, []).append(table.file)
     choices = {}
     for what, by_choice in files.items():
-        if len(by_choice) == 1:
-            choices[what] = next(iter(by_choice))
-        else:
-            choices[what] = "; ".join(f"{chosen} ({listed(own, 3)})" for chosen, own in by_choice.items())
+        with_files = (f"{chosen} ({listed(each, 3)})" for chosen, each in by_choice.items())
+        choices[what] = "; ".join(by_choice if len(by_choice) == 1 else with_files)
     return choices
 
 
-def _with_named_labels(dataset: Dataset, styles: Sequence[str]) -> Dataset:
-    """Two numbered labels take the names in order. Two that have those names already take their order."""
-    labels = dataset.info.styles
-    if set(labels) == set(styles):
-        return Dataset.build(replace(dataset.info, styles=tuple(styles)), dataset.rows)
-    numbers = {label: int(match[0]) for label in labels if (match := re.search(r"-?\d+$", label))}
-    if len(labels) != 2 or len(numbers) != 2:
+def _with_named_labels(dataset: Dataset, styles: tuple[str, str]) -> Dataset:
+    """Name two numbered labels in order, or reorder two labels that have these names already."""
+    info = dataset.info
+    if set(info.styles) == set(styles):
+        return Dataset.build(replace(info, styles=styles), dataset.rows)
+    numbers = {label: int(match[0]) for label in info.styles if (match := re.search(r"-?\d+$", label))}
+    if len(info.styles) != 2 or len(numbers) != 2:
         raise StyleVisError(
             f"The labels of {dataset.name} have names already. --styles names two numbered labels, and those of "
-            f"{dataset.name} are {listed(labels)}. Leave it out, or rename the labels in the files."
+            f"{dataset.name} are {listed(info.styles)}. Leave it out, or rename the labels in the files."
         )
-    ordered = sorted(labels, key=lambda label: (numbers[label], label))
-    called = dict(zip(ordered, styles, strict=True))
-    renaming = listed(f"{label} is {style}" for label, style in called.items())
-    info = replace(dataset.info, styles=tuple(styles), choices=dataset.info.choices | {"styles": renaming})
-    return Dataset.build(info, dataset.rows.assign(label=dataset.rows["label"].map(called)))
+    labels = tuple(sorted(info.styles, key=lambda label: (numbers[label], label)))
+    renaming = listed(f"{label} is {style}" for label, style in zip(labels, styles, strict=True))
+    info = replace(info, styles=labels, choices=info.choices | {"styles": renaming})
+    return details.with_styles(Dataset(info, dataset.rows), styles)

@@ -1,260 +1,223 @@
-"""The third step: which column is the source, the target, the label and so on."""
+"""The second step, for a table: which column is the source, the target, the label and so on.
+
+An option decides first, then a column's name, and then its values and its place.
+"""
 
 import re
-from dataclasses import dataclass, field
+from collections import defaultdict
 
 import pandas as pd
 
 from stylevis.datasets.readers import exported, names
 from stylevis.datasets.readers.options import ReadOptions
 from stylevis.datasets.readers.table import Table
-from stylevis.datasets.splits import SPLIT_NAMES
 from stylevis.errors import StyleVisError, UnclearColumns, listed
 
+Roles = dict[str, str]  # from each of the dataset's columns to the table's column that fills it
 OPTIONS = ("source", "target", "reference", "text", "label", "group", "split", "labelled", "resplit")
-_FEW_VALUES = 20  # a column with more is a category only if its name says so
-_SURVEYED_ROWS = 2000
-_FIRST_ROWS = 200
+REQUIRED = ("source", "target", "text", "label")  # two for pairs, and two for labelled texts
+_MOST_CATEGORIES = 20  # a column with more values is a category only if its name says so
+_SAMPLE_ROWS = 2000
 _NOT_PROSE = re.compile(r"[\W\d_]*|\S*\d\S*|https?://\S+|true|false", re.IGNORECASE)
 
 
-@dataclass
-class _Survey:
-    """A table's columns, sorted by what their values look like."""
-
-    table: Table
-    texts: list[str] = field(default_factory=list)
-    categories: list[str] = field(default_factory=list)
-    split: str | None = None
-
-    def __post_init__(self) -> None:
-        # Alone, `source` may say where a text came from, and `target` may be a label. Together they are the sides.
-        sides = [_named_as(list(self.table.cells), role) for role in (names.SOURCE, names.TARGET)]
-        if not all(sides):
-            sides = []
-        for column in self.table.cells:
-            every = self.table.cells[column]
-            sample = every.iloc[:: max(1, len(every) // _SURVEYED_ROWS)].str.strip()
-            values = sample[sample != ""]
-            if [column] in sides and "id" not in names.words(column):
-                self.texts.append(column)
-                continue
-            if values.empty:
-                continue
-            split_share = values.str.casefold().isin(SPLIT_NAMES).mean()
-            if split_share == 1 or (split_share >= 0.5 and names.denotes(column, names.SPLIT)):
-                self.split = self.split or column
-            elif _is_category(column, values):
-                self.categories.append(column)
-            elif _is_text(column, values):
-                self.texts.append(column)
-        if len(self.texts) > 2:
-            self.texts = [column for column in self.texts if not names.denotes(column, names.REMARK)]
-
-    def find(self, given: str | None, option: str) -> str | None:
-        """Return the column that the user named, by heading or by number."""
-        if given is None:
-            return None
-        columns = list(self.table.cells.columns)
-        for spelling in (str, str.casefold, lambda name: name.casefold().rpartition(".")[2]):
-            found = [column for column in columns if spelling(column) == spelling(given.strip())]
-            if len(found) == 1:
-                return str(found[0])
-        if given.isdecimal() and 0 < int(given) <= len(columns):
-            return str(columns[int(given) - 1])
-        raise UnclearColumns(
-            f"{self.table.file} has no column {given!r}. Give --{option} one of: {listed(columns)}.",
-            columns=columns,
-        )
-
-    def unclear(self, problem: str) -> StyleVisError:
-        return UnclearColumns(
-            f"{self.table.file}: {problem}. Its columns are: {listed(self.table.cells.columns)}. Choose with "
-            "--source and --target for pairs, or with --text and --label for labelled texts.",
-            columns=self.table.cells.columns,
-        )
-
-
-def _is_category(column: str, values: pd.Series) -> bool:
-    short = values.str.count(" ").median() <= 2
-    if names.denotes(column, names.SOURCE | names.REFERENCE | names.TEXT):
-        return False
-    if names.denotes(column, names.LABEL | names.GROUP):
-        return bool(short or values.nunique() <= len(values) / 2)
-    return bool(short and values.nunique() <= min(_FEW_VALUES, len(values) / 2))
-
-
-def _is_text(column: str, values: pd.Series) -> bool:
-    if names.denotes(column, names.SOURCE | names.TARGET | names.REFERENCE | names.TEXT):
-        return "id" not in names.words(column)
-    if set(names.words(column)[-1:]) & names.NOT_TEXT or names.denotes(column, names.NOT_TEXT):
-        return False
-    not_prose = [value for value in values if _NOT_PROSE.fullmatch(value)]
-    return len(not_prose) < 0.9 * len(values)
-
-
-def roles(table: Table, options: ReadOptions) -> dict[str, str]:
-    """Return the dataset's columns, each with the table's column that fills it."""
-    if not options.given(*OPTIONS) and options.group is None and (ours := exported.roles(list(table.cells))):
-        return ours if table.is_export else with_later_roles(table, ours, options)
-    survey = _Survey(table)
+def roles(table: Table, options: ReadOptions) -> Roles:
+    if as_exported := export_roles(table, options):
+        if table.is_export:
+            return as_exported
+        # Another program has saved it since, and may have added columns that have a role.
+        leading = {role: role for role in (*REQUIRED, "split") if role in as_exported}
+        options = options.model_copy(update=leading)
+    kinds = _by_kind(table)
     paired = options.given("source", "target", "reference")
     labelled = options.given("text", "label", "group", "labelled")
     if not (paired or labelled):
-        _refuse_ambiguity(survey)
-    if labelled or (len(survey.texts) == 1 and not paired):
-        found = _labelled(survey, options)
+        _refuse_ambiguity(table, kinds)
+    if labelled or (len(kinds["text"]) == 1 and not paired):
+        found = _labelled(table, kinds, options)
     else:
-        found = _paired(survey, options)
+        found = _paired(table, kinds["text"], options)
     if len(set(found.values())) < len(found):
-        raise survey.unclear("one column cannot have two roles")
-    if not options.resplit and (split := survey.find(options.split, "split") or survey.split):
+        raise _unclear(table, "one column cannot have two roles")
+    split = _find(table, options.split, "split") or next(iter(kinds["split"]), None)
+    if split and not options.resplit:
         found["split"] = split
     return found
 
 
-def with_later_roles(table: Table, found: dict[str, str], options: ReadOptions) -> dict[str, str]:
-    """Add the references and the author that follow the split, in a table that only starts as an export does."""
-    found = with_references(table, found, options)
-    if "group" in found and table.cells[found["group"]].eq("").all():
-        authors = [
-            each for each in _named_as(list(table.cells), names.GROUP) if table.cells[each].ne("").any()
-        ]
-        found["group"] = next(iter(authors), found["group"])
-    return found
-
-
-def is_prose(values: pd.Series) -> bool:
-    first = values.head(_FIRST_ROWS)
-    return bool(first.str.strip().str.count(" ").median() > 2 or first.str.len().median() > 40)
-
-
-def text_length(table: Table) -> float:
-    """Return the mean length of the cells of a table's wordiest column."""
-    return float(table.cells.head(_FIRST_ROWS).map(len).astype(float).mean().max())
+def export_roles(table: Table, options: ReadOptions) -> Roles | None:
+    """Return the roles of a table whose columns start as an export's do, unless an option overrides them."""
+    if options.given(*OPTIONS) or options.group is not None:
+        return None
+    return exported.roles(list(table.cells))
 
 
 def lacks_label(table: Table) -> bool:
-    survey = _Survey(table)
-    return len(survey.texts) == 1 and not _named_as(survey.categories, names.LABEL | names.TARGET)
+    kinds = _by_kind(table)
+    return len(kinds["text"]) == 1 and not names.select(kinds["category"], "label", "target")
 
 
-def _refuse_ambiguity(survey: _Survey) -> None:
-    for column in _named_as(list(survey.table.cells), names.SOURCE | names.TEXT):
-        if f"{column}.3" in survey.table.cells:
-            raise StyleVisError(
-                f"{survey.table.file}: {column} holds lists, not texts. Join each into one string."
-            )
-    has_label = bool(_named_as(survey.categories, names.LABEL))
-    has_target = bool(_named_as(survey.texts, names.TARGET | names.REFERENCE))
-    if has_label and not has_target and len(survey.texts) > 1 and _named_only_as_text(survey.texts):
-        raise survey.unclear("it could hold pairs or labelled texts")
+def _by_kind(table: Table) -> dict[str | None, list[str]]:
+    """Sort the columns into the kinds `text`, `category` and `split`."""
+    # Alone, `source` may say where a text came from, and `target` may be a label. Together they are the sides.
+    sides = [names.select(table.cells, role) for role in ("source", "target")]
+    sample = table.cells.iloc[:: max(1, len(table.cells) // _SAMPLE_ROWS)]
+    kinds = defaultdict(list)
+    for column in sample:
+        is_side = all(sides) and [column] in sides and not _is_id(column)
+        kinds["text" if is_side else _kind(column, sample[column].str.strip())].append(column)
+    if len(kinds["text"]) > 2:
+        kinds["text"] = [column for column in kinds["text"] if not names.denotes(column, "comment")]
+    return kinds
 
 
-def _named_as(columns: list[str], role: set[str]) -> list[str]:
-    return [column for column in columns if names.denotes(column, role)]
+def _kind(column: str, values: pd.Series) -> str | None:
+    values = values[values != ""]
+    if values.empty:
+        return None
+    split_share = values.str.casefold().isin(names.SPLIT_NAMES).mean()
+    if split_share == 1 or (split_share >= 0.5 and names.denotes(column, "split")):
+        return "split"
+    if not names.denotes(column, "source", "reference", "text") and _is_category(column, values):
+        return "category"
+    if names.denotes(column, "source", "target", "reference", "text"):
+        return None if _is_id(column) else "text"
+    last_word = "".join(names.words(column)[-1:])
+    if names.denotes(column, "id", "metadata") or last_word in names.vocabulary("id", "metadata"):
+        return None
+    return "text" if sum(bool(_NOT_PROSE.fullmatch(value)) for value in values) < 0.9 * len(values) else None
 
 
-def _named_only_as_text(columns: list[str]) -> list[str]:
-    """Accept a name such as `review_text`, but not `review_id`."""
-    other_roles = names.KNOWN - names.TEXT
-    return [
-        column for column in _named_as(columns, names.TEXT) if other_roles.isdisjoint(names.words(column))
-    ]
+def _is_category(column: str, values: pd.Series) -> bool:
+    are_short = values.str.count(" ").median() <= 2
+    repeat = values.nunique() <= len(values) / 2
+    if names.denotes(column, "label", "group"):
+        return bool(are_short or repeat)
+    return bool(are_short and repeat and values.nunique() <= _MOST_CATEGORIES)
 
 
-def _paired(survey: _Survey, options: ReadOptions) -> dict[str, str]:
-    """The sides go by the options, then by their names, then by their order."""
-    source = survey.find(options.source, "source")
-    target = survey.find(options.target, "target")
-    free = [column for column in survey.texts if column not in (source, target)]
-    named = _named_as(free, names.SOURCE)
-    if not source and len(named) == 1:
-        source = named[0]
-        free.remove(source)
-    named = _named_as(free, names.TARGET) or _named_as(free, names.REFERENCE)
-    if not target and named:
-        target = named[0]
-        free.remove(target)
-    if not source and free and (len(free) == 1 or not target or _family(free[1:], target) == free[1:]):
-        source = free.pop(0)
-        if not target and len(free) > 1 and _family(free, source):
-            raise survey.unclear("it is not clear which columns are the source and the target")
-    if not target and free and (len(free) == 1 or len(_family(free, free[0])) == len(free)):
-        target = free.pop(0)
+def _is_id(column: str) -> bool:
+    return "id" in names.words(column)
+
+
+def _plain_texts(columns: list[str]) -> list[str]:
+    """Return the columns that are named as texts and nothing else: `review_text`, but not `source.text`."""
+    other_words = names.HEADINGS - names.vocabulary("text")
+    return [column for column in names.select(columns, "text") if other_words.isdisjoint(names.words(column))]
+
+
+def _find(table: Table, given: str | None, option: str) -> str | None:
+    """Return the column that an option names, by heading or by number."""
+    if given is None:
+        return None
+    columns: list[str] = list(table.cells)
+    for spelling in (str, str.casefold, lambda name: name.casefold().rpartition(".")[2]):
+        if found := names.only([each for each in columns if spelling(each) == spelling(given.strip())]):
+            return found
+    if given.isdecimal() and 0 < int(given) <= len(columns):
+        return columns[int(given) - 1]
+    raise UnclearColumns(
+        f"{table.file} has no column {given!r}. Give --{option} one of: {listed(columns)}.", columns
+    )
+
+
+def _unclear(table: Table, problem: str) -> UnclearColumns:
+    return UnclearColumns(
+        f"{table.file}: {problem}. Its columns are: {listed(table.cells)}. Choose with --source and --target for "
+        "pairs, or with --text and --label for labelled texts.",
+        table.cells,
+    )
+
+
+def _refuse_ambiguity(table: Table, kinds: dict[str | None, list[str]]) -> None:
+    for column in names.select(table.cells, "source", "text"):
+        if f"{column}.3" in table.cells:
+            raise StyleVisError(f"{table.file}: {column} holds lists, not texts. Join each into one string.")
+    texts = kinds["text"]
+    looks_labelled = names.select(kinds["category"], "label") and _plain_texts(texts)
+    if looks_labelled and len(texts) > 1 and not names.select(texts, "target", "reference"):
+        raise _unclear(table, "it could hold pairs or labelled texts")
+
+
+def _paired(table: Table, texts: list[str], options: ReadOptions) -> Roles:
+    source = _find(table, options.source, "source")
+    target = _find(table, options.target, "target")
+
+    def free() -> list[str]:
+        return [column for column in texts if column not in (source, target)]
+
+    source = source or names.only(names.select(free(), "source"))
+    target = target or next(iter(names.select(free(), "target") or names.select(free(), "reference")), None)
+    # Failing names, the source comes first, and all the other texts must be references for one target.
+    if not source and free() and (not target or _references_for(target, free()[1:]) == free()[1:]):
+        source = free()[0]
+        if not target and len(free()) > 1 and _references_for(source, free()):
+            raise _unclear(table, "it is not clear which columns are the source and the target")
+    if not target and free() and _references_for(free()[0], free()[1:]) == free()[1:]:
+        target = free()[0]
     if not (source and target):
-        if len(survey.texts) < 2:
-            raise survey.unclear("no two columns of text were found")
-        raise survey.unclear("several columns could be the two sides")
-    sides = {"source": source, "target": target}
-    if options.reference is None:
-        return sides | _references(free, source, target)
-    return sides | _numbered([str(survey.find(name, "reference")) for name in options.reference])
-
-
-def with_references(table: Table, found: dict[str, str], options: ReadOptions) -> dict[str, str]:
-    """Return another split's roles, with this table's own references: test often has more than train."""
-    sides = {role: column for role, column in found.items() if not role.startswith("reference_")}
-    if "text" in found:
-        return sides | _numbered(
-            [each for each in _own_references(table, options) if each not in sides.values()], 1
+        too_few = len(texts) < 2
+        raise _unclear(
+            table,
+            "no two columns of text were found" if too_few else "several columns could be the two sides",
         )
-    if "target" not in found or options.reference is not None:
+    found = {"source": source, "target": target}
+    for number, given in enumerate(options.reference or (), 2):
+        found[f"reference_{number}"] = str(_find(table, given, "reference"))
+    return with_references(found, texts, options)
+
+
+def _labelled(table: Table, kinds: dict[str | None, list[str]], options: ReadOptions) -> Roles:
+    text = _find(table, options.text, "text")
+    label = _find(table, options.label, "label")
+    group = _find(table, options.group or None, "group")
+    references = _labelled_references(list(table.cells), options)
+    texts = [column for column in kinds["text"] if column not in (label, group, *references)]
+    text = text or names.only(_plain_texts(texts) or texts)
+    if not text:
+        raise _unclear(table, "it is not clear which column is the text")
+    categories = [column for column in kinds["category"] if column not in (text, group)]
+    named = names.select(categories, "label")
+    label = label or names.only(
+        [each for each in named if "label" in names.words(each)] or named or categories
+    )
+    if not label:
+        raise _unclear(table, "it is not clear which column is the second text or the label")
+    if options.group is None:
+        groups = [column for column in names.select(table.cells, "group") if column not in (text, label)]
+        group = max(groups, key=lambda column: table.cells[column].ne("").any(), default=None)
+    found = {"text": text, "label": label} | ({"group": group} if group else {})
+    return with_references(found, list(table.cells), options)
+
+
+def with_references(found: Roles, columns: list[str], options: ReadOptions) -> Roles:
+    """Add the references among these columns. A test split often has more of them than train."""
+    others = {role: column for role, column in found.items() if not role.startswith("reference_")}
+    free = [column for column in columns if column not in others.values()]
+    if "text" in found:
+        numbered = enumerate(_labelled_references(free, options), 1)
+    elif "target" in found and options.reference is None:
+        free = [
+            column
+            for column in free
+            if names.stem(column) != names.stem(found["source"]) and not _is_id(column)
+        ]
+        numbered = enumerate(_references_for(found["target"], free), 2)
+    else:
         return found
-    free = [column for column in table.cells if column not in sides.values()]
-    return sides | _references(free, found["source"], found["target"])
+    return others | {f"reference_{number}": column for number, column in numbered}
 
 
-def _references(free: list[str], source: str, target: str) -> dict[str, str]:
-    return _numbered([column for column in _family(free, target) if names.stem(column) != names.stem(source)])
-
-
-def _numbered(references: list[str], first: int = 2) -> dict[str, str]:
-    return {f"reference_{number}": column for number, column in enumerate(references, first)}
-
-
-def _family(columns: list[str], target: str) -> list[str]:
-    """Return the columns that hold more references for this target."""
+def _references_for(target: str, columns: list[str]) -> list[str]:
+    """Return the columns that have the target's stem, or are named as references."""
     stem = names.stem(target)
     return [
-        column
-        for column in columns
-        if (stem and names.stem(column) == stem) or names.denotes(column, names.REFERENCE)
+        each for each in columns if (stem and names.stem(each) == stem) or names.denotes(each, "reference")
     ]
 
 
-def _labelled(survey: _Survey, options: ReadOptions) -> dict[str, str]:
-    text = survey.find(options.text, "text")
-    label = survey.find(options.label, "label")
-    group = survey.find(options.group or None, "group")
-    if not text:
-        taken = (label, group, *_own_references(survey.table, options))
-        free = [column for column in survey.texts if column not in taken]
-        text = names.only(_named_only_as_text(free) or free)
-    if not text:
-        raise survey.unclear("it is not clear which column is the text")
-    if not label:
-        free = [column for column in survey.categories if column not in (text, group)]
-        label = names.only(_named_as(free, {"label"}) or _named_as(free, names.LABEL) or free)
-    if not label:
-        raise survey.unclear("it is not clear which column is the second text or the label")
-    if options.group is None:
-        others = [column for column in survey.table.cells if column not in (text, label)]
-        group = next(iter(_named_as(others, names.GROUP)), None)
-    found = {"text": text, "label": label}
-    if group:
-        found["group"] = group
-    return with_references(survey.table, found, options)
-
-
-def _own_references(table: Table, options: ReadOptions) -> list[str]:
-    """Return a labelled table's columns of references. A train split often has none."""
+def _labelled_references(columns: list[str], options: ReadOptions) -> list[str]:
     if options.reference is None:
-        return [
-            column
-            for column in _named_as(list(table.cells), names.REFERENCE)
-            if "id" not in names.words(column)
-        ]
-    by_name = {column.casefold(): column for column in table.cells}
-    by_name |= {str(number): column for number, column in enumerate(table.cells, 1) if not table.named}
-    return [by_name[name.casefold()] for name in options.reference if name.casefold() in by_name]
+        return [column for column in names.select(columns, "reference") if not _is_id(column)]
+    headings = {column.casefold(): column for column in columns}
+    return [headings[name.casefold()] for name in options.reference if name.casefold() in headings]

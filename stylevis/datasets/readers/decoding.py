@@ -1,12 +1,14 @@
-"""Bytes to text, and text to lines."""
+"""Bytes to text, and text to lines and cells."""
 
 import codecs
+import csv
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 import chardet
 
+from stylevis.datasets import limits
 from stylevis.errors import StyleVisError, without_options
 
 # chardet weighs only a file's start, where Windows' curly quotes may not have come yet. Without these settings it
@@ -17,13 +19,17 @@ _DETECTION: dict[str, Any] = {
 }
 
 
+class BrokenQuotes(StyleVisError):
+    """A quoted cell does not close, so quotation marks may be part of the text."""
+
+
 def decode(content: bytes, name: str, encoding: str | None = None) -> tuple[str, str]:
     """Return the text, and the name of its encoding."""
     if not encoding:
-        detected = chardet.detect(content, max_bytes=len(content) + 1, **_DETECTION)["encoding"] or "utf-8"
-        encoding = (
-            "utf-8" if not detected.lower().startswith("utf") and _is_mostly_utf_8(content) else detected
-        )
+        encoding = chardet.detect(content, max_bytes=len(content) + 1, **_DETECTION)["encoding"] or "utf-8"
+        is_ascii = encoding.lower().endswith("1252") and content.isascii()
+        if is_ascii or (not encoding.lower().startswith("utf") and _is_mostly_utf_8(content)):
+            encoding = "utf-8"
     try:
         text = content.decode(encoding)
     except LookupError as error:
@@ -39,7 +45,7 @@ def decode(content: bytes, name: str, encoding: str | None = None) -> tuple[str,
 
 
 def _is_mostly_utf_8(content: bytes) -> bool:
-    """Other encodings seldom form UTF-8's sequences by chance. Read as one, such a file would be garbled all over."""
+    """Say whether the file is UTF-8 with a few bad bytes. Other encodings seldom form its sequences by chance."""
     text = content.decode(errors="replace")
     bad = text.count("\N{REPLACEMENT CHARACTER}")
     return 0 < bad <= len(text) - len(text.encode("ascii", "ignore")) - bad
@@ -71,3 +77,21 @@ def text_lines(content: bytes, name: str) -> list[str]:
     """Read a file with a text on each line. Blank lines count."""
     text, _ = with_line_feeds(plain_text(content, name))
     return [line.removesuffix("\n") for line in lines(text)]
+
+
+def csv_rows(source: Iterable[str], name: str, **dialect: Any) -> Iterator[tuple[int, list[str]]]:
+    """Yield each row's cells, with the line that it starts on."""
+    csv.field_size_limit(max(csv.field_size_limit(), limits.TEXT_CHARACTERS + 1))
+    reader = csv.reader(source, **dialect)
+    line = 1
+    try:
+        for cells in reader:
+            yield line, cells
+            line = reader.line_num + 1
+    except csv.Error as error:
+        if "field limit" in str(error) and reader.line_num == line:
+            raise limits.text_too_long(name, line) from error
+        raise BrokenQuotes(
+            f"{name}, line {line}: a quotation mark opens a cell and does not close it properly. Correct the line, "
+            "or turn --quoting off (`--no-quoting`) if quotation marks are part of the text."
+        ) from error

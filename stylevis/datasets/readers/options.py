@@ -36,10 +36,8 @@ class ReadOptions(Options):
 
     def given(self, *names: str) -> list[str]:
         """Return those of these options that the user has set."""
-        return [name for name in names if getattr(self, name) or self._is_turned_off(name)]
-
-    def _is_turned_off(self, name: str) -> bool:
-        return name in ("quoting", "header") and getattr(self, name) is False
+        turned_off = [name for name in ("quoting", "header") if getattr(self, name) is False]
+        return [name for name in names if getattr(self, name) or name in turned_off]
 
     def refuse(self, names: Sequence[str], where: str) -> None:
         if given := self.given(*names):
@@ -48,10 +46,7 @@ class ReadOptions(Options):
     def check(self) -> None:
         """Refuse options that contradict each other."""
         if for_pairs := self.given("source", "target", "realign"):
-            self.refuse(
-                ["text", "label", "group", "labelled"],
-                f"with --{for_pairs[0]}, which is for pairs",
-            )
+            self.refuse(["text", "label", "group", "labelled"], f"with --{for_pairs[0]}, which is for pairs")
         if self.resplit:
             self.refuse(["split"], "with --resplit, which draws new splits")
         if self.styles and len({style.strip() for style in self.styles} - {""}) != 2:

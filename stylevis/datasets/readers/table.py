@@ -8,59 +8,76 @@ import pandas as pd
 
 from stylevis.datasets import limits
 from stylevis.datasets.dataset import Skipped
+from stylevis.errors import StyleVisError
 
 Row = tuple[int, Sequence[str]]  # a line number and its cells
 _BLOCK_ROWS = 50_000
 
 
-@dataclass
+@dataclass(eq=False)
 class Table:
     """Cells as strings, indexed by their line in `file`. A file with a text on each line has one column."""
 
     file: str
     cells: pd.DataFrame
     named: bool = True  # False where the columns are only numbered
-    choices: dict[str, str] = field(default_factory=dict)
+    choices: dict[str, str] = field(default_factory=dict)  # what the reader worked out
     skipped: list[Skipped] = field(default_factory=list)
-    options: tuple[str, ...] = ()  # those that bear on its format
+    options: tuple[str, ...] = ()  # those that apply to its format
     split: str | None = None
-    is_export: bool = (
-        False  # whether the file bears StyleVis's own mark, so that its columns' order says their roles
-    )
+    is_export: bool = False  # whether StyleVis wrote it, so that the columns' order gives their roles
     details: bytes | None = None  # of the dataset that it was exported from, as JSON
 
     @property
     def width(self) -> int:
         return len(self.cells.columns)
 
+    def skipped_for_lacking(self, role: str) -> Skipped:
+        """Return the record of a whole file that gives no row, such as a shared task's test file."""
+        reason = f"this file has no {role}, so its {len(self.cells):,} rows are left out"
+        return Skipped(int(self.cells.index[0]) if len(self.cells) else 1, reason, self.file)
+
 
 @dataclass
 class Reading:
-    """Rows in a dataset's own columns, with how they were found."""
+    """Rows in a dataset's columns, with how they were found. The other fields are those of `Info`."""
 
     rows: pd.DataFrame
-    styles: tuple[str, ...]  # of pairs, or the labels in the order of the user's files
     choices: dict[str, str]
-    columns: tuple[str, ...]  # the columns or files that were chosen among
+    styles: tuple[str, ...] = ()
     skipped: list[Skipped] = field(default_factory=list)
+    columns: tuple[str, ...] = ()
     kept: dict[str, str] = field(default_factory=dict)
 
 
-def frame(rows: Iterable[Row], name: str, width: int | None = None) -> pd.DataFrame:
-    """Return rows padded or cut to `width`, or padded to the widest. They go a block at a time, to spare memory."""
-    limits.check_columns(width or 0, name)
+def frame(rows: Iterable[Row], file: str, headings: Sequence[str] | None = None) -> pd.DataFrame:
+    """Return the rows padded or cut to fit the headings, or else padded to the widest and numbered from 0.
+
+    A blank heading becomes its column's number, from 1, and a repeated one gains that number.
+    """
+    width = None if headings is None else len(headings)
+    limits.check_columns(width or 0, file)
     remaining = iter(rows)
-    blocks = []
-    count = 0
-    while block := list(islice(remaining, _BLOCK_ROWS)):
-        count += len(block)
-        limits.check_rows(count, name)
+    blocks: list[pd.DataFrame] = []
+    while block := list(islice(remaining, _BLOCK_ROWS)):  # a block at a time, to spare memory
+        limits.check_rows(len(blocks) * _BLOCK_ROWS + len(block), file)
         columns = islice(zip_longest(*(cells for _, cells in block), fillvalue=""), width)
         blocks.append(pd.DataFrame(dict(enumerate(columns)), [line for line, _ in block], dtype="str"))
     if len(blocks) == 1 and blocks[0].shape[1] == width:  # as for each of a folder's many small files
-        return blocks[0]
-    cells = pd.concat(blocks) if blocks else pd.DataFrame()
-    return cells.reindex(columns=range(width or cells.shape[1])).astype("str").fillna("")
+        cells = blocks[0]
+    else:
+        cells = pd.concat(blocks) if blocks else pd.DataFrame()
+        cells = cells.reindex(columns=range(width or cells.shape[1])).astype("str").fillna("")
+    if headings is not None:
+        cells.columns = unique(headings)
+    return cells
+
+
+def unique(headings: Iterable[str]) -> list[str]:
+    seen: list[str] = []
+    for number, heading in enumerate(headings, 1):
+        seen.append(heading if heading and heading not in seen else f"{heading} {number}".strip())
+    return seen
 
 
 def as_text(value: object) -> str:
@@ -76,7 +93,5 @@ def as_text(value: object) -> str:
     return str(value)
 
 
-def lacking(table: Table, role: str) -> Skipped:
-    """Return the record of a whole file that gives no row, such as a shared task's test file."""
-    reason = f"this file has no {role}, so its {len(table.cells):,} rows are left out"
-    return Skipped(int(table.cells.index[0]) if len(table.cells) else 1, reason, table.file)
+def empty_file(file: str) -> StyleVisError:
+    return StyleVisError(f"{file} is empty. Give a file with a row for each pair or text.")

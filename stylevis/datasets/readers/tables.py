@@ -1,131 +1,125 @@
-"""The second step, for tables: each is a split, a label's texts, a part of the whole, or a lookup table."""
+"""Files with several columns. Each is a split, one label's texts, a part of the whole, or a lookup table."""
 
 from pathlib import PurePosixPath
 
 import pandas as pd
 
 from stylevis.datasets.dataset import is_reference
-from stylevis.datasets.readers import columns, exported, names
+from stylevis.datasets.readers import columns, join, names
+from stylevis.datasets.readers.columns import REQUIRED, Roles
 from stylevis.datasets.readers.options import ReadOptions
-from stylevis.datasets.readers.table import Reading, Table, lacking
-from stylevis.datasets.splits import SPLIT_NAMES
+from stylevis.datasets.readers.table import Reading, Table
 from stylevis.errors import StyleVisError, UnclearColumns, listed
 
-# A user's column of one of these names is kept under another.
-_OURS = {"source", "target", "references", "text", "label", "group", "split", "file", "line"}
-_OURS |= {"jaccard", "levenshtein", "levenshtein_norm", "f1"}
-_REQUIRED_ROLES = ("source", "target", "text", "label")  # of pairs, and of labelled texts
+# A column that has one of these names, but not that role, is kept under another name.
+_RESERVED = {"source", "target", "references", "text", "label", "group", "split", "file", "line"}
+_RESERVED |= {"jaccard", "levenshtein", "levenshtein_norm", "f1"}
+_SAMPLE_ROWS = 200
 
 
 def read(tables: list[Table], options: ReadOptions) -> Reading:
-    """One table settles the columns' roles, and the others follow it by heading."""
+    """Read the tables as one dataset. The main one decides the columns' roles, and the others follow by heading."""
     tables = sorted(tables, key=lambda table: names.split_order(table.split))
     spellings = {column.casefold(): column for table in reversed(tables) for column in table.cells}
     for table in tables:
         if len(set(map(str.casefold, table.cells))) == table.width:
             table.cells = table.cells.rename(columns=lambda column: spellings[column.casefold()])
-    tables, choices = _with_lookups(tables, options)
+    tables, choices = _join_lookups(tables)
     main = max(tables, key=lambda table: (table.split == "train", table.width, len(table.cells)))
     if main.cells.empty:
         raise StyleVisError(
             f"{main.file} has a header and no rows. Add rows, or turn --header off (`--no-header`)."
         )
     choices |= _label_by_file(tables, main, options)
-    roles = columns.roles(main, options)
-    if "text" in roles:
-        options.refuse(["realign"], "to labelled texts")
-    choices = roles | choices
-    parts = []
+    main_roles = columns.roles(main, options)
+    choices = main_roles | choices
     skipped = [skip for table in tables for skip in table.skipped]
-    kept: dict[str, str] = {}
+    parts, kept = [], dict[str, str]()
     for table in tables:
-        own = roles if table is main else _own_roles(table, roles, main, options)
-        if absent := [role for role in _REQUIRED_ROLES if role in roles and role not in own]:
-            skipped.append(lacking(table, absent[0]))
+        roles = main_roles if table is main else _roles_beside(main, main_roles, table, options)
+        if missing := [role for role in REQUIRED if role in main_roles and role not in roles]:
+            skipped.append(table.skipped_for_lacking(missing[0]))
             continue
-        if any(own[role] != roles[role] for role in own.keys() & roles.keys()):
-            choices[table.file] = listed(f"{role} is {column}" for role, column in own.items())
-        without_role = [column for column in table.cells if column not in own.values()]
-        others = {_kept_name(column): column for column in without_role if table.cells[column].ne("").any()}
-        kept |= others
-        rows = pd.DataFrame({name: table.cells[column] for name, column in (own | others).items()})
-        rows["split"] = _splits(rows["split"], table.file) if "split" in own else table.split
+        if any(roles[role] != main_roles[role] for role in roles.keys() & main_roles.keys()):
+            choices[table.file] = listed(f"{role} is {column}" for role, column in roles.items())
+        without_role = [column for column in table.cells if column not in roles.values()]
+        extra = {_kept_name(column): column for column in without_role if table.cells[column].ne("").any()}
+        kept |= extra
+        rows = pd.DataFrame({name: table.cells[column] for name, column in (roles | extra).items()})
+        rows["split"] = _splits(rows["split"], table.file) if "split" in roles else table.split
         parts.append(rows.assign(file=table.file, line=rows.index))
-    if "text" in roles:
-        _check_references(parts, tables, options)
+    rows = pd.concat(parts)
+    if "text" in rows:
+        options.refuse(["realign"], "to labelled texts")
+        if options.reference and f"reference_{len(options.reference)}" not in rows:
+            known = spellings.values()
+            raise UnclearColumns(
+                f"No table has {listed(options.reference)}. Give --reference some of: {listed(known)}.", known
+            )
     if kept:
         choices["kept"] = listed(kept.values())
-    styles = _styles(roles["source"], roles["target"]) if "source" in roles and main.named else ()
-    return Reading(pd.concat(parts), styles, choices, tuple(main.cells), skipped, kept)
-
-
-def _check_references(parts: list[pd.DataFrame], tables: list[Table], options: ReadOptions) -> None:
-    """Any one of the labelled tables may hold them."""
-    wanted = len(options.reference or ())
-    if wanted and not any(f"reference_{wanted}" in rows for rows in parts):
-        known = dict.fromkeys(column for table in tables for column in table.cells)
-        raise UnclearColumns(
-            f"No table has {listed(options.reference or ())}. Give --reference some of: {listed(known)}.",
-            columns=known,
-        )
+    styles = _styles(main_roles["source"], main_roles["target"]) if "source" in rows and main.named else ()
+    return Reading(rows, choices, styles, skipped, tuple(main.cells), kept)
 
 
 def _kept_name(column: str) -> str:
-    return f"{column} (own)" if column in _OURS or is_reference(column) else column
+    return f"{column} (own)" if column in _RESERVED or is_reference(column) else column
 
 
-def _with_lookups(tables: list[Table], options: ReadOptions) -> tuple[list[Table], dict[str, str]]:
-    """Return the tables of texts, each joined with any table that says more of its authors or rows."""
+def _join_lookups(tables: list[Table]) -> tuple[list[Table], dict[str, str]]:
+    """Join each lookup table, such as one of authors, to the tables of texts. Return those, and what was joined."""
     choices = {}
-    for lookup in sorted(tables, key=columns.text_length):
+    # Of two tables that share a key, the one with the shorter texts is the lookup.
+    for lookup in sorted(tables, key=_text_length):
         others = [table for table in tables if table is not lookup]
-        if not others or (key := _key(lookup, others)) is None:
+        if (key := _shared_key(lookup, others)) is None:
             continue
-        known = lookup.cells.drop_duplicates()
-        known.index = known.pop(key).str.strip()
-        if known.index.has_duplicates:
+        records = lookup.cells.drop_duplicates().reset_index(drop=True)
+        ids = records.pop(key).str.strip()
+        if not ids.is_unique:
             raise StyleVisError(
-                f"{lookup.file} has different rows for the {key} {known.index[known.index.duplicated()][0]!r}, so "
-                f"it cannot be joined with {others[0].file}. Keep one of them."
+                f"{lookup.file} has different rows for the {key} {ids[ids.duplicated()].iloc[0]!r}, so it cannot "
+                f"be joined with {others[0].file}. Keep one of them."
             )
         for table in others:
-            found = known.reindex(table.cells[key].str.strip()).set_axis(table.cells.index)
-            table.cells = pd.concat([table.cells, found.fillna("")], axis="columns")
+            positions = join.by_id(table.cells[key].reset_index(drop=True), ids)
+            found = records.reindex(
+                [positions.get(row, -1) for row in range(len(table.cells))], fill_value=""
+            )
+            table.cells = pd.concat([table.cells, found.set_axis(table.cells.index)], axis="columns")
         choices[lookup.file] = f"joined by {key}"
         tables = others
     return tables, choices
 
 
-def _key(lookup: Table, others: list[Table]) -> str | None:
-    """Return the one column that a table shares with all the others, if it has more to give and that is no text."""
-    shared = [column for column in lookup.cells if any(column in other.cells for other in others)]
-    if len(shared) != 1 or lookup.width == 1 or not lookup.named or columns.is_prose(lookup.cells[shared[0]]):
+def _text_length(table: Table) -> float:
+    return float(table.cells.head(_SAMPLE_ROWS).map(len).astype(float).mean().max())
+
+
+def _shared_key(lookup: Table, others: list[Table]) -> str | None:
+    """Return the one column that a table shares with all the others, unless that column is prose."""
+    key = names.only([column for column in lookup.cells if any(column in other.cells for other in others)])
+    if not (key and lookup.named and all(key in each.cells and each.width > 1 for each in (lookup, *others))):
         return None
-    if all(shared[0] in other.cells and other.width > 1 for other in others):
-        return str(shared[0])
-    return None
+    values = lookup.cells[key].head(_SAMPLE_ROWS).str.strip()
+    is_prose = values.str.count(" ").median() > 2 or values.str.len().median() > 40
+    return None if is_prose else key
 
 
 def _label_by_file(tables: list[Table], main: Table, options: ReadOptions) -> dict[str, str]:
-    """Tables of texts with no label column take their label from their name, or else from their folder."""
+    """Give tables of texts that have no label column one, from their folders' names or else from their own."""
     paths = [PurePosixPath(table.file) for table in tables]
-    labels = names.distinctive([str(path.parent) for path in paths])
+    labels = names.distinctive(path.parent for path in paths)
     if len(set(labels)) == 1:
-        labels = names.distinctive([path.name for path in paths])
+        labels = names.distinctive(path.name for path in paths)
     if len(set(labels)) == 1:
-        options.refuse(
-            ["labelled"],
-            "where the files' names do not differ by label; --label names a column",
-        )
+        options.refuse(["labelled"], "where the files' names do not differ by label; --label names a column")
         return {}
     if options.labelled:
-        options.refuse(
-            ["label"],
-            "with --labelled, which takes the labels from the files' names",
-        )
+        options.refuse(["label"], "with --labelled, which takes the labels from the files' names")
     elif options.given("source", "target", "label") or not columns.lacks_label(main):
         return {}
-    elif any(names.denotes(label, names.SOURCE) for label in labels):
+    elif names.select(labels, "source"):
         raise StyleVisError(
             f"{listed(paths)} could be the sides of pairs, or each hold one label. For pairs, put both texts in "
             "one table, or give their columns different headings. Otherwise use --labelled."
@@ -135,41 +129,33 @@ def _label_by_file(tables: list[Table], main: Table, options: ReadOptions) -> di
     return {"label": f"from the names of the files or folders: {listed(dict.fromkeys(labels))}"}
 
 
-def _own_roles(table: Table, usual: dict[str, str], main: Table, options: ReadOptions) -> dict[str, str]:
-    """Return another table's roles. Test often has more references than train, and may lack its targets or labels."""
-    ours = exported.roles(list(table.cells))
-    if (
-        ours
-        and exported.roles(list(main.cells))
-        and not options.given(*columns.OPTIONS)
-        and ("source" in ours) == ("source" in usual)
-    ):
-        return ours if table.is_export else columns.with_later_roles(table, ours, options)
-    present = {role: column for role, column in usual.items() if column in table.cells}
-    lacks_a_side = len(present.keys() & _REQUIRED_ROLES) < 2
-    if lacks_a_side and (table.width == 1 or set(table.cells) < set(main.cells)):
+def _roles_beside(main: Table, main_roles: Roles, table: Table, options: ReadOptions) -> Roles:
+    """Return the roles of another table's columns. A test split may lack its targets or its labels."""
+    roles = {role: column for role, column in main_roles.items() if column in table.cells}
+    is_complete = len(roles.keys() & REQUIRED) == 2
+    if not is_complete and (table.width == 1 or set(table.cells) < set(main.cells)):
         if not table.split:
             raise StyleVisError(
                 f"{table.file} lacks columns that {main.file} has. Give them the same columns, or leave it out. If "
                 "each line is one text, set --separator to none."
             )
-        if table.width > 1:
-            return present
-        first = "source" if "source" in usual else "text"
-        return {first: table.cells.columns[0]}
-    if lacks_a_side or table.named != main.named:
-        present = columns.roles(table, options)
-        target_is_source = usual.get("target", "") == present.get("source")
-        source_is_target = usual.get("source", "") == present.get("target")
-        if target_is_source or source_is_target or ("source" in present) != ("source" in usual):
-            raise StyleVisError(
-                f"{table.file} and {main.file} have different columns. Give them the same headings."
-            )
-    return columns.with_references(table, present, options)
+        return roles if table.width > 1 else {next(iter(main_roles)): table.cells.columns[0]}
+    if is_complete and table.named == main.named and not columns.export_roles(table, options):
+        return columns.with_references(roles, list(table.cells), options)
+    roles = columns.roles(table, options)
+    both_paired = "source" in roles and "source" in main_roles
+    is_reversed = both_paired and (
+        roles["source"] == main_roles["target"] or roles["target"] == main_roles["source"]
+    )
+    if is_reversed or ("source" in roles) != ("source" in main_roles):
+        raise StyleVisError(
+            f"{table.file} and {main.file} have different columns. Give them the same headings."
+        )
+    return roles
 
 
 def _styles(source: str, target: str) -> tuple[str, ...]:
-    """Return the columns' names, in the shortest form that keeps them apart."""
+    """Return the columns' names, in the shortest form in which they differ."""
     for shorten in (lambda column: names.stem(column).rpartition(".")[2], str.casefold):
         if len({shorten(source), shorten(target)} - {""}) == 2:
             return shorten(source), shorten(target)
@@ -177,11 +163,10 @@ def _styles(source: str, target: str) -> tuple[str, ...]:
 
 
 def _splits(values: pd.Series, file: str) -> pd.Series:
-    splits = values.str.strip().str.casefold().map(SPLIT_NAMES)
-    if splits.isna().any():
-        first = splits.isna().argmax()
+    splits = values.str.strip().str.casefold().map(names.SPLIT_NAMES)
+    if not (unknown := values[splits.isna()]).empty:
         raise StyleVisError(
-            f"{file}, line {values.index[first]}: {values.iloc[first]!r} is not a split. Write train, dev or test "
-            "there, or use --resplit."
+            f"{file}, line {unknown.index[0]}: {unknown.iloc[0]!r} is not a split. Write train, dev or test there, "
+            "or use --resplit."
         )
     return splits

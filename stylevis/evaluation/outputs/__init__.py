@@ -13,13 +13,13 @@ from pathlib import Path, PurePosixPath
 
 import pandas as pd
 
-from stylevis.datasets.archives import Files, is_archive
+from stylevis.datasets.archives import is_archive
 from stylevis.datasets.dataset import Dataset
 from stylevis.datasets.readers import gather, names
 from stylevis.datasets.readers.formats import structured
 from stylevis.errors import StyleVisError, listed
 from stylevis.evaluation.outputs import checking, cleaning, matching
-from stylevis.evaluation.outputs.matching import Matched
+from stylevis.evaluation.outputs.matching import Matched, OutputFile
 from stylevis.evaluation.rows import Rows
 from stylevis.evaluation.systems import System, check_name
 
@@ -33,22 +33,20 @@ def read(path: Path, rows: Rows, name: str = "", column: str | None = None) -> l
         log.warning("Not read as outputs, in %s: %s.", path.name, listed(not_data))
     if not contents:
         raise StyleVisError(f"{path} holds no file of outputs. Give a text file with an output on each line.")
-    groups = _by_system(contents)
-    holds_files = path.is_dir() or is_archive(path.name)
-    if holds_files and len(groups) == len(contents) and _are_directions(contents, rows, column):
-        groups = {PurePosixPath(next(iter(contents))).parent.name or path.resolve().name: contents}
-    if name and len(groups) > 1:
+    files = [OutputFile(file, content, column) for file, content in contents.items()]
+    by_system = _by_system(files)
+    is_folder = path.is_dir() or is_archive(path.name)
+    if is_folder and len(by_system) == len(files) and _are_directions(files, rows):
+        by_system = {PurePosixPath(files[0].name).parent.name or path.resolve().name: files}
+    if name and len(by_system) > 1:
         raise StyleVisError(
-            f"{path} holds {len(groups)} systems, so {name!r} cannot name it. Leave the name out."
+            f"{path} holds {len(by_system)} systems, so {name!r} cannot name it. Leave the name out."
         )
-    found = []
-    for own_name, own in groups.items():
-        if len(own) == 1:
-            matched = matching.match_file(*next(iter(own.items())), rows, column)
-        else:
-            matched = _both_directions(own_name, own, rows, column)
-        found.append(_system(name or own_name.removesuffix(".txt"), matched, rows))
-    return found
+    systems = []
+    for system, group in by_system.items():
+        matched = group[0].match(rows) if len(group) == 1 else _both_directions(system, group, rows)
+        systems.append(_system(name or system.removesuffix(".txt"), matched, rows))
+    return systems
 
 
 def from_texts(name: str, texts: Iterable[object], rows: Rows, column: str | None = None) -> System:
@@ -68,10 +66,26 @@ def from_texts(name: str, texts: Iterable[object], rows: Rows, column: str | Non
     return _system(name, matching.match_in_order(name, outputs, rows), rows)
 
 
+def _by_system(files: list[OutputFile]) -> dict[str, list[OutputFile]]:
+    """Group the files by name or by subfolder, below any folders that hold them all."""
+    paths = [PurePosixPath(file.name).parts for file in files]
+    while all(len(path) > 1 and path[0] == paths[0][0] for path in paths):
+        paths = [path[1:] for path in paths]
+    groups: dict[str, list[OutputFile]] = {}
+    for path, file in zip(paths, files, strict=True):
+        groups.setdefault(path[0], []).append(file)
+    return groups
+
+
+def _whole_split(rows: Rows, left_out: Iterable[int] = ()) -> Rows:
+    return replace(rows, limit=None, sample=None, max_words=None, left_out=tuple(left_out))
+
+
 def _system(name: str, matched: Matched, rows: Rows) -> System:
     """Clean and check all the outputs for the split, since a sample may be too small to show a fault."""
-    absent = tuple(at for at, row in enumerate(rows.in_split.index) if row not in matched.outputs)
-    whole = replace(rows, limit=None, sample=None, max_words=None, left_out=absent)
+    whole = _whole_split(
+        rows, (at for at, row in enumerate(rows.in_split.index) if row not in matched.outputs)
+    )
     outputs = [matched.outputs[row] for row in whole.chosen.index]
     failed = tuple(at for at, output in enumerate(outputs) if output is None)
     system = System(check_name(name), [output or "" for output in outputs], failed=failed)
@@ -80,63 +94,56 @@ def _system(name: str, matched: Matched, rows: Rows) -> System:
     return system.narrowed(whole, rows)
 
 
-def _by_system(contents: Files) -> dict[str, Files]:
-    """Group the files by name or by subfolder, below any folders that hold them all."""
-    parts = {file: PurePosixPath(file).parts for file in contents}
-    depth = 0
-    while len({own[depth] for own in parts.values()}) == 1 and all(
-        len(own) > depth + 1 for own in parts.values()
-    ):
-        depth += 1
-    groups: dict[str, Files] = {}
-    for file, content in contents.items():
-        groups.setdefault(parts[file][depth], {})[file] = content
-    return groups
-
-
-def _are_directions(contents: Files, rows: Rows, column: str | None) -> bool:
+def _are_directions(files: list[OutputFile], rows: Rows) -> bool:
     """Say whether a folder's files are one system's directions, and not a system each."""
-    if rows.dataset.paired or len(contents) == 1:
+    if rows.dataset.paired or len(files) == 1:
         return False
-
-    def matches(name: str, against: Rows) -> bool:
-        try:
-            return bool(matching.match_file(name, contents[name], against, column))
-        except StyleVisError:
-            return False
-
-    whole = replace(rows, limit=None, sample=None, max_words=None)  # a sample may go in one direction only
-    if any(matches(name, whole) for name in contents) or all(matches(name, rows) for name in contents):
+    whole = _whole_split(rows)  # a sample may go in one direction only
+    if any(file.fits(whole) for file in files) or all(file.fits(rows) for file in files):
         return False
-    return any(_fits(name, content, rows, column)[0] for name, content in contents.items())
+    return any(file.fits(direction) for direction in _directions(rows) for file in files)
 
 
-def _both_directions(system: str, contents: Files, rows: Rows, column: str | None) -> Matched:
+def _directions(rows: Rows) -> list[Rows]:
+    """Return the split's texts of each style."""
+    info, every = rows.dataset.info, rows.dataset.rows
+    return [
+        Rows(Dataset(replace(info, name=f"the {style} texts"), every[every["label"] == style]), rows.split)
+        for style in info.styles
+    ]
+
+
+def _both_directions(system: str, files: list[OutputFile], rows: Rows) -> Matched:
     """Join a file for each direction. Several files for one direction must agree."""
-    styles = rows.dataset.info.styles
     if rows.dataset.paired:
         raise StyleVisError(
-            f"The folder {system} holds {len(contents)} files, and {rows.dataset.name} goes in one direction. Give "
+            f"The folder {system} holds {len(files)} files, and {rows.dataset.name} goes in one direction. Give "
             "that folder itself, for a system in each file."
         )
+    styles, directions = rows.dataset.info.styles, _directions(rows)
     by_side: dict[int, tuple[str, Matched]] = {}
     unread = {}
-    for name, content in contents.items():
-        fitting, problem = _fits(name, content, rows, column)
-        if problem and not fitting:
-            unread[name] = problem
+    for file in files:
+        matches = {}
+        for side, direction in enumerate(directions):
+            try:
+                matches[side] = file.match(direction)
+            except StyleVisError as error:
+                problem = str(error)
+        if not matches:
+            unread[file.name] = problem
             continue
-        side = _side(name, fitting, rows)
-        first, matched = by_side.setdefault(side, (name, fitting[side]))
-        if matched.outputs != fitting[side].outputs:
+        side = _side(file.name, matches, rows)
+        first, matched = by_side.setdefault(side, (file.name, matches[side]))
+        if matched.outputs != matches[side].outputs:
             raise StyleVisError(
-                f"{first} and {name} both rewrite the {styles[side]} texts, and they differ. Keep one file for each "
-                f"direction in {system}. If they are two systems, give each a folder."
+                f"{first} and {file.name} both rewrite the {styles[side]} texts, and they differ. Keep one file for "
+                f"each direction in {system}. If they are two systems, give each a folder."
             )
-    for side in set(rows.sides) - set(by_side):
+    if missing := set(rows.sides) - set(by_side):
         raise StyleVisError(
-            f"{system} has no file for the {styles[side]} texts. Add one, with a line for each. "
-            f"{' '.join(map(str, unread.values()))}"
+            f"{system} has no file for the {styles[min(missing)]} texts. Add one, with a line for each. "
+            f"{' '.join(unread.values())}"
         )
     if unread:
         log.warning("Passed over, since they fit neither direction's texts: %s.", listed(unread))
@@ -145,43 +152,19 @@ def _both_directions(system: str, contents: Files, rows: Rows, column: str | Non
     return Matched(outputs, all(part.is_by_source for part in parts))
 
 
-def _fits(
-    name: str, content: bytes, rows: Rows, column: str | None
-) -> tuple[dict[int, Matched], StyleVisError | None]:
-    """Match a file to each style's texts. Return the matches, and why it does not fit the other style."""
-    fitting, problem = {}, None
-    for side, style in enumerate(rows.dataset.info.styles):
-        own = rows.dataset.rows[rows.dataset.rows["label"] == style]
-        one_style = Dataset(replace(rows.dataset.info, name=f"the {style} texts"), own)
-        try:
-            fitting[side] = matching.match_file(name, content, Rows(one_style, rows.split), column)
-        except StyleVisError as error:
-            problem = error
-    return fitting, problem
-
-
-def _side(name: str, fitting: dict[int, Matched], rows: Rows) -> int:
+def _side(file: str, matches: dict[int, Matched], rows: Rows) -> int:
     """Say which style's texts a file rewrites: by its sources or its length, else by its words, else by its name."""
-    if len(fitting) == 1:
-        return next(iter(fitting))
+    if len(matches) == 1:
+        return next(iter(matches))
     texts, styles = rows.dataset.rows["text"], rows.dataset.info.styles
     related = [
         side
-        for side, matched in fitting.items()
+        for side, matched in matches.items()
         if checking.are_related(list(matched.outputs.values()), texts[list(matched.outputs)])
     ]
     if len(related) == 1:
         return related[0]
-    if (side := _side_by_name(name, styles)) is not None:
-        return side
-    raise StyleVisError(
-        f"{name} could rewrite the {styles[0]} texts or the {styles[1]} ones. Name it like "
-        f"{styles[0]}-to-{styles[1]}.txt, or put each source and a tab before its output."
-    )
-
-
-def _side_by_name(file: str, styles: tuple[str, ...]) -> int | None:
-    """A style's name alone could be the source or the target. A number alone is the source, as in `test.0`."""
+    # A style's name alone could be the source or the target. A number alone is the source, as in `test.0`.
     sides = {"0": 0, "1": 1} | {" ".join(names.words(style)): side for side, style in enumerate(styles)}
     style = f"({'|'.join(map(re.escape, sides))})"
     name = " ".join(names.words(PurePosixPath(file).name))
@@ -190,4 +173,7 @@ def _side_by_name(file: str, styles: tuple[str, ...]) -> int | None:
     for pattern in (rf"\bfrom {style}\b", rf"\b{style} {style}\b", r"\b([01])\b"):
         if found := re.search(pattern, name):
             return sides[found[1]]
-    return None
+    raise StyleVisError(
+        f"{file} could rewrite the {styles[0]} texts or the {styles[1]} ones. Name it like "
+        f"{styles[0]}-to-{styles[1]}.txt, or put each source and a tab before its output."
+    )

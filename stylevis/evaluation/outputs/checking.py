@@ -18,13 +18,14 @@ from stylevis.language.coded import encode
 _STEM_LETTERS = 4
 _BLOCK = 2000  # rows. An output is compared with those of its own block, and with as many of each other split
 # An output is misplaced if its cosine with another row reaches the first, and beats that with its own by the second.
-_ALIKE, _MARGIN = 0.6, 0.35
+_LEAST_COSINE, _MARGIN = 0.6, 0.35
 # A file is refused if this many different rows, and this share of them, have their output elsewhere.
 _FEWEST_MISPLACED, _LEAST_SHARE = 8, 0.25
 _LEAST_RUN = 5  # misplaced outputs in a row, at one offset, are enough alone
-_LEAST_Z = 3
-# Outputs that fail that test are unrelated if this many are distinct, or if fewer rule out even this mean gain.
-_ENOUGH_TO_TELL, _FEWEST_TO_TELL, _LEAST_GAIN = 100, 20, 0.03
+_LEAST_Z = 3  # for outputs to be significantly more like their rows than like random ones
+_SMALLEST_SAMPLE = 20  # distinct outputs. Fewer are not tested
+_LARGE_SAMPLE = 100  # with fewer, failing the test is not enough: the data must also rule out this mean gain
+_LEAST_GAIN = 0.03
 
 
 def check(system: System, rows: Rows, is_by_source: bool) -> None:
@@ -34,8 +35,7 @@ def check(system: System, rows: Rows, is_by_source: bool) -> None:
     candidates = pd.concat([rows.chosen, other_splits])
     columns = dataset.all_text_columns[:2]
     outputs, *sides = _vectors(system.outputs, *(candidates[column] for column in columns))
-    own = _cosines(outputs, sides, np.arange(size))
-    partners = _partners(outputs, sides, own)
+    partners = _partners(outputs, sides)
     misplaced = np.flatnonzero(partners >= 0)
     start = _start_of_shift(partners)
     if start is not None or len(set(partners[misplaced])) >= max(_FEWEST_MISPLACED, _LEAST_SHARE * size):
@@ -48,10 +48,10 @@ def check(system: System, rows: Rows, is_by_source: bool) -> None:
             "are in the order of the rows, with none missing."
         )
     distinct = len(set(system.outputs))
-    if is_by_source or distinct < _FEWEST_TO_TELL:
+    if is_by_source or distinct < _SMALLEST_SAMPLE:
         return
-    gain, error = _gain_over_chance(outputs, sides)
-    if gain <= _LEAST_Z * error and (distinct >= _ENOUGH_TO_TELL or gain + 2 * error < _LEAST_GAIN):
+    gain, error = _gain_over_random_rows(outputs, sides)
+    if gain <= _LEAST_Z * error and (distinct >= _LARGE_SAMPLE or gain + 2 * error < _LEAST_GAIN):
         raise StyleVisError(
             f"The outputs of {system.name} are no more like their own {rows.split} rows of {dataset.name} than like "
             "other rows, so they seem to be for another split or dataset, or in another order. If they are right, "
@@ -62,7 +62,7 @@ def check(system: System, rows: Rows, is_by_source: bool) -> None:
 def are_related(outputs: Sequence[str | None], sources: pd.Series) -> bool:
     """Say whether the outputs are significantly more like their own sources than like other ones."""
     vectors, *sides = _vectors(outputs, sources)
-    gain, error = _gain_over_chance(vectors, sides)
+    gain, error = _gain_over_random_rows(vectors, sides)
     return gain > _LEAST_Z * error
 
 
@@ -77,7 +77,7 @@ def _vectors(outputs: Sequence[str | None], *sides: pd.Series) -> list[sparse.cs
     idf[stems[~vocabulary.is_word]] = 0
     weighted = [each @ sparse.diags(idf.astype(np.float32)) for each in present]
     lengths = [np.sqrt(each.power(2).sum(axis=1).A1).clip(min=1e-9) for each in weighted]
-    return [(sparse.diags(1 / own) @ each).tocsr() for own, each in zip(lengths, weighted, strict=True)]
+    return [(sparse.diags(1 / length) @ each).tocsr() for length, each in zip(lengths, weighted, strict=True)]
 
 
 def _cosines(outputs: sparse.csr_matrix, sides: list[sparse.csr_matrix], rows: np.ndarray) -> np.ndarray:
@@ -85,7 +85,7 @@ def _cosines(outputs: sparse.csr_matrix, sides: list[sparse.csr_matrix], rows: n
     return np.asarray(np.max([outputs.multiply(side[rows]).sum(axis=1).A1 for side in sides], axis=0))
 
 
-def _gain_over_chance(outputs: sparse.csr_matrix, sides: list[sparse.csr_matrix]) -> tuple[float, float]:
+def _gain_over_random_rows(outputs: sparse.csr_matrix, sides: list[sparse.csr_matrix]) -> tuple[float, float]:
     """Return how much nearer the outputs are to their own rows than to three far ones, with its standard error."""
     rows = np.arange(outputs.shape[0])
     others = [_cosines(outputs, sides, np.roll(rows, len(rows) // 2 + step)) for step in range(3)]
@@ -93,15 +93,16 @@ def _gain_over_chance(outputs: sparse.csr_matrix, sides: list[sparse.csr_matrix]
     return float(gains.mean()), float(gains.std() / np.sqrt(len(gains))) + 1e-6
 
 
-def _partners(outputs: sparse.csr_matrix, sides: list[sparse.csr_matrix], own: np.ndarray) -> np.ndarray:
+def _partners(outputs: sparse.csr_matrix, sides: list[sparse.csr_matrix]) -> np.ndarray:
     """Return the position of the row that each misplaced output belongs to, and -1 for any other."""
-    size = len(own)
+    size = outputs.shape[0]
+    in_place = _cosines(outputs, sides, np.arange(size))
     partners = np.full(size, -1)
     for block in np.array_split(np.arange(size), size // _BLOCK + 1):
-        suspects = block[own[block] <= 1 - _MARGIN]
+        suspects = block[in_place[block] <= 1 - _MARGIN]
         others = np.concatenate([block, np.arange(size, sides[0].shape[0])]) if block[0] == 0 else block
         cosines = np.max([(outputs[suspects] @ side[others].T).toarray() for side in sides], axis=0)
-        is_misplaced = cosines.max(axis=1) >= np.maximum(_ALIKE, own[suspects] + _MARGIN)
+        is_misplaced = cosines.max(axis=1) >= np.maximum(_LEAST_COSINE, in_place[suspects] + _MARGIN)
         partners[suspects[is_misplaced]] = others[cosines.argmax(axis=1)[is_misplaced]]
     return partners
 

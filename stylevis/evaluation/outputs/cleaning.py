@@ -1,7 +1,7 @@
 """Removing from outputs what no system meant as text.
 
 Some residues, such as special tokens, are never text. Others, such as a lead-in before a colon, may be, and are removed
-only where they are the whole file's habit. Whatever a row's source or references have too is text, and stays.
+only where much of the file has them. Whatever a row's source or references have too is text, and stays.
 """
 
 import re
@@ -35,14 +35,14 @@ _ANNOUNCEMENT = (
 )
 _WRAPPED = r"""(?s)\A(?:"(.*)"|“(.*)”|«(.*)»|\*\*(.*)\*\*|```\w*\n?(.*)```|\[['"](.*)['"]\])\Z"""
 _AFTERWORD = r"(?is)\n\s*\(?(?:note:|let me know|i hope (?:this|that)|would you like|feel free)[^\n]*\Z"
-_HABIT, _FEWEST_FOR_A_HABIT = 0.5, 3
+_FEWEST = 3  # outputs, to show that a residue is systematic
 # GPT-2's tokeniser writes each byte that is not printable as a letter from U+0100 onwards.
 _UNPRINTABLE_BYTES = [*range(33), *range(127, 161), 173]
 _BYTES = {256 + number: byte for number, byte in enumerate(_UNPRINTABLE_BYTES)}
 
 
 def _join_pieces(text: str) -> str:
-    """A mark stands for each space, and a space only parts the pieces of a word."""
+    """Join subword pieces, in which a mark stands for each space."""
     return re.sub("▁|</w>", " ", text.replace(" ", ""))
 
 
@@ -68,15 +68,15 @@ class _Residue:
     repair: Callable[[str], str] | None = None  # by default, what the pattern matches is cut out
     is_prose: bool = False
 
-    def is_in(self, output: str, own_texts: Sequence[str]) -> bool:
+    def is_in(self, output: str, row_texts: Sequence[str]) -> bool:
         found = re.search(self.pattern, output)
-        if not found or any(re.search(self.pattern, text) for text in own_texts):
+        if not found or any(re.search(self.pattern, text) for text in row_texts):
             return False
         if not self.is_prose:
             return True
         # Prose that mostly repeats the source's words is a rewrite of them.
-        said, known = set(words(found[0])), set(words(own_texts[0]))
-        return len(said & known) <= len(said) / 2
+        matched, source = set(words(found[0])), set(words(row_texts[0]))
+        return len(matched & source) <= len(matched) / 2
 
     def removed_from(self, output: str) -> str:
         text = self.repair(output) if self.repair else re.sub(self.pattern, "", output)
@@ -91,12 +91,12 @@ _RESIDUES = (
     _Residue("special tokens", _SPECIAL_TOKEN),
     _Residue("subword marks", r"(?<=[^\s@])@@(?: |$)| ##(?=\w)", 0.1),
     _Residue("subword marks", r"(?<!\S)▁|\S</w>", 0.1, _join_pieces),
-    _Residue("subword marks", " Ġ", _HABIT, _decode_bytes),
-    _Residue("an afterword", _AFTERWORD, _HABIT, is_prose=True),
+    _Residue("subword marks", " Ġ", 0.5, _decode_bytes),
+    _Residue("an afterword", _AFTERWORD, 0.5, is_prose=True),
     _Residue("an announcement", _ANNOUNCEMENT, is_prose=True),
-    _Residue("an announcement", r"\A[^:：\n]{1,100}(?::\**\s+|：\s*)(?=\S)", _HABIT, is_prose=True),
-    _Residue("numbering", r"\A\d+[.)] ", _HABIT),
-    _Residue("enclosing marks", _WRAPPED, _HABIT, _unwrap),
+    _Residue("an announcement", r"\A[^:：\n]{1,100}(?::\**\s+|：\s*)(?=\S)", 0.5, is_prose=True),
+    _Residue("numbering", r"\A\d+[.)] ", 0.5),
+    _Residue("enclosing marks", _WRAPPED, 0.5, _unwrap),
 )
 
 
@@ -105,15 +105,15 @@ def cleaned(system: System, rows: Rows) -> System:
     if rows.as_is:
         return system
     references = rows.references or [[]] * len(rows.inputs)
-    own_texts = [[source, *own] for source, own in zip(rows.inputs, references, strict=True)]
+    row_texts = [[source, *others] for source, others in zip(rows.inputs, references, strict=True)]
     outputs, removed = list(system.outputs), set[tuple[str, int]]()
     for residue in _RESIDUES:
-        having = [at for at, output in enumerate(outputs) if residue.is_in(output, own_texts[at])]
-        # An output that has lost this residue in a surer form shows the habit too.
-        count = len({*having, *(at for name, at in removed if name == residue.name)})
-        if residue.least_share and count < max(_FEWEST_FOR_A_HABIT, residue.least_share * len(outputs)):
+        found_in = [at for at, output in enumerate(outputs) if residue.is_in(output, row_texts[at])]
+        # An output that has lost this residue by a stricter pattern counts too.
+        count = len({*found_in, *(at for name, at in removed if name == residue.name)})
+        if residue.least_share and count < max(_FEWEST, residue.least_share * len(outputs)):
             continue
-        for at in (at for at in having if not (residue.is_prose and (residue.name, at) in removed)):
+        for at in (at for at in found_in if not (residue.is_prose and (residue.name, at) in removed)):
             outputs[at] = residue.removed_from(outputs[at])
             removed.add((residue.name, at))
     counts = Counter(name for name, _ in removed)

@@ -1,28 +1,24 @@
 """Which column of a file holds the outputs, and which row each one is for."""
 
 import logging
-import re
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import zip_longest
-from typing import NamedTuple
 
 import pandas as pd
 
-from stylevis.datasets.readers import formats, names
+from stylevis.datasets.readers import formats, join, names
 from stylevis.datasets.readers.decoding import text_lines
 from stylevis.datasets.readers.options import ReadOptions
 from stylevis.errors import StyleVisError, UnclearColumns, counted, listed, without_options
 from stylevis.evaluation.rows import Rows
 from stylevis.language.tokens import letters_and_digits
 
-_NOT_OUTPUTS = names.SOURCE | names.REFERENCE | {"target", "gold", "prompt", "instruction"}
-_IDS = {"id", "idx", "index", "uid", "uuid", "row", "key"}
-_METADATA = _IDS | names.NOT_TEXT | {"at", "label", "tokens", "reason", "status", "error"}
 _FINISHED = ("stop", "stop_sequence", "end_turn", "eos", "eos_token")  # in one server's words or another's
+_METADATA = ("id", "key", "metadata", "status")
 log = logging.getLogger(__name__)
-
-Positions = dict[int, int]  # for each row's index in the dataset, the position of its output in the file
 
 
 @dataclass(frozen=True)
@@ -31,140 +27,141 @@ class Matched:
     is_by_source: bool = False
 
 
-class _Layout(NamedTuple):
-    """What the lines of a file may stand for."""
+@dataclass(frozen=True)
+class OutputFile:
+    """A file that is parsed once, however many sets of rows it is tried against."""
 
     name: str
-    rows: list[int | None]  # for each line, its row's index; None where the user's file gave no row
+    content: bytes
+    column: str | None  # of the outputs, if the user has named it
+
+    def match(self, rows: Rows) -> Matched:
+        return match_table(self.name, self._tables, rows, self.column)
+
+    def fits(self, rows: Rows) -> bool:
+        with suppress(StyleVisError):
+            return bool(self.match(rows))
+        return False
+
+    @cached_property
+    def _tables(self) -> list[pd.DataFrame]:
+        """Return the likeliest way to split the file into cells, then others that count if they show the sources."""
+        if formats.is_known_by_suffix(self.name):
+            with without_options("Save the outputs in a file of their own."):
+                return [table.cells for table in formats.read(self.content, self.name, ReadOptions())]
+        lines = text_lines(self.content, self.name)
+        columns = zip_longest(*(line.split("\t") for line in lines), fillvalue="")
+        by_tabs = pd.DataFrame({str(number): cells for number, cells in enumerate(columns, 1)}, dtype="str")
+        is_tabbed = sum("\t" in line.strip() for line in lines) > sum(map(bool, lines)) / 2
+        tables = [
+            cells
+            for cells in self._read(ReadOptions())
+            if formats.suffix(self.name) in (".csv", ".tsv")
+            or any(map(_is_output_heading, cells))
+            or (is_tabbed and cells.shape[1] > 1)
+        ]
+        tables = tables or [by_tabs if is_tabbed else pd.DataFrame({"1": lines}, dtype="str")]
+        for separator in "\t,;|":
+            if sum(separator in line for line in lines) > len(lines) / 4 and separator in lines[0]:
+                tables += self._read(ReadOptions(separator=separator, header=False))
+        return [*tables, by_tabs]
+
+    def _read(self, options: ReadOptions) -> list[pd.DataFrame]:
+        with suppress(StyleVisError):  # an output may open a quotation that it never closes
+            return [table.cells for table in formats.read(self.content, self.name, options)]
+        return []
 
 
-def match_file(name: str, content: bytes, rows: Rows, column: str | None) -> Matched:
-    return match_table(name, list(_readings(content, name)), rows, column)
-
-
-def match_table(name: str, readings: list[pd.DataFrame], rows: Rows, column: str | None) -> Matched:
-    """Match outputs to the rows, by id, else by source, else by order. `readings` has the likeliest table first."""
-    if (
-        len(readings[0]) == 1 and min(readings[0].shape[1], len(rows.in_split)) > 3
-    ):  # one object, with a key for each row
-        readings = [pd.DataFrame({"key": readings[0].columns, "output": readings[0].iloc[0].array})]
-    for cells in readings:
-        source, absent = _source_column(cells, rows, column)
-        if source is not None and not absent:
-            outputs = _outputs(name, cells, column, source)
-            positions = _by_source(name, cells[source].tolist(), outputs, rows, _by_id(name, cells, rows))
-            return Matched({row: outputs[at] for row, at in positions.items()}, is_by_source=True)
-    cells = readings[0]
-    source, absent = _source_column(cells, rows, column)
+def match_table(name: str, tables: list[pd.DataFrame], rows: Rows, column: str | None) -> Matched:
+    """Match outputs to the rows, by id, else by source, else by order. The likeliest table comes first."""
+    first = tables[0]
+    if len(first) == 1 and min(first.shape[1], len(rows.in_split)) > 3:  # one object, with a key for each row
+        tables = [pd.DataFrame({"key": first.columns, "output": first.iloc[0].array})]
+    for cells in (*tables, tables[0]):  # the first that has all the sources, or else the likeliest
+        source, missing = _source_column(cells, rows, column)
+        if has_sources := source is not None and not missing:
+            break
     outputs = _outputs(name, cells, column, source)
-    if positions := _by_id(name, cells, rows):
-        return Matched({row: outputs[at] for row, at in positions.items()})
-    if source is not None:
+    positions = _by_id(name, cells, rows)
+    if has_sources:
+        positions = _by_source(name, cells[source].tolist(), outputs, rows, positions)
+    if positions:
+        return Matched({row: outputs[at] for row, at in positions.items()}, has_sources)
+    if missing:
         raise StyleVisError(
-            f"{name} has no output for {counted(len(absent), 'source')} of {rows.dataset.name}, the first being "
-            f"{absent[0][:80]!r}. Give an output for each, beside its source as the dataset has it."
+            f"{name} has no output for {counted(len(missing), 'source')} of {rows.dataset.name}, the first being "
+            f"{missing[0][:80]!r}. Give an output for each, beside its source as the dataset has it."
         )
-    has_heading = len(outputs) == len(rows.in_split) + 1 and (outputs[0] or "").casefold() in {
-        "0",
-        *names.OUTPUT,
-    }
-    return match_in_order(name, outputs[1:] if has_heading else outputs, rows)
+    headings = {"0", *names.vocabulary("output")}
+    has_header = len(outputs) == len(rows.in_split) + 1 and (outputs[0] or "").casefold() in headings
+    return match_in_order(name, outputs[1:] if has_header else outputs, rows)
 
 
 def match_in_order(name: str, outputs: Sequence[str | None], rows: Rows) -> Matched:
-    """Match outputs to whichever set of rows has as many. Blank lines at the end may be padding."""
-    filled = max((at for at, output in enumerate(outputs, 1) if output is None or output.strip()), default=0)
-    layouts = _layouts(rows)
-    readings: dict[tuple[str | None, ...], tuple[_Layout, Matched]] = {}
-    for layout in (layout for layout in layouts if filled <= len(layout.rows) <= len(outputs)):
-        by_row = {row: outputs[at] for at, row in enumerate(layout.rows) if row is not None}
-        readings.setdefault(tuple(by_row[row] for row in rows.chosen.index), (layout, Matched(by_row)))
-    if not readings:
-        raise _wrong_length(name, filled, rows, layouts)
-    if (
-        len(readings) > 1
-        and len(outputs) > filled
-        and len({len(each.rows) for each, _ in readings.values()}) > 1
-    ):
-        either = " or of ".join(f"{each.name} ({len(each.rows):,})" for each, _ in readings.values())
+    """Match outputs to whichever set of rows has as many."""
+    lengths, row_sets = join.lengths(outputs), _row_sets(rows)
+    matches: dict[
+        tuple[str | None, ...], tuple[str, int, Matched]
+    ] = {}  # by the outputs that each would score
+    for what, indices in row_sets:
+        if len(indices) in lengths:
+            by_row = {row: outputs[at] for row, at in join.by_order(indices, range(len(indices))).items()}
+            scored = tuple(by_row[row] for row in rows.chosen.index)
+            matches.setdefault(scored, (what, len(indices), Matched(by_row)))
+    if not matches:
+        whole = len(rows.in_split)
+        others = {len(indices): what for what, indices in reversed(row_sets) if len(indices) != whole}
+        also = (
+            f" ({listed(f'{size:,} for {what}' for size, what in sorted(others.items()))})" if others else ""
+        )
+        raise StyleVisError(
+            f"{name} has {counted(lengths.start, 'line')}, and the {rows.split} split of {rows.dataset.name} has "
+            f"{counted(whole, 'row')}{also}. Give one output a line, in the order of the rows, or choose other rows."
+        )
+    if len({size for _, size, _ in matches.values()}) > 1:
+        either = " or of ".join(f"{what} ({size:,})" for what, size, _ in matches.values())
         raise StyleVisError(
             f"{name} ends in blank lines, so it could have a line for each row of {either}. Remove the "
             "blank lines that are not outputs, or put each source and a tab before its output."
         )
-    return next(iter(readings.values()))[1]
+    _, _, likeliest = next(iter(matches.values()))
+    return likeliest
 
 
-def _layouts(rows: Rows) -> list[_Layout]:
-    """List the rows that are scored, the split, and the lines of the user's own files with the skipped ones."""
-    dataset, split, own = rows.dataset, rows.split, rows.in_split
-    every = dataset.rows[dataset.rows["file"].isin(set(own["file"]))]
-    mixed = set(every["file"][every["split"] != split])
-    order = {file: number for number, file in enumerate(own["file"].unique())}
-    skipped = [each for each in dataset.info.skipped if each.file in order and "header" not in each.reason]
-    in_split = [each for each in skipped if each.split == split or each.file not in mixed]
-    layouts = [
-        _Layout(f"the {split} split", list(own.index)),
-        _Layout("the rows within the limit of words", list(rows.eligible.index)),
-        _Layout(str(rows), list(rows.chosen.index)),
+def _row_sets(rows: Rows) -> list[tuple[str, list[int | None]]]:
+    """List the sets of rows that a file's lines may stand for. None is a line that the dataset skipped."""
+    dataset, split, in_split = rows.dataset, rows.split, rows.in_split
+    files = {file: number for number, file in enumerate(in_split["file"].unique())}
+    in_files = dataset.rows[dataset.rows["file"].isin(set(files))]
+    mixed = set(in_files["file"][in_files["split"] != split])
+    skipped = [each for each in dataset.info.skipped if each.file in files and "header" not in each.reason]
+    skipped_in_split = [each for each in skipped if each.split == split or each.file not in mixed]
+    row_sets = [
+        (f"the {split} split", list(in_split.index)),
+        ("the rows within the limit of words", list(rows.eligible.index)),
+        (str(rows), list(rows.chosen.index)),
     ]
-    for name, part, gaps in (
-        (f"the {split} split with its skipped rows", own, in_split),
-        (f"all of {listed(order, 3)}", every, skipped),
+    for what, part, gaps in (
+        (f"the {split} split with its skipped rows", in_split, skipped_in_split),
+        (f"all of {listed(files, 3)}", in_files, skipped),
     ):
         places = [*zip(part["file"], part["line"], part.index, strict=True)]
         places += [(gap.file, gap.line, None) for gap in gaps]
-        places.sort(key=lambda place: (order[place[0]], place[1]))
-        layouts.append(_Layout(name, [row for _, _, row in places]))
-    return layouts
+        places.sort(key=lambda place: (files[place[0]], place[1]))
+        row_sets.append((what, [row for _, _, row in places]))
+    return row_sets
 
 
-def _wrong_length(name: str, size: int, rows: Rows, layouts: Sequence[_Layout]) -> StyleVisError:
-    whole = len(rows.in_split)
-    others = {len(layout.rows): layout.name for layout in reversed(layouts) if len(layout.rows) != whole}
-    also = f" ({listed(f'{count:,} for {what}' for count, what in sorted(others.items()))})" if others else ""
-    return StyleVisError(
-        f"{name} has {counted(size, 'line')}, and the {rows.split} split of {rows.dataset.name} has "
-        f"{counted(whole, 'row')}{also}. Give one output a line, in the order of the rows, or choose other rows."
-    )
+def _mentions(heading: str, *roles: str) -> bool:
+    return bool(names.field_words(heading) & names.vocabulary(*roles))
 
 
-def _readings(content: bytes, name: str) -> Iterator[pd.DataFrame]:
-    """Yield the likeliest way to cut the file into cells, then others that count only if they show the sources."""
-    if formats.is_known_by_suffix(name):
-        with without_options("Save the outputs in a file of their own."):
-            yield from (table.cells for table in formats.read(content, name, ReadOptions()))
-        return
-    lines = text_lines(content, name)
-    columns = zip_longest(*(line.split("\t") for line in lines), fillvalue="")
-    by_tabs = pd.DataFrame({str(number): cells for number, cells in enumerate(columns, 1)}, dtype="str")
-    sniffed = _tables(content, name, ReadOptions())
-    is_tabbed = sum("\t" in line.strip() for line in lines) > sum(map(bool, lines)) / 2
-    is_sheet = formats.suffix(name) in (".csv", ".tsv")
-    if sniffed and (is_sheet or _headed_as_outputs(sniffed[0]) or (is_tabbed and sniffed[0].shape[1] > 1)):
-        yield sniffed[0]
-    else:
-        yield by_tabs if is_tabbed else pd.DataFrame({"1": lines}, dtype="str")
-    separators = [each for each in "\t,;|" if sum(each in line for line in lines) > len(lines) / 4]
-    for separator in (each for each in separators if each in lines[0]):
-        for header in (False, True):
-            yield from _tables(content, name, ReadOptions(separator=separator, header=header))
-    yield by_tabs
+def _is_output_heading(heading: str) -> bool:
+    return _mentions(heading, "output") and not _mentions(heading, *_METADATA)
 
 
-def _tables(content: bytes, name: str, options: ReadOptions) -> list[pd.DataFrame]:
-    try:
-        return [table.cells for table in formats.read(content, name, options)]
-    except StyleVisError:  # an output may open a quotation that it never closes
-        return []
-
-
-def _words(heading: str) -> set[str]:
-    """Return the words of a heading, or of the last part of a nested one, which may be numbered."""
-    return set(names.words(re.sub(r"\.\d+$", "", heading).rpartition(".")[2]))
-
-
-def _headed_as_outputs(cells: pd.DataFrame) -> list[str]:
-    return [column for column in cells if _words(column) & names.OUTPUT and not _words(column) & _METADATA]
+def _is_system_heading(heading: str) -> bool:
+    return _mentions(heading, "system") and names.field_words(heading) <= names.vocabulary("system")
 
 
 def _outputs(name: str, cells: pd.DataFrame, column: str | None, source: str | None) -> list[str | None]:
@@ -172,27 +169,26 @@ def _outputs(name: str, cells: pd.DataFrame, column: str | None, source: str | N
     if column is None or cells.shape[1] == 1:
         column = _output_column(name, cells, source)
     elif column not in cells:
-        raise UnclearColumns(f"{name} has no column {column!r}. Choose from: {listed(cells)}.", columns=cells)
+        raise UnclearColumns(f"{name} has no column {column!r}. Choose from: {listed(cells)}.", cells)
     outputs = cells[column].str.strip().astype(object)
-    for other, said in cells.items():
-        if other.endswith(("finish_reason", "stop_reason")):
-            outputs[~said.str.casefold().isin(_FINISHED) & ((said != "") | (outputs == ""))] = None
-        elif "error" in names.words(other):
-            outputs[(said != "") & (outputs == "")] = None
+    for heading, status in cells.items():
+        if heading.endswith(("finish_reason", "stop_reason")):
+            outputs[~status.str.casefold().isin(_FINISHED) & ((status != "") | (outputs == ""))] = None
+        elif "error" in names.words(heading):
+            outputs[(status != "") & (outputs == "")] = None
     return outputs.tolist()
 
 
 def _output_column(name: str, cells: pd.DataFrame, source: str | None) -> str:
     """Narrow the columns down by one test after another, passing over any test that would leave none."""
     candidates = [column for column in cells if column != source]
-    is_blank = {column: cells[column].eq("").all() for column in cells}
+    is_blank = cells.eq("").all()
     tests: list[Callable[[str], object]] = [
-        lambda column: not _words(column) & _METADATA,
+        lambda column: not _mentions(column, *_METADATA),
         lambda column: is_blank[column] or cells[column].str.contains(r"\pL").any(),
-        # A system's name, or its prompt, is the same in every row.
-        lambda column: cells[column].nunique() > 1 or not _words(column) <= {"system", "model", "name"},
-        lambda column: not _words(column) & _NOT_OUTPUTS or _words(column) & names.OUTPUT,
-        lambda column: column in _headed_as_outputs(cells),
+        lambda column: cells[column].nunique() > 1 or not _is_system_heading(column),
+        lambda column: _mentions(column, "output") or not _mentions(column, "source", "reference", "input"),
+        _is_output_heading,
         lambda column: not is_blank[column],
     ]
     for test in tests:
@@ -201,93 +197,72 @@ def _output_column(name: str, cells: pd.DataFrame, source: str | None) -> str:
         raise UnclearColumns(
             f"{name} has {len(candidates)} columns that could be the outputs: {listed(candidates)}. Name the right "
             "one with --output-column.",
-            columns=candidates,
+            candidates,
         )
     if cells.shape[1] > 2:
         log.warning("Scoring the column %s of %s.", candidates[0], name)
     return str(candidates[0])
 
 
-def _by_id(name: str, cells: pd.DataFrame, rows: Rows) -> Positions:
-    """Match by a column of ids that the dataset has too, or that number the rows from 0 or from 1."""
-    found: list[Positions] = []
-    for column in (column for column in cells if cells[column].is_unique):
-        if not (_words(column) & _IDS or column.casefold().endswith("id")):
-            continue
-        if positions := _by_own_ids(name, cells[column], rows):
-            return positions
-        numbers = cells[column].str.extract(r"(?<![\d.])(\d{1,9})(?:\.0)?\D*$")[0]
-        numbers = pd.to_numeric(numbers).to_numpy(float)
-        is_numbering = sorted(numbers) in (list(range(len(numbers))), list(range(1, len(numbers) + 1)))
-        layout = next((each for each in _layouts(rows) if len(each.rows) == len(numbers)), None)
-        if is_numbering and layout:
-            order = numbers.argsort().tolist()
-            found.append({row: at for row, at in zip(layout.rows, order, strict=True) if row is not None})
-    # A column that only counts the lines gives way to one that reorders them.
-    return min(found, key=lambda positions: [*positions.values()] == sorted(positions.values()), default={})
-
-
-def _by_own_ids(name: str, given: pd.Series, rows: Rows) -> Positions:
-    """Numbers are the dataset's ids only under the same heading, since they may as well count the rows."""
-    place = {value.strip(): at for at, value in enumerate(given)}
-    are_numbers = all(map(str.isdecimal, place))
-    for own in rows.dataset.info.kept:
-        ids = rows.in_split[own].str.strip()
-        absent = [value for value in ids[rows.chosen.index] if value not in place]
-        is_comparable = own.casefold() == str(given.name).casefold() or not are_numbers
-        if is_comparable and ids.is_unique and len(absent) < len(rows.inputs) / 2:
-            if absent:
-                raise StyleVisError(
-                    f"{name} has no output for the {own} {listed(absent, 5)}. Give one for each row."
-                )
-            return {row: place[value] for row, value in ids.items() if value in place}
-    return {}
-
-
 def _source_column(cells: pd.DataFrame, rows: Rows, output: str | None) -> tuple[str | None, list[str]]:
     """Return the column that holds most of the sources, if any does, with the sources that it lacks."""
     if cells.shape[1] < 2:
         return None, []
-    keys, absent = list(map(letters_and_digits, rows.inputs)), {}
-    others = names.REFERENCE | {"label", "gold"}
+    sources = [(text, letters_and_digits(text)) for text in rows.inputs]
+    missing = {}
     for column in cells:
-        if column not in (output, *_headed_as_outputs(cells)) and not _words(column) & others:
+        if not (column == output or _is_output_heading(column) or _mentions(column, "reference", "gold")):
             present = set(map(letters_and_digits, cells[column]))
-            absent[column] = [text for text, key in zip(rows.inputs, keys, strict=True) if key not in present]
-    best = min(absent, key=lambda column: len(absent[column]), default=None)
-    return (best, absent[best]) if best is not None and len(absent[best]) < len(keys) / 2 else (None, [])
+            missing[column] = [text for text, normalised in sources if normalised not in present]
+    best = min(missing, key=lambda column: len(missing[column]), default=None)
+    return (best, missing[best]) if best is not None and len(missing[best]) < len(sources) / 2 else (None, [])
 
 
-def _grouped(texts: Iterable[tuple[int, str]]) -> dict[str, list[tuple[int, str]]]:
-    groups: dict[str, list[tuple[int, str]]] = {}
-    for number, text in texts:
-        groups.setdefault(letters_and_digits(text), []).append((number, text))
-    return groups
+def _by_id(name: str, cells: pd.DataFrame, rows: Rows) -> join.Positions:
+    """Match by a column of ids that the dataset has too, or that number the rows from 0 or from 1."""
+    found = []
+    for column, ids in cells.items():
+        if not ((_mentions(column, "id", "key") or column.casefold().endswith("id")) and ids.is_unique):
+            continue
+        if positions := _by_dataset_ids(name, ids, rows):
+            return positions
+        numbers = pd.to_numeric(ids.str.extract(r"(?<![\d.])(\d{1,9})(?:\.0)?\D*$")[0]).to_numpy(float)
+        if sorted(numbers) in (list(range(len(ids))), list(range(1, len(ids) + 1))):
+            as_many = [indices for _, indices in _row_sets(rows) if len(indices) == len(ids)]
+            found += [join.by_order(indices, numbers.argsort().tolist()) for indices in as_many[:1]]
+    # A column that only counts the lines gives way to one that reorders them.
+    return min(found, key=lambda positions: [*positions.values()] == sorted(positions.values()), default={})
+
+
+def _by_dataset_ids(name: str, ids: pd.Series, rows: Rows) -> join.Positions:
+    """Match by a column that the dataset kept. Numbers need the same heading, since they may just count the rows."""
+    are_numbers = ids.str.strip().str.isdecimal().all()
+    for column in rows.dataset.info.kept:
+        row_ids = rows.in_split[column].str.strip()
+        if not row_ids.is_unique or (are_numbers and column.casefold() != str(ids.name).casefold()):
+            continue
+        positions = join.by_id(row_ids, ids)
+        missing = [row_ids[row] for row in rows.chosen.index if row not in positions]
+        if not missing:
+            return positions
+        if len(missing) < len(rows.chosen) / 2:
+            raise StyleVisError(
+                f"{name} has no output for the {column} {listed(missing, 5)}. Give one for each row."
+            )
+    return {}
 
 
 def _by_source(
-    name: str, sources: list[str], outputs: list[str | None], rows: Rows, by_id: Positions
-) -> Positions:
-    """Match by source. Rows that share one go by their ids, or else by their exact spelling and their order."""
+    name: str, sources: list[str], outputs: list[str | None], rows: Rows, by_id: join.Positions
+) -> join.Positions:
+    """Match by source, unless the ids agree with the sources. Ids also tell apart rows that share a source."""
     inputs = rows.dataset.rows[rows.input_column]
     if by_id and all(
         letters_and_digits(sources[at]) == letters_and_digits(inputs[row]) for row, at in by_id.items()
     ):
         return by_id
-    in_file, positions = _grouped(enumerate(sources)), Positions()
-    chosen, in_split = (_grouped(part[rows.input_column].items()) for part in (rows.chosen, rows.in_split))
-    in_dataset = _grouped(inputs.items()) if len(sources) > len(rows.in_split) else {}
-    for key in in_split.keys() & in_file.keys():
-        lines = sorted(in_file[key], key=lambda line: line[1])
-        pools = [pool[key] for pool in (in_split, chosen, in_dataset) if len(pool.get(key, ())) == len(lines)]
-        if pools:
-            own = sorted(pools[0], key=lambda row: row[1])
-            positions |= {row: at for (row, _), (at, _) in zip(own, lines, strict=True)}
-        elif len({outputs[at] for at, _ in lines}) == 1:
-            positions |= {row: lines[0][0] for row, _ in in_split[key]}
-        elif key in chosen:
-            raise StyleVisError(
-                f"{name} has {len(lines)} outputs for the source {lines[0][1][:80]!r}, which is in "
-                f"{counted(len(in_split[key]), 'row')}. Keep one output for each row, and one system in each file."
-            )
-    return positions
+    chosen = inputs[rows.chosen.index]
+    row_sets = [inputs[rows.in_split.index], chosen]
+    if len(sources) > len(rows.in_split):
+        row_sets.append(inputs)
+    return join.by_source(name, sources, outputs, chosen, row_sets)

@@ -15,7 +15,7 @@ from stylevis.charts import tables
 from stylevis.datasets import details, library
 from stylevis.datasets.dataset import Dataset
 from stylevis.datasets.readers import ReadOptions
-from stylevis.datasets.readers.delimited import SEPARATORS
+from stylevis.datasets.readers.formats.delimited import SEPARATORS
 from stylevis.errors import StyleVisError, UnclearColumns, UnequalLengths, control, counted, for_page
 from stylevis.ui.common import access, rows, show, state, text
 
@@ -32,17 +32,13 @@ def form() -> None:
     if not uploads:
         return
     batch = "+".join(upload.file_id for upload in uploads)
-    outcome = _turned(_read(uploads, batch, _options(batch)), batch)
-    columns = (
-        outcome.info.columns
-        if isinstance(outcome, Dataset)
-        else outcome.columns
-        if isinstance(outcome, UnclearColumns)
-        else ()
-    )
+    outcome = _with_styles(_read(uploads, batch, _options(batch)), batch)
     if isinstance(outcome, Dataset):
+        columns = outcome.info.columns
         _preview(outcome)
     else:
+        columns = outcome.columns if isinstance(outcome, UnclearColumns) else ()
+        st.session_state[f"{batch}:failed"] = True
         text.notice(for_page(outcome), "error")
     if isinstance(outcome, UnequalLengths):
         st.button(
@@ -53,8 +49,6 @@ def form() -> None:
         )
     known = st.session_state[f"{batch}:columns"] = columns or st.session_state.get(f"{batch}:columns", ())
     st.toggle("Swap the direction", key=f"{batch}:swap")
-    if isinstance(outcome, StyleVisError):
-        st.session_state[f"{batch}:failed"] = True
     with st.expander("Correct how the files are read", expanded=f"{batch}:failed" in st.session_state):
         _corrections(batch, known)
     if isinstance(outcome, Dataset):
@@ -74,8 +68,8 @@ def _typed_styles(batch: str) -> list[str]:
     return typed[::-1] if st.session_state.get(f"{batch}:swap") else typed
 
 
-def _turned(outcome: Dataset | StyleVisError, batch: str) -> Dataset | StyleVisError:
-    """Return it with any name that was typed for one style alone, and in the direction that was asked for."""
+def _with_styles(outcome: Dataset | StyleVisError, batch: str) -> Dataset | StyleVisError:
+    """Apply a name that was typed for one style alone, and the swap of direction."""
     if isinstance(outcome, StyleVisError):
         return outcome
     typed = _typed_styles(batch)
@@ -89,7 +83,7 @@ def _turned(outcome: Dataset | StyleVisError, batch: str) -> Dataset | StyleVisE
 
 
 def _read(uploads: Sequence[Any], batch: str, options: ReadOptions) -> Dataset | StyleVisError:
-    """Keep the result for the session, so that typing a name does not read the files again."""
+    """Read the uploads. The result is kept for the session, so that typing a name does not read the files again."""
     if st.session_state.get("upload", [None])[0] != (batch, options):
         with tempfile.TemporaryDirectory() as folder, st.spinner("Reading…"):
             paths = [Path(folder, str(number), files.bare_name(u.name)) for number, u in enumerate(uploads)]

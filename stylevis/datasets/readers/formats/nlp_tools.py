@@ -4,7 +4,7 @@ import re
 
 from stylevis.datasets.dataset import paired_columns
 from stylevis.datasets.readers.decoding import lines
-from stylevis.datasets.readers.formats.base import TextFormat
+from stylevis.datasets.readers.formats import TextFormat
 from stylevis.datasets.readers.table import Table, frame
 from stylevis.errors import StyleVisError
 
@@ -20,11 +20,11 @@ def _fasttext(text: str, file: str) -> Table:
             raise StyleVisError(f"{file}, line {number}: this text has {len(labels)} labels. Keep one.")
         if line.strip():
             rows.append((number, [re.sub(_FASTTEXT_LABEL, "", line).strip(), "".join(labels)]))
-    return Table(file, frame(rows, file, 2).set_axis(["text", "label"], axis="columns"))
+    return Table(file, frame(rows, file, ["text", "label"]))
 
 
 def _m2(text: str, file: str) -> Table:
-    """Each annotator's edits, applied to the sentence, give one reference."""
+    """Apply each annotator's edits to the sentence, which gives one reference."""
     sentences: list[tuple[int, list[str], dict[str, list[tuple[int, int, str]]]]] = []
     for number, line in enumerate(lines(text), 1):
         if line.startswith("S "):
@@ -46,20 +46,20 @@ def _m2(text: str, file: str) -> Table:
                     corrected[start:end] = correction.split()
             texts.append(" ".join(corrected))
         rows.append((number, texts))
-    cells = frame(rows, file)
-    return Table(file, cells.set_axis(paired_columns(cells.shape[1]), axis="columns"))
+    return Table(file, frame(rows, file, paired_columns(max(len(texts) for _, texts in rows))))
 
 
 def _fairseq(text: str, file: str) -> Table:
-    """An output is the first hypothesis: detokenised (D) where the log has that, or else as generated (H)."""
+    """Take each first hypothesis: detokenised (D) where the log has that, or else as generated (H)."""
     by_id: dict[str, tuple[int, dict[str, str]]] = {}
     for number, line in enumerate(lines(text), 1):
         if found := re.match(r"([SHD])-(\d+)\t(?:[^\t]*\t)?(.*)", line):
             by_id.setdefault(found[2], (number, {}))[1].setdefault(found[1], found[3])
     rows = [
-        (line, [id_, own.get("S", ""), own.get("D", own.get("H", ""))]) for id_, (line, own) in by_id.items()
+        (line, [id_, texts.get("S", ""), texts.get("D", texts.get("H", ""))])
+        for id_, (line, texts) in by_id.items()
     ]
-    return Table(file, frame(rows, file, 3).set_axis(["id", "source", "output"], axis="columns"))
+    return Table(file, frame(rows, file, ["id", "source", "output"]))
 
 
 FASTTEXT = TextFormat(name="fastText", pattern=rf"\A\s*.{{0,10000}}?{_FASTTEXT_LABEL}", read=_fasttext)

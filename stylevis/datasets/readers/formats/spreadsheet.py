@@ -8,11 +8,10 @@ from collections.abc import Iterator
 from typing import Any
 
 from stylevis.datasets import limits
-from stylevis.datasets.readers.formats.base import BinaryFormat
-from stylevis.datasets.readers.header import filled, to_table
+from stylevis.datasets.readers import join, names
+from stylevis.datasets.readers.formats import BinaryFormat, delimited
 from stylevis.datasets.readers.options import ReadOptions
 from stylevis.datasets.readers.table import Row, Table, as_text
-from stylevis.datasets.splits import SPLIT_NAMES
 from stylevis.errors import StyleVisError, listed
 
 
@@ -30,7 +29,7 @@ def read(content: bytes, name: str, options: ReadOptions) -> list[Table]:
             tables = []
             for title in titles:
                 label = f"{name}/{title}" if len(titles) > 1 else name
-                table = to_table(_rows(values[title], formulas[title]), label, options)
+                table = delimited.from_rows(_rows(values[title], formulas[title]), label, options)
                 table.choices = {"sheet": listed(titles)} | table.choices
                 table.options = ("sheet", "header")
                 tables.append(table)
@@ -52,7 +51,7 @@ def _choose(book: Any, name: str, wanted: str | None) -> list[str]:
     tables = [
         sheet.title for sheet in book.worksheets if sheet.sheet_state == "visible" and _holds_table(sheet)
     ]
-    if len(tables) > 1 and not all(title.strip().casefold() in SPLIT_NAMES for title in tables):
+    if len(tables) > 1 and not all(title.strip().casefold() in names.SPLIT_NAMES for title in tables):
         raise StyleVisError(f"{name} has several sheets with data. Give --sheet one of: {listed(tables)}.")
     return tables or titles[:1]
 
@@ -65,19 +64,16 @@ def _holds_table(sheet: Any) -> bool:
 
 
 def _rows(values: Any, formulas: Any) -> Iterator[Row]:
-    """A text that starts with `=` is saved as a formula; where no result was saved, the text is the cell."""
+    """Yield the rows. A text that starts with `=` is saved as a formula with no result, and is read as typed."""
     values.reset_dimensions()
     formulas.reset_dimensions()
     for line, (row, typed) in enumerate(zip(values.rows, formulas.values, strict=True), 1):
         cells = []
         for cell, formula in zip(row, typed, strict=True):
             has_no_result = cell.value is None and cell.data_type == "n"
-            cells.append(_cell(formula if has_no_result else cell.value))
-        yield line, cells[: filled(cells)]
-
-
-def _cell(value: object) -> str:
-    return re.sub(r"(?:_x000D_|\r)\n?", "\n", as_text(value))
+            text = as_text(formula if has_no_result else cell.value)
+            cells.append(re.sub(r"(?:_x000D_|\r)\n?", "\n", text))
+        yield line, cells[: join.lengths(cells).start]
 
 
 XLSX = BinaryFormat(name="xlsx", suffixes=(".xlsx", ".xlsm"), magic=b"PK\x03\x04", read=read)

@@ -4,6 +4,7 @@ import io
 import json
 import re
 from collections.abc import Iterable, Iterator, Mapping
+from itertools import chain, islice
 from typing import Any
 
 import numpy as np
@@ -13,41 +14,33 @@ import pyarrow.parquet as pq
 
 from stylevis.datasets import limits
 from stylevis.datasets.readers import exported, names
-from stylevis.datasets.readers.formats.base import BinaryFormat, TextFormat
-from stylevis.datasets.readers.header import unique
-from stylevis.datasets.readers.table import Row, Table, as_text, frame
-from stylevis.datasets.splits import SPLIT_NAMES
+from stylevis.datasets.readers.formats import BinaryFormat, TextFormat
+from stylevis.datasets.readers.options import ReadOptions
+from stylevis.datasets.readers.table import Row, Table, as_text, empty_file, frame, unique
 from stylevis.errors import StyleVisError, listed
 
 Record = tuple[int, Any]  # a line number and what stands there
-LONGEST_LIST = 100  # a longer one is an embedding or the like, and is passed over
+_LONGEST_LIST = 100  # a longer one is an embedding or the like, and is passed over
 _DECODER = json.JSONDecoder(parse_float=str, parse_int=str, strict=False)  # numbers stay as typed
 _VALUE_START = re.compile(r"[^\s,\ufeff]")
 
 
-def from_records(records: Iterable[Record], name: str) -> Table:
-    columns: dict[str, int] = {}
+def _from_records(records: Iterable[Record], name: str) -> Table:
+    columns: dict[str, str] = {}  # every field so far, in order
     fullest: list[str] = []  # a first record that lacks a key must not change which column comes first
 
     def rows() -> Iterator[Row]:
         for line, record in records:
-            if isinstance(record, str):
-                record = [record]
-            if not isinstance(record, Mapping | list | tuple):
+            if not isinstance(record, str | Mapping | list | tuple):
                 raise StyleVisError(
                     f"{name}, line {line}: a row must be a text, an object or a list of texts."
                 )
-            cells = [""] * len(columns)
-            fields = dict(_flatten(record, "", 0, name, line))
+            fields = dict(_flatten([record] if isinstance(record, str) else record, "", 0, name, line))
             if len(fields) > len(fullest):
                 fullest[:] = fields
-            for key, text in fields.items():
-                index = columns.setdefault(key, len(columns))
-                if index == len(cells):
-                    limits.check_columns(len(columns), name)
-                    cells.append("")
-                cells[index] = text
-            yield line, cells
+            columns.update(fields)
+            limits.check_columns(len(columns), name)
+            yield line, [fields.get(key, "") for key in columns]
 
     try:
         cells = frame(rows(), name)
@@ -56,9 +49,9 @@ def from_records(records: Iterable[Record], name: str) -> Table:
             f"{name} holds a text that is not valid Unicode ({error}). Correct it."
         ) from error
     if cells.empty:
-        raise StyleVisError(f"{name} is empty. Give a file with a row for each pair or text.")
+        raise empty_file(name)
     order = list(dict.fromkeys([*fullest, *columns]))
-    cells = cells[[columns[key] for key in order]].set_axis(unique(order), axis="columns")
+    cells = cells.set_axis(list(columns), axis="columns")[order].set_axis(unique(order), axis="columns")
     return Table(name, cells, named=not all(key.isdigit() for key in columns))
 
 
@@ -68,7 +61,7 @@ def _flatten(value: Any, key: str, depth: int, name: str, line: int) -> Iterator
         return
     if depth >= limits.NESTING:
         raise limits.too_deep(name, line)
-    if not isinstance(value, Mapping) and key and len(value) > LONGEST_LIST:
+    if not isinstance(value, Mapping) and key and len(value) > _LONGEST_LIST:
         return
     items = value.items() if isinstance(value, Mapping) else enumerate(value, 1)
     for inner, item in items:
@@ -81,24 +74,23 @@ def _flatten(value: Any, key: str, depth: int, name: str, line: int) -> Iterator
         yield from _flatten(item, inner_key, depth + 1, name, line)
 
 
-def read_json(text: str, name: str) -> Table:
-    """Read one document, or many in a row. In one that is not a plain list, a row's line is its position."""
-    start = len(text) - len(text.lstrip())
-    if re.compile(r"\[\s*[{\[]").match(text, start) and text.rstrip().endswith("]"):
-        return from_records(_numbered(_values(text, name, start + 1, text.rindex("]"))), name)
-    values = _values(text, name, start, len(text))
-    first, second = next(values, None), next(values, None)
-    if first and not second:
-        return from_records(enumerate(_unwrap(first[1]), 1), name)
-    return from_records(_values(text, name, start, len(text)), name)
+def _read_json(text: str, name: str) -> Table:
+    table = _from_records(_json_records(text, name), name)
+    table.is_export = text.startswith(f'{exported.JSON_LINE}"')
+    return table
 
 
-def _numbered(records: Iterator[Record]) -> Iterator[Record]:
-    """Where rows share a line, their positions say more."""
-    last = 0
-    for line, record in records:
-        last = max(line, last + 1)
-        yield last, record
+def _json_records(text: str, name: str) -> Iterator[Record]:
+    """Yield the records of one document, or of many in a row. Outside a plain list, their lines are positions."""
+    if (start := re.match(r"\s*\[(?=\s*[{\[])", text)) and text.rstrip().endswith("]"):
+        last = 0
+        for line, record in _values(text, name, start.end(), text.rindex("]")):
+            last = max(line, last + 1)  # records that share a line are numbered on from it
+            yield last, record
+        return
+    values = _values(text, name, 0, len(text))
+    first = list(islice(values, 2))
+    yield from enumerate(_unwrap(first[0][1]), 1) if len(first) == 1 else chain(first, values)
 
 
 def _values(text: str, name: str, position: int, end: int) -> Iterator[Record]:
@@ -128,7 +120,7 @@ def _unwrap(document: Any) -> list[Any]:
     values = list(document.values())
     nested = {key: value for key, value in document.items() if isinstance(value, list | dict)}
     # {"train": [...], "test": [...]}
-    if nested and all(key.casefold() in SPLIT_NAMES for key in nested):
+    if nested and all(key.casefold() in names.SPLIT_NAMES for key in nested):
         return _rows_of_splits(nested)
     # {"columns": [...], "data": [[...], ...]}
     if isinstance(document.get("columns"), list) and isinstance(document.get("data"), list):
@@ -166,20 +158,20 @@ def _rows_of_splits(parts: dict[str, Any]) -> list[dict[str, Any]]:
 
 
 def _rows_of_labels(lists: dict[str, list[str]]) -> list[dict[str, str]]:
-    if any(names.denotes(key, names.SOURCE | names.TARGET | names.TEXT) for key in lists):
+    if names.select(lists, "source", "target", "text"):
         sizes = listed(f"{key} has {len(texts):,}" for key, texts in lists.items())
         raise StyleVisError(f"The lists cannot be paired, since {sizes}. Put back the missing texts.")
     return [{"text": text, "label": label} for label, texts in lists.items() for text in texts]
 
 
-def read_parquet(content: bytes, name: str) -> Table:
+def _read_parquet(content: bytes, name: str, options: ReadOptions) -> list[Table]:
     try:
         file = pq.ParquetFile(io.BytesIO(content))
         limits.check_rows(file.metadata.num_rows, name)
-        table = from_records(enumerate(_parquet_rows(file, name), 1), name)
+        table = _from_records(enumerate(_parquet_rows(file, name), 1), name)
         table.details = (file.schema_arrow.metadata or {}).get(exported.DETAILS)
         table.is_export = table.details is not None
-        return table
+        return [table]
     except (pa.ArrowException, OSError) as error:
         raise StyleVisError(f"{name} is not a readable Parquet file ({error}). Save it again.") from error
 
@@ -201,7 +193,7 @@ def _parquet_rows(file: pq.ParquetFile, name: str) -> Iterator[dict[str, Any]]:
 
 
 def _name_labels(row: dict[str, Any], labels: dict[str, list[str]]) -> dict[str, Any]:
-    """A number that has no name, such as the -1 of a withheld label, becomes blank."""
+    """Replace labels' numbers by their names. One with no name, such as a withheld label's -1, becomes blank."""
     for column, known in labels.items():
         row = row | {column: dict(enumerate(known)).get(row.get(column, -1))}
     return row
@@ -219,26 +211,14 @@ def from_memory(data: Any, name: str) -> Table:
         records = (_name_labels(row, labels) for row in data)
     else:
         records = data
-    return from_records(enumerate(records, 1), name)
-
-
-def _read_json_file(text: str, name: str) -> Table:
-    table = read_json(text, name)
-    table.is_export = text.startswith(f'{exported.JSON_LINE}"')
-    return table
+    return _from_records(enumerate(records, 1), name)
 
 
 JSON = TextFormat(
     name="JSON",
     suffixes=(".json", ".jsonl", ".ndjson"),
     pattern=r'\A\s*\[?\s*\{\s*"[^"]*"\s*:',
-    read=_read_json_file,
-    rank=2,
-)
-PARQUET = BinaryFormat(
-    name="Parquet",
-    suffixes=(".parquet",),
-    magic=b"PAR1",
-    read=lambda content, name, _: [read_parquet(content, name)],
+    read=_read_json,
     rank=1,
 )
+PARQUET = BinaryFormat(name="Parquet", suffixes=(".parquet",), magic=b"PAR1", read=_read_parquet, rank=1)
