@@ -543,13 +543,13 @@ def test_options_name_a_file_of_texts_and_one_of_labels(read):
         read(files, text="x", labelled=True)
 
 
-def test_aligned_files_whose_names_say_nothing_need_a_source(tmp_path):
+def test_aligned_files_whose_names_say_nothing_need_a_source(run, tmp_path):
     paths = [tmp_path / f"{name}.txt" for name in "abc"]
     for path in paths:
         path.write_text("\n".join(f"{text} {path.stem}" for text in ("red apples", "old ships", "warm tea")))
-    with pytest.raises(stylevis.StyleVisError, match="--source"):
-        stylevis.load(*paths)
-    assert stylevis.load(*paths, source="a").records()[0]["references"] == ["red apples b", "red apples c"]
+    assert "--source" in run("add", "mine", *paths, status=2).err
+    run("add", "mine", *paths, "--source", "a.txt")
+    assert library.load("mine").records()[0]["references"] == ["red apples b", "red apples c"]
 
 
 def test_a_lookup_table_joins_records_that_share_a_line(read):

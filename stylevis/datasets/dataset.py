@@ -163,7 +163,7 @@ class Dataset:
 
     @staticmethod
     def sample_positions(rows: int, size: int) -> np.ndarray:
-        """Return a seeded sample's positions. A larger sample contains a smaller one, so their texts are parsed once."""
+        """Return seeded positions. A larger sample contains a smaller one, so their texts are parsed once."""
         return np.sort(np.random.default_rng(SEED).permutation(rows)[:size])
 
     @cached_property

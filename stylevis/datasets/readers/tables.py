@@ -140,7 +140,8 @@ def _roles_beside(main: Table, main_roles: Roles, table: Table, options: ReadOpt
                 "each line is one text, set --separator to none."
             )
         return roles if table.width > 1 else {next(iter(main_roles)): table.cells.columns[0]}
-    if is_complete and table.named == main.named and not columns.export_roles(table, options):
+    are_exports = columns.export_roles(table, options) and columns.export_roles(main, options)
+    if is_complete and table.named == main.named and not are_exports:
         return columns.with_references(roles, list(table.cells), options)
     roles = columns.roles(table, options)
     both_paired = "source" in roles and "source" in main_roles

@@ -134,7 +134,6 @@ def _quoting(text: str, file: str, separator: str, given: bool | None) -> str:
         return _UNQUOTED
     if '"' not in text:
         return _QUOTED
-    unquoted_widths = Counter(line.count(separator) + 1 for line in lines(text) if line != "\n")
     has_quoted_header = bool(re.match(rf'"\w*"({re.escape(separator)}"\w*")+\n', text))
     failures = []
     for quoting in (_QUOTED, _ESCAPED) if '\\"' in text else (_QUOTED,):
@@ -143,13 +142,20 @@ def _quoting(text: str, file: str, separator: str, given: bool | None) -> str:
         except BrokenQuotes as error:
             failures.append(error)
             continue
-        if given or separator != "\t" or (unquoted_widths != widths and len(unquoted_widths) > 1):
+        if given or separator != "\t":
+            return quoting
+        unquoted_widths = _unquoted_widths(text, separator)
+        if unquoted_widths != widths and len(unquoted_widths) > 1:
             return quoting
         is_unclear = unquoted_widths != widths and not has_quoted_header
         return quoting if _tsv_is_quoted(text, file, max(widths), is_unclear) else _UNQUOTED
-    if given or has_quoted_header or (separator != "\t" and len(unquoted_widths) > 1):
+    if given or has_quoted_header or (separator != "\t" and len(_unquoted_widths(text, separator)) > 1):
         raise failures[0]
     return _UNQUOTED
+
+
+def _unquoted_widths(text: str, separator: str) -> Counter[int]:
+    return Counter(line.count(separator) + 1 for line in lines(text) if line != "\n")
 
 
 def _tsv_is_quoted(text: str, file: str, width: int, is_unclear: bool) -> bool:
