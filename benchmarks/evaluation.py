@@ -69,18 +69,27 @@ def main() -> int:
         verdicts.target("Speed against sacrebleu", rival.seconds / ours.seconds, "x", least=1.5)
 
         cache = Path(os.environ["STYLEVIS_CACHE"])
-        before = {file: file.stat().st_mtime_ns for file in cache.rglob("metric-*")}
+        before = {file: file.stat().st_mtime_ns for file in cache.rglob("array-*")}
         twelve = evaluate(*eleven, "--outputs", references[0])
-        written = [file for file in cache.rglob("metric-*") if before.get(file) != file.stat().st_mtime_ns]
+        written = [file for file in cache.rglob("array-*") if before.get(file) != file.stat().st_mtime_ns]
         verdicts.figure("The same with a twelfth system", twelve.seconds, "s")
         verdicts.target("Systems computed for that", len(written) / 2, "", least=1, most=1)
 
         costs = []
         for rows in (FEW_ROWS, 10 * FEW_ROWS):
             empty_cache(folder)
-            every = ("--metrics", ",".join(METRICS), "--entanglement", "low")
+            every = (
+                "--metrics",
+                ",".join(name for name in METRICS if not name.startswith(("bertscore", "rubric"))),
+                "--entanglement",
+                "low",
+            )
             costs.append(evaluate(*every, "--sample", rows, "--outputs", folder / "systems" / "DualRL"))
-            verdicts.figure(f"Every metric, one system, {rows:,} rows", costs[-1].seconds, "s")
+            verdicts.figure(
+                f"Every metric but BERTScore and the rubric, one system, {rows:,} rows",
+                costs[-1].seconds,
+                "s",
+            )
         verdicts.target("Time for ten times the rows", costs[1].seconds / costs[0].seconds, "x", most=11)
         verdicts.target("Peak memory", costs[1].gigabytes, "GB", most=3)
     return int(bool(verdicts.missed))

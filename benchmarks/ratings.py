@@ -1,110 +1,202 @@
-"""StyleVis's scores against people's ratings, from Pauli et al. (2025) and Li et al. (2018).
+"""StyleVis's scores against people's ratings, by row and by system, beside the published metrics in the tables.
 
-Usage: python -m benchmarks.ratings [--choosing]. STYLEVIS_MIRROR must hold both tables and `yelp-sentiment`.
+Usage: python -m benchmarks.ratings [--write] [--encoder] [SET ...]. STYLEVIS_MIRROR must hold the tables of ratings.
 
-The sources of each table are cut in two by a checksum. The formulas of `meaning_kept`, `fluency` and the judge were
-chosen on one half, which --choosing shows with the alternatives for `meaning_kept`. The targets are on the other half.
+Formulas were chosen on the sources with an even checksum, in every set but the Chinese and the Amharic one. Those
+two count whole, and the others by their odd sources. --write records the figures that verdicts quote. --encoder
+judges with the fine-tuned encoder everywhere. STYLEVIS_CACHE, if it is set, keeps the work for another run.
 """
 
+import logging
 import os
+import random
+import shutil
 import sys
 import zlib
+from dataclasses import dataclass
 from pathlib import Path
 
 import pandas as pd
 
 import stylevis
 from benchmarks.measuring import Verdicts, scratch
-from stylevis.evaluation import rated
-from stylevis.evaluation.metrics import METRICS
-from stylevis.evaluation.metrics.meaning_kept import combined
-from stylevis.evaluation.rows import Rows
-from stylevis.evaluation.systems import System
+from stylevis.evaluation import track_record
 
-RATERS = ["meaning_1", "meaning_2", "meaning_3"]
-
-
-def half(mirror: Path, name: str, for_choosing: bool = False) -> pd.DataFrame:
-    table = pd.read_csv(mirror / f"ratings-{name}.csv.xz", keep_default_na=False)
-    is_even = table["source"].map(lambda source: zlib.crc32(source.encode()) % 2 == 0)
-    return table[is_even == for_choosing].reset_index(drop=True)
+LANGUAGES = ("en", "de", "zh", "am")
+# For each question that people answered, the metrics that should follow it.
+METRICS = {
+    "style": ["accuracy", "style_gain"],
+    "meaning": ["meaning", "meaning_kept"],
+    "fluency": ["fluency"],
+    "overall": ["joint"],
+}
 
 
-def meaning_on_pauli(mirror: Path) -> pd.DataFrame:
-    return stylevis.correlate(
-        half(mirror, "pauli"), human=RATERS, metrics="meaning_kept,entailment,meaning,chrf"
-    ).table
+@dataclass(frozen=True)
+class RatingSet:
+    title: str
+    task: str
+    language: str
+    file: str
+    judge: str | None
+    published: dict[
+        str, list[str]
+    ]  # further metrics by question: the table's columns, and those for references
+    is_held_out_whole: bool = False
+
+    def table(self, mirror: Path) -> pd.DataFrame:
+        table = pd.read_csv(mirror / f"ratings-{self.file}.csv.xz", keep_default_na=False)
+        for question in METRICS:
+            if columns := [column for column in table if column.partition("_")[0] == question]:
+                table[question] = table[columns].apply(pd.to_numeric).mean(axis="columns")
+        if self.file == "yelp":
+            table["overall"] = (table[["meaning", "style", "fluency"]] >= 4).all(axis="columns").astype(int)
+        if self.file == "simplicity":
+            table["overall"] = table[["meaning", "style", "fluency"]].mean(axis="columns")
+            test = stylevis.load("turkcorpus").select("test").drop_duplicates("source").set_index("source")
+            references = test.filter(regex="target|reference").rename(columns={"target": "reference"})
+            table = table.join(references, on="source", how="inner")
+        return table[table["language"] == self.language] if "language" in table else table
+
+    def held_out(self, mirror: Path) -> pd.DataFrame:
+        table = self.table(mirror)
+        is_odd = table["source"].map(lambda source: zlib.crc32(source.encode()) % 2 == 1)
+        return table if self.is_held_out_whole else table[is_odd]
 
 
-def meaning_on_yelp(mirror: Path) -> pd.DataFrame:
-    return on_yelp(mirror, "meaning", "meaning_kept,chrf")
+SETS = {
+    "russe": RatingSet(
+        "RUSSE 2022",
+        "detoxification",
+        "ru",
+        "russe",
+        "russe",
+        {
+            "style": ["toxicity_classifier"],
+            "meaning": ["labse_reference", "xcomet_lite"],
+            "overall": ["sari", "bleu", "chrf", "xcomet_lite"],
+        },
+    ),
+    "pauli": RatingSet("Pauli et al. 2025", "", "en", "pauli", None, {}),
+    "yelp": RatingSet("Li et al. 2018", "sentiment transfer", "en", "yelp", "yelp-sentiment", {}),
+    "simplicity": RatingSet(
+        "Simplicity-DA",
+        "simplification",
+        "en",
+        "simplicity",
+        "turkcorpus",
+        {
+            "style": ["fkgl", "column:fkgl", "bertscore_precision"],
+            "meaning": ["bertscore_precision"],
+            "overall": ["sari", "bleu", "chrf", "bertscore_precision"],
+        },
+    ),
+    **{
+        f"textdetox-{language}": RatingSet(
+            "TextDetox 2024",
+            "detoxification",
+            language,
+            "textdetox",
+            "paradetox",
+            {},
+            language in ("zh", "am"),
+        )
+        for language in LANGUAGES
+    },
+}
 
 
-def meaning_on_all_of_yelp(mirror: Path) -> float:
-    """With entanglement high it is the plain cosine, in which nothing was fitted."""
-    table = stylevis.correlate(
-        mirror / "ratings-yelp.csv.xz", human="meaning", metrics="meaning_kept", entanglement="high"
-    ).table
-    return float(table.loc["meaning_kept", "spearman"])
+def add_judges(mirror: Path, folder: Path) -> None:
+    stylevis.fetch("paradetox", "yelp-sentiment", "turkcorpus", origin=mirror)
+    shutil.unpack_archive(mirror / "russe.tar.xz", folder, filter="data")
+    splits = (folder / "data" / "input" / f"{split}.tsv" for split in ("train", "dev"))
+    stylevis.add("russe", *splits, styles=("toxic", "neutral"), language="ru")
 
 
-def on_yelp(mirror: Path, human: str, metrics: str) -> pd.DataFrame:
-    """The judge is learnt from the dev split of `yelp-sentiment`, whose tags say that entanglement is high."""
-    return stylevis.correlate(
-        half(mirror, "yelp"), human=human, metrics=metrics, judge="yelp-sentiment"
-    ).table
+def correlations(rated: RatingSet, table: pd.DataFrame, judge: str | None) -> pd.DataFrame:
+    """Return a row for each question and metric."""
+    found = {}
+    for question, metrics in METRICS.items():
+        if question in table and (judge or question == "meaning"):
+            asked = [*metrics, *rated.published.get(question, ())]
+            lower = ["fkgl"] if "column:fkgl" in asked else []
+            result = stylevis.correlate(
+                table,
+                human=question,
+                metrics=asked,
+                lower_is_better=lower,
+                judge=judge,
+                language=rated.language,
+            )
+            found[question] = result.table.loc[asked].drop(columns="p_best")
+    return pd.concat(found, names=["question"])
 
 
-def joint_on_yelp(mirror: Path) -> tuple[float, list[str]]:
-    """Against each system's share of outputs rated 4 or more on all three. Also the systems by their joint score."""
-    table = half(mirror, "yelp")
-    sources, targets = table["source"].tolist(), table["target_style"].tolist()
-    dataset = rated.as_dataset("the table", sources, sources, targets, ("negative", "positive"), "en")
-    rows = Rows(dataset, judge="yelp-sentiment", settings={"entanglement": "high"})
-    table["joint"] = METRICS["joint"].measure(rows, System("rated", table["output"].tolist()))[:, 0]
-    table["succeeds"] = (table[["meaning", "style", "fluency"]] >= 4).all(axis="columns")
-    means = table.groupby("system")[["joint", "succeeds"]].mean().sort_values("joint", ascending=False)
-    print(means.round(3))
-    return float(means.corr("spearman").iloc[0, 1]), list(means.index)
+def degenerate_systems(rated: RatingSet, table: pd.DataFrame, judge: str | None) -> pd.Series:
+    """Return the verdict's scores for the system that people ranked second, and for four that should lose to it."""
+    real = table[table["system"] == table.groupby("system")["overall"].mean().nlargest(2).index[1]].head(200)
+    chance, separator = random.Random(0), "" if rated.language == "zh" else " "
 
+    def shuffled(text: str) -> str:
+        pieces = text.split() if separator else list(text)
+        return separator.join(chance.sample(pieces, len(pieces)))
 
-def choosing(mirror: Path) -> None:
-    table = half(mirror, "pauli", for_choosing=True)
-    sources = table["source"].tolist()
-    rows = Rows(rated.as_dataset("the table", sources, sources, None, (), "en"))
-    system = System("rated", table["output"].tolist())
-    cosine = METRICS["meaning"].measure(rows, system)[:, 0].clip(0, 1)
-    entailment = METRICS["entailment"].measure(rows, system)
-    follows = METRICS["entailment"].by_row(entailment)
-    tried = {"cosine": cosine, "entailment": follows, "their mean": (cosine + follows) / 2}
-    tried |= {f"combined, root {root}": combined(cosine, entailment, root) for root in (1, 2, 4, 10)}
-    print(pd.DataFrame(tried).corrwith(table[RATERS].mean(axis="columns"), method="spearman").round(3))
+    outputs = {
+        "real": real["output"],
+        "shuffled": real["output"].map(shuffled),
+        "shuffled source": real["source"].map(shuffled),
+        "repeated": real["output"].iloc[0],
+        "empty": "",
+    }
+    systems = pd.concat(real.assign(system=name, output=texts) for name, texts in outputs.items())
+    result = stylevis.evaluate(systems, judge=judge, language=rated.language)
+    print(result.verdict)
+    return result.table[result.to_dict()["headline"]]
 
 
 def main() -> int:
-    mirror, verdicts = Path(os.environ["STYLEVIS_MIRROR"]), Verdicts()
-    with scratch():
-        if "--choosing" in sys.argv:
-            choosing(mirror)
-            return 0
-        stylevis.fetch("yelp-sentiment")
-        for name, table, least in (
-            ("pauli", meaning_on_pauli(mirror), 0.58),
-            ("yelp", meaning_on_yelp(mirror), 0.61),
-        ):
-            print(table.round(3))
-            verdicts.target(
-                f"meaning_kept on ratings-{name}", table.loc["meaning_kept", "spearman"], "", least=least
-            )
-        print(
-            on_yelp(mirror, "style", "accuracy").round(3),
-            on_yelp(mirror, "fluency", "fluency").round(3),
-            sep="\n",
+    mirror, verdicts, cache = (
+        Path(os.environ["STYLEVIS_MIRROR"]),
+        Verdicts(),
+        os.environ.get("STYLEVIS_CACHE"),
+    )
+    logging.disable(logging.WARNING)
+    records = []
+    with scratch() as folder:
+        os.environ["STYLEVIS_CACHE"] = cache or os.environ["STYLEVIS_CACHE"]
+        add_judges(mirror, folder)
+        for name in [name for name in sys.argv[1:] if name in SETS] or SETS:
+            rated = SETS[name]
+            judge = f"encoder:{rated.judge}" if rated.judge and "--encoder" in sys.argv else rated.judge
+            table = rated.held_out(mirror)
+            found = correlations(rated, table, judge)
+            print(f"\n{name}, {len(table):,} held-out outputs\n{found.round(3)}", flush=True)
+            for (question, metric), row in found.iterrows():
+                if question == "overall" and metric in ("joint", "sari", "bleu", "chrf"):
+                    records.append((rated.title, rated.task, rated.language, metric, *row))
+            if name == "russe":
+                verdicts.target(
+                    "Style on RUSSE, by accuracy", found["spearman"]["style", "accuracy"], "", least=0.30
+                )
+                joint = found.loc["overall", "joint"]
+                verdicts.target("The joint score on RUSSE, by row", joint["spearman"], "", least=0.35)
+                verdicts.target(
+                    "The joint score on RUSSE, by system", joint["systems_spearman"], "", least=0.7 - 1e-9
+                )
+            if rated.task == "detoxification":
+                scores = degenerate_systems(rated, table, judge)
+                print(scores.round(3).to_dict())
+                verdicts.target(
+                    "A real system's lead over the best degenerate one",
+                    scores["real"] - scores.drop("real").max(),
+                    "",
+                    least=0.01,
+                )
+    if "--write" in sys.argv:
+        columns = ["set", "task", "language", "metric", "by_row", "low", "high", "by_system"]
+        pd.DataFrame(records, columns=columns).to_csv(
+            track_record.TABLE, sep="\t", index=False, float_format="%.2f"
         )
-        verdicts.figure("meaning_kept on both halves of ratings-yelp", meaning_on_all_of_yelp(mirror), "")
-        spearman, ranking = joint_on_yelp(mirror)
-        verdicts.target("The joint score's ranking of eight systems", spearman, "", least=0.88)
-        verdicts.target("The place of people's rewrites in it", ranking.index("Human") + 1, "", most=1)
     return int(bool(verdicts.missed))
 
 

@@ -19,7 +19,7 @@ RUNS, ROWS = 9, 200
 
 def seconds(checkout: Path, place: Path, *arguments: object) -> float:
     """Time a command of that checkout, with an empty cache for its scores."""
-    for scores in place.glob("cache/results/*/metric-*"):
+    for scores in place.glob("cache/results/*/*"):
         scores.unlink()
     environment = os.environ | {"STYLEVIS_HOME": str(place / "home"), "STYLEVIS_CACHE": str(place / "cache")}
     began = time.perf_counter()

@@ -2,21 +2,16 @@ import streamlit as st
 
 from stylevis import evaluate, models, train
 from stylevis.evaluation import verdict
-from stylevis.ui.common import access, state, text, work
-from stylevis.ui.experiments import evaluating, score_views, scoreboard, trained, training
+from stylevis.ui.common import access, controls, state, text, work
+from stylevis.ui.experiments import evaluating, own_table, score_views, scoreboard, trained, training
+
+OWN_TABLE = "A table of outputs"
 
 known, dataset = list(access.known_models().values()), state.dataset()
 kinds = {kind.title: kind for kind in models.kinds().values()}
-headline, gloss = st.container(), ""
-view = st.segmented_control(
-    "View",
-    ["Scores", *kinds],
-    default="Scores",
-    required=True,
-    key="view",
-    bind="query-params",
-    label_visibility="collapsed",
-)
+headline, board = st.container(), None
+views = ["Scores", *[OWN_TABLE] * access.is_host(), *kinds]
+view = controls.view_switch("View", views, "view", label_visibility="collapsed")
 work.under_way(evaluate, train)
 
 if view in kinds:
@@ -25,35 +20,28 @@ if view in kinds:
             text.heading(f"Train on {dataset.name}")
             training.form(trainer, dataset)
     finding = trained.view(kinds[view], known, dataset.info)
+elif view == OWN_TABLE:
+    finding = "Score a table of systems' outputs. It needs no dataset and no references."
+    with st.container(border=True), text.explaining():
+        own_table.form()
+    if board := own_table.board():
+        scoreboard.table(board)
+        score_views.look_closer(board, {})
 else:
     form = st.container()
     group = scoreboard.chosen_group(dataset)
     board = scoreboard.board_of(group) if group else None
+    finding = f"The host has not scored a system on {dataset.name} yet."
     if access.is_host():
+        finding = f"Score systems on {dataset.name}: which is best, and is the difference significant?"
         with form, st.expander("Add systems", expanded=not board, icon=":material/add:"), text.explaining():
             evaluating.form(dataset, known)
     if group and board:
-        finding, gloss = verdict.sentence(board), verdict.gloss(board)
+        entries = group.entries
         scoreboard.table(board)
-        look = st.segmented_control(
-            "Look closer",
-            [*score_views.VIEWS, "Kept systems"],
-            default="Plot",
-            required=True,
-            key="look",
-            bind="query-params",
-        )
-        if look in score_views.VIEWS:
-            score_views.VIEWS[look](board)
-        else:
-            scoreboard.manage(dataset.info, group.entries)
-        text.signature(board.signature)
-    elif access.is_host():
-        finding = f"Score systems on {dataset.name}: which is best, and is the difference significant?"
-    else:
-        finding = f"The host has not scored a system on {dataset.name} yet."
-    if group and not board:
+        score_views.look_closer(board, {"Kept systems": lambda _: scoreboard.manage(dataset.info, entries)})
+    elif group:
         scoreboard.unscored(dataset.info, group)
 with headline:
-    text.finding(finding)
-    text.note(gloss)
+    text.finding(verdict.sentence(board) if board else finding)
+    text.note(verdict.gloss(board) if board else "")

@@ -22,6 +22,7 @@ def option(
         start: The control's first value, where that is not the default.
         labels: What the page calls each choice.
         only_with: Another option, and the value that it must have for this one to count.
+        is_long: True if the text has several lines.
         may_be_path: True if the value may name a file, which a workshop's pages do not allow.
     """
     return Field(default, title=title, description=description, ge=ge, le=le, json_schema_extra=page)

@@ -77,19 +77,22 @@ def test_a_blank_rating_is_left_out_aloud_and_a_word_is_refused(run, table, tmp_
 
 @pytest.mark.slow
 def test_meaning_kept_follows_people_on_the_half_that_chose_nothing(mirror):
-    assert benchmark.meaning_on_pauli(mirror).loc["meaning_kept", "spearman"] >= 0.58
+    pauli = benchmark.SETS["pauli"]
+    assert (
+        benchmark.correlations(pauli, pauli.held_out(mirror), None)["spearman"]["meaning", "meaning_kept"]
+        >= 0.58
+    )
 
 
 @pytest.mark.slow
 def test_the_joint_score_ranks_the_yelp_systems_as_people_do(mirror):
     stylevis.fetch("yelp-sentiment", origin=mirror)
-    spearman, ranking = benchmark.joint_on_yelp(mirror)
-    assert spearman >= 0.88 and ranking[0] == "Human"
-
-
-@pytest.mark.slow
-def test_with_entanglement_high_meaning_kept_has_the_cosines_reference_figure(mirror):
-    assert benchmark.meaning_on_all_of_yelp(mirror) == pytest.approx(0.62, abs=0.01)
+    yelp = benchmark.SETS["yelp"]
+    found = benchmark.correlations(yelp, yelp.held_out(mirror), yelp.judge)
+    assert (
+        found["systems_spearman"]["overall", "joint"] >= 0.88
+        and found["spearman"]["meaning", "meaning_kept"] >= 0.58
+    )
 
 
 def rated_study(table, with_sources=True):

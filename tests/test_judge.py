@@ -6,8 +6,9 @@ import pytest
 
 import stylevis
 from stylevis import StyleVisError
-from stylevis.evaluation import judge_kinds, judging
+from stylevis.evaluation import judging
 from stylevis.evaluation.classifier_accuracy import Labelled
+from stylevis.evaluation.judges import neural, ngram
 from stylevis.evaluation.rows import Rows
 from stylevis.runtime import pretrained
 from tests import samples
@@ -19,32 +20,51 @@ def scored(dataset, outputs=None, **options):
 
 
 def test_the_cached_judge_is_scikit_learns():
-    from sklearn.feature_extraction.text import TfidfVectorizer
+    from sklearn.feature_extraction.text import CountVectorizer, TfidfVectorizer
     from sklearn.linear_model import LogisticRegression
 
     dataset = samples.load(samples.authored(), group="author")
     train, test = (Labelled.of(dataset, split) for split in ("train", "test"))
-    tfidf = TfidfVectorizer(analyzer=judge_kinds.features)
-    plain = LogisticRegression(C=10, class_weight="balanced", solver="liblinear", tol=1e-6)
+    characters = CountVectorizer(analyzer="char_wb", ngram_range=(2, 5)).build_analyzer()
+    tfidf = TfidfVectorizer(
+        analyzer=lambda text: characters(text) + ngram.word_features(text), sublinear_tf=True
+    )
+    plain = LogisticRegression(C=30, class_weight="balanced", solver="liblinear", tol=1e-6)
     plain.fit(tfidf.fit_transform(train.texts), train.sides)
-    ours = judge_kinds.LearntJudge(dataset, "train").probabilities(test.texts)
+    ours = ngram.NgramJudge(dataset, "train").probabilities(test.texts)
     gaps = np.abs(ours - plain.predict_proba(tfidf.transform(test.texts)))
     assert np.quantile(gaps, 0.95) < 0.01  # in a few rows, two features share a hash
 
 
-def test_it_reads_neither_case_nor_spacing():
-    assert judge_kinds.features("It WASN'T good, but fine.") == judge_kinds.features(
-        "it was n't good , but fine ."
+def test_it_reads_no_case_spacing_or_punctuation():
+    table = samples.pairs(60)
+    judge = ngram.NgramJudge(samples.load(table.assign(polite=table["polite"] + ".")), "train")
+    found = judge.probabilities(
+        ["Gimme, it ISN'T convenient.", "gimme it is n't convenient", "gimme it isn't convenient!"]
     )
-    assert judge_kinds.features("It wasn't good, but fine")[:7] == [
-        "it",
-        "was",
-        "not",
-        "not:good",
-        ",",
-        "but",
-        "fine",
-    ]
+    assert (found == found[0]).all()
+    assert ngram.word_features("It wasn't good, but fine")[2:5] == ["word:not", "not:good", "word:but"]
+
+
+@pytest.mark.slow
+def test_the_encoder_is_tuned_once_and_judges_another_language(monkeypatch):
+    things = ["film", "book", "meal", "song", "hotel", "trip", "game", "day"]
+    moods = [("terrible", "wonderful"), ("awful", "great"), ("bad", "good"), ("horrible", "lovely")]
+    pairs = [(f"the {thing} was {bad}", f"the {thing} was {good}") for thing in things for bad, good in moods]
+    samples.saved(pd.DataFrame(pairs, columns=["negative", "positive"]).assign(split="train"), "moods")
+    german = pd.DataFrame(
+        {
+            "source": ["Das Essen war schlecht.", "Der Film ist furchtbar."],
+            "output": ["Das Essen war gut.", "Der Film ist wunderbar."],
+        }
+    )
+    first = stylevis.evaluate(german, metrics="accuracy", judge="moods", language="de")
+    assert first.table["accuracy"].tolist() == [1, 0] and "encoder" in first.to_dict()["judge"]["name"]
+    monkeypatch.setattr(neural, "_fine_tune", lambda *_: pytest.fail("it was tuned again"))
+    english = pd.DataFrame({"source": ["a dreadful evening"], "output": ["a delightful evening"]})
+    assert stylevis.evaluate(english, metrics="accuracy", judge="encoder:moods").table[
+        "accuracy"
+    ].tolist() == [1, 0]
 
 
 def test_it_learns_from_dev_without_a_train_split_and_never_from_what_is_scored():
@@ -84,10 +104,9 @@ def test_a_hugging_face_classifier_judges(corpus):
     [
         (pretrained.GPT2, "not a classifier"),
         (pretrained.ENTAILMENT, "one with two labels"),
-        ("german", "same language"),
+        ("encoder:nothing", "There is no judge"),
     ],
 )
 def test_a_judge_that_cannot_serve_is_refused(name, said):
-    samples.saved(samples.pairs(30), "german", language="de")
     with pytest.raises(StyleVisError, match=said):
         scored(samples.load(samples.pairs(30)), judge=name)

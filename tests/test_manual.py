@@ -57,6 +57,8 @@ def files(tmp_path, monkeypatch, published_outputs, mirror):
     samples.authored().rename(columns={"label": "gender"}).to_csv("poems.tsv.xz", sep="\t", index=False)
     ratings = {f"rater_{number}": emails.index % (number + 2) for number in (1, 2, 3)}
     rated = emails.set_axis(["source", "output"], axis="columns").assign(**ratings, style=emails.index % 5)
+    rated["comet"] = rated["toxicity"] = emails.index % 7
+    rated.assign(reference=emails["polite"])[:12].to_csv("shared-task.csv", index=False)
     rated.assign(target_style=["negative", "positive"] * 110)[:12].to_csv("ratings.csv", index=False)
     shutil.copytree(published_outputs["yelp-sentiment"] / "DualRL", "outputs/yelp")
     shutil.copytree(published_outputs["turkcorpus"], "outputs/turkcorpus")

@@ -137,11 +137,11 @@ def test_the_joint_score_is_a_mean_of_products():
     test = dataset.select("test")
     outputs = [*test["target"][:3], *test["source"][3:]]
     result = stylevis.evaluate(
-        dataset, outputs={"mine": outputs}, metrics="accuracy,meaning_kept,fluency,joint"
+        dataset, outputs={"mine": outputs}, metrics="style_gain,meaning_kept,fluency,joint"
     )
     rows = result.rows.query("system == 'mine'")
     assert result.table.loc["mine", "joint"] == pytest.approx(
-        (rows["accuracy"] * rows["meaning_kept"] * rows["fluency"]).mean()
+        (rows["style_gain"] * rows["meaning_kept"] * rows["fluency"]).mean()
     )
 
 
@@ -150,9 +150,8 @@ def test_outside_english_what_is_missing_says_why():
     result = stylevis.evaluate(
         dataset, outputs={"mine": ["Kommen Sie."]}, metrics="bleu,fluency,entailment,accuracy"
     )
-    assert list(result.table) == [
-        "bleu"
-    ] and "fluency, entailment, since its model knows only English" in repr(result)
+    assert list(result.table) == ["bleu", "fluency"]
+    assert "entailment, since its model knows only English" in repr(result)
     assert "choose another dataset" in result.to_dict()["missing"]["accuracy"]
 
 

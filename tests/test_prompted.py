@@ -6,10 +6,13 @@ import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from types import SimpleNamespace
 
+import numpy as np
+import pandas as pd
 import pytest
 
 import stylevis
 from stylevis import StyleVisError
+from stylevis.evaluation.metrics import rubric
 from stylevis.models import prompted
 from tests import samples
 from tests.pages import open_page, press, words_on
@@ -182,3 +185,54 @@ def test_the_playground_sends_nothing_until_transfer_is_pressed_and_keeps_nothin
     press(page, "Transfer")
     assert "OTHER PRIVATE WORDS" in words_on(page) and len(server.asked) == 1
     assert not any(b"PRIVATE" in file.read_bytes() for file in cache.rglob("*") if file.is_file())
+
+
+RATED = pd.DataFrame({"source": ["one {output}", "two", "three"], "output": ["ONE", "TWO", "THREE"]})
+
+
+def test_the_rubric_scales_ratings_counts_failures_and_caches_replies(server, monkeypatch):
+    monkeypatch.setattr(rubric, "_REQUESTS_AT_ONCE", 1)
+    replies = [
+        "Style: 5\nMeaning: 3/5\n**Fluency**: 4",
+        '{"style": 1, "meaning": 5, "fluency": 5}',
+        "I cannot rate this.",
+    ]
+    server.script += map(
+        completion, [*["style: 1 meaning: 5 fluency: 5"] * 3, *replies]
+    )  # copying comes first
+    first, second = (
+        stylevis.evaluate(RATED, metrics="rubric", rater="loud", target_style="shouting") for _ in range(2)
+    )
+    assert first.table.loc["output"].to_dict() == {
+        "rubric": 0.375 / 2,
+        "rubric_style": 0.5,
+        "rubric_meaning": 0.75,
+        "rubric_fluency": 0.875,
+    }
+    assert first.to_dict() == second.to_dict() and len(server.asked) == 6
+    assert first.to_dict()["systems"][0]["unscored"] == {"rubric": 1}
+    assert all(
+        text in server.asked[3]["messages"][0]["content"] for text in ("one {output}", "ONE", "shouting")
+    )
+
+
+def test_the_rubrics_prompt_can_be_replaced(server, tmp_path):
+    (tmp_path / "mine.txt").write_text("{output}: style 2, meaning 3, fluency 5")  # which the server echoes
+    result = stylevis.evaluate(RATED, metrics="rubric", rater="loud", rubric=str(tmp_path / "mine.txt"))
+    assert result.table.loc["output", "rubric"] == 0.125
+    for options in ({"rater": "loud", "rubric": "no such file"}, {"rater": "archaic-to-modern"}, {}):
+        with pytest.raises(StyleVisError, match=r"--rubric|--rater"):
+            stylevis.evaluate(RATED, metrics="rubric", **options)
+
+
+@pytest.mark.parametrize(
+    "reply",
+    [
+        "style: 7 meaning: 3 fluency: 3",
+        "style: 4/10 meaning: 3 fluency: 3",
+        "style: 4",
+        "style: -1 meaning: 3 fluency: 3",
+    ],
+)
+def test_a_rating_off_the_scale_is_a_failure(reply):
+    assert np.isnan(rubric.parse(reply)).all()

@@ -3,24 +3,22 @@
 import logging
 import os
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
-from pathlib import Path
+from dataclasses import dataclass, replace
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from stylevis import progress
-from stylevis.api.evaluate import metric_names, metric_settings
 from stylevis.api.result import Result
-from stylevis.datasets import library
-from stylevis.datasets.archives import read_files
-from stylevis.datasets.readers import ReadOptions, formats
-from stylevis.datasets.readers.formats import structured
-from stylevis.datasets.readers.table import Table
-from stylevis.errors import StyleVisError
-from stylevis.evaluation import correlation, rated
+from stylevis.api.scoring_options import borrowed_judge, metric_settings
+from stylevis.errors import StyleVisError, listed
+from stylevis.evaluation import correlation, custom_metrics, output_table
+from stylevis.evaluation.custom_metrics import Wanted
 from stylevis.evaluation.metrics import named
+from stylevis.evaluation.output_table import OutputTable, TableOptions
 from stylevis.evaluation.rows import Rows
+from stylevis.evaluation.systems import System
 from stylevis.options import refuse_unknown
 
 log = logging.getLogger(__name__)
@@ -36,76 +34,83 @@ def correlate(
     data: str | os.PathLike[str] | pd.DataFrame,
     *,
     human: str | Sequence[str],
-    source: str | None = None,
     output: str | None = None,
-    system: str | None = None,
-    reference: str | None = None,
-    target_style: str | None = None,
-    metrics: str | Iterable[str] | None = None,
+    metrics: Wanted | None = None,
+    lower_is_better: str | Iterable[str] = (),
     judge: str | None = None,
-    language: str | None = None,
-    encoding: str | None = None,
-    separator: str | None = None,
-    sheet: str | None = None,
     **options: Any,
 ) -> Correlated:
     """Measure how well each metric follows people's ratings.
 
-    A column that is not named is looked for under its parameter's name. The `options` are the metrics'.
+    The `options` are the table's, such as `source=`, and the metrics'. In Python, a metric may be a function.
 
     Args:
         data: A table with a row for each rated output, or for each rating.
         human: A column of ratings.
-        source: The column of sources.
         output: The column of outputs.
-        system: The column of systems.
-        reference: The column of references.
-        target_style: The column of the styles that were meant.
-        metrics: Such as meaning,entailment.
-        judge: A dataset, or a Hugging Face classifier, to judge the style.
-        language: A code such as en. By default it is worked out.
-        encoding: Such as utf-8 or cp1252.
-        separator: One character, or tab.
-        sheet: The sheet of a workbook.
+        metrics: Such as meaning,entailment, or a numeric column.
+        judge: A dataset, encoder:DATASET or a Hugging Face classifier, to judge the style.
     """
-    table = _table(data, ReadOptions(encoding=encoding, separator=separator, sheet=sheet))
-    columns = {
-        "source": source,
-        "output": output,
-        "system": system,
-        "reference": reference,
-        "target_style": target_style,
-    }
-    lender = library.load(judge) if judge and library.exists(judge) else None
+    refuse_unknown(options, [*TableOptions.model_fields, *metric_settings({}, None)])
+    reading = TableOptions(**TableOptions.settings(options))
+    read = output_table.only_table(data, reading)
     raters = list(dict.fromkeys([human] if isinstance(human, str) else human))
-    found = rated.from_table(table, raters, columns, language, lender.info.styles if lender else None)
-    if judge and found.dataset.paired:
-        raise StyleVisError(
-            f"A judge must know which of two styles each output was meant to be in. Give {table.file} a column "
-            "target_style with two values, or leave out --judge."
-        )
-    rows = Rows(found.dataset, judge=judge, settings=metric_settings(options, lender))
-    refuse_unknown(options, rows.settings)
-    chosen = named(metric_names(metrics) or correlation.USUAL)
-    for note in found.notes:
-        log.warning(note)
-    measured = correlation.correlate(rows, found.outputs, found.ratings, chosen, found.systems)
+    table, outputs, ratings = _rated(OutputTable.of(read, reading, output), raters)
+    columns = [column for column in read.cells if column not in raters]
+    chosen = (
+        named(correlation.USUAL)
+        if metrics is None
+        else custom_metrics.resolve(metrics, columns, lower_is_better)
+    )
+    scores = {
+        column: output_table.numbers(read, column, "metrics").groupby(outputs).mean().tolist()
+        for column in custom_metrics.columns_in(chosen)
+    }
+    judge, lender = borrowed_judge(table, judge)
+    rows = Rows(
+        table.dataset(judge, lender),
+        judge=judge,
+        settings=metric_settings(options, lender.name if lender else None),
+    )
+    system = System("rated", table.roles["output"].tolist(), columns=scores)
+    systems = table.roles["system"].tolist() if "system" in table.roles else None
+    measured = correlation.correlate(rows, system, ratings, chosen, systems)
     parts = [measured.verdict, measured.table, *measured.notes, f"Signature: {measured.signature}"]
     return Correlated(measured.to_dict(), parts, measured.table)
 
 
-def _table(data: str | os.PathLike[str] | pd.DataFrame, options: ReadOptions) -> Table:
-    if not isinstance(data, str | os.PathLike):
-        return structured.from_memory(data, "the table")
-    tables = [
-        table
-        for name, content in read_files(Path(data).expanduser()).items()
-        for table in formats.read(content, name, options)
-    ]
-    if len(tables) != 1:
+def _rated(table: OutputTable, raters: list[str]) -> tuple[OutputTable, pd.Series, np.ndarray]:
+    """Return a row for each rated output, the number of each line's output, and a column of ratings for each rater."""
+    file = table.table.file
+    if "output" not in table.roles:
         raise StyleVisError(
-            f"{data} holds {len(tables)} tables. Give one file with a row for each rated output."
+            f"{file} has no column 'output'. Give --output one of: {listed(table.table.cells)}."
         )
-    for skip in tables[0].skipped:
-        log.warning("Skipped %s, line %s: %s", skip.file, skip.line, skip.reason)
-    return tables[0]
+    if not table.references.shape[1]:
+        log.warning(
+            "With no column of references, a metric that needs them compares an output with its source."
+        )
+        table = replace(table, references=table.roles[["source"]])
+    ratings = pd.concat(
+        [output_table.numbers(table.table, rater, "human") for rater in raters], axis="columns"
+    )
+    is_usable = ratings.loc[table.roles.index].notna().any(axis="columns") & table.references.notna().any(
+        axis="columns"
+    )
+    if not is_usable.all():
+        log.warning(
+            "Left out, for a blank rating or reference: lines %s.", listed(is_usable.index[~is_usable], 10)
+        )
+    table = table.only(is_usable.index[is_usable])
+    if (count := len(table.roles.drop_duplicates())) < correlation.FEWEST_OUTPUTS:
+        raise StyleVisError(
+            f"{file} has {count} rated outputs, and a correlation needs {correlation.FEWEST_OUTPUTS}. Add more."
+        )
+    outputs, by_rater = correlation.one_row_for_each_output(table.roles, ratings.loc[table.roles.index])
+    if count < len(outputs):
+        log.warning(
+            "%s rows rate %s outputs. Each counts once, with its mean rating.",
+            f"{len(outputs):,}",
+            f"{count:,}",
+        )
+    return table.only(outputs.drop_duplicates().index), outputs, by_rater

@@ -8,39 +8,72 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+import pandas as pd
+
 from stylevis import models, progress
 from stylevis.api.datasets import Data, Pair, paths_among, two_styles
 from stylevis.api.evaluation_result import Evaluation, check_files
+from stylevis.api.scoring_options import borrowed_judge, metric_settings, saved_name
 from stylevis.api.transfer import Trained, as_model
 from stylevis.datasets import library
-from stylevis.datasets.dataset import Dataset
 from stylevis.errors import StyleVisError, listed
-from stylevis.evaluation import headline, judging, kept_systems, scoring
+from stylevis.evaluation import custom_metrics, headline, judging, kept_systems, output_table, scoring
 from stylevis.evaluation import outputs as output_files
+from stylevis.evaluation.custom_metrics import Wanted
 from stylevis.evaluation.metric import Metric, Need
 from stylevis.evaluation.metrics import METRICS, named
+from stylevis.evaluation.output_table import OutputTable, TableOptions
 from stylevis.evaluation.rows import Rows
 from stylevis.evaluation.scoreboard import Scoreboard
 from stylevis.evaluation.scoring import Scored
 from stylevis.evaluation.systems import System
 from stylevis.models import systems as model_systems
 from stylevis.models.base import TransferModel
-from stylevis.options import Settings, comma_separated
+from stylevis.options import flag
 from stylevis.progress import tell
 from stylevis.runtime import hardware
-from stylevis.taxonomy import tags
-from stylevis.taxonomy.consensus import consensus
 
 PathLike = str | os.PathLike[str]
 Outputs = PathLike | Sequence[PathLike] | Mapping[str, PathLike | Iterable[str]]
 log = logging.getLogger(__name__)
 
 
-def _metrics(names: list[str] | None, rows: Rows, chosen: Sequence[TransferModel]) -> list[Metric]:
-    if names is None:
-        names = [metric.name for metric in headline.usual_metrics(rows)]
-        names += [name for model in chosen for name in model.metrics]
-    return named([*names, rows.rank_by] if rows.rank_by else names)
+def _test_set(data: Data, options: Mapping[str, Any], output: str | None) -> OutputTable | None:
+    """Return a file or a DataFrame as a test set, unless it is a dataset: several files, or a table with splits."""
+    reading = TableOptions(**TableOptions.settings(options))
+    if isinstance(data, pd.DataFrame) or any(not path.is_dir() for path in paths_among(data)):
+        first, *others = output_table.tables(data, reading)
+        if not others and (output or output_table.columns_of(first, "output") or "split" not in first.cells):
+            return OutputTable.of(first, reading, output)
+    if given := [flag(name) for name in TableOptions.model_fields if options.get(name)]:
+        raise StyleVisError(
+            f"{given[0]} is for one table of outputs or of sources, and this is a dataset. Leave it out."
+        )
+    return None
+
+
+def _ranking_metric(name: str, columns: Sequence[str], metrics: Sequence[Metric]) -> Metric:
+    by_name = {metric.name: metric for metric in metrics}
+    metric = by_name.get(name) or custom_metrics.resolve([name], columns)[0]
+    metric = by_name.get(metric.name, metric)  # which knows whether lower is better
+    if metric.higher_is_better is None:
+        raise StyleVisError(
+            f"{metric.name} only describes outputs, and cannot rank them. Choose another metric."
+        )
+    return metric
+
+
+def _metrics(
+    wanted: list[Metric], ranking: Metric | None, rows: Rows, chosen: Sequence[TransferModel]
+) -> list[Metric]:
+    """Return the metrics that were asked for, or else the usual ones and the models' own; and the verdict's."""
+    metrics = wanted or [
+        *headline.usual_metrics(rows),
+        *named(name for model in chosen for name in model.metrics),
+    ]
+    if ranking:
+        metrics = [*metrics, *(named([ranking.name]) if ranking.name in METRICS else [ranking])]
+    return list({metric.name: metric for metric in metrics}.values())
 
 
 def _beside_kept(new: list[System], asked: Rows, rows: Rows) -> list[System]:
@@ -105,37 +138,14 @@ def _scoreboard(
     )
 
 
-def _ranking_metric(name: str) -> str:
-    metric = named([name])[0]
-    if metric.higher_is_better is None:
-        raise StyleVisError(
-            f"{metric.name} only describes outputs, and cannot rank them. Choose another metric."
-        )
-    return metric.name
-
-
-def metric_settings(given: Mapping[str, Any], tagged: Dataset | None) -> Settings:
-    """Return checked values for all the metrics' options. The entanglement defaults to a saved dataset's tag."""
-    if tagged and library.holds(tagged) and not given.get("entanglement"):
-        given = {**given, "entanglement": consensus(tags.tags(tagged.name)).get("meaning_entanglement")}
-    return {
-        name: value for metric in METRICS.values() for name, value in metric.options.settings(given).items()
-    }
-
-
-def metric_names(metrics: str | Iterable[str] | None) -> list[str] | None:
-    if metrics is None:
-        return None
-    return [metric.name for metric in named(comma_separated(metrics) or [""])]
-
-
 @progress.shown()
 def evaluate(
     data: Data,
     *,
     outputs: Outputs | None = None,
     model: str | Trained | Sequence[str | Trained] | None = None,
-    metrics: str | Iterable[str] | None = None,
+    metrics: Wanted | None = None,
+    lower_is_better: str | Iterable[str] = (),
     rank_by: str | None = None,
     output_column: str | None = None,
     as_is: bool = False,
@@ -157,19 +167,21 @@ def evaluate(
     """Score systems side by side, and say whether the differences are significant.
 
     Copying the input is always scored too, and word-for-word rules where there is a train split. In Python, `outputs`
-    may map names to paths or to lists of texts. The `options` are the metrics' and the models'.
+    may map names to paths or to lists of texts. A metric may be a function of a source and an output.
+    The `options` are a table's, the metrics' and the models'.
 
     Args:
+        data: A dataset; or a file with a row for each output, or of sources alone.
         outputs: A system's outputs or a folder of systems, as PATH or NAME=PATH.
         model: A model, as `stylevis list` shows it.
-        metrics: Such as sari,bleu,joint. By default, those that suit the data.
+        metrics: Such as sari,bleu,joint, or a numeric column of the file. By default, those that suit the data.
         rank_by: The verdict's metric. By default, the dataset's.
         output_column: The column of outputs, where a table has several.
         as_is: Clean no output, and rank by the standard figures.
         limit: Use the first rows, this many.
         max_words: Use only inputs of at most this many words.
         reverse: The outputs rewrite the targets.
-        judge: Another dataset, or a Hugging Face classifier, to judge the style.
+        judge: What judges the style: another dataset, encoder, encoder:DATASET or a Hugging Face classifier.
         kept: Also score the systems that were scored on these rows before.
         save: Write the table as .tex, .md, .csv or .json, or a figure as .pdf, .svg or .png.
         figure: Which figure to write: scores, style-meaning, length or change.
@@ -178,17 +190,29 @@ def evaluate(
     chosen = list(map(as_model, [model] if isinstance(model, str | Trained) else model or ()))
     if not isinstance(outputs, str | os.PathLike | Mapping | None):
         outputs = list(outputs)  # which may be a glob's generator
-    if not (outputs or chosen or kept):
-        raise StyleVisError("No system was named. Give a model with --model, or files with --outputs.")
     inputs, targets = input_paths(data, outputs), [save] if isinstance(save, str | os.PathLike) else save
     check_files(targets, figure, rows, overwrite, inputs)
-    dataset, names = two_styles(data, labels), metric_names(metrics)
+    table, columns = _test_set(data, options, None if outputs else output_column), []
+    if not (outputs or chosen or kept or (table and "output" in table.roles)):
+        remedy = "Name its column of outputs with --output-column" if table else "Give a model with --model"
+        raise StyleVisError(f"No system was named. {remedy}, or give files with --outputs.")
+    if table:
+        judge, lender = borrowed_judge(table, judge)
+        dataset, tagged = table.test_set().dataset(judge, lender), lender.name if lender else None
+        columns = list(table.table.cells) if "output" in table.roles else []
+    else:
+        dataset = two_styles(data, labels)
+        tagged = saved_name(dataset)
+    wanted = [] if metrics is None else custom_metrics.resolve(metrics, columns, lower_is_better)
+    ranking = _ranking_metric(rank_by, columns, wanted) if rank_by else None
     if kept and not library.holds(dataset):
         raise StyleVisError(
             f"{dataset.name} is not saved, so it has no kept systems. Add it, or leave out --kept."
         )
-    if reverse and not dataset.paired:
-        raise StyleVisError(f"{dataset.name} is unpaired, and goes both ways. Leave out --reverse.")
+    if reverse and (table or not dataset.paired):
+        raise StyleVisError(
+            f"Only a dataset of pairs can be reversed, and {dataset.name} is none. Leave out --reverse."
+        )
     asked = Rows(
         dataset,
         split=split,
@@ -196,16 +220,22 @@ def evaluate(
         sample=sample,
         max_words=max_words,
         reverse=reverse,
-        settings=metric_settings(options, dataset),
+        settings=metric_settings(options, tagged),
         judge=judge,
         as_is=as_is,
-        rank_by=_ranking_metric(rank_by) if rank_by else None,
+        rank_by=ranking.name if ranking else None,
     )
-    options = {name: value for name, value in options.items() if name not in asked.settings}
+    options = {
+        name: value
+        for name, value in options.items()
+        if name not in (*asked.settings, *TableOptions.model_fields)
+    }
     runs = list(zip(chosen, models.settings_for(chosen, options, evaluating=True), strict=True))
     asked = model_systems.rows_for(chosen, asked)
-    given = read_outputs(outputs, asked, output_column)
-    measures, unseen = _metrics(names, asked, chosen), model_systems.unseen_rows(chosen, asked)
+    measures = _metrics(wanted, ranking, asked, chosen)
+    given = table.systems(asked, custom_metrics.columns_in(measures)) if table else []
+    given += read_outputs(outputs, asked, output_column)
+    unseen = model_systems.unseen_rows(chosen, asked)
     device = hardware.allowed(device, any(model.uses_gpu(settings) for model, settings in runs))
     with hardware.using(device), hardware.turn():
         accuracy = None

@@ -58,7 +58,7 @@ class Evaluation(Result):
     verdict: str
     warnings: list[str]
     table: pd.DataFrame  # a row for each system and then each baseline, and a column for each metric
-    _board: Scoreboard
+    scoreboard: Scoreboard  # for the pages, and not promised to stay as it is
     _inputs: Sequence[Path]  # the files and folders that it was read from
 
     @classmethod
@@ -78,18 +78,18 @@ class Evaluation(Result):
     @property
     def details(self) -> pd.DataFrame:
         """Return the table for each direction, with intervals, p-values and signatures."""
-        return score_tables.details(self._board)
+        return score_tables.details(self.scoreboard)
 
     @property
     def rows(self) -> pd.DataFrame:
         """Return each system's output and scores for each row."""
-        return breakdown.by_row(self._board)
+        return breakdown.by_row(self.scoreboard)
 
     def figure(self, kind: str | None = None, metric: str | None = None) -> "go.Figure":
         """Draw `scores`, `style-meaning`, or a metric by the sources' `length` or by the references' `change`."""
         from stylevis.charts import scores
 
-        return scores.draw(self._board, kind, metric)
+        return scores.draw(self.scoreboard, kind, metric)
 
     def save(self, path: str | os.PathLike[str], figure: str | None = None, overwrite: bool = False) -> None:
         """Save the table as .tex, .md, .csv or .json, or a figure as .pdf, .svg or .png."""
@@ -98,7 +98,7 @@ class Evaluation(Result):
             images.write(self.figure(figure), file)
         else:
             _, render = results_table.FORMATS[file.suffix.lower()]
-            files.write_bytes(file, render(self._board))
+            files.write_bytes(file, render(self.scoreboard))
 
     def save_rows(self, path: str | os.PathLike[str], overwrite: bool = False) -> None:
         file = checked_file(path, ROW_SUFFIXES, overwrite, self._inputs)

@@ -29,6 +29,7 @@ _COMMON_HELP = {
     "data": "A dataset, as `stylevis list` shows it.",
     "device": TERMS["device"],
     "labels": "The two labels to compare, where there are more.",
+    "lower_is_better": "A column or a function in --metrics by which the lower score wins.",
     "overwrite": "Replace what has that name now.",
     "sample": "Use a seeded sample of this many rows.",
     "split": "One of train, dev and test.",

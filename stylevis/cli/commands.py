@@ -28,8 +28,9 @@ def _rewriting() -> list[type["Options"]]:
 
 def _scoring() -> list[type["Options"]]:
     from stylevis.evaluation.metrics import METRICS
+    from stylevis.evaluation.output_table import TableOptions
 
-    return [metric.options for metric in METRICS.values()]
+    return [TableOptions, *(metric.options for metric in METRICS.values())]
 
 
 def _evaluating() -> list[type["Options"]]:

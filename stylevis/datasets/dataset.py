@@ -60,6 +60,7 @@ class Info:
     skipped: tuple[Skipped, ...] = ()
     kept: dict[str, str] = field(default_factory=dict)  # columns with no role: the name here, and in the file
     left_out: tuple[str, ...] = ()  # the other labels, where two were picked
+    language_column: str = ""  # where the language is `mul`: the kept column that has each row's code
     description: str = ""
     corpus: str = ""  # its name in the catalogue, if it has been renamed since it was fetched
     id: str = ""  # given when it is first saved, and kept through every edit and replacement

@@ -13,12 +13,15 @@ from stylevis.datasets.dataset import Dataset
 from stylevis.errors import StyleVisError, listed
 from stylevis.evaluation.classifier_accuracy import Labelled
 from stylevis.evaluation.contingency import Contingency
-from stylevis.evaluation.judge_kinds import Judge, LearntJudge, PretrainedJudge
+from stylevis.evaluation.judges import Judge
+from stylevis.evaluation.judges.neural import EncoderJudge, PretrainedJudge
+from stylevis.evaluation.judges.ngram import NgramJudge
 from stylevis.evaluation.rows import Rows
 from stylevis.runtime import results
 
 CHECKED_ROWS = 1000
 WEAK = 0.75
+ENCODER = "encoder"
 
 
 @dataclass(frozen=True)
@@ -29,17 +32,17 @@ class JudgeAccuracy:
     accuracy: float  # the mean of its recalls of the styles
     texts: int
     labels: tuple[int, int]  # which of its labels stands for each of the two styles
-    matching: str = ""  # said where the names did not settle that
+    matching: str = ""  # what else a reader must know, such as how unlike names were matched
 
     @property
     def is_weak(self) -> bool:
         return self.accuracy < WEAK
 
     def __str__(self) -> str:
-        said = (
+        sentence = (
             f"The judge is {self.name}. It is right on {self.accuracy:.1%} of {self.texts:,} texts by people."
         )
-        return f"{said} {self.matching}".rstrip()
+        return f"{sentence} {self.matching}".rstrip()
 
     def warning(self) -> str:
         return (
@@ -49,33 +52,44 @@ class JudgeAccuracy:
         )
 
 
-def _learnt(dataset: Dataset, splits: Sequence[str]) -> LearntJudge | None:
+def _learnt(kind: type[NgramJudge | EncoderJudge], dataset: Dataset, splits: Sequence[str]) -> Judge | None:
     for split in splits:
         rows = dataset.select(split)
         if not rows.empty and (dataset.paired or rows["label"].nunique() == 2):
-            return LearntJudge(dataset, split)
+            return kind(dataset, split)
     return None
+
+
+def lender_name(judge: str | None) -> str | None:
+    """Return the dataset that a `--judge` names, if it names one: `NAME` or `encoder:NAME`."""
+    name = (judge or "").removeprefix(f"{ENCODER}:")
+    return name if library.exists(name) or name in CATALOGUE else None
 
 
 @lru_cache(maxsize=4)
 def judge_of(rows: Rows) -> Judge | None:
     """Return the judge, which never learns from the split that is scored, nor from a lender's copy of its rows."""
     name, info = rows.judge, rows.dataset.info
-    if name is None or name == info.name:
-        return _learnt(rows.dataset, [split for split in ("train", "dev") if split != rows.split])
-    if not (library.exists(name) or name in CATALOGUE):
-        if "/" not in name and not Path(name).is_dir():
-            raise StyleVisError(
-                f"There is no judge {name!r}. Give --judge a Hugging Face classifier, as OWNER/NAME or a folder, "
-                f"or one of your datasets: {listed(each.name for each in library.infos())}."
-            )
-        return PretrainedJudge(name)
-    lender = library.load(name)
-    if lender.info.language != info.language:
+    lender = lender_name(name)
+    wants_encoder = name != lender and (name or "").partition(":")[0] == ENCODER
+    if name is None or info.name in (name, lender) or (name == ENCODER and not lender):
+        splits = [split for split in ("train", "dev") if split != rows.split]
+        return _learnt(EncoderJudge if wants_encoder else NgramJudge, rows.dataset, splits)
+    if lender:
+        return _borrowed(library.load(lender), rows, wants_encoder)
+    if wants_encoder or ("/" not in name and not Path(name).is_dir()):
         raise StyleVisError(
-            f"{name} is in {lender.info.language!r}, and {info.name} in {info.language!r}. Give --judge a dataset "
-            "of the same language."
+            f"There is no judge {name!r}. Give --judge {ENCODER}, a Hugging Face classifier as OWNER/NAME or a "
+            f"folder, or one of your datasets as NAME or {ENCODER}:NAME: "
+            f"{listed(each.name for each in library.infos())}."
         )
+    return PretrainedJudge(name)
+
+
+def _borrowed(lender: Dataset, rows: Rows, wants_encoder: bool) -> Judge:
+    """Learn a judge from another dataset. Only the encoder can carry one language's style over to another."""
+    info = rows.dataset.info
+    kind = EncoderJudge if wants_encoder or lender.info.language != info.language else NgramJudge
     if len(lender.info.styles) > 2:
         lender = lender.with_labels(info.styles)
     is_scored = (
@@ -83,11 +97,11 @@ def judge_of(rows: Rows) -> Judge | None:
     )
     if (is_scored := is_scored & (lender.rows["split"] != "test")).any():
         lender = Dataset.build(lender.info, lender.rows[~is_scored])
-    if found := _learnt(lender, ("train", "dev")):
+    if found := _learnt(kind, lender, ("train", "dev")):
         return found
     raise StyleVisError(
-        f"{name} has no train or dev rows of both styles to learn from, apart from those that are scored. Give "
-        "--judge another."
+        f"{lender.name} has no train or dev rows of both styles to learn from, apart from those that are scored. "
+        "Give --judge another."
     )
 
 
@@ -121,12 +135,19 @@ def _check(judge: Judge, rows: Rows) -> JudgeAccuracy:
     found = judge.probabilities(checked.texts)
     is_right = (found[:, second] > found[:, first]) == checked.sides
     recall = float(np.mean([is_right[checked.sides == side].mean() for side in np.unique(checked.sides)]))
+    caveat = (
+        ""
+        if checked.sides.any() and not checked.sides.all()
+        else "They are all sources, so that tests one style only."
+    )
     if named:
-        return JudgeAccuracy(str(judge), recall, len(checked.texts), named)
+        return JudgeAccuracy(str(judge), recall, len(checked.texts), named, caveat)
     if recall < 0.5:
         first, second, recall = second, first, 1 - recall
     matching = f"Going by those, its {labels[first]} stands for {styles[0]}, and its {labels[second]} for {styles[1]}."
-    return JudgeAccuracy(str(judge), recall, len(checked.texts), (first, second), matching)
+    return JudgeAccuracy(
+        str(judge), recall, len(checked.texts), (first, second), f"{caveat} {matching}".strip()
+    )
 
 
 def _by_name(styles: Sequence[str], labels: list[str]) -> tuple[int, int] | None:
@@ -138,15 +159,16 @@ def _by_name(styles: Sequence[str], labels: list[str]) -> tuple[int, int] | None
     return None
 
 
-def source_probabilities(rows: Rows, texts: Sequence[str]) -> np.ndarray:
-    """Return how likely a text, in place of each row's input, is to be still in that input's style."""
+def source_probabilities(rows: Rows, texts: Sequence[str], sides: np.ndarray | None = None) -> np.ndarray:
+    """Return how likely each text is to be still in its source's style. By default there is a text for each row."""
     judge = judge_of(rows)
     assert judge
     key = results.key(rows.fingerprint, "judged", judge.signature, list(texts))
     found = results.cached_array(key, lambda: judge.probabilities(texts))
     first, second = found[:, accuracy(rows).labels].T
+    in_source = np.where(rows.sides if sides is None else sides, second, first) / (first + second)
     has_words = [any(map(str.isalnum, text)) for text in texts]  # without any, a text has reached no style
-    return np.where(has_words, np.where(rows.sides, second, first) / (first + second), 1)
+    return np.where(has_words, in_source, 1)
 
 
 def contingency(rows: Rows, outputs: Sequence[str]) -> Contingency:

@@ -91,8 +91,8 @@ def entries(info: Info, warn: Callable[[str], object] = log.warning) -> list[Ent
                 found.append(adapter(Entry).validate_python(document))
         except (OSError, ValueError, KeyError, TypeError):
             warn(str(_damaged(file)))
-    own = [entry for entry in found if not entry.labels or set(entry.labels) == set(info.styles)]
-    return sorted(own, key=lambda entry: entry.added)
+    same_labels = [entry for entry in found if not entry.labels or set(entry.labels) == set(info.styles)]
+    return sorted(same_labels, key=lambda entry: entry.added)
 
 
 def on(rows: Rows) -> list[Entry]:
@@ -166,6 +166,8 @@ def keep(
 ) -> None:
     """The same outputs keep their name and their other scores. Other outputs of that name gain a number."""
     info, system, now = rows.dataset.info, scored.system, datetime.now(UTC).isoformat()
+    settings = {name: setting for name, setting in scored.settings.items() if name in METRICS}
+    scored = Scored(system, {name: scored.statistics[name] for name in settings}, settings)
     entry = Entry(
         id=uuid.uuid4().hex[:16],
         name=system.name,
@@ -259,18 +261,20 @@ def remove(info: Info, entry: Entry) -> None:
 
 def _latest_settings(beside: Sequence[Entry]) -> tuple[dict[str, str], JudgeAccuracy | None]:
     """Return each metric's settings as last taken. Of those that need a judge, only the last judge's count."""
-    taken = sorted((entry.taken[name], name, own) for entry in beside for name, own in entry.settings.items())
+    taken = sorted(
+        (entry.taken[name], name, setting) for entry in beside for name, setting in entry.settings.items()
+    )
     judges = {setting: judge for entry in beside for setting, judge in entry.judges.items()}
-    settings = {name: own for _, name, own in taken if name in METRICS}
-    used = [setting for _, _, own in taken for setting in own.split("|") if setting in judges]
+    settings = {name: setting for _, name, setting in taken if name in METRICS}
+    used = [part for _, _, setting in taken for part in setting.split("|") if part in judges]
     if not used:
         return settings, None
     by_others = [
         name
-        for name, own in settings.items()
-        if Need.JUDGE in METRICS[name].needs and used[-1] not in own.split("|")
+        for name, setting in settings.items()
+        if Need.JUDGE in METRICS[name].needs and used[-1] not in setting.split("|")
     ]
-    return {name: own for name, own in settings.items() if name not in by_others}, judges[used[-1]]
+    return {name: setting for name, setting in settings.items() if name not in by_others}, judges[used[-1]]
 
 
 def missing(beside: Sequence[Entry]) -> dict[str, str]:
@@ -296,7 +300,9 @@ def scoreboard(group: Group) -> Scoreboard | None:
     baselines: list[Scored] = []
     for entry in group.entries:
         stored = load(rows, entry)
-        current = {name: own for name, own in stored.settings.items() if own == settings.get(name)}
+        current = {
+            name: setting for name, setting in stored.settings.items() if setting == settings.get(name)
+        }
         scored = Scored(stored.system, {name: stored.statistics[name] for name in current}, current)
         (baselines if entry.is_baseline else systems).append(scored)
     metrics = [metric for name, metric in METRICS.items() if name in settings]

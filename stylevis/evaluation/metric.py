@@ -2,7 +2,6 @@
 
 from abc import ABC, abstractmethod
 from enum import Enum
-from typing import ClassVar
 
 import numpy as np
 
@@ -16,8 +15,8 @@ from stylevis.runtime import results
 class Need(Enum):
     """With what is said where it is not met."""
 
-    REFERENCES = "it needs a reference for every row, and references are named when a dataset is added"
-    JUDGE = "it needs a judge, and no other split has both styles to learn one from; choose another dataset as one"
+    REFERENCES = "it needs a reference for every row"
+    JUDGE = "it needs a judge, and there is no other split to learn one from; choose another dataset as one"
     ENGLISH = "its model knows only English"
     OWN_CLASSIFIER = "it needs a system with a classifier of its own"
 
@@ -32,17 +31,19 @@ class Need(Enum):
 
 
 class Metric(ABC):
-    name: ClassVar[str]  # its key in JSON
-    title: ClassVar[str]  # its name as a table prints it: only case, spaces and hyphens differ
-    summary: ClassVar[str]  # for a caption, which must stand alone
-    higher_is_better: ClassVar[bool | None] = True  # None where it only describes
-    decimals: ClassVar[int] = 3
-    needs: ClassVar[tuple[Need, ...]] = ()
-    options: ClassVar[type[Options]] = Options
-    part_of: ClassVar[str] = ""  # the metric that it comes with
-    normalises: ClassVar[str] = ""  # the metric that it repeats on normalised text
-    ignores: ClassVar[tuple[str, ...]] = ()  # "case" or "tokenisation", if that leaves its figure alone
-    rank: ClassVar[int] = 100  # its place in tables
+    name: str  # its key in JSON
+    title: str  # its name as a table prints it: only case, spaces and hyphens differ
+    summary: str  # for a caption, which must stand alone
+    higher_is_better: bool | None = True  # None where it only describes
+    decimals: int = 3
+    needs: tuple[Need, ...] = ()
+    options: type[Options] = Options
+    part_of: str = ""  # the metric that it comes with
+    normalises: str = ""  # the metric that it repeats on normalised text
+    ignores: tuple[str, ...] = ()  # "case" or "tokenisation", if that leaves its figure alone
+    is_overall: bool = False  # whether it scores a rewrite as a whole, and so may dispute a verdict
+    is_cached: bool = True
+    rank: int = 100  # its place in tables
 
     @abstractmethod
     def statistics(self, rows: Rows, system: System) -> np.ndarray:
@@ -74,6 +75,8 @@ class Metric(ABC):
 
     def measure(self, rows: Rows, system: System) -> np.ndarray:
         """Return the statistics, from the cache where it has them."""
+        if not self.is_cached:
+            return self.statistics(rows, system)
         scored = rows.digest, rows.answers_digest, rows.reverse, system.digest
         key = results.key(rows.fingerprint, self.part_of or self.name, self.signature(rows), scored)
         return results.cached_array(key, lambda: self.statistics(rows, system))
@@ -88,16 +91,17 @@ class Metric(ABC):
 
 
 class MeanMetric(Metric):
-    """One whose figure is the mean of a value for each row."""
+    """A metric whose figure is the mean of a value for each row. A row whose value is NaN does not count."""
 
     @abstractmethod
     def values(self, rows: Rows, system: System) -> np.ndarray | list[float]: ...
 
     def statistics(self, rows: Rows, system: System) -> np.ndarray:
-        return np.column_stack([self.values(rows, system), np.ones(len(rows.inputs))])
+        values = np.asarray(self.values(rows, system), float)
+        return np.column_stack([np.nan_to_num(values), ~np.isnan(values)])
 
     def aggregate(self, sums: np.ndarray) -> np.ndarray:
-        return np.asarray(sums[:, 0] / sums[:, 1])
+        return np.asarray(sums[:, 0] / np.where(sums[:, 1], sums[:, 1], np.nan))
 
 
 def changed(rows: Rows, system: System) -> list[int]:

@@ -119,6 +119,13 @@ class Rows:
         return references if all(references) else None
 
     @cached_property
+    def rewrites(self) -> tuple[np.ndarray, list[str]]:
+        """Return the row and the text of every reference that differs from its input."""
+        references = enumerate(self.references or ())
+        found = [(row, text) for row, texts in references for text in texts if text != self.inputs[row]]
+        return np.array([row for row, _ in found], int), [text for _, text in found]
+
+    @cached_property
     def digest(self) -> str:
         """Return a hash of the inputs. Systems with the same one can stand side by side."""
         return files.digest(repr(self.inputs), 8)

@@ -8,14 +8,15 @@ from typing import Any
 import numpy as np
 
 from stylevis.errors import counted, listed
-from stylevis.evaluation import bootstrap, headline, normalisation, scoring, significance
+from stylevis.evaluation import bootstrap, headline, normalisation, scoring, significance, track_record
 from stylevis.evaluation.bootstrap import Estimate
 from stylevis.evaluation.contingency import Contingency
 from stylevis.evaluation.judging import JudgeAccuracy
-from stylevis.evaluation.metric import Metric, Need
+from stylevis.evaluation.metric import MeanMetric, Metric, Need
 from stylevis.evaluation.metrics import METRICS
 from stylevis.evaluation.rows import Rows
 from stylevis.evaluation.scoring import Scored
+from stylevis.runtime.results import METHOD
 
 _BASELINE = " (baseline)"
 
@@ -36,9 +37,7 @@ class Column:
 
     metric: Metric
     scores: dict[str, Score]
-    ranking: list[
-        str
-    ]  # the best first; empty where the metric only describes, or gives way to its normalised form
+    ranking: list[str]  # the best first; empty if the metric only describes, or yields to its normalised form
 
     def is_best(self, name: str) -> bool:
         return name in self.ranking and self.scores[name].value == self.scores[self.ranking[0]].value
@@ -79,15 +78,15 @@ class Scoreboard:
     ) -> "Scoreboard":
         """Add the normalised form of each metric that a system's case or tokenisation would distort."""
         mismatches = _mismatches(rows, systems)
-        kinds = {kind for own in mismatches.values() for kind in own}
+        kinds = {kind for found in mismatches.values() for kind in found}
         forms = {metric.normalises: metric for metric in METRICS.values() if metric.normalises}
         added = {
             each.name: forms[each.name] for each in metrics if each.name in forms and kinds - {*each.ignores}
         }
 
         def completed(scored: Scored) -> Scored:
-            own = [form for name, form in added.items() if name in scored.statistics]
-            return scored.with_scores_of(scoring.score(rows, scored.system, own))
+            wanted = [form for name, form in added.items() if name in scored.statistics]
+            return scored.with_scores_of(scoring.score(rows, scored.system, wanted))
 
         taken = {each.name for each in systems}
         baselines = [
@@ -126,8 +125,8 @@ class Scoreboard:
             if name in self._normalised:
                 tested = columns[self._normalised[name]].scores
                 scores = {
-                    system: replace(tested[system], value=own.value, low=own.low, high=own.high)
-                    for system, own in column.scores.items()
+                    system: replace(tested[system], value=score.value, low=score.low, high=score.high)
+                    for system, score in column.scores.items()
                 }
                 columns[name] = Column(column.metric, scores, [])
             elif column.metric.part_of in self._normalised:
@@ -139,7 +138,9 @@ class Scoreboard:
         ranking = [
             name for name, column in self.columns.items() if column.ranking or name in self._normalised
         ]
-        return headline.choose(self.rows, ranking, self.judge)
+        return headline.choose(
+            self.rows, {name: self.columns[name].metric for name in ranking}, self.judge, self.missing
+        )
 
     @property
     def headline(self) -> Column | None:
@@ -160,12 +161,39 @@ class Scoreboard:
         return bool(judge and judge.is_weak)
 
     @property
-    def winner(self) -> str | None:
-        """Return the system that is ahead of copying, and significantly ahead of every other system, if there is
-        one.
+    def track_record(self) -> str:
+        """Say how well the verdict's metric has followed people on the nearest task and language."""
+        if not (self.headline and self._headline) or self._is_outdated(self.headline.metric):
+            return ""
+        return track_record.sentence(self._headline.metric, self.rows)
+
+    @property
+    def dissent(self) -> list[Column]:
+        """Return the overall metrics by which another system is significantly ahead of the verdict's leader.
+
+        A metric has no say if copying wins by it, or if its judge is weak.
         """
+        if self.headline is None:
+            return []
+        leader = self.headline.ranking[0]
+        return [
+            column
+            for column in self.columns.values()
+            if leader in column.ranking and self._has_a_say(column) and column.differs_from_best(leader)
+        ]
+
+    def _has_a_say(self, column: Column) -> bool:
+        metric, judge = column.metric, self.judge_of(column.metric)
+        if not metric.is_overall or metric.part_of or (metric.normalises and self.rows.as_is):
+            return False
+        beats_copying = self.copy not in column.scores or column.is_ahead(column.ranking[0], self.copy)
+        return beats_copying and not (judge and judge.is_weak)
+
+    @property
+    def winner(self) -> str | None:
+        """Return the system that is ahead of copying and significantly ahead of the rest, unless that is disputed."""
         column = self.headline
-        if column is None or len(column.ranking) < 2 or self.rests_on_weak_judge:
+        if column is None or len(column.ranking) < 2 or self.rests_on_weak_judge or self.dissent:
             return None
         best, *others = column.ranking
         is_ahead_of_copying = self.copy not in column.scores or column.is_ahead(best, self.copy)
@@ -181,11 +209,19 @@ class Scoreboard:
                 found.append(f"Removed from {scored.name} before scoring: {removed}.")
             if blank := int(scored.system.blank.sum()):
                 found.append(f"{scored.name} has {counted(blank, 'blank output')}, scored as empty text.")
+            for name, count in self._unscored(scored).items():
+                found.append(
+                    f"{name} gave no score for {counted(count, 'output')} of {scored.name}. Its mean skips them."
+                )
         ranked_by = "standard" if self.rows.as_is else "normalised"
         for name, kinds in self.mismatches.items():
             found.append(
                 f"{name} differs from the references in {' and '.join(kinds)}, so every system has normalised "
                 f"scores too. The marks and the tests go by the {ranked_by} ones."
+            )
+        if any(map(self._is_outdated, self.metrics)):
+            found.append(
+                "These scores were taken by an earlier StyleVis, whose methods differ. Evaluate again."
             )
         if self.judge and self.judge.is_weak:
             found.append(self.judge.warning())
@@ -200,7 +236,8 @@ class Scoreboard:
             for name, column in self.columns.items():
                 if mask.all():
                     estimates = {
-                        key: Estimate(own.value, own.low, own.high) for key, own in column.scores.items()
+                        key: Estimate(score.value, score.low, score.high)
+                        for key, score in column.scores.items()
                     }
                 else:
                     estimates = self._estimates(column.metric, mask)
@@ -218,6 +255,20 @@ class Scoreboard:
         shared = [part for part in parts if not part.startswith("outputs:")]
         return "|".join([*shared, f"bs:{bootstrap.RESAMPLES}", f"ar:{self.trials}"])
 
+    def _is_outdated(self, metric: Metric) -> bool:
+        """Say whether the metric's kept scores were taken by an earlier method."""
+        taken = (each.settings[metric.name] for each in self.systems if metric.name in each.settings)
+        return any(f"method:{METHOD}" not in settings.split("|") for settings in taken)
+
+    def _unscored(self, scored: Scored) -> dict[str, int]:
+        """Count the outputs that a metric failed on, such as a rater's unreadable replies or a column's blanks."""
+        counts = {
+            metric.name: int(np.isnan(metric.by_row(scored.statistics[metric.name])).sum())
+            for metric in self.metrics
+            if isinstance(metric, MeanMetric) and not metric.part_of and metric.name in scored.statistics
+        }
+        return {name: count for name, count in counts.items() if count}
+
     def judge_of(self, metric: Metric) -> JudgeAccuracy | None:
         return self.judge if Need.JUDGE in metric.needs else None
 
@@ -232,7 +283,7 @@ class Scoreboard:
         sources = [self.rows.inputs[at] for at in np.flatnonzero(mask)]
         sums = bootstrap.resampled_sums([table[mask] for table in statistics.values()], sources)
         draws = dict(zip(statistics, map(metric.aggregate, sums), strict=True))
-        return {name: Estimate.of(own) for name, own in draws.items() if np.isfinite(own[0])}
+        return {name: Estimate.of(values) for name, values in draws.items() if np.isfinite(values[0])}
 
     def _column(self, metric: Metric) -> Column:
         estimates = self._estimates(metric, np.ones(len(self.rows.inputs), bool))
@@ -249,7 +300,7 @@ class Scoreboard:
                 raw = test.p_values(against)
                 for name, corrected in significance.holm(raw).items():
                     figures[name] |= {key: corrected, f"{key}_raw": raw[name]}
-        return Column(metric, {name: Score(**own) for name, own in figures.items()}, ranking)
+        return Column(metric, {name: Score(**fields) for name, fields in figures.items()}, ranking)
 
     def to_dict(self) -> dict[str, Any]:
         judge = self.judge
@@ -259,7 +310,9 @@ class Scoreboard:
             "left_out": len(self.rows.left_out),
             "headline": self.headline.metric.name if self.headline else None,
             "headline_reason": self.headline_reason,
+            "track_record": self.track_record,
             "winner": self.winner,
+            "dissent": {column.metric.name: column.ranking[0] for column in self.dissent},
             "systems": list(map(self._entry, self.systems)),
             "baselines": list(map(self._entry, self.baselines)),
             "judge": {"name": judge.name, "accuracy": judge.accuracy, "weak": judge.is_weak}
@@ -281,13 +334,16 @@ class Scoreboard:
             "name": name.removesuffix(_BASELINE) if scored in self.baselines else name,
             "signature": scored.signature(self.rows),
             "cleaned": scored.system.cleaned,
+            "unscored": self._unscored(scored),
             "scores": {
                 key: documented(key, each.scores[name])
                 for key, each in self.columns.items()
                 if name in each.scores
             },
             "directions": {
-                direction: {key: documented(key, own[name]) for key, own in by_metric.items() if name in own}
+                direction: {
+                    key: documented(key, scores[name]) for key, scores in by_metric.items() if name in scores
+                }
                 for direction, by_metric in self.directions.items()
             },
             "contingency": self._contingency(scored),
@@ -310,10 +366,10 @@ class Scoreboard:
 def _mismatches(rows: Rows, systems: Sequence[Scored]) -> dict[str, list[str]]:
     if not rows.references:
         return {}
-    expected = normalisation.conventions([text for own in rows.references for text in own])
+    expected = normalisation.conventions([text for texts in rows.references for text in texts])
     spellings = [
-        normalisation.spellings([source, *own])
-        for source, own in zip(rows.inputs, rows.references, strict=True)
+        normalisation.spellings([source, *references])
+        for source, references in zip(rows.inputs, rows.references, strict=True)
     ]
     found = {}
     for scored in systems:

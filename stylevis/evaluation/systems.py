@@ -19,10 +19,9 @@ class System:
     # If it has a classifier of its own: that one's probability of each input's style, before and after.
     classifier_probabilities: tuple[list[float], list[float]] | None = None
     signature: str = ""  # of how a model made the outputs
-    cleaned: dict[str, int] = field(
-        default_factory=dict
-    )  # for each thing that was removed, from how many outputs
+    cleaned: dict[str, int] = field(default_factory=dict)  # from how many outputs each thing was removed
     failed: tuple[int, ...] = ()  # the positions of rows that got no output, which are never scored
+    columns: dict[str, list[float]] = field(default_factory=dict)  # the user's own scores of the outputs
 
     @cached_property
     def digest(self) -> str:
@@ -44,6 +43,7 @@ class System:
             self,
             outputs=[self.outputs[at] for at in kept],
             classifier_probabilities=probabilities,
+            columns={name: [values[at] for at in kept] for name, values in self.columns.items()},
             failed=tuple(new for new, old in enumerate(kept) if old in failed),
         )
 

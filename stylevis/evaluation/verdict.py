@@ -23,11 +23,15 @@ def sentence(board: Scoreboard) -> str:
         rival = next((name for name in others if not column.differs_from_best(name)), others[0])
         claims.append(_against(column, rival, f"the runner-up, {rival}" if rival == others[0] else rival))
     for baseline in (each.name for each in board.baselines if each.name in column.scores):
-        called = "copying the input" if baseline == board.copy else "word-for-word rules"
-        claims.append(_against(column, baseline, called))
+        described = "copying the input" if baseline == board.copy else "word-for-word rules"
+        claims.append(_against(column, baseline, described))
     if board.copy in column.scores and not column.is_ahead(best, board.copy):
         finding = "every system loses to" if column.differs_from_best(board.copy) else "no system beats"
         lead = f"{finding} copying the input by {by}. The leader is {best} ({figure})"
+    elif board.dissent:
+        rivals = [f"{other.ranking[0]} by {other.metric.phrase}" for other in board.dissent]
+        lead = f"the metrics disagree, so there is no winner. The best is {' and '.join(rivals)}, "
+        lead += f"but {best} by {by} ({figure})"
     elif board.winner:
         lead = f"{best} is best by {by} ({figure})"
     elif others:
@@ -38,7 +42,7 @@ def sentence(board: Scoreboard) -> str:
 
 
 def gloss(board: Scoreboard) -> str:
-    """Say why the verdict goes by its metric, and which other scores would mislead."""
+    """Say why the verdict goes by its metric, how far to trust that, and which other scores would mislead."""
     column = board.headline
     if column is None:
         return ""
@@ -47,15 +51,17 @@ def gloss(board: Scoreboard) -> str:
         for other in board.columns.values()
         if other.ranking
         and not other.metric.part_of
+        and other.metric.is_overall
         and board.copy in other.scores
         and other.is_ahead(board.copy, other.ranking[0])
     ]
+    sentences = [board.headline_reason, board.track_record]
     if flattering and column.metric.title not in flattering:
-        return f"{board.headline_reason} Changing nothing would win by {listed(flattering)}."
-    return board.headline_reason
+        sentences.append(f"Changing nothing would win by {listed(flattering)}.")
+    return " ".join(sentences)
 
 
-def _against(column: Column, other: str, called: str) -> str:
+def _against(column: Column, other: str, described: str) -> str:
     if not column.differs_from_best(other):
         relation = "does not differ significantly from"
     elif column.is_ahead(column.ranking[0], other):
@@ -63,7 +69,7 @@ def _against(column: Column, other: str, called: str) -> str:
     else:
         relation = "loses to"
     score = column.scores[other]
-    return f"{relation} {called} ({column.metric.format(score.value)}, p = {score.p_best:.3f})"
+    return f"{relation} {described} ({column.metric.format(score.value)}, p = {score.p_best:.3f})"
 
 
 def heading(board: Scoreboard, metric: Metric) -> str:
@@ -98,6 +104,6 @@ def caption(board: Scoreboard, best_mark: str = "Bold") -> str:
 def missing_notes(missing: dict[str, str]) -> list[str]:
     by_reason: dict[str, list[str]] = {}
     for name, reason in missing.items():
-        if not METRICS[name].part_of:
-            by_reason.setdefault(reason, []).append(METRICS[name].title)
+        if name not in METRICS or not METRICS[name].part_of:
+            by_reason.setdefault(reason, []).append(METRICS[name].title if name in METRICS else name)
     return [f"Not measured: {listed(titles)}, since {reason}." for reason, titles in by_reason.items()]

@@ -25,14 +25,13 @@ def load(name: str) -> tuple[Any, Any]:
     return pretrained.shared(name, "AutoModelForSequenceClassification")
 
 
-def probabilities(name: str, columns: Sequence[Sequence[str]], stage: str) -> np.ndarray:
+def probabilities(tokenizer: Any, model: Any, columns: Sequence[Sequence[str]], stage: str) -> np.ndarray:
     """Return each label's probability, for each text of one column or each pair of two.
 
     A long text gets the mean over its windows. A pair must fit in one.
     """
     import torch
 
-    tokenizer, model = load(name)
     order = np.argsort([sum(map(len, texts)) for texts in zip(*columns, strict=True)], kind="stable")
     found = np.zeros((len(order), model.config.num_labels))
     most = min(MAX_TOKENS, tokenizer.model_max_length)

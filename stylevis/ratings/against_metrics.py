@@ -5,10 +5,12 @@ import pandas as pd
 from stylevis import ratings
 from stylevis.datasets import library
 from stylevis.errors import StyleVisError
-from stylevis.evaluation import correlation, rated
+from stylevis.evaluation import correlation, output_table
 from stylevis.evaluation.correlation import Correlations
 from stylevis.evaluation.metrics import named
 from stylevis.evaluation.rows import Rows
+from stylevis.evaluation.systems import System
+from stylevis.language.identify import identify
 from stylevis.ratings import GROUP_SIZE, Item, Study
 from stylevis.ratings.agreement import Results
 from stylevis.runtime import results
@@ -47,7 +49,10 @@ def _rows(study: Study, items: list[Item]) -> Rows:
         entanglement = consensus(tags.tags(study.dataset)).get("meaning_entanglement")
         if all(item.source for item in items):  # the judge is checked on the sources
             judge = study.dataset
-    dataset = rated.as_dataset(f"the study {study.name}", sources, sources, targets, study.styles, language)
+    references = pd.DataFrame({"reference": sources})
+    dataset = output_table.as_dataset(
+        f"the study {study.name}", sources, references, targets, study.styles, language or identify(sources)
+    )
     return Rows(dataset, judge=judge, settings={"entanglement": entanglement})
 
 
@@ -69,7 +74,7 @@ def correlations(name: str) -> dict[str, Correlations]:
 
     def correlate(facet: str) -> Correlations:
         votes = answers.pivot(index="item", columns="place", values=facet).to_numpy(float)
-        return correlation.correlate(rows, [item.text for item in items], votes, metrics)
+        return correlation.correlate(rows, System("rated", [item.text for item in items]), votes, metrics)
 
     judge = library.info(rows.judge).fingerprint if rows.judge else None
     key = results.key(rows.fingerprint, answers.to_csv(), rows.settings, judge)

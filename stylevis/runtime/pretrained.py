@@ -12,12 +12,12 @@ from stylevis.errors import StyleVisError
 
 GPT2 = "openai-community/gpt2"
 _ENCODERS = {"en": "sentence-transformers/all-MiniLM-L6-v2"}
-_MULTILINGUAL_ENCODER = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
+MULTILINGUAL_ENCODER = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 # What PGST's careful mode consults: a masked language model and an encoder. In English they are not the
 # models that its outputs are scored by.
 _CAREFUL = {"en": ("distilbert/distilbert-base-uncased", "sentence-transformers/all-MiniLM-L12-v2")}
 BERT = "google-bert/bert-base-multilingual-cased"
-_MULTILINGUAL_CAREFUL = (BERT, _MULTILINGUAL_ENCODER)
+_MULTILINGUAL_CAREFUL = (BERT, MULTILINGUAL_ENCODER)
 ENTAILMENT = "cross-encoder/nli-MiniLM2-L6-H768"
 EVERY = (GPT2, ENTAILMENT, *_ENCODERS.values(), *_CAREFUL["en"], *_MULTILINGUAL_CAREFUL)
 # Weights as safetensors only, so that nothing is unpickled. They follow the tokenizer, and config.json follows them.
@@ -27,7 +27,7 @@ _TOKENIZERS = (["tokenizer.json"], ["vocab.txt"], ["vocab.json", "merges.txt"], 
 
 
 def encoder_for(language: str) -> str:
-    return _ENCODERS.get(language, _MULTILINGUAL_ENCODER)
+    return _ENCODERS.get(language, MULTILINGUAL_ENCODER)
 
 
 def careful_for(language: str) -> tuple[str, str]:

@@ -18,7 +18,7 @@ from stylevis import files, paths
 from stylevis.version import SEED, __version__
 
 T = TypeVar("T")
-METHOD = 3  # raise it when any measure would give another figure for the same input
+METHOD = 4  # raise it when any measure would give another figure for the same input
 _VERSION = f"{__version__}-{METHOD}"
 _may_compute = ContextVar("may_compute", default=True)
 log = logging.getLogger(__name__)

@@ -128,9 +128,41 @@ def test_persian_reads_right_to_left(visit):
 def upload(page, *files):
     page.locator("input[type=file]").set_input_files(files)
     expect(page.get_by_role("button", name="Evaluate")).to_be_enabled()
-    page.wait_for_timeout(500)
     settle(page)
     page.get_by_role("button", name="Evaluate").click()
+
+
+def test_one_uploaded_table_of_outputs_becomes_a_latex_table(visit, tmp_path):
+    samples.saved(samples.pairs(100, seed=3), "lender", styles=("blunt", "courteous"))
+    pairs = samples.pairs(30)
+    made = {"kind & true": pairs["polite"], "<b>lazy</b>": pairs["casual"] + " now"}
+    table = pd.concat(
+        pd.DataFrame(
+            {
+                "source": pairs["casual"],
+                "system": name,
+                "output": texts,
+                "target_style": "courteous",
+                "comet": 0.9 - place / 2,
+            }
+        )
+        for place, (name, texts) in enumerate(made.items())
+    )
+    table.to_csv(tmp_path / "shared task.csv", index=False)
+    page = visit("experiments?view=A table of outputs")
+    page.locator("input[type=file]").set_input_files(tmp_path / "shared task.csv")
+    page.get_by_role("button", name="Metrics").click()
+    choose(page, "Rank by", "the column comet")
+    choose(page, "Measure", "accuracy")
+    page.locator(".sv-finding").click()
+    page.get_by_role("button", name="Evaluate").click()
+    expect(page.locator(".sv-finding")).to_contain_text("kind & true is best by comet (0.900)")
+    settle(page)
+    assert page.locator(".sv-scores tr + tr th").all_inner_texts() == ["copy", *made]
+    latex = download(page, page.get_by_role("button", name="LaTeX")).decode()
+    assert (
+        re.search(r"kind \\& true & \\textbf\{1\.000\}.* & \\textbf\{0\.900\}", latex) and "lender" in latex
+    )
 
 
 def test_three_systems_from_upload_to_verdict_to_worst_rows_to_table(visit, tmp_path):

@@ -12,10 +12,14 @@ METRICS: dict[str, Metric] = {
 }
 
 
+def key_of(title: str) -> str:
+    return re.sub(r"[\s-]+", "_", title.strip().lower())
+
+
 def named(names: Iterable[str]) -> list[Metric]:
     """Return the metrics with these names or titles, each followed by its parts."""
-    wanted = list(dict.fromkeys(re.sub(r"[\s-]+", "_", name.strip().lower()) for name in names))
+    wanted = list(dict.fromkeys(map(key_of, names)))
     if unknown := [name for name in wanted if name not in METRICS]:
-        raise StyleVisError(f"There is no metric {listed(unknown)}. Choose from: {listed(METRICS, 40)}.")
+        raise StyleVisError(f"There is no metric {listed(unknown)}. Choose from: {listed(METRICS, 50)}.")
     parts = [part for name in wanted for part, metric in METRICS.items() if name in (part, metric.part_of)]
     return [METRICS[name] for name in dict.fromkeys(parts)]

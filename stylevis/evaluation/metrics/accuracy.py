@@ -13,7 +13,7 @@ class Accuracy(Metric):
     title = "accuracy"
     summary = "Accuracy is the share of outputs that the judge puts in the target style."
     needs = (Need.JUDGE,)
-    rank = 20
+    rank = 19
 
     def statistics(self, rows: Rows, system: System) -> np.ndarray:
         in_target = 1 - judging.source_probabilities(rows, system.outputs)

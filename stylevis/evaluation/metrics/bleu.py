@@ -1,7 +1,6 @@
 """BLEU against all the references, and against the source. Tests hold it equal to sacreBLEU's."""
 
 from importlib.metadata import version
-from typing import ClassVar
 
 import numpy as np
 
@@ -18,8 +17,9 @@ class Bleu(Metric):
     title = "BLEU"
     summary = "BLEU is the overlap of word n-grams with the references, out of 100."
     decimals = 1
-    needs: ClassVar[tuple[Need, ...]] = (Need.REFERENCES,)
+    needs: tuple[Need, ...] = (Need.REFERENCES,)
     options = ngrams.NgramOptions
+    is_overall = True
     rank = 30
 
     def references(self, rows: Rows) -> list[list[str]]:
@@ -49,6 +49,7 @@ class SelfBleu(Bleu):
     title = "self-BLEU"
     summary = "Self-BLEU is the overlap of word n-grams with the source, out of 100."
     needs = ()
+    is_overall = False
     rank = 40
 
     def references(self, rows: Rows) -> list[list[str]]:

@@ -19,6 +19,7 @@ class Chrf(Metric):
     needs = (Need.REFERENCES,)
     ignores = ("tokenisation",)
     options = ngrams.NgramOptions
+    is_overall = True
     rank = 32
 
     def statistics(self, rows: Rows, system: System) -> np.ndarray:

@@ -2,22 +2,22 @@
 
 import numpy as np
 
-from stylevis.evaluation.metric import MeanMetric, Metric, Need
-from stylevis.evaluation.metrics.accuracy import Accuracy
+from stylevis.evaluation.metric import MeanMetric, Need
 from stylevis.evaluation.metrics.fluency import Fluency
-from stylevis.evaluation.metrics.meaning_kept import MeaningKept
+from stylevis.evaluation.metrics.meaning import MeaningKept
+from stylevis.evaluation.metrics.style_gain import StyleGain
 from stylevis.evaluation.rows import Rows
 from stylevis.evaluation.systems import System
+
+_PARTS = (StyleGain(), MeaningKept(), Fluency())
 
 
 class Joint(MeanMetric):
     name = "joint"
     title = "joint"
-    summary = (
-        "The joint score is the mean over outputs of the judge's probability of the target style × meaning kept "
-        "× fluency, which counts only in English."
-    )
+    summary = "The joint score is the mean over outputs of style gain × meaning kept × fluency."
     needs = (Need.JUDGE,)
+    is_overall = True
     rank = 23
 
     @property
@@ -25,12 +25,7 @@ class Joint(MeanMetric):
         return "the joint score"
 
     def values(self, rows: Rows, system: System) -> np.ndarray:
-        return np.asarray(np.prod([part.by_row(part.measure(rows, system)) for part in _parts(rows)], axis=0))
+        return np.asarray(np.prod([part.by_row(part.measure(rows, system)) for part in _PARTS], axis=0))
 
     def signature(self, rows: Rows) -> str:
-        return "|".join(part.signature(rows) for part in _parts(rows))
-
-
-def _parts(rows: Rows) -> list[Metric]:
-    parts = [Accuracy(), MeaningKept()]
-    return [*parts, Fluency()] if rows.language == "en" else parts
+        return "|".join(part.signature(rows) for part in _PARTS)

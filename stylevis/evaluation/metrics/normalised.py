@@ -1,14 +1,12 @@
 """SARI, BLEU and chrF on normalised text. A table gains them where a system is typed unlike the references."""
 
-from typing import ClassVar
-
 from stylevis.evaluation.metrics.bleu import Bleu
 from stylevis.evaluation.metrics.chrf import Chrf
 from stylevis.evaluation.metrics.sari import Sari
 
 
 class Normalised:
-    summary: ClassVar[str] = "A normalised score is taken with every text lower-cased and tokenised alike."
+    summary = "A normalised score is taken with every text lower-cased and tokenised alike."
 
 
 class NormalisedSari(Normalised, Sari):

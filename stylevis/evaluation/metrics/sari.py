@@ -22,6 +22,7 @@ class Sari(Metric):
     decimals = 1
     needs = (Need.REFERENCES,)
     ignores = ("case",)
+    is_overall = True
     rank = 10
     operations: ClassVar[tuple[int, ...]] = (ADD, KEEP, DELETE)
 
@@ -44,7 +45,7 @@ class Sari(Metric):
 
 
 class SariPart:
-    part_of: ClassVar[str] = "sari"
+    part_of = "sari"
     summary: ClassVar[str] = "SARI add, keep and delete are its three parts."
 
 

@@ -5,16 +5,18 @@ like their own rows than like others. Misplaced ones are not, and are often very
 """
 
 from collections.abc import Sequence
+from typing import TypeAlias
 
 import numpy as np
 import pandas as pd
-from scipy import sparse
+import scipy  # which loads `sparse` only on first use
 
 from stylevis.errors import StyleVisError, counted
 from stylevis.evaluation.rows import Rows
 from stylevis.evaluation.systems import System
 from stylevis.language.coded import encode
 
+Vectors: TypeAlias = "scipy.sparse.csr_matrix"
 _STEM_LETTERS = 4
 _BLOCK = 2000  # rows. An output is compared with those of its own block, and with as many of each other split
 # An output is misplaced if its cosine with another row reaches the first, and beats that with its own by the second.
@@ -66,7 +68,7 @@ def are_related(outputs: Sequence[str | None], sources: pd.Series) -> bool:
     return gain > _LEAST_Z * error
 
 
-def _vectors(outputs: Sequence[str | None], *sides: pd.Series) -> list[sparse.csr_matrix]:
+def _vectors(outputs: Sequence[str | None], *sides: pd.Series) -> list[Vectors]:
     """Return a unit vector for each text, or zeros for one with no word."""
     coded = encode(pd.Series(outputs, dtype="str"), *sides)
     vocabulary = coded[0].vocabulary
@@ -75,17 +77,20 @@ def _vectors(outputs: Sequence[str | None], *sides: pd.Series) -> list[sparse.cs
     texts = sum(each.getnnz(axis=0) for each in present)
     idf = np.log((1 + sum(map(len, coded))) / (1 + texts)) + 0.1
     idf[stems[~vocabulary.is_word]] = 0
-    weighted = [each @ sparse.diags(idf.astype(np.float32)) for each in present]
+    weighted = [each @ scipy.sparse.diags(idf.astype(np.float32)) for each in present]
     lengths = [np.sqrt(each.power(2).sum(axis=1).A1).clip(min=1e-9) for each in weighted]
-    return [(sparse.diags(1 / length) @ each).tocsr() for length, each in zip(lengths, weighted, strict=True)]
+    return [
+        (scipy.sparse.diags(1 / length) @ each).tocsr()
+        for length, each in zip(lengths, weighted, strict=True)
+    ]
 
 
-def _cosines(outputs: sparse.csr_matrix, sides: list[sparse.csr_matrix], rows: np.ndarray) -> np.ndarray:
+def _cosines(outputs: Vectors, sides: list[Vectors], rows: np.ndarray) -> np.ndarray:
     """Return each output's cosine with the nearer side of the row that is given for it."""
     return np.asarray(np.max([outputs.multiply(side[rows]).sum(axis=1).A1 for side in sides], axis=0))
 
 
-def _gain_over_random_rows(outputs: sparse.csr_matrix, sides: list[sparse.csr_matrix]) -> tuple[float, float]:
+def _gain_over_random_rows(outputs: Vectors, sides: list[Vectors]) -> tuple[float, float]:
     """Return how much nearer the outputs are to their own rows than to three far ones, with its standard error."""
     rows = np.arange(outputs.shape[0])
     others = [_cosines(outputs, sides, np.roll(rows, len(rows) // 2 + step)) for step in range(3)]
@@ -93,7 +98,7 @@ def _gain_over_random_rows(outputs: sparse.csr_matrix, sides: list[sparse.csr_ma
     return float(gains.mean()), float(gains.std() / np.sqrt(len(gains))) + 1e-6
 
 
-def _partners(outputs: sparse.csr_matrix, sides: list[sparse.csr_matrix]) -> np.ndarray:
+def _partners(outputs: Vectors, sides: list[Vectors]) -> np.ndarray:
     """Return the position of the row that each misplaced output belongs to, and -1 for any other."""
     size = outputs.shape[0]
     in_place = _cosines(outputs, sides, np.arange(size))

@@ -47,4 +47,6 @@ def _control(field: dict[str, Any], start: Any, binding: dict[str, Any]) -> Any:
         if least is None or most is None:
             return st.number_input(title, least, most, start, 1.0, width=150, **more)
         return round(st.slider(title, least, most, start, (most - least) / 10, width=170, **more), 6)
+    if field.get("is_long"):
+        return st.text_area(title, start, **more)
     return st.text_input(title, start or "", width=240, **more).strip()

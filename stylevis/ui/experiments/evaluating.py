@@ -1,7 +1,8 @@
 """The form that scores models and files of outputs."""
 
 import tempfile
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -10,10 +11,14 @@ from typing import Any
 import streamlit as st
 
 from stylevis import files, jobs
-from stylevis.api.evaluate import evaluate, metric_settings, read_outputs
+from stylevis.api.evaluate import evaluate, read_outputs
+from stylevis.api.scoring_options import metric_settings, saved_name
 from stylevis.datasets.dataset import Dataset
 from stylevis.errors import counted
 from stylevis.evaluation import judging, kept_systems
+from stylevis.evaluation.custom_metrics import COLUMN
+from stylevis.evaluation.headline import BY_REFERENCES
+from stylevis.evaluation.judging import ENCODER
 from stylevis.evaluation.metrics import METRICS
 from stylevis.evaluation.rows import Rows
 from stylevis.evaluation.scoring import Scored
@@ -34,8 +39,9 @@ def form(dataset: Dataset, known: Sequence[TransferModel]) -> None:
             suitable[name] for name in st.multiselect("Models", list(suitable), placeholder="None", width=260)
         ]
         rows = systems.rows_for(chosen, _pick_rows(dataset))
-        with st.popover("Metrics", icon=":material/tune:"):
-            rows, metrics = _pick_metrics(rows)
+        scoring = metric_controls(dataset.name)
+        settings = metric_settings(scoring, saved_name(dataset))
+        rows = replace(rows, judge=scoring["judge"], settings=settings, as_is=scoring["as_is"])
     with st.container(horizontal=True, vertical_alignment="bottom"):
         given = options.controls(
             *(model.options.described() | model.evaluation_options.described() for model in chosen)
@@ -53,13 +59,11 @@ def form(dataset: Dataset, known: Sequence[TransferModel]) -> None:
             outputs=[jobs.stage(upload.name, upload.getvalue()) for upload in uploads],
             output_column=column or None,
             model=[model.card.name for model in chosen],
-            metrics=metrics,
             kept=True,
-            **{
-                name: getattr(rows, name)
-                for name in ("split", "sample", "max_words", "judge", "as_is", "rank_by")
-            },
-            **rows.settings,
+            split=rows.split,
+            sample=rows.sample,
+            max_words=rows.max_words,
+            **scoring,
             **given,
         )
         Job.of(call, f"Scoring systems on {rows} of {dataset.name}").start()
@@ -81,42 +85,61 @@ def _pick_rows(dataset: Dataset) -> Rows:
     return Rows(dataset, split, sample=sample, max_words=words)
 
 
-def _pick_metrics(rows: Rows) -> tuple[Rows, list[str] | None]:
-    metrics = st.multiselect(
-        "Measure",
-        [name for name, metric in METRICS.items() if not metric.part_of],
-        format_func=lambda name: METRICS[name].title,
-        placeholder="Those that suit the dataset",
-        width=320,
-    )
-    rank_by = st.selectbox(
-        "Rank by",
-        [name for name, metric in METRICS.items() if metric.higher_is_better is not None],
-        None,
-        format_func=lambda name: METRICS[name].title,
-        placeholder="The dataset's own metric",
-    )
-    lenders = [
-        info.name
-        for info in state.infos()
-        if info.language == rows.language and info.name != rows.dataset.name
-    ]
-    judge = st.selectbox(
-        "Judge",
-        lenders,
-        None,
-        placeholder="The dataset's own",
-        accept_new_options=access.may_name_paths(),
-        help="Another dataset to learn the style from, or the name of a Hugging Face classifier.",
-    )
-    given = options.controls(
-        *(each.described() for each in dict.fromkeys(metric.options for metric in METRICS.values()))
-    )
-    as_is = st.toggle(
-        "Score the outputs as they are", help="Clean no output, and rank by the standard figures."
-    )
-    settings = metric_settings(given, rows.dataset)
-    return replace(rows, judge=judge, settings=settings, as_is=as_is, rank_by=rank_by), metrics or None
+def metric_controls(dataset: str | None, columns: Sequence[str] = ()) -> dict[str, Any]:
+    """Draw the controls for metrics and the judge, and return them as keywords of `evaluate`."""
+    titles = {name: metric.title for name, metric in METRICS.items() if not metric.part_of}
+    titles |= {COLUMN + column: f"the column {column}" for column in columns}
+    with st.popover("Metrics", icon=":material/tune:"):
+        metrics = st.multiselect(
+            "Measure",
+            list(titles),
+            format_func=titles.__getitem__,
+            placeholder="Those that suit the data",
+            width=320,
+        )
+        rank_by = st.selectbox(
+            "Rank by",
+            [name for name in titles if name not in METRICS or METRICS[name].higher_is_better is not None],
+            None,
+            format_func=titles.__getitem__,
+            placeholder="The metric that suits the data",
+        )
+        chosen = [name.removeprefix(COLUMN) for name in metrics if name not in METRICS]
+        lower_is_better = st.multiselect("Lower is better", chosen, placeholder="For none") if chosen else []
+        lenders = [info.name for info in state.infos() if info.name != dataset]
+        judge = st.selectbox(
+            "Judge",
+            [*lenders, *[ENCODER] * bool(dataset), *(f"{ENCODER}:{name}" for name in lenders)],
+            None,
+            placeholder="The dataset's own" if dataset else "Your dataset with these styles",
+            accept_new_options=access.may_name_paths(),
+            help="A dataset to learn the style from, or a Hugging Face classifier. The encoder is fine-tuned once, "
+            "in some minutes, and can judge other languages than its dataset's.",
+        )
+        usual = () if metrics else BY_REFERENCES
+        asked_for = (metric for name, metric in METRICS.items() if name in (*metrics, *usual, rank_by))
+        given = options.controls(*(metric.options.described() for metric in asked_for))
+        as_is = st.toggle(
+            "Score the outputs as they are", help="Clean no output, and rank by the standard figures."
+        )
+    return given | {
+        "metrics": metrics or None,
+        "rank_by": rank_by,
+        "lower_is_better": lower_is_better,
+        "judge": judge,
+        "as_is": as_is,
+    }
+
+
+@contextmanager
+def as_files(uploads: Sequence[Any]) -> Iterator[list[Path]]:
+    with tempfile.TemporaryDirectory() as folder:
+        paths = [
+            Path(folder, str(number), files.bare_name(upload.name)) for number, upload in enumerate(uploads)
+        ]
+        for path, upload in zip(paths, uploads, strict=True):
+            files.write_bytes(path, upload.getvalue())
+        yield paths
 
 
 def _uploads(rows: Rows) -> list[Any]:
@@ -147,13 +170,7 @@ def _uploads(rows: Rows) -> list[Any]:
 def _keep(uploads: Sequence[Any], rows: Rows, column: str | None) -> None:
     """Keep the whole systems at once, in case the job fails. If any file cannot be read, keep none."""
     judging.judge_of(rows)  # refused here, and not in the job
-    with tempfile.TemporaryDirectory() as folder:
-        paths = [
-            Path(folder, str(number), files.bare_name(upload.name)) for number, upload in enumerate(uploads)
-        ]
-        for path, upload in zip(paths, uploads, strict=True):
-            files.write_bytes(path, upload.getvalue())
-        with text.flashing_warnings():
-            found = read_outputs(paths, rows, column)
+    with as_files(uploads) as paths, text.flashing_warnings():
+        found = read_outputs(paths, rows, column)
     for system in (system for system in found if not system.failed):
         kept_systems.keep(rows, Scored(system))

@@ -1,5 +1,6 @@
 """Where systems fail: their worst rows, two side by side, and scores by kind of row."""
 
+from collections.abc import Callable, Mapping
 from html import escape
 
 import pandas as pd
@@ -12,7 +13,7 @@ from stylevis.evaluation import breakdown
 from stylevis.evaluation.scoreboard import Column, Scoreboard
 from stylevis.language.diff import edit_label, word_diff
 from stylevis.language.direction import left_to_right
-from stylevis.ui.common import rows, show, text
+from stylevis.ui.common import controls, rows, show, text
 
 
 def _pick_metric(board: Scoreboard, label: str) -> Column:
@@ -166,6 +167,12 @@ VIEWS = {
     "Plot": plot,
     "Worst rows": worst_rows,
     "Side by side": side_by_side,
-    "Edits": edits,
+    "Learnt and missed": edits,
     "By kind of row": by_kind_of_row,
 }
+
+
+def look_closer(board: Scoreboard, more: Mapping[str, Callable[[Scoreboard], None]]) -> None:
+    views = {**VIEWS, **more}
+    views[controls.view_switch("Look closer", list(views), "look")](board)
+    text.signature(board.signature)

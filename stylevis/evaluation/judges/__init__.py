@@ -1,0 +1,19 @@
+"""The kinds of judge: classifiers of style that no system is given. `judging` picks one for a set of rows."""
+
+from collections.abc import Sequence
+from typing import Protocol
+
+import numpy as np
+
+
+class Judge(Protocol):
+    """A judge reads normalised text, so that it judges style and not case or spacing. Its `str` names it."""
+
+    @property
+    def labels(self) -> Sequence[str]: ...
+
+    @property
+    def signature(self) -> str: ...
+
+    def probabilities(self, texts: Sequence[str]) -> np.ndarray:
+        """Return a row for each text, with a column for each label."""
