@@ -9,7 +9,7 @@ from stylevis.ui import audit
 from stylevis.ui.common import rows, show, state, text, work
 from stylevis.ui.datasets import upload
 
-dataset = state.load(state.name())
+dataset = state.filtered()
 headline = st.container()
 found = work.result(partial(find_faults, dataset))
 if found is None:

@@ -3,7 +3,7 @@ import streamlit as st
 from stylevis.ui import changes
 from stylevis.ui.common import controls, rows, state, text
 
-dataset = state.dataset()
+dataset = state.dataset(is_filtered=True)
 info = dataset.info
 if not rows.may_show(info):
     st.stop()

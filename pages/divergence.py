@@ -1,11 +1,14 @@
 import streamlit as st
 
-from stylevis.ui import divergence
+from stylevis.ui import divergence, slices
 from stylevis.ui.common import controls, measurements, state
 
-info = state.dataset().info
+headline, dataset = st.container(), state.dataset(is_filtered=True)
+info = dataset.info
+if per := state.pick_per(dataset):
+    slices.divergence(dataset, per, headline)
+    st.stop()
 found = measurements.obtain(info)
-headline = st.container()
 views = ["Averages, across datasets", "Strongest features"]
 view = controls.view_switch("View", views, "view", label_visibility="collapsed")
 with headline:

@@ -1,7 +1,7 @@
 import streamlit as st
 
 from stylevis import evaluate, models, train
-from stylevis.evaluation import verdict
+from stylevis.evaluation import slices, verdict
 from stylevis.ui.common import access, controls, state, text, work
 from stylevis.ui.experiments import evaluating, own_table, score_views, scoreboard, trained, training
 
@@ -26,7 +26,7 @@ elif view == OWN_TABLE:
         own_table.form()
     if board := own_table.board():
         scoreboard.table(board)
-        score_views.look_closer(board, {})
+        score_views.look_closer(board.pooled, {})
 else:
     form = st.container()
     group = scoreboard.chosen_group(dataset)
@@ -37,9 +37,12 @@ else:
         with form, st.expander("Add systems", expanded=not board, icon=":material/add:"), text.explaining():
             evaluating.form(dataset, known)
     if group and board:
-        entries = group.entries
+        entries, whole = group.entries, board
+        if per := state.pick_per(dataset):
+            with text.explaining():
+                board = slices.sliced(whole, per)
         scoreboard.table(board)
-        score_views.look_closer(board, {"Kept systems": lambda _: scoreboard.manage(dataset.info, entries)})
+        score_views.look_closer(whole, {"Kept systems": lambda _: scoreboard.manage(dataset.info, entries)})
     elif group:
         scoreboard.unscored(dataset.info, group)
 with headline:

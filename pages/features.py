@@ -5,34 +5,43 @@ from stylevis.analysis.ablation import CHANCE
 from stylevis.analysis.features import FULL, NAMED, SUMMARIES, TITLES
 from stylevis.charts import ablation as charts
 from stylevis.charts import tables
-from stylevis.ui import features
+from stylevis.ui import features, slices
 from stylevis.ui.common import measurements, rows, show, state, text, url
 
-info = state.dataset().info
+headline, dataset = st.empty(), state.dataset(is_filtered=True)
+info = dataset.info
+if per := state.pick_per(dataset):
+    slices.ablation(dataset, per, headline)
+    st.stop()
 found = measurements.obtain(info)
 if not found or not found.ablation:
-    text.finding("Each feature group is being tried alone, to see how well it tells the two sides apart.")
+    text.finding_at(
+        headline, "Each feature group is being tried alone, to see how well it tells the two sides apart."
+    )
     text.bullets(f"{TITLES[name]} ({name}): {summary}" for name, summary in SUMMARIES.items())
     st.stop()
 ablation, published = found.ablation, measuring.published_for(info)
 if not (best := ablation.best_group()):
-    text.finding(ablation.method)
+    text.finding_at(headline, ablation.method)
     st.stop()
 
 full, (first, second) = ablation.groups[FULL], info.styles
 if full.seen_groups:
-    text.finding(
+    text.finding_at(
+        headline,
         f"With all features, a classifier tells {first} from {second} {full.seen_groups.accuracy:.0%} of the time for "
-        f"authors that it was trained on, and {full.score.accuracy:.0%} for authors that it has not seen."
+        f"authors that it was trained on, and {full.score.accuracy:.0%} for authors that it has not seen.",
     )
 elif full.score.low <= CHANCE:
-    text.finding(
-        f"With all features, a classifier scores {full.score.accuracy:.0%}, which is not significantly above chance."
+    text.finding_at(
+        headline,
+        f"With all features, a classifier scores {full.score.accuracy:.0%}, which is not significantly above chance.",
     )
 else:
-    text.finding(
+    text.finding_at(
+        headline,
         f"With all features, a classifier tells {first} from {second} {full.score.accuracy:.0%} of the time. "
-        f"The strongest group alone is {TITLES[best].lower()}, at {ablation.groups[best].score.accuracy:.0%}."
+        f"The strongest group alone is {TITLES[best].lower()}, at {ablation.groups[best].score.accuracy:.0%}.",
     )
 text.note(
     "Each bar is a classifier that sees one feature group alone.",

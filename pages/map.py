@@ -7,7 +7,7 @@ from stylevis.charts import projection as charts
 from stylevis.errors import counted
 from stylevis.ui.common import controls, rows, show, state, text, url, work
 
-dataset = state.dataset()
+dataset = state.dataset(is_filtered=True)
 headline = st.empty()
 others = state.others()
 with st.container(horizontal=True, vertical_alignment="bottom"):

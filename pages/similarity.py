@@ -4,12 +4,12 @@ from stylevis.analysis import browsing, measuring
 from stylevis.analysis.similarity import MEASURES
 from stylevis.charts import similarity as charts
 from stylevis.charts import tables
-from stylevis.datasets import library
 from stylevis.published import F1_NOTE
+from stylevis.ui import slices
 from stylevis.ui.common import controls, measurements, rows, show, state, text, url
 from stylevis.ui.datasets import dataset_table
 
-info = library.info(state.name())
+info = state.filtered().info
 if info.kind != "paired":
     text.finding(f"{info.name} is unpaired, so no text has a counterpart to be compared with.")
     text.note("The Features and Divergence pages show how its labels differ.")
@@ -22,6 +22,10 @@ with st.container(horizontal=True, vertical_alignment="bottom"):
     split = st.selectbox("Split", list(result.means), width=110, key="split", bind="query-params")
     others = {key: other for key, other in state.others().items() if other.kind == "paired"}
     overlaid = state.pick_others("Overlay", others, "overlay", placeholder="Other datasets", width=320)
+    per = state.pick_per(state.filtered())
+if per:
+    slices.similarity(state.filtered(), per, MEASURES[name], split, headline)
+    st.stop()
 measure, means = MEASURES[name], result.means[split]
 with headline:
     text.finding(
@@ -60,7 +64,7 @@ def select(point: show.Point) -> None:
 with chart:
     figure = charts.histogram(measure, counts, (mean, f"mean {mean:.2f}"), (whose, bar))
     show.chart(figure, f"similarity:{view}:{bar}:{whose}", select)
-dataset = state.load(whose)
+dataset = state.filtered() if whose == info.name else state.load(whose)
 text.heading(f"Pairs of {dataset.name} with {measure.title} {measure.bin_label(bar)}")
 if rows.may_show(dataset.info):
     rows.paged(dataset, browsing.in_bin(dataset, split, measure, bar))

@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from stylevis.api.evaluate import evaluate
     from stylevis.api.export import export
     from stylevis.api.fetch import fetch
+    from stylevis.api.score import score
     from stylevis.api.study import study
     from stylevis.api.systems import systems
     from stylevis.api.tag import tag
@@ -46,6 +47,7 @@ __all__ = [
     "map",
     "remove",
     "report",
+    "score",
     "study",
     "systems",
     "tag",
@@ -66,6 +68,7 @@ _MODULES = {
     "api.evaluate": ("evaluate",),
     "api.fetch": ("fetch",),
     "api.systems": ("systems",),
+    "api.score": ("score",),
     "api.study": ("study",),
     "api.tag": ("tag",),
     "api.transfer": ("connect", "train", "transfer"),

@@ -24,6 +24,7 @@ import psutil
 from filelock import FileLock
 
 from stylevis import files, paths, progress
+from stylevis.analysis.columns import select
 from stylevis.datasets import library
 from stylevis.datasets.dataset import Dataset
 from stylevis.errors import StyleVisError, explained, for_page
@@ -160,13 +161,18 @@ def _to_json(argument: Dataset | Path) -> object:
     if isinstance(argument, Path):
         return str(argument)
     labels = argument.info.styles if not argument.paired and len(argument.info.styles) == 2 else None
-    return {"dataset": argument.name, "labels": labels, "saved_at": library.saved_at(argument.name)}
+    return {
+        "dataset": argument.name,
+        "where": argument.info.where,
+        "labels": labels,
+        "saved_at": library.saved_at(argument.name),
+    }
 
 
 def _from_json(argument: dict[str, Any]) -> object:
     if "saved_at" not in argument:
         return argument
-    dataset = library.load(argument["dataset"])
+    dataset = select(library.load(argument["dataset"]), argument["where"])
     return dataset.with_labels(argument["labels"]) if argument["labels"] else dataset
 
 

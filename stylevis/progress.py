@@ -48,8 +48,10 @@ def within(subject: str) -> Iterator[None]:
     outer = _watcher.get()
 
     def forward(step: Step) -> None:
-        if outer:
+        if outer and subject:
             outer(replace(step, stage=f"{subject}: {step.stage[0].lower()}{step.stage[1:]}"))
+        elif outer:
+            outer(step)
 
     with watched_by(forward):
         yield

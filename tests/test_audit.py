@@ -243,7 +243,7 @@ def test_the_new_kinds_are_repaired_only_when_asked_and_a_row_can_be_spared(run)
     table.loc[2, ["casual", "polite"]] = table.loc[1, ["casual", "polite"]]
     table.loc[3, "casual"] += " " + " ".join(samples.NOUNS[:6])
     table.loc[4] = [table.loc[3, "casual"] + " now", table.loc[3, "polite"], "test"]
-    table.loc[[5, 6], "polite"] += "<br/>"
+    table.loc[[5, 6], "polite"] += " [/b]"
     table.loc[7, "casual"] += " ada@example.org"
     table.loc[8, "polite"] = "Ich habe heute leider keine Zeit für ein langes Gespräch."
     samples.saved(table)

@@ -126,7 +126,7 @@ def test_the_hub_opens_a_folder_and_its_card_tells_all(run, tmp_path):
     for said in (
         "Short requests.",
         "Us (2026).",
-        "dropped 1 row (markup)",
+        "stripped HTML from 1 row (markup)",
         "hey gimme the",
         "## What changes",
     ):

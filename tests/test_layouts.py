@@ -53,7 +53,8 @@ def test_layout(run, tmp_path, monkeypatch, name, saving):
     case = CASES[name]
     monkeypatch.chdir(shutil.copytree(LAYOUTS / name, tmp_path / name))
     for file in filter(Path.is_file, Path().rglob("*")):
-        file.write_bytes(SAVINGS[saving](file.read_bytes().decode(), file.name))
+        if file.suffix != ".arrow":
+            file.write_bytes(SAVINGS[saving](file.read_bytes().decode(), file.name))
     if case.get("refused"):
         error = run("add", "mine", *case["add"], status=2).err
         assert all(word in error for word in case["error_mentions"])
@@ -66,6 +67,7 @@ def test_layout(run, tmp_path, monkeypatch, name, saving):
     pairs = [[row.get("source"), row.get("target")] for row in rows]
     found = {
         "kind": added["kind"],
+        "language": [added["language"]],
         "rows": len(rows),
         "splits": Counter(row["split"] for row in rows),
         "labels": sorted(added["styles"]),

@@ -1,9 +1,11 @@
+import numpy as np
 import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from stylevis.analysis import browsing, measuring
+from stylevis.analysis.columns import columns_of
 from stylevis.analysis.similarity import MEASURES, compare
 from stylevis.language import direction
 from stylevis.language.diff import word_diff
@@ -82,7 +84,11 @@ def test_each_bar_lists_the_pairs_that_it_counts():
 )
 def test_a_search_is_plain_text(query, found):
     dataset = samples.load(pd.DataFrame({"source": ["a.c", "abc (x", "it’s", "كتاب"], "target": "one two"}))
-    assert browsing.pairs(dataset, query, None, 0, 1, "As in the file").index.tolist() == found
+    columns = columns_of(dataset)
+    assert (
+        np.flatnonzero(columns.mask(columns.parse(f"text~{word}") for word in query.split())).tolist()
+        == found
+    )
 
 
 def test_right_to_left_names_are_set_apart_from_what_stands_between_them():

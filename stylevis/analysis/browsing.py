@@ -1,4 +1,4 @@
-"""Searching and filtering rows. A query is plain text, never a pattern."""
+"""Finding the rows behind a figure, and marking what was searched for. A query is plain text, never a pattern."""
 
 import re
 from collections.abc import Sequence
@@ -6,14 +6,11 @@ from itertools import islice
 
 import pandas as pd
 
-from stylevis.analysis import measuring
+from stylevis.analysis.columns import similarities
 from stylevis.analysis.similarity import Measure
 from stylevis.datasets.dataset import Dataset
 from stylevis.language.diff import Piece
 from stylevis.language.tokens import spelling_pattern, tokenize
-
-# For each order, whether Jaccard ascends.
-ORDERS = {"As in the file": None, "Most changed first": True, "Least changed first": False}
 
 
 def _containing(rows: pd.DataFrame, columns: Sequence[str], query: str) -> pd.DataFrame:
@@ -31,34 +28,9 @@ def hits(text: str, query: str) -> list[Piece]:
     return [Piece(part, bool(number % 2)) for number, part in enumerate(parts) if part]
 
 
-def pairs(
-    dataset: Dataset, query: str, side: int | None, low: float, high: float, order: str
-) -> pd.DataFrame:
-    rows = dataset.rows
-    if (low, high) != (0, 1) or ORDERS[order] is not None:
-        rows = rows.assign(jaccard=measuring.scores(dataset)["jaccard"])
-        rows = rows[rows["jaccard"].between(low - 1e-9, high + 1e-9)]
-    if ORDERS[order] is not None:
-        rows = rows.sort_values("jaccard", ascending=ORDERS[order], kind="stable")
-    return _containing(rows, dataset.text_columns if side is None else [dataset.text_columns[side]], query)
-
-
-def texts(dataset: Dataset, query: str, labels: Sequence[str], chosen_groups: Sequence[str]) -> pd.DataFrame:
-    rows = dataset.rows
-    if labels:
-        rows = rows[rows["label"].isin(labels)]
-    if chosen_groups:
-        rows = rows[rows["group"].isin(chosen_groups)]
-    return _containing(rows, ["text"], query)
-
-
-def groups(dataset: Dataset, most: int = 1000) -> list[str]:
-    return sorted(dataset.rows["group"].value_counts().index[:most])
-
-
 def in_bin(dataset: Dataset, split: str, measure: Measure, index: int) -> pd.DataFrame:
     """Return the pairs behind one bar of a histogram."""
-    scores = measuring.scores(dataset)
+    scores = similarities(dataset)
     chosen = measure.bin_of(scores[measure.name]) == index
     if split != "all":
         chosen &= (dataset.rows["split"] == split).to_numpy()

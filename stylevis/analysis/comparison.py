@@ -91,7 +91,9 @@ def _profile_key(info: Info) -> results.Key:
 def _profile(dataset: Dataset) -> Profile:
     def compute() -> Profile:
         examples, language = _sample(dataset), dataset.info.language
-        return profiles.profile(feature_table(examples.texts, language, taggers.default(language)), examples)
+        return profiles.profile(
+            feature_table(examples.texts, examples.languages, taggers.default(language)), examples
+        )
 
     with progress.within(dataset.name):
         taggers.obtain(dataset.info.language)

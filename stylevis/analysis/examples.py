@@ -1,5 +1,6 @@
 """A dataset as a classifier sees it: texts, each on one of two sides."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -27,19 +28,23 @@ class Examples:
     group: np.ndarray | None
     paired: bool
     unit: np.ndarray  # shared by duplicates of a source or text, which stay together in folds and resamples
+    languages: Sequence[str] = ()
 
     @classmethod
     def of(cls, dataset: Dataset) -> "Examples":
         rows, index = dataset.rows, np.arange(len(dataset))
         split = rows["split"].to_numpy("U5")
         unit = pd.factorize(rows[dataset.text_columns[0]].map(lambda text: " ".join(tokenize(text))))[0]
+        languages = dataset.languages.tolist()
         if dataset.paired:
             texts = rows["source"].tolist() + rows["target"].tolist()
             side = np.repeat([0, 1], len(rows))
-            return cls(texts, side, np.tile(index, 2), np.tile(split, 2), None, True, np.tile(unit, 2))
+            return cls(
+                texts, side, np.tile(index, 2), np.tile(split, 2), None, True, np.tile(unit, 2), languages * 2
+            )
         side = (rows["label"] != dataset.info.styles[0]).to_numpy(int)
         group = pd.factorize(rows["group"], use_na_sentinel=False)[0] if dataset.has_groups else None
-        return cls(rows["text"].tolist(), side, index, split, group, False, unit)
+        return cls(rows["text"].tolist(), side, index, split, group, False, unit, languages)
 
     def where(self, split: str) -> np.ndarray:
         return np.flatnonzero(self.split == split)

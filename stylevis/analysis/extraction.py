@@ -27,6 +27,7 @@ from stylevis import files, paths, progress
 from stylevis.analysis import cluster, features
 from stylevis.analysis.features.table import FeatureTable, stack, tabulate
 from stylevis.errors import StyleVisError
+from stylevis.language import taggers
 from stylevis.language.taggers import Parse, Tagger
 from stylevis.runtime import results
 from stylevis.version import __version__
@@ -47,12 +48,21 @@ class Chunk:
 
 
 def feature_table(
-    texts: Sequence[str], language: str, tagger: Tagger | None, scheduler: str | None = None
+    texts: Sequence[str], language: str | Sequence[str], tagger: Tagger | None, scheduler: str | None = None
 ) -> FeatureTable:
-    """Return a row of features for each text, in order. With a Dask scheduler's address, its workers do the chunks."""
-    distinct = list(dict.fromkeys(texts))
-    chunks = list(_chunks(distinct, language, tagger))
-    stage = "Parsing texts" if tagger else "Measuring texts"
+    """Return a row of features for each text, in order. With a Dask scheduler's address, its workers do the chunks.
+
+    If the texts have several languages, each is read by its language's default tagger.
+    """
+    languages = [language] * len(texts) if isinstance(language, str) else language
+    distinct = dict.fromkeys(zip(languages, texts, strict=True))
+    by_language: dict[str, list[str]] = {}
+    for code, text in distinct:
+        by_language.setdefault(code, []).append(text)
+    chunks: list[Chunk] = []
+    for code, its_texts in by_language.items():
+        chunks += _chunks(its_texts, code, tagger if len(by_language) == 1 else taggers.default(code))
+    stage = "Parsing texts" if any(chunk.tagger for chunk in chunks) else "Measuring texts"
     done = 0
     progress.report(stage, done, len(distinct))
     finished = _on_cluster(chunks, scheduler) if scheduler else enumerate(_on_this_machine(chunks))
@@ -62,9 +72,9 @@ def feature_table(
         done += len(chunks[number].texts)
         progress.report(stage, done, len(distinct))
     stacked = stack([tables[number] for number in range(len(chunks))])
-    stacked_texts = [text for chunk in chunks for text in chunk.texts]
+    stacked_texts = [(chunk.language, text) for chunk in chunks for text in chunk.texts]
     position = {text: index for index, text in enumerate(stacked_texts)}
-    order = np.array([position[text] for text in texts])
+    order = np.array([position[key] for key in zip(languages, texts, strict=True)])
     return {name: block.take(order) for name, block in stacked.items()}
 
 

@@ -4,7 +4,6 @@ import os
 import warnings
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import chain
 
 import numpy as np
 import pandas as pd
@@ -70,12 +69,12 @@ def make_map(*datasets: Dataset, space: str = "features") -> Projection:
     if space == "features":
         models = [tagger.signature for tagger in map(taggers.obtain, languages) if tagger]
     data = files.digest(" ".join(dataset.info.fingerprint for dataset in datasets))
-    signature = Signature(data, POINTS, "+".join(dict.fromkeys(models)))
+    signature = Signature(data, POINTS, "+".join(dict.fromkeys(models)), datasets[0].info.where)
 
     def compute() -> Projection:
         places, texts = _sample(datasets)
         if space == "embeddings":
-            vectors, metric = embed(list(chain(*texts)), encoder), "cosine"
+            vectors, metric = embed([text for sample in texts for text in sample.texts], encoder), "cosine"
         else:
             vectors, metric = _style_vectors(datasets, texts), "euclidean"
         progress.report("Placing the points (UMAP takes a minute to start)")
@@ -97,7 +96,7 @@ def points_with_texts(datasets: Sequence[Dataset], projection: Projection) -> pd
     return pd.concat(parts, ignore_index=True)
 
 
-def _sample(datasets: Sequence[Dataset]) -> tuple[list[tuple[int, int, int]], list[list[str]]]:
+def _sample(datasets: Sequence[Dataset]) -> tuple[list[tuple[int, int, int]], list[Examples]]:
     """Return the dataset, row and side of each sampled text, and each dataset's sampled texts."""
     places, texts = [], []
     for number, dataset in enumerate(datasets):
@@ -107,15 +106,15 @@ def _sample(datasets: Sequence[Dataset]) -> tuple[list[tuple[int, int, int]], li
         if not dataset.paired:  # a number for each label, also where there are more than two
             sides = dataset.rows["label"].iloc[rows].map(dataset.info.styles.index).to_numpy()
         places += [(number, int(rows[row]), int(side)) for row, side in zip(examples.row, sides, strict=True)]
-        texts.append(examples.texts)
+        texts.append(examples)
     return places, texts
 
 
-def _style_vectors(datasets: Sequence[Dataset], texts: list[list[str]]) -> np.ndarray:
+def _style_vectors(datasets: Sequence[Dataset], texts: list[Examples]) -> np.ndarray:
     parts = []
     for dataset, sample in zip(datasets, texts, strict=True):
         language = dataset.info.language
-        parts.append(style_columns(feature_table(sample, language, taggers.default(language))))
+        parts.append(style_columns(feature_table(sample.texts, sample.languages, taggers.default(language))))
     # A tag that one tagged sample never has is 0 there. Anything else that it lacks is missing.
     tags = {name: 0.0 for part in parts for name in part if GROUPS[name.partition(":")[0]].counts}
     columns = pd.concat(

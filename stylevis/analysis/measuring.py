@@ -1,19 +1,19 @@
 """Similarity, ablation and divergence for one dataset."""
 
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from dataclasses import asdict, dataclass
 from functools import cache
 from typing import Any
 
-import pandas as pd
-
 from stylevis import progress
 from stylevis.analysis import features
 from stylevis.analysis.ablation import Ablation, ablate, ceiling
+from stylevis.analysis.columns import similarities
 from stylevis.analysis.divergence import Divergence, diverge
 from stylevis.analysis.examples import Examples
 from stylevis.analysis.extraction import feature_table
-from stylevis.analysis.similarity import MEASURES, Similarity, pair_scores, summarise
+from stylevis.analysis.features.table import FeatureTable
+from stylevis.analysis.similarity import Similarity, summarise
 from stylevis.datasets.catalogue import corpus_of
 from stylevis.datasets.dataset import Dataset, Info
 from stylevis.errors import StyleVisError, listed
@@ -75,19 +75,12 @@ class Measurements:
 
 def published_for(info: Info) -> Published | None:
     """Return the paper's figures, if this is the paper's corpus and not a dataset that only shares its name."""
-    return PUBLISHED.get(corpus_of(info) or "")
-
-
-def scores(dataset: Dataset) -> pd.DataFrame:
-    """Return each pair's similarity."""
-    key = results.key(dataset.info.fingerprint, "pairs", list(MEASURES))
-    table = results.cached_array(key, lambda: pair_scores(dataset.rows).to_numpy())
-    return pd.DataFrame(table, columns=list(MEASURES))
+    return None if info.where else PUBLISHED.get(corpus_of(info) or "")
 
 
 def similarity(dataset: Dataset) -> Similarity:
     key = results.key(dataset.info.fingerprint)
-    return results.cached(Similarity, key, lambda: summarise(scores(dataset), dataset.rows["split"]))
+    return results.cached(Similarity, key, lambda: summarise(similarities(dataset), dataset.rows["split"]))
 
 
 def cached_similarity(info: Info) -> Similarity | None:
@@ -105,6 +98,7 @@ def measure(
     sample: int | None = None,
     tagger_name: str | None = None,
     scheduler: str | None = None,
+    known_features: Callable[[], FeatureTable] | None = None,
 ) -> Measurements:
     """Measure a dataset of two styles. Each part is cached by itself."""
     if not parts or not set(parts) <= set(PARTS):
@@ -113,8 +107,8 @@ def measure(
     info, rows = dataset.info, dataset.sample(sample)
     tagger, missing = None, {}
     if set(parts) != {"similarity"}:
-        tagger = obtain(info.language, tagger_name)
-        missing = features.missing(features.missing_resources(info.language, tagger))
+        tagger = _tagger(dataset, tagger_name)
+        missing = _missing(info, tagger)
     elif not dataset.paired:
         raise StyleVisError(
             f"{info.name} is unpaired, so it has no similarity. Ask for ablation or divergence."
@@ -123,7 +117,9 @@ def measure(
     key = features_key(signature)
     # These are built only if a part is not in the cache, and then once.
     examples = cache(lambda: Examples.of(rows))
-    table = cache(lambda: feature_table(examples().texts, info.language, tagger, scheduler))
+    table = cache(
+        known_features or (lambda: feature_table(examples().texts, examples().languages, tagger, scheduler))
+    )
     overlap = ablation = divergence = None
     if "similarity" in parts and rows.paired:
         overlap = similarity(rows)
@@ -133,6 +129,23 @@ def measure(
         divergence = results.cached(Divergence, key, lambda: diverge(table(), examples()))
     limit = ablation.ceiling if ablation and ablation.groups else ceiling(examples())
     return Measurements(info, signature, overlap, ablation, divergence, limit, missing)
+
+
+def features_of(dataset: Dataset, tagger_name: str | None, scheduler: str | None) -> FeatureTable:
+    examples = Examples.of(dataset)
+    return feature_table(examples.texts, examples.languages, _tagger(dataset, tagger_name), scheduler)
+
+
+def _tagger(dataset: Dataset, name: str | None) -> Tagger | None:
+    """Return the dataset's tagger. With several languages there is none, but each one's default is made ready."""
+    if dataset.info.language_column and "en" in set(dataset.languages):
+        obtain("en")
+    return obtain(dataset.info.language, name)
+
+
+def _missing(info: Info, tagger: Tagger | None) -> dict[str, str]:
+    """Say which features cannot be had. With several languages, that is said of each one's slice."""
+    return {} if info.language_column else features.missing(features.missing_resources(info.language, tagger))
 
 
 def measure_sample_first(dataset: Dataset, tagger_name: str | None) -> None:
@@ -150,7 +163,7 @@ def cached_measurements(info: Info, tagger: Tagger | None) -> Measurements | Non
         ablation = results.read(Ablation, features_key(signature))
         divergence = results.read(Divergence, features_key(signature))
         if ablation and divergence:
-            missing = features.missing(features.missing_resources(info.language, tagger))
+            missing = _missing(info, tagger)
             overlap = cached_similarity(info)
             return Measurements(info, signature, overlap, ablation, divergence, ablation.ceiling, missing)
     return None

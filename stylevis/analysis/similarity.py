@@ -75,6 +75,7 @@ class Similarity:
 
     means: dict[str, Means]
     histograms: dict[str, dict[str, list[int]]]
+    jaccard_margin: float  # half of a normal 95% interval for the mean of all rows
 
     @property
     def usual(self) -> Means:
@@ -107,4 +108,4 @@ def summarise(scores: pd.DataFrame, splits: pd.Series) -> Similarity:
             identical = float((part["levenshtein"] == 0).mean())
             means[split] = Means(**part.mean().to_dict(), identical=identical)
             histograms[split] = {name: measure.histogram(part[name]) for name, measure in MEASURES.items()}
-    return Similarity(means, histograms)
+    return Similarity(means, histograms, float(1.96 * scores["jaccard"].sem()) if len(scores) > 1 else 1.0)

@@ -2,20 +2,23 @@
 
 import logging
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import pandas as pd
 import plotly.graph_objects as go
 
 from stylevis import progress
+from stylevis.analysis import columns, maps, measuring
 from stylevis.analysis import features as groups
-from stylevis.analysis import maps, measuring
+from stylevis.analysis.columns import similarities
 from stylevis.analysis.measuring import Measurements
 from stylevis.analysis.similarity import MEASURES
+from stylevis.analysis.slices import ablation_sentence, measure_slices, similarity_sentence
 from stylevis.api.datasets import Data, Pair, load, two_styles
 from stylevis.api.result import Part, Result
 from stylevis.charts import ablation, divergence, projection, similarity, tables
+from stylevis.datasets.conditions import Where
 from stylevis.datasets.dataset import Dataset
 from stylevis.errors import StyleVisError, counted, listed
 from stylevis.language import taggers
@@ -38,12 +41,13 @@ class Analysis(Result):
     missing: dict[str, str]
     _dataset: Dataset
     _measured: Measurements
+    slices: dict[str, "Analysis"]  # with `per`, the same for each value
 
     def pairs(self) -> pd.DataFrame:
         """Return each pair with its similarity."""
         self._part("similarity")
         rows = self._dataset.sample(self._measured.signature.sample)
-        return rows.rows[["source", "target", "split"]].join(measuring.scores(rows))
+        return rows.rows[["source", "target", "split"]].join(similarities(rows))
 
     def similarity_figure(self, measure: str = "jaccard") -> go.Figure:
         if measure not in MEASURES:
@@ -100,6 +104,8 @@ def analyze(
     only: str | Iterable[str] = measuring.PARTS,
     sample: int | None = None,
     tagger: str | None = None,
+    where: Where = (),
+    per: str | None = None,
     labels: Pair | None = None,
     scheduler: str | None = None,
 ) -> Analysis:
@@ -109,10 +115,37 @@ def analyze(
         only: Which of similarity, ablation and divergence to compute.
         scheduler: Parse on the Dask cluster at this address.
     """
-    dataset = two_styles(data, labels)
-    measured = measuring.measure(dataset, comma_separated(only), sample, tagger, scheduler)
-    for note in measured.missing_notes:
+    dataset = two_styles(data, labels, where)
+    settings = comma_separated(only), sample, tagger, scheduler
+    measured, slices = (
+        measure_slices(dataset, per, *settings) if per else (measuring.measure(dataset, *settings), {})
+    )
+    for note in dict.fromkeys(note for each in (measured, *slices.values()) for note in each.missing_notes):
         log.warning(note)
+    analysis = _analysis(dataset, measured)
+    if not per:
+        return analysis
+    datasets = columns.slices(dataset, per)
+    by_value = {value: _analysis(datasets[value][1], each) for value, each in slices.items()}
+    sentences = []
+    if measured.similarity:
+        sentences.append(
+            similarity_sentence(
+                per, {value: each.similarity for value, each in slices.items() if each.similarity}
+            )
+        )
+    if measured.ablation:
+        sentences.append(ablation_sentence(per, slices))
+    document = {
+        "per": per,
+        "differences": sentences,
+        "slices": {value: each.to_json() for value, each in slices.items()},
+    }
+    parts = [*sentences, tables.slices(per, slices), *analysis._parts]
+    return replace(analysis, _document={**analysis._document, **document}, _parts=parts, slices=by_value)
+
+
+def _analysis(dataset: Dataset, measured: Measurements) -> Analysis:
     distances = tables.divergence(measured.divergence) if measured.divergence else None
     return Analysis(
         measured.to_json(),
@@ -126,6 +159,7 @@ def analyze(
         missing=measured.missing,
         _dataset=dataset,
         _measured=measured,
+        slices={},
     )
 
 
@@ -161,14 +195,16 @@ class Mapped(Result):
 
 
 @progress.shown()
-def map(data: Data, *others: Data, space: str = "features", labels: Pair | None = None) -> Mapped:
+def map(
+    data: Data, *others: Data, space: str = "features", where: Where = (), labels: Pair | None = None
+) -> Mapped:
     """Place a seeded sample on a plane, with UMAP.
 
     Args:
         others: More datasets for the same map.
         space: Either features or embeddings.
     """
-    every = [two_styles(data, labels), *(load(other) for other in others)]
+    every = [two_styles(data, labels, where), *(load(other) for other in others)]
     datasets = list({(each.name, each.info.fingerprint): each for each in every}.values())
     placed = maps.make_map(*datasets, space=space)
     drawn = maps.points_with_texts(datasets, placed)

@@ -8,10 +8,11 @@ import pandas as pd
 from stylevis import progress
 from stylevis.analysis import audit as checks
 from stylevis.analysis.audit.check import Audit, Finding
-from stylevis.api.datasets import Data, load
+from stylevis.api.datasets import Data, filtered
 from stylevis.api.result import Part, Result
 from stylevis.charts import tables
 from stylevis.datasets import library
+from stylevis.datasets.conditions import Where
 from stylevis.datasets.dataset import Dataset
 from stylevis.errors import StyleVisError, counted, listed
 from stylevis.options import comma_separated
@@ -82,6 +83,7 @@ def _summary(dataset: Dataset, found: Audit) -> Iterator[Part]:
 def audit(
     data: Data,
     *,
+    where: Where = (),
     save_as: str | None = None,
     fix: str | Iterable[str] | None = None,
     keep: Iterable[Line] = (),
@@ -94,7 +96,7 @@ def audit(
         fix: The kinds of finding to repair in it. By default misaligned,junk,leak,duplicate.
         keep: A flagged row to spare, as LINE or FILE:LINE.
     """
-    dataset = load(data)
+    dataset = filtered(data, where)
     if save_as == dataset.name:
         raise StyleVisError("The original always stays. Give the copy another name.")
     if save_as:

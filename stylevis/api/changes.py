@@ -11,6 +11,7 @@ from stylevis.analysis.changes import TOP, Changes, find_changes
 from stylevis.api.datasets import Data, Pair, two_styles
 from stylevis.api.result import Part, Result
 from stylevis.charts import tables
+from stylevis.datasets.conditions import Where
 from stylevis.datasets.dataset import Info
 from stylevis.errors import StyleVisError
 from stylevis.runtime.results import Signature
@@ -59,7 +60,12 @@ def _summary(found: Changes, styles: tuple[str, ...], words: pd.DataFrame, shown
 
 @progress.shown()
 def changes(
-    data: Data, *, split: str | None = None, top: int | None = None, labels: Pair | None = None
+    data: Data,
+    *,
+    split: str | None = None,
+    top: int | None = None,
+    where: Where = (),
+    labels: Pair | None = None,
 ) -> ChangesResult:
     """List the commonest edits, and the words that mark each style.
 
@@ -69,7 +75,7 @@ def changes(
     """
     if top is not None and top < 1:
         raise StyleVisError(f"The top {top} is empty. Ask for at least 1.")
-    dataset = two_styles(data, labels)
+    dataset = two_styles(data, labels, where)
     info, most = dataset.info, top or TOP
     found = find_changes(dataset, None if split == "all" else split, max(most, TOP))
     inventory = found.inventory

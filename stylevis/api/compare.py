@@ -12,20 +12,21 @@ from stylevis.analysis import comparison
 from stylevis.analysis.comparison import Partner
 from stylevis.analysis.hints import content_change, meaning_similarity
 from stylevis.analysis.measuring import measure
-from stylevis.api.datasets import Data, Pair, load, paths_among, two_styles
+from stylevis.api.datasets import Data, Pair, filtered, load, paths_among, two_styles
 from stylevis.api.result import Result
 from stylevis.charts import comparison as charts
 from stylevis.charts import tables
 from stylevis.datasets import library
+from stylevis.datasets.conditions import Where
 from stylevis.errors import StyleVisError
 from stylevis.reports import dataset_report
 from stylevis.reports.contents import Contents
 
 
 @progress.shown()
-def hints(data: Data) -> Result:
+def hints(data: Data, *, where: Where = ()) -> Result:
     """Measure what bears on the taxonomy's two entanglement questions."""
-    dataset = load(data)
+    dataset = filtered(data, where)
     if not dataset.paired:
         raise StyleVisError(
             f"The hints compare the sides of pairs, and {dataset.name} is unpaired. Choose a paired dataset."
@@ -45,13 +46,13 @@ class Partners(Result):
 
 
 @progress.shown()
-def compare(data: Data, *others: Data, labels: Pair | None = None) -> Partners:
+def compare(data: Data, *others: Data, where: Where = (), labels: Pair | None = None) -> Partners:
     """Rank other datasets as partners for multi-task training.
 
     Args:
         others: The candidates. By default, all your other datasets.
     """
-    dataset = two_styles(data, labels) if labels else load(data).two_sided()
+    dataset = two_styles(data, labels, where) if labels else filtered(data, where).two_sided()
     every = [load(other) for other in others or [info.name for info in library.infos()]]
     distinct = {(other.name, other.info.fingerprint): other for other in every}
     distinct.pop((dataset.name, load(data).info.fingerprint), None)
@@ -73,6 +74,7 @@ def report(
     *,
     sample: int | None = None,
     tagger: str | None = None,
+    where: Where = (),
     labels: Pair | None = None,
     overwrite: bool = False,
 ) -> Result:
@@ -84,7 +86,7 @@ def report(
     file = Path(output).expanduser()
     render = dataset_report.renderer(file.suffix)
     files.check_writable([file], overwrite, paths_among(data))
-    dataset = two_styles(data, labels)
+    dataset = two_styles(data, labels, where)
     measured = measure(dataset, sample=sample, tagger_name=tagger)
     files.write_text(file, render(Contents.of(dataset, measured)))
     return Result({"file": str(file), "signature": str(measured.signature)}, [f"Wrote {file}."])

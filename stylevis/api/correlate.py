@@ -12,6 +12,7 @@ import pandas as pd
 from stylevis import progress
 from stylevis.api.result import Result
 from stylevis.api.scoring_options import borrowed_judge, metric_settings
+from stylevis.datasets.conditions import Where
 from stylevis.errors import StyleVisError, listed
 from stylevis.evaluation import correlation, custom_metrics, output_table
 from stylevis.evaluation.custom_metrics import Wanted
@@ -38,6 +39,7 @@ def correlate(
     metrics: Wanted | None = None,
     lower_is_better: str | Iterable[str] = (),
     judge: str | None = None,
+    where: Where = (),
     **options: Any,
 ) -> Correlated:
     """Measure how well each metric follows people's ratings.
@@ -55,7 +57,7 @@ def correlate(
     reading = TableOptions(**TableOptions.settings(options))
     read = output_table.only_table(data, reading)
     raters = list(dict.fromkeys([human] if isinstance(human, str) else human))
-    table, outputs, ratings = _rated(OutputTable.of(read, reading, output), raters)
+    table, outputs, ratings = _rated(OutputTable.of(read, reading, output).select(where), raters)
     columns = [column for column in read.cells if column not in raters]
     chosen = (
         named(correlation.USUAL)

@@ -15,6 +15,7 @@ from stylevis.api.result import Part, Result
 from stylevis.charts import tables
 from stylevis.datasets import details, library
 from stylevis.datasets.catalogue import CATALOGUE
+from stylevis.datasets.conditions import Where
 from stylevis.datasets.dataset import Dataset, Info
 from stylevis.errors import StyleVisError, counted, listed
 from stylevis.options import refuse_unknown
@@ -26,7 +27,12 @@ log = logging.getLogger(__name__)
 
 
 def load(
-    data: Data, second: str | os.PathLike[str] | None = None, *, name: str | None = None, **options: Any
+    data: Data,
+    second: str | os.PathLike[str] | None = None,
+    *,
+    name: str | None = None,
+    where: Where = (),
+    **options: Any,
 ) -> Dataset:
     """Return a dataset by name, from files, or from a table in memory. Nothing is saved.
 
@@ -35,6 +41,8 @@ def load(
     `source=`, `target=`, `text=`, `label=`, `group=` and `language=`. What the reader chose is in the
     result's `info.choices`, and the lines that it left out are in `info.skipped`.
     """
+    if where:
+        return filtered(load(data, second, name=name, **options), where)
     migration.run()
     if isinstance(data, Added):
         data = data.dataset
@@ -58,14 +66,26 @@ def load(
     return dataset
 
 
+def _is_saved(data: Data) -> bool:
+    return isinstance(data, str) and library.exists(data) and not Path(data).exists()
+
+
 def paths_among(*data: Data) -> list[Path]:
     """Return those that name files or folders, which nothing may be written over."""
     given = (each for each in data if isinstance(each, str | os.PathLike))
     return [Path(each).expanduser() for each in given if not (isinstance(each, str) and _is_name(each))]
 
 
-def two_styles(data: Data, labels: Pair | None) -> Dataset:
-    return load(data).with_labels(labels)
+def filtered(data: Data, where: Where) -> Dataset:
+    if not where:
+        return load(data)
+    from stylevis.analysis.columns import select
+
+    return select(load(data), where)
+
+
+def two_styles(data: Data, labels: Pair | None, where: Where = ()) -> Dataset:
+    return filtered(data, where).with_labels(labels)
 
 
 def _is_name(text: str) -> bool:
@@ -74,11 +94,18 @@ def _is_name(text: str) -> bool:
 
 
 def _read(name: str | None, inputs: Sequence[Data], given: dict[str, Any]) -> Dataset:
+    from stylevis.datasets import hub
     from stylevis.datasets.readers import ReadOptions, read_memory
 
     given = {"reference" if option == "references" else option: value for option, value in given.items()}
     refuse_unknown(given, ReadOptions.model_fields)
     options = ReadOptions(**ReadOptions.settings(given))
+    if any(map(hub.is_address, inputs)):
+        if len(inputs) > 1:
+            raise StyleVisError(
+                "A dataset on the Hugging Face Hub is read by itself. Give its address alone."
+            )
+        return hub.read(name, inputs[0], options)
     if inputs and all(isinstance(each, str | os.PathLike) for each in inputs):
         from stylevis.analysis.audit import read_files
 
@@ -99,6 +126,7 @@ class Added(Result):
 def add(
     name: str,
     *data: Data,
+    where: Where = (),
     offensive: bool = False,
     dry_run: bool = False,
     overwrite: bool = False,
@@ -110,17 +138,19 @@ def add(
 
     Args:
         name: What to call the dataset.
-        data: Tables, a folder, an archive, or line-aligned files, source first.
+        data: Tables, a folder, an archive, or line-aligned files, source first; or one of your datasets, to copy.
         offensive: Warn before showing its text, and hide it from a workshop.
         dry_run: Show how the files are read, and save nothing.
         overwrite: Replace the dataset of that name. Its systems stay, and any details that are not given anew.
     """
     library.check_free(name, overwrite or dry_run)
     progress.report("Reading")
-    if len(data) == 1 and isinstance(data[0], Dataset):
-        dataset = load(data[0], **options).renamed(name)
+    if len(data) == 1 and (isinstance(data[0], Dataset) or _is_saved(data[0])):
+        dataset = filtered(load(data[0], **options), where).renamed(name)
     else:
-        dataset = _read(name, data, options)
+        dataset = filtered(_read(name, data, options), where)
+    if not dataset.paired and dataset.rows["label"].nunique() < 2:
+        raise StyleVisError("Those rows have one label, and a dataset needs two. Export them, or keep more.")
     dataset = dataset.marked_offensive(offensive or dataset.info.offensive)
     if not dry_run:
         dataset = save(dataset, overwrite, keeps_styles=not options.get("styles"))
@@ -153,7 +183,7 @@ def save(dataset: Dataset, overwrite: bool, keeps_styles: bool) -> Dataset:
     return dataset
 
 
-def show(data: str, *, split: str | None = None, limit: int | None = None) -> Result:
+def show(data: str, *, where: Where = (), split: str | None = None, limit: int | None = None) -> Result:
     """Print a dataset's rows, in file order.
 
     Args:
@@ -161,7 +191,7 @@ def show(data: str, *, split: str | None = None, limit: int | None = None) -> Re
     """
     if limit is not None and limit < 0:
         raise StyleVisError("--limit cannot be negative. Give a number of rows.")
-    dataset = library.load(data)
+    dataset = filtered(library.load(data), where)
     if dataset.info.offensive:
         log.warning("Warning: %s holds offensive text.", data)
     rows = dataset.select(split)

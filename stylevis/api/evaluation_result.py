@@ -58,6 +58,7 @@ class Evaluation(Result):
     verdict: str
     warnings: list[str]
     table: pd.DataFrame  # a row for each system and then each baseline, and a column for each metric
+    slices: dict[str, pd.DataFrame]  # with `per`, the same for each value, and `table` is their macro average
     scoreboard: Scoreboard  # for the pages, and not promised to stay as it is
     _inputs: Sequence[Path]  # the files and folders that it was read from
 
@@ -65,15 +66,18 @@ class Evaluation(Result):
     def of(cls, board: Scoreboard, further: Sequence["TitledTable"], inputs: Sequence[Path]) -> "Evaluation":
         """Make the result of a scoreboard, and of any `further` tables that the models add."""
         sentence = verdict.sentence(board)
-        parts: list[Part] = [f"{sentence} {verdict.gloss(board)}", score_tables.cells(board).map(str)]
-        for direction, cells in score_tables.by_direction(board).items():
-            parts += [direction, cells.map(str)]
-        parts += [verdict.caption(board, best_mark="*"), *verdict.missing_notes(board.missing)]
+        parts: list[Part] = [f"{sentence} {verdict.gloss(board)}"]
+        for cells, caption in results_table.tables(board, best_mark="*"):
+            parts += [cells.map(str), caption]
+        parts += verdict.missing_notes(board.missing)
         for table in further:
             parts += [f"\n{table.heading}", table.frame, table.note]
         parts.append(f"Signature: {board.signature}")
         document = results_table.document(board) | {table.name: table.records for table in further}
-        return cls(document, parts, sentence, board.warnings, score_tables.values(board), board, inputs)
+        slices = {value: score_tables.values(part) for value, part in board.slices.items()}
+        return cls(
+            document, parts, sentence, board.warnings, score_tables.values(board), slices, board, inputs
+        )
 
     @property
     def details(self) -> pd.DataFrame:

@@ -8,9 +8,10 @@ from pathlib import Path
 import pandas as pd
 
 from stylevis import files, progress
-from stylevis.api.datasets import Data, load, paths_among
+from stylevis.api.datasets import Data, filtered, paths_among
 from stylevis.api.result import Result
 from stylevis.datasets import writing
+from stylevis.datasets.conditions import Where
 from stylevis.datasets.dataset import Dataset
 from stylevis.datasets.readers import exported
 from stylevis.errors import StyleVisError, counted, listed
@@ -46,6 +47,7 @@ def export(
     output: str | os.PathLike[str],
     *,
     split: str | None = None,
+    where: Where = (),
     rows: Iterable[int] | pd.DataFrame | None = None,
     overwrite: bool = False,
 ) -> Result:
@@ -56,7 +58,9 @@ def export(
         split: One of train, dev and test. By default, all rows.
         rows: The position, from 0, of a row to write. In Python, also a part of the dataset's own `rows`.
     """
-    dataset, path = load(data), Path(output).expanduser()
+    dataset, path = filtered(data, where), Path(output).expanduser()
+    if where and rows is not None:
+        raise StyleVisError("Rows are picked by position or by conditions. Give either --rows or --where.")
     chosen = dataset.select(split)
     if rows is not None:
         wanted = rows.index if isinstance(rows, pd.DataFrame) else pd.Index(list(rows))

@@ -41,7 +41,9 @@ def borrowed_judge(table: OutputTable, judge: str | None) -> tuple[str | None, I
         lenders = [
             info.name
             for info in library.infos()
-            if wanted and info.language == table.language and wanted <= set(map(normalise, info.styles))
+            if wanted
+            and {info.language} == set(table.languages)
+            and wanted <= set(map(normalise, info.styles))
         ]
         if len(lenders) == 1:
             log.warning(

@@ -7,9 +7,10 @@ from pathlib import Path
 from typing import Any
 
 from stylevis import models, progress, ratings
-from stylevis.api.datasets import Data, Pair, two_styles
+from stylevis.api.datasets import Data, Pair, filtered, two_styles
 from stylevis.api.result import Part, Result
 from stylevis.api.transfer import Trained, as_model
+from stylevis.datasets.conditions import Where
 from stylevis.datasets.readers import read_pairs
 from stylevis.errors import StyleVisError, listed
 from stylevis.options import flag
@@ -37,6 +38,7 @@ def study(
     offensive: bool = False,
     texts: int = ratings.TEXTS,
     decks: int = ratings.DECKS,
+    where: Where = (),
     labels: Pair | None = None,
     correlate: bool = False,
     **options: Any,
@@ -68,12 +70,12 @@ def study(
     if model:
         chosen = as_model(model)
         [settings] = models.settings_for([chosen], options)
-        originals = two_styles(chosen.card.dataset if dataset is None else dataset, labels)
+        originals = two_styles(chosen.card.dataset if dataset is None else dataset, labels, where)
         making.of_model(name, chosen, settings, originals, texts, decks)
     elif file:
         if not styles:
             raise StyleVisError("Raters are asked which style a text is in. Name the two with --styles.")
-        table = read_pairs(Path(file).expanduser()).marked_offensive(offensive)
+        table = filtered(read_pairs(Path(file).expanduser()), where).marked_offensive(offensive)
         making.of_table(name, table, styles, texts, decks)
     found = ratings.get(name)
     tables = Results.of(found)

@@ -12,6 +12,7 @@ import pandas as pd
 from stylevis import models, progress
 from stylevis.api.datasets import Data, Pair, load, two_styles
 from stylevis.api.result import Result
+from stylevis.datasets.conditions import Where
 from stylevis.errors import StyleVisError
 from stylevis.models import store, training_texts
 from stylevis.models.base import TransferModel
@@ -45,6 +46,7 @@ def train(
     data: Data,
     *,
     save_as: str | None = None,
+    where: Where = (),
     labels: Pair | None = None,
     into: str | os.PathLike[str] | None = None,
     overwrite: bool = False,
@@ -61,7 +63,11 @@ def train(
     refuse_unknown(options, training_class.options.model_fields)
     settings = training_class.options.settings(options)
     training = training_class(
-        two_styles(data, labels), settings, save_as, Path(into).expanduser() if into else None, overwrite
+        two_styles(data, labels, where),
+        settings,
+        save_as,
+        Path(into).expanduser() if into else None,
+        overwrite,
     )
     training.refuse_early()
     if estimate := training.estimate():

@@ -43,6 +43,15 @@ def values(board: Scoreboard) -> pd.DataFrame:
 
 def details(board: Scoreboard) -> pd.DataFrame:
     """Return a row for each system and direction, with intervals, p-values and the signature."""
+    if board.slices:
+        tables = {value: _details(part) for value, part in board.slices.items()} | {
+            "macro average": _details(board)
+        }
+        return pd.concat(tables, names=["slice"]).reset_index("slice").reset_index(drop=True)
+    return _details(board)
+
+
+def _details(board: Scoreboard) -> pd.DataFrame:
     every: dict[str, Mapping[str, Mapping[str, Estimate]]] = {}
     every["all"] = {key: column.scores for key, column in board.columns.items()}
     if len(board.directions) > 1:
@@ -52,8 +61,10 @@ def details(board: Scoreboard) -> pd.DataFrame:
         for scored in (*board.systems, *board.baselines):
             row: dict[str, object] = {"system": scored.name, "direction": direction}
             for metric, estimates in by_metric.items():
-                own = asdict(estimates[scored.name]) if scored.name in estimates else {}
-                row |= {f"{metric}_{key}".removesuffix("_value"): own[key] for key in own if "raw" not in key}
+                score = asdict(estimates[scored.name]) if scored.name in estimates else {}
+                row |= {
+                    f"{metric}_{key}".removesuffix("_value"): score[key] for key in score if "raw" not in key
+                }
             if board.judge:
                 row["judge_accuracy"] = board.judge.accuracy
             rows.append(row | {"signature": scored.signature(board.rows)})
@@ -64,20 +75,48 @@ def cells(board: Scoreboard, direction: str | None = None) -> pd.DataFrame:
     """Return a table of `Cell`s, under the metrics' headings. Only the table of all the rows is marked."""
     table = {}
     for key, column in board.columns.items():
-        metric, own = column.metric, {}
+        metric, found = column.metric, {}
         for name, estimate in (board.directions[direction][key] if direction else column.scores).items():
             marks = (
                 (False, False)
                 if direction or len(column.ranking) < 2
                 else (column.is_best(name), column.is_near_best(name))
             )
-            own[name] = Cell(
+            found[name] = Cell(
                 metric.format(estimate.value), f"±{metric.format((estimate.high - estimate.low) / 2)}", *marks
             )
-        table[verdict.heading(board, metric)] = [own.get(name, Cell()) for name in names(board)]
+        table[verdict.heading(board, metric)] = [found.get(name, Cell()) for name in names(board)]
     return pd.DataFrame(table, index=pd.Index(names(board), name="system"))
 
 
 def by_direction(board: Scoreboard) -> dict[str, pd.DataFrame]:
     """Return a table for each direction, or none where all the rows go one way."""
     return {direction: cells(board, direction) for direction in board.directions if len(board.directions) > 1}
+
+
+def by_slice(board: Scoreboard) -> pd.DataFrame:
+    """Return the cells of one metric, the verdict's if there is one: for each slice, and their macro average."""
+    column = board.headline or next(iter(board.columns.values()), None)
+    boards = [*board.slices.items(), ("macro average", board)]
+    every = [
+        *(each.name for _, part in boards[::-1] for each in part.baselines),
+        *(name for _, part in boards[::-1] for name in names(part)),
+    ]
+    table = pd.DataFrame(index=pd.Index(dict.fromkeys(every), name="system"))
+    for value, part in boards if column else ():
+        assert column
+        name = column.metric.name if column.metric.name in part.columns else column.metric.normalises
+        found = cells(part)[verdict.heading(part, part.columns[name].metric)] if name in part.columns else {}
+        table.insert(
+            len(table.columns),
+            value,
+            [found.get(system, Cell()) for system in table.index],
+            allow_duplicates=True,
+        )
+    return table
+
+
+def by_slice_caption(board: Scoreboard) -> str:
+    column = board.headline or next(iter(board.columns.values()), None)
+    title = column.metric.title if column else "No metric"
+    return f"{title} on {board.rows.dataset.name}, for each value of {board.per}, and its macro average."

@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from stylevis.analysis.changes.markers import Marker
     from stylevis.analysis.comparison import Partner
     from stylevis.analysis.divergence import Divergence
+    from stylevis.analysis.measuring import Measurements
     from stylevis.analysis.similarity import Similarity
 EDIT_KINDS: dict[Kind, str] = {
     "words": "Words",
@@ -108,3 +109,16 @@ def readable_markers(table: pd.DataFrame, styles: Sequence[str]) -> pd.DataFrame
     if table["groups"].notna().any():
         shown["authors"] = table["groups"]
     return shown.sort_values("style", key=lambda column: column != styles[0], kind="stable")
+
+
+def slices(column: str, measured: Mapping[str, Measurements]) -> pd.DataFrame:
+    """Return a row for each slice: its size, its mean Jaccard similarity, and each feature group's accuracy."""
+    rows = {}
+    for value, each in measured.items():
+        row: dict[str, float] = {"rows": each.info.size}
+        if each.similarity:
+            row["jaccard"] = each.similarity.means["all"].jaccard
+        if each.ablation:
+            row |= {group: result.score.accuracy for group, result in each.ablation.groups.items()}
+        rows[value] = row
+    return pd.DataFrame.from_dict(rows, "index").rename_axis(column)

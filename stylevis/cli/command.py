@@ -31,8 +31,10 @@ _COMMON_HELP = {
     "labels": "The two labels to compare, where there are more.",
     "lower_is_better": "A column or a function in --metrics by which the lower score wins.",
     "overwrite": "Replace what has that name now.",
+    "per": "Also give the result for each value of this column.",
     "sample": "Use a seeded sample of this many rows.",
     "split": "One of train, dev and test.",
+    "where": "Keep the rows that meet this, as in lang=de, domain!=news or 'meaning_kept>=0.5'.",
     "tagger": "One of spacy, stanza and parsivar.",
 }
 _METAVARS = {"switch": None, "pair": "A B", "mapping": "NAME=VALUE"}

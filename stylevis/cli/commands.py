@@ -26,11 +26,16 @@ def _rewriting() -> list[type["Options"]]:
     return [kind.options for kind in models.kinds().values()]
 
 
-def _scoring() -> list[type["Options"]]:
+def _metrics() -> list[type["Options"]]:
     from stylevis.evaluation.metrics import METRICS
+
+    return [metric.options for metric in METRICS.values()]
+
+
+def _scoring() -> list[type["Options"]]:
     from stylevis.evaluation.output_table import TableOptions
 
-    return [TableOptions, *(metric.options for metric in METRICS.values())]
+    return [TableOptions, *_metrics()]
 
 
 def _evaluating() -> list[type["Options"]]:
@@ -100,6 +105,7 @@ COMMANDS = {
     "export": Command("api.export", "export", "export bible -o bible.csv --split test", _OUTPUT),
     "remove": Command("api.datasets", "remove", "remove flickr"),
     "audit": Command("api.audit", "audit", "audit shakespeare --save-as clean --fix misaligned,leak"),
+    "score": Command("api.score", "score", "score emails --metrics meaning_kept,fluency", options=_metrics),
     "changes": Command("api.changes", "changes", "changes bible --split train --top 20"),
     "analyze": Command("api.analyze", "analyze", "analyze bible --only similarity,ablation --sample 2000"),
     "features": Command("api.analyze", "features", 'features "The dog ran."'),

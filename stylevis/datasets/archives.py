@@ -53,7 +53,7 @@ def _check_limits(path: Path, wanted: Wanted) -> None:
         while block := stream.read(limits.LINE_BYTES):
             size += len(block)
             limits.check_unpacked(size, path.name)
-            if name.lower().endswith((".parquet", ".xlsx", ".xlsm")):
+            if name.lower().endswith((".parquet", ".arrow", ".feather", ".xlsx", ".xlsm")):
                 continue
             if name.lower().endswith(".json"):  # which may be a single line, but not a single text
                 breaks = block.count(b'"')

@@ -8,7 +8,7 @@ from stylevis.datasets import limits
 from stylevis.datasets.dataset import SPLITS, Dataset, Info, Skipped, is_reference
 from stylevis.datasets.splits import seeded_splits
 from stylevis.errors import StyleVisError, counted, listed
-from stylevis.language.identify import TEXTS_READ, identify
+from stylevis.language.identify import TEXTS_READ, identify_dataset
 
 # Whatever Python's `str.split` takes for white space, so that a text that remains has a token.
 _SPACE = "".join(filter(str.isspace, map(chr, range(0x3001))))
@@ -45,7 +45,7 @@ def assemble(info: Info, rows: pd.DataFrame) -> Dataset:
             f"{shares.get(split, 0):.0%} {split}" for split in SPLITS
         )
     texts = rows["source" if paired else "text"]
-    language = info.language or identify(texts.iloc[:: max(1, len(rows) // TEXTS_READ)].tolist())
+    language = info.language or identify_dataset(texts.iloc[:: max(1, len(rows) // TEXTS_READ)].tolist())
     every = tuple(sorted((*info.skipped, *skipped), key=lambda skip: (skip.file, skip.line)))
     info = replace(info, language=language, choices=choices, skipped=every)
     return Dataset.build(info, rows.astype({"split": "str", "file": "str", "line": "int64"}))

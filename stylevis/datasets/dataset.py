@@ -61,6 +61,10 @@ class Info:
     kept: dict[str, str] = field(default_factory=dict)  # columns with no role: the name here, and in the file
     left_out: tuple[str, ...] = ()  # the other labels, where two were picked
     language_column: str = ""  # where the language is `mul`: the kept column that has each row's code
+    scores: dict[str, str] = field(
+        default_factory=dict
+    )  # the kept columns that `score` made, with their settings
+    where: tuple[str, ...] = ()  # the conditions that picked these rows from a larger dataset
     description: str = ""
     corpus: str = ""  # its name in the catalogue, if it has been renamed since it was fetched
     id: str = ""  # given when it is first saved, and kept through every edit and replacement
@@ -73,6 +77,11 @@ class Info:
     def usual_styles(self) -> tuple[str, ...]:
         """Return the two that are compared unless the user picks others: the commonest."""
         return self.styles[:2]
+
+    @property
+    def own_columns(self) -> list[str]:
+        """Return the kept columns that came from the user's files."""
+        return [name for name in self.kept if name not in self.scores]
 
     @property
     def unit(self) -> str:
@@ -154,6 +163,23 @@ class Dataset:
         shown = shown.join(rows[list(self.info.kept)])
         return shown.where(shown.notna(), None).to_dict("records")
 
+    def part(self, mask: np.ndarray, info: Info | None = None) -> "Dataset":
+        """Return some rows as a dataset, with only the labels and the languages that they have."""
+        info, rows = replace(info or self.info, skipped=()), self.rows[mask]
+        if len(info.styles) > 2:
+            present = set(rows["label"])
+            absent_last = sorted(info.styles, key=lambda style: style not in present)
+            info = replace(info, styles=tuple(absent_last[: max(2, len(present))]))
+        if info.language_column and len(languages := rows[info.language_column].unique()) == 1:
+            info = replace(info, language=languages[0], language_column="")
+        return Dataset.build(info, rows)
+
+    @property
+    def languages(self) -> pd.Series:
+        """Return each row's language."""
+        column = self.info.language_column
+        return self.rows[column] if column else pd.Series(self.info.language, self.rows.index)
+
     def sample(self, size: int | None) -> "Dataset":
         """Return a seeded sample of the rows, in file order, or the dataset itself if it is no larger."""
         if size is None or size >= len(self):
@@ -216,7 +242,8 @@ def _fingerprint(rows: pd.DataFrame, info: Info) -> str:
     """Return a hash of all that a measure can depend on. Names and line numbers are not part of it."""
     sides = info.styles if info.kind == "labelled" else ()
     digest = hashlib.sha256(json.dumps([info.language, sides]).encode())
-    for column in sorted(set(rows.columns) - {"file", "line", *info.kept}):
+    ignored = {"file", "line", *info.kept} - {info.language_column}
+    for column in sorted(set(rows.columns) - ignored):
         for start in range(0, len(rows), _HASHED_AT_ONCE):
             digest.update(json.dumps(rows[column].iloc[start : start + _HASHED_AT_ONCE].tolist()).encode())
     return digest.hexdigest()[:16]

@@ -29,12 +29,20 @@ def with_styles(dataset: Dataset, styles: Sequence[str]) -> Dataset:
     return Dataset.build(replace(dataset.info, styles=names), rows)
 
 
+def without_scores(dataset: Dataset) -> Dataset:
+    info = dataset.info
+    kept = {name: heading for name, heading in info.kept.items() if name not in info.scores}
+    return Dataset(replace(info, kept=kept, scores={}), dataset.rows.drop(columns=list(info.scores)))
+
+
 def swapped(dataset: Dataset) -> Dataset:
     """Swap the direction. Further references rewrite the old source, so they lose their role until a swap back."""
     _check_two_styles(dataset)
     info = replace(dataset.info, styles=dataset.info.styles[::-1])
     if not dataset.paired:
         return Dataset.build(info, dataset.rows)
+    dataset = without_scores(dataset)
+    info = replace(dataset.info, styles=info.styles)
     parked = {f"{column} before the swap": column for column in filter(is_reference, dataset.rows)}
     restored = {name: was for name, was in info.kept.items() if name == f"{was} before the swap"}
     kept = {name: was for name, was in info.kept.items() if name not in restored} | parked

@@ -75,7 +75,9 @@ def load(name: str) -> Dataset:
 
 def saved_at(name: str) -> int:
     """Return a number that changes when the dataset is replaced."""
-    return 0 if name == BUILT_IN else _existing(name).stat().st_mtime_ns
+    if name == BUILT_IN:
+        return len(info(name).scores) and _built_in_folder().stat().st_mtime_ns
+    return _existing(name).stat().st_mtime_ns
 
 
 def check_free(name: str, overwrite: bool) -> None:
@@ -105,13 +107,23 @@ def save(dataset: Dataset, overwrite: bool = False, was_called: str | None = Non
         old = replace(dataset.info, id=uuid.uuid4().hex)
         with suppress(StyleVisError):  # there is none, or it is damaged
             old = storage.read_info(_folder(was_called or dataset.name))
-        storage.write(Dataset(replace(dataset.info, id=old.id), dataset.rows), _folder(dataset.name))
+        storage.write(
+            Dataset(replace(dataset.info, id=old.id, where=()), dataset.rows), _folder(dataset.name)
+        )
         if (
             old.fingerprint != dataset.info.fingerprint
         ):  # its results hold texts that nothing would remove later
             shutil.rmtree(results.folder_of(old.fingerprint), ignore_errors=True)
         if was_called not in (None, dataset.name):
             files.remove_folder(_folder(str(was_called)))
+
+
+def update(dataset: Dataset) -> None:
+    """Save a dataset's new columns. Those of the built-in one lie in the cache."""
+    if dataset.name == BUILT_IN:
+        storage.write(dataset, _built_in_folder())
+    else:
+        save(dataset, overwrite=True)
 
 
 def remove(name: str) -> None:
@@ -130,6 +142,8 @@ def remove(name: str) -> None:
 
 def holds(dataset: Dataset) -> bool:
     """Say whether these are the rows of a saved dataset, or of two of its labels."""
+    if dataset.info.where:
+        return False
     with suppress(StyleVisError):
         if not dataset.info.left_out and info(dataset.name).fingerprint == dataset.info.fingerprint:
             return True

@@ -2,7 +2,7 @@
 
 import io
 import json
-import re
+import math
 from collections.abc import Callable
 from dataclasses import asdict
 from urllib.parse import quote
@@ -24,12 +24,18 @@ _BREAKS = "[\n\r\x0b\x0c\x1a\x1c-\x1e\x85\u2028\u2029]|^\ufeff"  # where one pro
 def table(dataset: Dataset) -> pd.DataFrame:
     """Return the columns with a role, then the split, and then the other columns. The reader knows this order."""
     first = ["source"] if dataset.paired else ["text", "label", "group"]
-    return dataset.rows[[*first, *dataset.reference_columns, "split", *dataset.info.kept]].astype("str")
+    rows = dataset.rows[[*first, *dataset.reference_columns, "split", *dataset.info.kept]]
+    # Scores stay numbers. One that is missing is a null, or an empty cell.
+    return rows.astype({column: "str" for column in rows if not pd.api.types.is_float_dtype(rows[column])})
 
 
 def _json_lines(rows: pd.DataFrame) -> bytes:
-    text: str = rows.to_json(orient="records", lines=True, force_ascii=False)
-    text = re.sub(r"(?m)^\{", JSON_LINE, text)
+    # The JSON writer of pandas rounds numbers.
+    records = (
+        rows.astype(object).where(rows.notna() & ~rows.isin([math.inf, -math.inf]), None).to_dict("records")
+    )
+    lines = (json.dumps(record, ensure_ascii=False, separators=(",", ":")) for record in records)
+    text = "".join(f"{JSON_LINE}{line[1:]}\n" for line in lines)
     return text.translate({code: f"\\u{code:04x}" for code in (0x85, 0x2028, 0x2029)}).encode()
 
 
@@ -79,7 +85,7 @@ def _by_split(rows: pd.DataFrame) -> dict[str, pd.DataFrame]:
 
 
 def check_lines(dataset: Dataset) -> None:
-    rows = table(dataset).fillna("")
+    rows = table(dataset).astype("str").fillna("")
     for column in rows:
         if (broken := rows[column].str.contains(_BREAKS)).any():
             row = dataset.rows[broken].iloc[0]
@@ -92,7 +98,7 @@ def check_lines(dataset: Dataset) -> None:
 def _line_aligned(dataset: Dataset, stem: str) -> Files:
     check_lines(dataset)
     found = {}
-    for split, part in _by_split(table(dataset).fillna("")).items():
+    for split, part in _by_split(table(dataset).astype("str").fillna("")).items():
         for column in part.columns.drop("split"):
             if part[column].ne("").any():
                 name = KEPT_PREFIX + quote(column, safe=" ") if column in dataset.info.kept else column

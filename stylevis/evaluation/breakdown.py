@@ -46,6 +46,9 @@ def by_edit(compared: pd.DataFrame) -> pd.DataFrame:
 
 def by_row(board: Scoreboard) -> pd.DataFrame:
     """Return a line for each system and row."""
+    if board.slices:
+        tables = {value: by_row(part) for value, part in board.slices.items()}
+        return pd.concat(tables, names=["slice"]).reset_index("slice").reset_index(drop=True)
     rows, parts = board.rows, []
     common = {"file": rows.chosen["file"].to_numpy(), "line": rows.chosen["line"].to_numpy()}
     if len(rows.directions) > 1:

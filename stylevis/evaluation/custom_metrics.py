@@ -112,5 +112,5 @@ def resolve(
     return list({metric.name: metric for metric in found}.values())
 
 
-def columns_in(metrics: Iterable[Metric]) -> list[str]:
+def columns_in(metrics: Iterable[Metric | None]) -> list[str]:
     return [metric.column for metric in metrics if isinstance(metric, ColumnMetric)]

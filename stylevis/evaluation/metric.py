@@ -73,8 +73,21 @@ class Metric(ABC):
         """Return why it cannot be measured, if it cannot."""
         return next((need.value for need in self.needs if not need.is_met(rows, system)), None)
 
+    def is_by_language(self, rows: Rows) -> bool:
+        """Say whether each language's rows are measured apart. One judge learns from them all."""
+        return bool(rows.by_language) and Need.JUDGE not in self.needs
+
+    def full_signature(self, rows: Rows) -> str:
+        if self.is_by_language(rows):
+            return "|".join(self.signature(part) for _, part in rows.by_language)
+        return self.signature(rows)
+
     def measure(self, rows: Rows, system: System) -> np.ndarray:
         """Return the statistics, from the cache where it has them."""
+        if self.is_by_language(rows):
+            positions = np.concatenate([positions for positions, _ in rows.by_language])
+            parts = [self.measure(part, system.at(at)) for at, part in rows.by_language]
+            return np.vstack(parts)[np.argsort(positions)]
         if not self.is_cached:
             return self.statistics(rows, system)
         scored = rows.digest, rows.answers_digest, rows.reverse, system.digest

@@ -5,6 +5,7 @@ import os
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property, partial
 from pathlib import Path
 
 import numpy as np
@@ -12,6 +13,7 @@ import pandas as pd
 
 from stylevis.datasets.archives import read_files
 from stylevis.datasets.assembly import other_spellings
+from stylevis.datasets.conditions import Columns, Where, as_list, as_numbers
 from stylevis.datasets.dataset import Dataset, Info, paired_columns
 from stylevis.datasets.readers import ReadOptions, formats
 from stylevis.datasets.readers.formats import structured
@@ -20,6 +22,7 @@ from stylevis.errors import StyleVisError, listed
 from stylevis.evaluation.outputs import cleaning
 from stylevis.evaluation.rows import Rows
 from stylevis.evaluation.systems import System, check_name
+from stylevis.language import codes
 from stylevis.language.identify import TEXTS_READ, check_language, identify
 from stylevis.language.tokens import normalise
 from stylevis.options import Names, Options, flag, option
@@ -34,7 +37,6 @@ HEADINGS = {
     "language": ("language", "lang"),
 }
 UNNAMED_STYLES = ("source", "target")
-_MISSING = ("", "nan", "n/a", "na", "n.a.", "#n/a", "<na>", "null", "none", "-", "–", "?")
 log = logging.getLogger(__name__)
 
 
@@ -97,10 +99,9 @@ def _column(table: Table, name: str, role: str) -> str:
 def numbers(table: Table, name: str, role: str) -> pd.Series:
     """Return a numeric column, with NaN where a cell is blank."""
     column = _column(table, name, role)
-    cells = table.cells[column].str.strip()
-    cells = cells.mask(cells.str.casefold().isin(_MISSING), "")
-    values = pd.to_numeric(cells.str.replace(",", ".").str.replace("\N{MINUS SIGN}", "-"), errors="coerce")
-    if (wrong := ~np.isfinite(values) & (cells != "")).any():
+    cells = table.cells[column]
+    values, wrong = as_numbers(cells)
+    if wrong.any():
         line = wrong.idxmax()
         raise StyleVisError(
             f"{table.file}, line {line}: {cells[line]!r} in {column} is not a number. "
@@ -115,27 +116,23 @@ def as_dataset(
     references: pd.DataFrame,
     targets: Sequence[str],
     styles: Sequence[str],
-    language: str,
+    languages: str | Sequence[str],
 ) -> Dataset:
     """Return a test split. It is paired if it goes one way and every source has a reference."""
-    texts = references.reset_index(drop=True)
-    if (
-        len(set(targets)) == 1
-        and texts.shape[1]
-        and texts.iloc[:, 0].notna().all()
-        and list(texts.iloc[:, 0]) != list(sources)
-    ):
-        info = Info(name, "paired", language, tuple(sorted(styles, key=lambda style: style == targets[0])))
-        rows = texts.set_axis(paired_columns(1 + texts.shape[1])[1:], axis="columns").assign(
-            source=list(sources)
-        )
+    texts, sources = references.reset_index(drop=True), list(sources)
+    first = texts.iloc[:, 0] if texts.shape[1] else pd.Series([None])
+    if len(set(targets)) == 1 and first.notna().all() and list(first) != sources:
+        target_last = sorted(styles, key=lambda style: style == targets[0])
+        info = Info(name, "paired", "mul", tuple(target_last))
+        rows = texts.set_axis(paired_columns(1 + texts.shape[1])[1:], axis="columns").assign(source=sources)
     else:
-        info = Info(name, "labelled", language, tuple(styles))
+        info = Info(name, "labelled", "mul", tuple(styles))
+        labels = [styles[target == styles[0]] for target in targets]
         rows = texts.set_axis([f"reference_{at + 1}" for at in range(texts.shape[1])], axis="columns")
-        rows = rows.assign(
-            text=list(sources), label=[styles[style == styles[0]] for style in targets], group=None
-        )
-    return Dataset.build(info, rows.assign(split="test", file=name, line=references.index))
+        rows = rows.assign(text=sources, label=labels, group=None)
+    rows = rows.assign(split="test", file=name, line=references.index, language=languages)
+    info = replace(info, kept={"language": "language"}, language_column="language")
+    return Dataset(info, rows).part(np.ones(len(rows), bool))
 
 
 @dataclass(frozen=True)
@@ -145,16 +142,15 @@ class OutputTable:
     table: Table
     roles: pd.DataFrame  # `source`, `target_style`, and perhaps `output` and `system`
     references: pd.DataFrame  # a column for each, with NaN where a row has fewer
-    language: str
+    language_option: str | None
+    where: tuple[str, ...] = ()  # the conditions that picked these rows
 
     @classmethod
     def of(cls, table: Table, options: TableOptions, output: str | None) -> "OutputTable":
         for skip in table.skipped:
             log.warning("Skipped %s, line %s: %s", skip.file, skip.line, skip.reason)
-        style, given = (
-            options.target_style,
-            {"source": options.source, "output": output, "system": options.system},
-        )
+        style = options.target_style
+        given = {"source": options.source, "output": output, "system": options.system}
         if style and style.casefold() in map(str.casefold, table.cells.columns.astype(str)):
             given["target_style"], style = style, None
         found = {
@@ -191,11 +187,40 @@ class OutputTable:
             references = references.fillna(
                 references.groupby([roles["source"], roles["target_style"]]).transform("first")
             )
-        return cls(table, roles, references, _language(table, roles["source"], options.language))
+        return cls(table, roles, references, options.language)
 
     @property
     def target_styles(self) -> list[str]:
         return sorted(set(self.roles["target_style"]))
+
+    @cached_property
+    def languages(self) -> list[str]:
+        """Return each row's language: by the option, else by a column of codes, else by what the sources seem."""
+        for column in columns_of(self.table, "language"):
+            cells = self.table.cells.loc[self.roles.index, column]
+            found = cells.map({cell: codes.code(cell) for cell in cells.unique()})
+            if not found.fillna("").all():
+                continue
+            if not self.language_option:
+                return list(found)
+            if found.nunique() > 1:
+                raise StyleVisError(
+                    f"{self.table.file} has several languages. Leave out --language, or pick one with --where "
+                    f"{column}={cells.iloc[0]}."
+                )
+        given = self.language_option and check_language(self.language_option)
+        return [given or identify(self.roles["source"].drop_duplicates().tolist()[:TEXTS_READ])] * len(
+            self.roles
+        )
+
+    @property
+    def columns(self) -> Columns:
+        cells = self.table.cells.loc[self.roles.index]
+        return Columns(self.table.file, len(cells), {str(name): partial(cells.get, name) for name in cells})
+
+    def select(self, where: Where) -> "OutputTable":
+        lines = self.roles.index[self.columns.filter(where)[0]]
+        return replace(self.only(lines), where=(*self.where, *as_list(where)))
 
     def only(self, lines: pd.Index) -> "OutputTable":
         return replace(self, roles=self.roles.loc[lines], references=self.references.loc[lines])
@@ -223,19 +248,19 @@ class OutputTable:
             targets = [styles[1]] * len(targets) if is_unnamed else targets
         elif len(styles) == 1:
             styles.insert(0, UNNAMED_STYLES[styles[0] == UNNAMED_STYLES[0]])
-        return as_dataset(
-            self.table.file, self.roles["source"].tolist(), self.references, targets, styles, self.language
-        )
+        sources = self.roles["source"].tolist()
+        dataset = as_dataset(self.table.file, sources, self.references, targets, styles, self.languages)
+        return Dataset(replace(dataset.info, where=self.where), dataset.rows)
 
     def test_set(self) -> "OutputTable":
         """Return one row for each input. A source that a system has twice is two inputs."""
-        return self.only(self.roles.index[~self._inputs().duplicated()])
+        return self.only(self.roles.index[~self.input_numbers().duplicated()])
 
     def systems(self, rows: Rows, columns: Sequence[str]) -> list[System]:
         """Return the table's systems on some rows of its test set, each with its values in those numeric columns."""
         if "output" not in self.roles:
             return []
-        inputs = self._inputs()
+        inputs = self.input_numbers()
         wanted = inputs[rows.chosen["line"]].to_numpy()
         values = {column: numbers(self.table, column, "metrics") for column in columns}
         found = []
@@ -253,20 +278,8 @@ class OutputTable:
     def _system_names(self) -> pd.Series:
         return self.roles.get("system", pd.Series("output", self.roles.index))
 
-    def _inputs(self) -> pd.Series:
+    def input_numbers(self) -> pd.Series:
         """Return for each line the number of its input."""
         key = [self.roles["source"], self.roles["target_style"]]
         repeat = self.roles.groupby([*key, self._system_names()]).cumcount()
         return self.roles.groupby([*key, repeat], sort=False).ngroup()
-
-
-def _language(table: Table, sources: pd.Series, given: str | None) -> str:
-    """Return the language that was given, else that of a column of codes, else that which the sources seem to be in."""
-    if given:
-        return check_language(given)
-    for column in columns_of(table, "language"):
-        codes = table.cells.loc[sources.index, column].str.strip().str.lower()
-        if codes.str.fullmatch(r"[a-z]{2}([-_]\w+)*").all():
-            languages = set(map(check_language, codes.unique()))
-            return languages.pop() if len(languages) == 1 else "mul"
-    return identify(sources.drop_duplicates().tolist()[:TEXTS_READ])

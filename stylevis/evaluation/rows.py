@@ -27,6 +27,7 @@ class Rows:
     # How outputs are scored on them:
     settings: Settings = field(default_factory=dict)  # values for the metrics' options
     judge: str | None = None  # another dataset or a pretrained classifier; by default, the dataset's own
+    uses_references: bool = True  # False where the references themselves are being scored
     as_is: bool = False  # whether outputs are neither cleaned nor ranked by normalised figures
     rank_by: str | None = None  # the verdict's metric; by default, the dataset's
 
@@ -94,6 +95,32 @@ class Rows:
         )
 
     @cached_property
+    def by_language(self) -> list[tuple[list[int], "Rows"]]:
+        """Where the rows have a language each, return the positions of each language's, and those as rows."""
+        if not self.dataset.info.language_column:
+            return []
+        found, languages = [], self.dataset.languages
+        for language in languages[self.chosen.index].unique():
+            positions = np.flatnonzero(languages[self.chosen.index] == language)
+            is_chosen = self.in_split.index[languages[self.in_split.index] == language].isin(
+                self.chosen.index
+            )
+            dataset, left_out = (
+                self.dataset.part((languages == language).to_numpy()),
+                np.flatnonzero(~is_chosen),
+            )
+            rows = replace(
+                self,
+                dataset=dataset,
+                limit=None,
+                sample=None,
+                left_out=tuple(left_out.tolist()),
+                max_words=None,
+            )
+            found.append((positions.tolist(), rows))
+        return found
+
+    @cached_property
     def inputs(self) -> list[str]:
         return list(self.chosen[self.input_column])
 
@@ -113,6 +140,8 @@ class Rows:
     @cached_property
     def references(self) -> list[list[str]] | None:
         """Return each row's references, or None unless every row has one."""
+        if not self.uses_references:
+            return None
         if self.reverse:
             return [[source] for source in self.chosen["source"]]
         references = self.dataset.references(self.chosen)
@@ -142,6 +171,8 @@ class Rows:
         else:
             which = "a seeded" if self.sample else "the first"
         described = f"{which} {counted(len(self._asked_for), f'{self.split} row')}"
+        if self.dataset.info.where:
+            described += f" with {' and '.join(self.dataset.info.where)}"
         if self.max_words:
             described += f" of up to {self.max_words} words"
         if self.reverse:

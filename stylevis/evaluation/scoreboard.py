@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass, field, replace
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
@@ -65,6 +65,9 @@ class Scoreboard:
     missing: dict[str, str] = field(default_factory=dict)  # why, by metric
     # For each system that is typed unlike the references: whether in case, tokenisation or typography.
     mismatches: dict[str, list[str]] = field(default_factory=dict)
+    # For a macro average: the column, and the board of each of its values. Their rows make up these, in order.
+    per: str = ""
+    slices: dict[str, "Scoreboard"] = field(default_factory=dict)
 
     @classmethod
     def of(
@@ -106,6 +109,15 @@ class Scoreboard:
     @property
     def copy(self) -> str:
         return self.baselines[0].name
+
+    @property
+    def baseline_names(self) -> set[str]:
+        return {each.name for board in (self, *self.slices.values()) for each in board.baselines}
+
+    @cached_property
+    def pooled(self) -> "Scoreboard":
+        """Return the board on which every row counts equally, where this one is a macro average."""
+        return replace(self, per="", slices={}) if self.slices else self
 
     @property
     def every(self) -> list[Scored]:
@@ -202,6 +214,8 @@ class Scoreboard:
     @property
     def warnings(self) -> list[str]:
         """Return what a reader must know of how the outputs were scored."""
+        if self.slices:
+            return self._warnings_of_slices()
         found = []
         for scored in self.systems:
             if cleaned := scored.system.cleaned:
@@ -231,7 +245,7 @@ class Scoreboard:
     def directions(self) -> dict[str, dict[str, dict[str, Estimate]]]:
         """Return the scores by direction, metric and system."""
         found: dict[str, dict[str, dict[str, Estimate]]] = {}
-        for direction, mask in self.rows.directions.items():
+        for direction, mask in () if self.slices else self.rows.directions.items():
             found[direction] = {}
             for name, column in self.columns.items():
                 if mask.all():
@@ -255,6 +269,13 @@ class Scoreboard:
         shared = [part for part in parts if not part.startswith("outputs:")]
         return "|".join([*shared, f"bs:{bootstrap.RESAMPLES}", f"ar:{self.trials}"])
 
+    def _warnings_of_slices(self) -> list[str]:
+        found = [f"{value}: {warning}" for value, board in self.slices.items() for warning in board.warnings]
+        names = dict.fromkeys(each.name for board in self.slices.values() for each in board.systems)
+        if partial_systems := [name for name in names if all(name != each.name for each in self.systems)]:
+            found.append(f"Not in every slice, and so not in the average: {listed(partial_systems)}.")
+        return found
+
     def _is_outdated(self, metric: Metric) -> bool:
         """Say whether the metric's kept scores were taken by an earlier method."""
         taken = (each.settings[metric.name] for each in self.systems if metric.name in each.settings)
@@ -273,16 +294,27 @@ class Scoreboard:
         return self.judge if Need.JUDGE in metric.needs else None
 
     def _statistics(self, metric: Metric) -> dict[str, np.ndarray]:
-        return {
+        """Return each system's statistics. For a macro average, each slice has columns of its own."""
+        tables = {
             each.name: each.statistics[metric.name] for each in self.every if metric.name in each.statistics
         }
+        if not self.slices:
+            return tables
+        from scipy.linalg import block_diag
+
+        ends = np.cumsum([len(board.rows.inputs) for board in self.slices.values()])
+        return {name: block_diag(*np.split(table, ends[:-1])) for name, table in tables.items()}
+
+    def _aggregate(self, metric: Metric, sums: np.ndarray) -> np.ndarray:
+        by_slice = np.hsplit(sums, len(self.slices) or 1)
+        return np.asarray(np.mean([metric.aggregate(each) for each in by_slice], axis=0))
 
     def _estimates(self, metric: Metric, mask: np.ndarray) -> dict[str, Estimate]:
         """Return the score on the masked rows, with its interval, for each system that has one."""
         statistics = self._statistics(metric)
         sources = [self.rows.inputs[at] for at in np.flatnonzero(mask)]
         sums = bootstrap.resampled_sums([table[mask] for table in statistics.values()], sources)
-        draws = dict(zip(statistics, map(metric.aggregate, sums), strict=True))
+        draws = dict(zip(statistics, map(partial(self._aggregate, metric), sums), strict=True))
         return {name: Estimate.of(values) for name, values in draws.items() if np.isfinite(values[0])}
 
     def _column(self, metric: Metric) -> Column:
@@ -292,7 +324,9 @@ class Scoreboard:
             ranking = [each.name for each in self.systems if each.name in estimates]
             ranking.sort(key=lambda name: estimates[name].value, reverse=metric.higher_is_better)
         statistics = {name: table for name, table in self._statistics(metric).items() if name in estimates}
-        test = significance.Randomisation(statistics, self.rows.inputs, metric.aggregate, self.trials)
+        test = significance.Randomisation(
+            statistics, self.rows.inputs, partial(self._aggregate, metric), self.trials
+        )
         figures = {name: asdict(estimate) for name, estimate in estimates.items()}
         # Each family holds every other system and every baseline.
         for key, against in (("p_best", next(iter(ranking), None)), ("p_copy", self.copy)):

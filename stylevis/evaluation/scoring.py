@@ -26,6 +26,10 @@ class Scored:
     def renamed(self, name: str) -> "Scored":
         return replace(self, system=replace(self.system, name=name))
 
+    def at(self, positions: list[int]) -> "Scored":
+        statistics = {name: table[positions] for name, table in self.statistics.items()}
+        return Scored(self.system.at(positions), statistics, self.settings)
+
     def with_scores_of(self, other: "Scored") -> "Scored":
         """Add the metrics of another scoring of the same outputs, which replace any of their names."""
         return Scored(other.system, self.statistics | other.statistics, self.settings | other.settings)
@@ -52,5 +56,5 @@ def score(rows: Rows, system: System, metrics: Sequence[Metric]) -> Scored:
     return Scored(
         system,
         {metric.name: metric.measure(rows, system) for metric in able},
-        {metric.name: joined([f"method:{METHOD}", metric.signature(rows)]) for metric in able},
+        {metric.name: joined([f"method:{METHOD}", metric.full_signature(rows)]) for metric in able},
     )

@@ -33,7 +33,10 @@ class System:
 
     def narrowed(self, rows: Rows, fewer: Rows) -> "System":
         """Return the system on `fewer`, which is `rows` with some left out."""
-        kept = rows.chosen.index.get_indexer(fewer.chosen.index).tolist()
+        return self.at(rows.chosen.index.get_indexer(fewer.chosen.index).tolist())
+
+    def at(self, kept: list[int]) -> "System":
+        """Return the system on the rows at those positions."""
         probabilities = None
         if self.classifier_probabilities:
             before, after = self.classifier_probabilities

@@ -10,6 +10,8 @@ from stylevis.evaluation.scoreboard import Column, Scoreboard
 def sentence(board: Scoreboard) -> str:
     """Say which system is best, if any is, and how the leader stands against its closest rival and the baselines."""
     opening, column = f"On {board.rows} of {board.rows.dataset.name}", board.headline
+    if board.slices:
+        opening += f", averaged over {len(board.slices)} values of {board.per}"
     if column is None:
         return f"{opening}, none of these scores says which system is better."
     best, *others = column.ranking
@@ -90,8 +92,12 @@ def caption(board: Scoreboard, best_mark: str = "Bold") -> str:
         styles = next(iter(board.rows.directions)).replace("→", "to")
     sentences = [
         f"Scores on {board.rows} of {info.name} ({styles}).",
+        f"Each is a macro average, in which every value of {board.per} counts equally."
+        if board.slices
+        else "",
         *dict.fromkeys(column.metric.summary for column in board.columns.values()),
         str(board.judge or ""),
+        "That is the least accurate of the slices' judges." if board.judge and board.slices else "",
         "An arrow points the better way, and ± gives half of a 95% bootstrap interval.",
         f"{best_mark} marks the highest-ranked system, baselines aside, and † one that is not significantly worse "
         f"(two-sided approximate randomisation, {board.trials:,} trials, Holm's correction, p ≥ {significance.LEVEL}).",

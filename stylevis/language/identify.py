@@ -1,7 +1,6 @@
 """Language identification."""
 
 import math
-import re
 import unicodedata
 from collections import Counter
 from collections.abc import Sequence
@@ -9,11 +8,20 @@ from functools import cache
 from typing import Any
 
 from stylevis.errors import StyleVisError
+from stylevis.language import codes
 
 TEXTS_READ, _CHARACTERS_READ = 200, 200
 _MIN_CONFIDENCE = 0.9
 _ASCII_SHARE = 0.97  # English has the odd accent
 _ENOUGH_LETTERS = 60
+_MAIN_SHARE = (
+    0.75  # of the texts that are identified with confidence. With less, no language is the dataset's
+)
+_FEWEST_OTHERS = 3  # texts in other languages, to show a mix
+_FEWEST_BYTES = 20  # of a text that is identified by itself
+# The identifier often takes a short text for one in a close relative of its language.
+_RELATIVES = ("zh wuu yue", "en pcm", "ar ary arz", "hr bs sr", "id ms", "no nn", "uz uzs")
+_FAMILIES = {language: family.split()[0] for family in _RELATIVES for language in family.split()}
 
 
 @cache
@@ -36,6 +44,33 @@ def identify(texts: Sequence[str], enough_letters: int = _ENOUGH_LETTERS) -> str
     return str(language)
 
 
+def identify_dataset(texts: Sequence[str]) -> str:
+    """Return the language of most of the texts, or `mul` if they are in several."""
+    whole = identify(texts)
+    if sum(map(len, texts)) < _ENOUGH_LETTERS:
+        return whole
+    long_enough = (text for text in texts if len(text.encode()) >= _FEWEST_BYTES)
+    guesses = (_identifier().classify(text[:_CHARACTERS_READ].lower()) for text in long_enough)
+    counts = Counter(
+        family(language)
+        for language, confidence in guesses
+        if confidence >= _MIN_CONFIDENCE and language != "zxx"
+    )
+    commonest = max(counts.values(), default=0)
+    others = counts.total() - commonest
+    is_mixed = others >= max(_FEWEST_OTHERS, len(texts) / 10) and commonest < _MAIN_SHARE * counts.total()
+    return codes.MULTIPLE if is_mixed else whole
+
+
+def family(language: str) -> str:
+    """Return one code for all the languages that the identifier cannot tell from this one in a short text."""
+    return _FAMILIES.get(language, language)
+
+
+def can_identify(language: str) -> bool:
+    return language in _identifier().nb_classes
+
+
 def likeliest(text: str) -> str:
     return str(_identifier().classify(text[:_CHARACTERS_READ].lower())[0])
 
@@ -52,7 +87,7 @@ def script(text: str) -> str:
 
 
 def check_language(code: str) -> str:
-    """Return the language part of a code such as `en` or `pt-BR`."""
-    if not (match := re.fullmatch(r"([a-z]{2,3})([-_]\w+)*", code.strip().lower())):
+    """Return the code that StyleVis uses for a language such as `en`, `pt-BR` or `German`."""
+    if not (found := codes.code(code)):
         raise StyleVisError(f"{code!r} is not a language code. Give --language a code such as en, fa or de.")
-    return match[1]
+    return found

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 from stylevis.datasets import writing
 from stylevis.errors import printable
+from stylevis.language import codes
 from stylevis.taxonomy import PROPERTIES
 from stylevis.taxonomy.consensus import consensus
 
@@ -43,6 +44,14 @@ def _licence(licence: str) -> str:
     return identifier if _LICENCES.fullmatch(identifier) else _LICENCES_BY_NAME.get(identifier, "other")
 
 
+def _languages(contents: "Contents") -> list[str]:
+    """Return the rows' languages. The Hub's word for several that are not named is `multilingual`."""
+    info = contents.dataset.info
+    if info.language_column:
+        return sorted(set(contents.dataset.rows[info.language_column].unique()) - {codes.UNDETERMINED})
+    return ["multilingual" if info.language == codes.MULTIPLE else info.language]
+
+
 def _front_matter(contents: "Contents", with_files: bool) -> str:
     import yaml
 
@@ -55,7 +64,7 @@ def _front_matter(contents: "Contents", with_files: bool) -> str:
             tags.append(f"{name}-{value}".replace("_", "-"))
     front: dict[str, object] = {
         "pretty_name": info.name,
-        "language": [info.language],
+        "language": _languages(contents),
         "license": _licence(info.credit.licence),
         "task_categories": ["text-generation" if info.kind == "paired" else "text-classification"],
         "size_categories": [_size_category(info.size)],

@@ -15,11 +15,20 @@ from stylevis.reports import latex, markdown
 _ROWS_ON_A_PAGE = 35  # a float does not run over a page, and loses the rows that do not fit
 
 
-def _tables(board: Scoreboard) -> list[tuple[pd.DataFrame, str]]:
+def tables(board: Scoreboard, best_mark: str = "Bold") -> list[tuple[pd.DataFrame, str]]:
     """Return each table with its caption."""
-    found = [(score_tables.cells(board), verdict.caption(board))]
+    found = [(score_tables.cells(board), verdict.caption(board, best_mark))]
     for direction, table in score_tables.by_direction(board).items():
         found.append((table, f"The same scores for one direction of {board.rows.dataset.name}: {direction}."))
+    if board.slices:
+        found.insert(0, (score_tables.by_slice(board), score_tables.by_slice_caption(board)))
+    for value, part in board.slices.items():
+        found.append(
+            (
+                score_tables.cells(part),
+                f"The scores for {board.per} {value}. {verdict.sentence(part)} {part.judge or ''}".strip(),
+            )
+        )
     return found
 
 
@@ -48,7 +57,7 @@ def _latex(board: Scoreboard) -> bytes:
             "The table above, continued." if start else caption,
             start,
         )
-        for table, caption in _tables(board)
+        for table, caption in tables(board)
         for start in range(0, len(table), _ROWS_ON_A_PAGE)
     ]
     for number, (table, caption, start) in enumerate(pages, 1):
@@ -58,7 +67,7 @@ def _latex(board: Scoreboard) -> bytes:
             for name, *cells in table.itertuples()
         ]
         if not start:
-            rows.insert(len(board.baselines), r"\midrule")
+            rows.insert(table.index.isin(board.baseline_names).sum(), r"\midrule")
         lines += [
             r"\begin{table}[!htbp]",
             r"\centering\small",
@@ -86,7 +95,7 @@ def _markdown_cell(cell: Cell) -> str:
 
 def _markdown(board: Scoreboard) -> bytes:
     lines = []
-    for table, caption in _tables(board):
+    for table, caption in tables(board):
         rows = [
             list(map(markdown.escape, ["system", *table])),
             ["---", *["---:"] * len(table.columns)],
@@ -98,6 +107,14 @@ def _markdown(board: Scoreboard) -> bytes:
 
 
 def document(board: Scoreboard) -> dict[str, object]:
+    """Return the JSON. With slices, its own keys are of all the rows pooled."""
+    if not board.slices:
+        return _keys(board)
+    slices = {value: _keys(part) for value, part in board.slices.items()}
+    return _keys(board.pooled) | {"per": board.per, "slices": slices, "macro": _keys(board)}
+
+
+def _keys(board: Scoreboard) -> dict[str, object]:
     return {"verdict": verdict.sentence(board), "caption": verdict.caption(board), **board.to_dict()}
 
 

@@ -30,6 +30,8 @@ class Data(Protocol):
     def fingerprint(self) -> str: ...
     @property
     def size(self) -> int: ...
+    @property
+    def where(self) -> tuple[str, ...]: ...
 
 
 class Tool(Protocol):
@@ -44,15 +46,19 @@ class Signature:
     data: str
     sample: int | None = None
     tagger: str | None = None
+    where: tuple[str, ...] = ()
 
     @classmethod
     def of(cls, info: Data, sample: int | None = None, tagger: Tool | None = None) -> "Signature":
         whole = sample is None or sample >= info.size
-        return cls(info.fingerprint, None if whole else sample, tagger.signature if tagger else None)
+        return cls(
+            info.fingerprint, None if whole else sample, tagger.signature if tagger else None, info.where
+        )
 
     def __str__(self) -> str:
+        filters = "".join(f"|where:{condition.replace('|', ',')}" for condition in self.where)
         return (
-            f"data:{self.data}|sample:{self.sample or 'all'}|tagger:{self.tagger or 'none'}|seed:{SEED}"
+            f"data:{self.data}{filters}|sample:{self.sample or 'all'}|tagger:{self.tagger or 'none'}|seed:{SEED}"
             f"|method:{METHOD}|stylevis:{__version__}"
         )
 

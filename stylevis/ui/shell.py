@@ -9,7 +9,7 @@ import streamlit as st
 
 from stylevis.errors import StyleVisError
 from stylevis.terms import TERMS
-from stylevis.ui.common import access, state, text
+from stylevis.ui.common import access, filters, state, text
 
 _HERE = Path(__file__).parent
 # Streamlit closes the menu after a choice only if the browser says that it is a phone's. On any narrow screen it
@@ -117,6 +117,7 @@ PAGES = (
         "deck kappa",
     ),
 )
+FILTERED = ("Browse", "Changes", "Similarity", "Features", "Divergence", "Map", "Audit")
 HOSTS_PAGE = PageEntry("Host", "Workshop", "qr_code_2", "How do people join, and who has?")
 
 
@@ -189,6 +190,8 @@ def _header(entry: PageEntry) -> None:
         unknown = state.pick_dataset(names, visible=_uses_a_dataset(entry))
     with st.container():
         _explain_unknown(entry, unknown)
+        if _uses_a_dataset(entry):
+            filters.bar(entry.title in FILTERED)
         text.show_flash()
 
 

@@ -23,10 +23,10 @@ def test_an_edit_leads_to_its_rows_and_a_word_to_its_context(visit):
 
 def test_a_finding_leads_to_an_export_without_the_rows_that_were_ticked(visit):
     table = samples.pairs(60).assign(id=range(60))
-    table.loc[[5, 6, 7], "polite"] += " <br>"
+    table.loc[[5, 6, 7], "polite"] += " {{cite}}"
     samples.saved(table, "scraped")
     page = visit("audit?dataset=scraped")
-    page.get_by_role("button", name="Drop rows with markup").click()
+    page.get_by_role("button", name="Strip HTML, and drop rows with other markup").click()
     expect(page.get_by_text("3 rows to drop")).to_be_visible()
     page.get_by_text("Drop", exact=True).nth(1).click()
     expect(page.get_by_text("2 rows to drop")).to_be_visible()
@@ -41,7 +41,7 @@ def test_a_finding_leads_to_an_export_without_the_rows_that_were_ticked(visit):
 def test_rows_that_realigning_will_repair_are_not_offered_for_dropping_without_a_warning(visit):
     table = samples.pairs(200)
     table.loc[100:149, "polite"] = table["polite"][101:151].to_numpy()
-    table.loc[[20, 120], "polite"] += " <br>"
+    table.loc[[20, 120], "polite"] += " {{cite}}"
     samples.saved(table, "slipped")
     page = visit("audit?dataset=slipped")
     expect(page.get_by_text("Realigning comes first")).to_be_visible()
@@ -65,7 +65,7 @@ def test_details_are_edited_and_the_datasets_rules_are_in_the_playground(visit):
 
 def test_a_closed_finding_shows_its_rows_once_it_is_opened(visit):
     table = samples.pairs(60)
-    table.loc[5, "polite"] += " <br>"
+    table.loc[5, "polite"] += " {{cite}}"
     samples.saved(table, "tagged")
     page = visit("audit?dataset=tagged&finding1=false")
     finding = page.get_by_test_id("stMain").get_by_test_id("stExpander").filter(has_text="First at").first

@@ -50,9 +50,9 @@ def test_the_first_screen_shows_the_styles_and_leads_on(visit):
 
 def test_a_link_opens_the_same_rows_with_the_hits_marked(visit):
     page = visit("browse?dataset=bible&q=bread+wilderness")
-    choose(page, "Search in", "modern")
-    choose(page, "Split", "test")
-    choose(page, "Order", "Most changed first")
+    page.get_by_role("button", name="split test").click()
+    settle(page)
+    choose(page, "Sort by", "jaccard")
     expect(page.locator(".sv-finding")).to_contain_text("1 of 31,083")
     assert set(page.locator(".sv-rows ins").all_inner_texts()) == {"bread", "wilderness"}
     again = visit(page.url.partition("//")[2].partition("/")[2])

@@ -46,7 +46,9 @@ def find_faults(dataset: Dataset) -> Audit:
 
     # Findings depend on files, lines, styles and extra columns, which the fingerprint leaves out.
     info = dataset.info
-    columns = {column: int(pd.util.hash_pandas_object(dataset.rows[column]).sum()) for column in info.kept}
+    columns = {
+        column: int(pd.util.hash_pandas_object(dataset.rows[column]).sum()) for column in info.own_columns
+    }
     key = results.key(info.fingerprint, info.styles, dataset.places, columns, list(CHECKS))
     return results.cached(Audit, key, compute)
 
@@ -83,6 +85,11 @@ def repair(
             f"Repairing {listed(kinds) or 'nothing'} changes nothing in {dataset.name}, so no copy was saved."
         )
     info, rows = audited.dataset.info, audited.dataset.rows[~dropped]
+    if info.scores:  # which do not hold for a text that was repaired
+        texts = [
+            pd.MultiIndex.from_frame(each[["line", *dataset.text_columns]]) for each in (rows, dataset.rows)
+        ]
+        rows = rows.assign(**{name: rows[name].where(texts[0].isin(texts[1])) for name in info.scores})
     styles = tuple(style for style in info.styles if dataset.paired or (rows["label"] == style).any())
     if rows.empty or len(styles) < 2:
         raise StyleVisError(f"Those repairs would leave nothing of {dataset.name} to compare. Choose fewer.")

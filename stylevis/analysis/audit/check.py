@@ -1,7 +1,7 @@
 """What an audit check is, and what it reports."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import ClassVar, NamedTuple
@@ -92,15 +92,37 @@ class Audited:
         """Return a key for each row, which rows with the same tokens share."""
         return pd.util.hash_pandas_object(pd.DataFrame(self.hashes), index=False).to_numpy()
 
+    @cached_property
+    def languages(self) -> list[tuple[np.ndarray, "Audited"]]:
+        """Return each language's positions, and its rows as a dataset in that language."""
+        info, rows = self.dataset.info, self.dataset.rows
+        if not info.language_column:
+            return [(np.arange(len(rows)), self)]
+        found = []
+        for language, positions in rows.groupby(info.language_column).indices.items():
+            part = Dataset(
+                replace(info, language=str(language), language_column=""),
+                rows.iloc[positions].reset_index(drop=True),
+            )
+            found.append((positions, Audited(part)))
+        return found
+
+    def in_each_language(self, faults: Callable[["Audited"], Iterable["Fault"]]) -> Iterator["Fault"]:
+        """Yield the faults of each language's rows by themselves. Faults with the same words become one."""
+        merged: dict[tuple[str, str | None], Fault] = {}
+        for positions, part in self.languages:
+            for fault in faults(part):
+                empty = fault._replace(rows=np.zeros(len(self.dataset), bool))
+                merged.setdefault((fault.what, fault.column), empty).rows[positions] = fault.rows
+        yield from merged.values()
+
     def matching(
         self, pattern: str, what: str, advice: str, columns: Iterable[str] | None = None
     ) -> Iterator["Fault"]:
         """Yield the rows that match a pattern, as a fault for each column. By default, search the text columns."""
         for column in self.dataset.all_text_columns if columns is None else columns:
-            # pandas hands some patterns to `re`, which is many times slower.
-            texts = pa.array(self.dataset.rows[column].astype("str").fillna(""))
-            found = pc.match_substring_regex(texts, pattern, ignore_case=True)
-            yield Fault(np.asarray(found), f"with {what} in {column_phrase(column)}.", advice, column)
+            found = matches(self.dataset.rows[column], pattern)
+            yield Fault(found, f"with {what} in {column_phrase(column)}.", advice, column)
 
 
 @dataclass(frozen=True)
@@ -158,6 +180,45 @@ class RowCheck(Check):
         return found
 
 
+class StrippingCheck(RowCheck):
+    """A check whose repair strips a fault from a text and keeps the row. Its `faults` are the rows beyond repair."""
+
+    stripped_what: ClassVar[str]  # what it strips, such as "HTML"
+    stripped_advice: ClassVar[str]
+
+    @abstractmethod
+    def stripped(self, audited: Audited, column: str) -> dict[int, str]:
+        """Return the repaired texts of a column by position, for the rows that stripping repairs."""
+
+    def find(self, audited: Audited) -> Outcome:
+        faults = []
+        for column in audited.dataset.all_text_columns:
+            mask = np.zeros(len(audited.dataset), bool)
+            mask[list(self.stripped(audited, column))] = True
+            what = f"with {self.stripped_what} in {column_phrase(column)}."
+            faults.append(Fault(mask, what, self.stripped_advice, column))
+        kept = [replace(finding, drops_rows=False) for finding in self.findings(audited, faults)]
+        return Outcome([*super().find(audited).findings, *kept])
+
+    def repair(self, audited: Audited) -> tuple[Audited, str]:
+        rows, changed = audited.dataset.rows.copy(), set[int]()
+        for column in audited.dataset.all_text_columns:
+            if texts := self.stripped(audited, column):
+                rows.loc[rows.index[list(texts)], column] = list(texts.values())
+                changed.update(texts)
+        if not changed:
+            return audited, ""
+        summary = f"stripped {self.stripped_what} from {counted(len(changed), 'row')} ({self.kind})"
+        return Audited(Dataset(audited.dataset.info, rows)), summary
+
+
 def column_phrase(column: str) -> str:
     """Return a column's name, for use within a sentence."""
     return column.replace("_", " ") if column.startswith("reference") else f"the {column}"
+
+
+def matches(texts: pd.Series, pattern: str) -> np.ndarray:
+    """Return a mask of the texts that match a pattern for RE2, whatever their case."""
+    # pandas hands some patterns to `re`, which is many times slower.
+    cells = pa.array(texts.astype("str").fillna(""), pa.large_string())
+    return np.array(pc.match_substring_regex(cells, pattern, ignore_case=True), bool)

@@ -51,6 +51,21 @@ def tabulate(rows: Sequence[dict[str, Values]]) -> FeatureTable:
     return table
 
 
+def subset(table: FeatureTable, rows: np.ndarray) -> FeatureTable:
+    """Return some rows of a table, as if they had been measured alone: without the columns that they lack."""
+    blocks = {}
+    for name, block in table.items():
+        values = block.values[rows]
+        known = (
+            np.unique(values.indices)
+            if sparse.issparse(values)
+            else np.flatnonzero(~np.isnan(values).all(axis=0))
+        )
+        if len(known):
+            blocks[name] = Block([block.names[index] for index in known], values[:, known])
+    return blocks
+
+
 def stack_counts(blocks: Sequence[Block]) -> Block:
     """Stack sparse blocks vertically. Columns are sorted, so the result does not depend on the chunking."""
     names = sorted({name for block in blocks for name in block.names})

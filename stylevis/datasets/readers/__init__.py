@@ -18,17 +18,26 @@ from stylevis.datasets import details
 from stylevis.datasets.archives import Files, is_archive, read_files
 from stylevis.datasets.assembly import assemble
 from stylevis.datasets.dataset import Dataset, Info
-from stylevis.datasets.readers import columns, exported, formats, names, tables, text_files
+from stylevis.datasets.readers import (
+    columns,
+    exported,
+    formats,
+    instructions,
+    languages,
+    names,
+    tables,
+    text_files,
+)
 from stylevis.datasets.readers.formats import structured
 from stylevis.datasets.readers.options import ReadOptions
-from stylevis.datasets.readers.table import Reading, Table, empty_file
+from stylevis.datasets.readers.table import Part, Reading, Table, empty_file
 from stylevis.errors import StyleVisError, listed, without_options
 from stylevis.language.identify import check_language
 
-__all__ = ["ReadOptions", "gather", "read_memory", "read_pairs", "read_paths"]
+__all__ = ["ReadOptions", "gather", "is_data", "read_memory", "read_pairs", "read_parts", "read_paths"]
 
 _NOT_DATA = re.compile(
-    r"(^|/)((readme|licen[cs]e|copying|changelog)(\.txt)?|(dataset_infos?|dataset_dict|state)\.json"
+    r"(^|/)((readme|licen[cs]e|copying|changelog)(\.txt)?|(dataset_infos?|dataset_dict|state)\.json|cache-\w+\.arrow"
     r"|[^/]*\.(md|rtf|py|sh|ipynb|png|jpe?g|html?|ya?ml|bib|cff|ini|db))$",
     re.IGNORECASE,
 )
@@ -37,6 +46,7 @@ _NOT_DATA = re.compile(
 def read_paths(name: str, paths: Sequence[Path], options: ReadOptions) -> Dataset:
     """Read any mix of files, folders and archives that makes one dataset."""
     options.check()
+    options.refuse(["config"], "to files, only to a dataset on the Hugging Face Hub")
     ordered = not any(path.is_dir() or is_archive(path.name) for path in paths)
     contents, not_data = gather(paths)
     remedy = "Give CSV, TSV, JSON, Parquet, xlsx or plain text files."
@@ -49,7 +59,7 @@ def read_paths(name: str, paths: Sequence[Path], options: ReadOptions) -> Datase
     del contents  # to free the bytes, which may run to gigabytes
     if len(found) == 1 and found[0].cells.empty and not found[0].named:
         raise empty_file(found[0].file)
-    if all(table.width == 1 for table in found):
+    if _are_text_files(found, options):
         if ordered:  # a further reference may be named by its path alone
             more = [
                 path for path in map(Path, options.reference or ()) if path.is_file() and path not in paths
@@ -63,6 +73,35 @@ def read_paths(name: str, paths: Sequence[Path], options: ReadOptions) -> Datase
     return _dataset(name, reading, found, options)
 
 
+def _are_text_files(found: list[Table], options: ReadOptions) -> bool:
+    """Say whether each file has a text on each line. A label's references may have their texts beside them."""
+    wide = [table for table in found if table.width > 1]
+    if wide and len(wide) < len(found) and options.labelled:
+        return set(wide) <= set(text_files.references_for_labels(found, options))
+    return not wide
+
+
+def read_parts(name: str, contents: Files, parts: Mapping[str, Part], options: ReadOptions) -> Dataset:
+    """Read files whose publisher says which split or language each is. `parts` has that for some of them."""
+    options.check()
+    options.refuse(["realign"], "to a dataset on the Hugging Face Hub")
+    found = _tables(contents, options)
+    for table in found:
+        if table.file in parts:
+            table.split = parts[table.file].split
+    is_text = _are_text_files(found, options)
+    reading = text_files.read(found, options, ordered=False) if is_text else tables.read(found, options)
+    rows = reading.rows
+    has_languages = any(languages.is_language_column(column, rows[column]) for column in reading.kept)
+    for field in ("subset",) if has_languages else ("language", "subset"):
+        values = {file: getattr(part, field) for file, part in parts.items()}
+        if any(values.values()):
+            column = f"{field} name" if field in rows else field
+            rows[column] = rows["file"].map(values).astype("str").fillna("")
+            reading.kept[column] = column
+    return _dataset(name, reading, found, options)
+
+
 def read_pairs(path: Path) -> Dataset:
     """Read a table that comes with no options for reading it."""
     with without_options("Save it as a CSV or xlsx file with two columns, headed source and target."):
@@ -72,7 +111,7 @@ def read_pairs(path: Path) -> Dataset:
 def read_memory(name: str, data: Any, options: ReadOptions) -> Dataset:
     """Read a DataFrame, a Hugging Face `Dataset` or a list of records; or a mapping of splits to those."""
     options.check()
-    options.refuse(["realign"], "to a table in memory")
+    options.refuse(["realign", "config"], "to a table in memory")
     if not isinstance(data, Mapping):
         found = [structured.from_memory(data, name)]
     elif data and all(str(key).casefold() in names.SPLIT_NAMES for key in data):
@@ -85,13 +124,18 @@ def read_memory(name: str, data: Any, options: ReadOptions) -> Dataset:
     return _dataset(name, tables.read(found, options), found, options)
 
 
+def is_data(file: str) -> bool:
+    """Say whether the file's name allows that it holds rows, and is no README, script or pickle."""
+    return not (_NOT_DATA.search(file) or formats.suffix(file) in formats.UNREAD or is_archive(file))
+
+
 def gather(paths: Sequence[Path]) -> tuple[Files, list[str]]:
     """Return the data files' contents, and the names of the other files."""
     contents: Files = {}
     not_data = set()
 
-    def is_data(file: str) -> bool:
-        if _NOT_DATA.search(file) or formats.suffix(file) in formats.UNREAD or is_archive(file):
+    def is_wanted(file: str) -> bool:
+        if not is_data(file):
             not_data.add(file)
         return file not in not_data
 
@@ -101,7 +145,7 @@ def gather(paths: Sequence[Path]) -> tuple[Files, list[str]]:
             prefix = f"{path.resolve().parent.name}/"
         if len(paths) > 1 and path.is_dir():
             prefix += f"{path.resolve().name}/"
-        contents |= {prefix + inner: content for inner, content in read_files(path, is_data).items()}
+        contents |= {prefix + inner: content for inner, content in read_files(path, is_wanted).items()}
     return contents, sorted(not_data)
 
 
@@ -117,6 +161,10 @@ def _are_split_at_punctuation(found: list[Table]) -> bool:
     wide = [table for table in found if table.width > 1]
     if not wide or any(table.named or "separator" not in table.options for table in wide):
         return False
+    first_cells = [table.cells.iloc[:, 0] for table in wide]
+    narrow = (table.cells.iloc[:, 0] for table in found if table.width == 1)
+    if any(cells.isin(lines).mean() > 0.5 for lines in narrow for cells in first_cells):
+        return False  # it has another file's texts beside their rewrites
     roles = names.distinctive(table.file for table in found)
     if names.select(roles, "source") and names.select(roles, "target"):
         return True
@@ -127,6 +175,10 @@ def _are_split_at_punctuation(found: list[Table]) -> bool:
 def _dataset(name: str, reading: Reading, found: list[Table], options: ReadOptions) -> Dataset:
     unused = [option for option in formats.OPTIONS if all(option not in table.options for table in found)]
     options.refuse(unused, f"to the format of {listed((table.file for table in found), 3)}")
+    if "source" not in reading.rows:
+        options.refuse(["keep_instruction"], "to labelled texts")
+    elif not (options.keep_instruction or any(table.is_export for table in found)):
+        reading = instructions.taken_off(reading)
     choices = _format_choices(found) | reading.choices
     rows = reading.rows
     splits = rows["split"]
@@ -157,7 +209,7 @@ def _dataset(name: str, reading: Reading, found: list[Table], options: ReadOptio
         info = replace(info, language=check_language(language))
     if options.styles and paired:
         info = replace(info, styles=options.styles)
-    dataset = assemble(info, rows)
+    dataset = assemble(*languages.with_languages(info, rows))
     return _with_named_labels(dataset, options.styles) if options.styles and not paired else dataset
 
 

@@ -8,7 +8,7 @@ from collections import defaultdict
 
 import pandas as pd
 
-from stylevis.datasets.readers import exported, names
+from stylevis.datasets.readers import chats, exported, languages, names
 from stylevis.datasets.readers.options import ReadOptions
 from stylevis.datasets.readers.table import Table
 from stylevis.errors import StyleVisError, UnclearColumns, listed
@@ -31,6 +31,8 @@ def roles(table: Table, options: ReadOptions) -> Roles:
     kinds = _by_kind(table)
     paired = options.given("source", "target", "reference")
     labelled = options.given("text", "label", "group", "labelled")
+    if not (options.source or options.text):
+        _refuse_long_chats(table)
     if not (paired or labelled):
         _refuse_ambiguity(table, kinds)
     if labelled or (len(kinds["text"]) == 1 and not paired):
@@ -57,18 +59,39 @@ def lacks_label(table: Table) -> bool:
     return len(kinds["text"]) == 1 and not names.select(kinds["category"], "label", "target")
 
 
+def only_text(table: Table) -> str | None:
+    """Return the table's column of texts, if it has exactly one."""
+    return names.only(_by_kind(table)["text"])
+
+
 def _by_kind(table: Table) -> dict[str | None, list[str]]:
-    """Sort the columns into the kinds `text`, `category` and `split`."""
+    """Sort the columns into the kinds `text`, `category`, `language` and `split`."""
     # Alone, `source` may say where a text came from, and `target` may be a label. Together they are the sides.
-    sides = [names.select(table.cells, role) for role in ("source", "target")]
+    filled = [column for column in table.cells if table.cells[column].ne("").any()]
+    sides = [names.select(filled, role) for role in ("source", "target")]
+    if not all(sides):
+        sides = [sides[0] or names.select(filled, "prompt"), sides[1] or names.select(filled, "completion")]
+        # With a text beside them, `prompt` may be the topic of an essay, and `answer` a label.
+        sides = [[]] if _plain_texts(filled) else sides
     sample = table.cells.iloc[:: max(1, len(table.cells) // _SAMPLE_ROWS)]
     kinds = defaultdict(list)
     for column in sample:
         is_side = all(sides) and [column] in sides and not _is_id(column)
         kinds["text" if is_side else _kind(column, sample[column].str.strip())].append(column)
     if len(kinds["text"]) > 2:
-        kinds["text"] = [column for column in kinds["text"] if not names.denotes(column, "comment")]
+        kinds["text"] = [column for column in kinds["text"] if not _is_aside(column, sample[column])]
     return kinds
+
+
+def _is_aside(column: str, values: pd.Series) -> bool:
+    """Say whether a column of prose is a comment, a system prompt, or one instruction for every row."""
+    is_system = "system" in names.field_words(column) and names.field_words(column) <= {
+        "system",
+        "prompt",
+        "message",
+    }
+    is_constant = names.denotes(column, "prompt") and len(values) > 1 and values.nunique() == 1
+    return names.denotes(column, "comment") or is_system or is_constant
 
 
 def _kind(column: str, values: pd.Series) -> str | None:
@@ -78,6 +101,8 @@ def _kind(column: str, values: pd.Series) -> str | None:
     split_share = values.str.casefold().isin(names.SPLIT_NAMES).mean()
     if split_share == 1 or (split_share >= 0.5 and names.denotes(column, "split")):
         return "split"
+    if languages.is_language_column(column, values):
+        return "language"
     if not names.denotes(column, "source", "reference", "text") and _is_category(column, values):
         return "category"
     if names.denotes(column, "source", "target", "reference", "text"):
@@ -129,6 +154,20 @@ def _unclear(table: Table, problem: str) -> UnclearColumns:
     )
 
 
+def _refuse_long_chats(table: Table) -> None:
+    """Refuse a chat of several exchanges. A later one may be an example, a correction or a pair of its own."""
+    for column in table.cells:
+        if column.endswith(chats.OTHER_TURNS):
+            chat = column.removesuffix(chats.OTHER_TURNS)
+            line = table.cells.index[table.cells[column] != ""][0]
+            raise UnclearColumns(
+                f"{table.file}, line {line}: this chat has more turns than one prompt and its response. Give each "
+                f"pair a chat of its own, or take the first exchange of each chat with --source {chat}prompt and "
+                f"--target {chat}response.",
+                table.cells,
+            )
+
+
 def _refuse_ambiguity(table: Table, kinds: dict[str | None, list[str]]) -> None:
     for column in names.select(table.cells, "source", "text"):
         if f"{column}.3" in table.cells:
@@ -148,6 +187,10 @@ def _paired(table: Table, texts: list[str], options: ReadOptions) -> Roles:
 
     source = source or names.only(names.select(free(), "source"))
     target = target or next(iter(names.select(free(), "target") or names.select(free(), "reference")), None)
+    if not target and (source or names.select(free(), "prompt")):
+        target = names.only(names.select(free(), "completion"))
+    if target and not source and not _plain_texts(free()):
+        source = names.only(names.select(free(), "prompt"))
     # Failing names, the source comes first, and all the other texts must be references for one target.
     if not source and free() and (not target or _references_for(target, free()[1:]) == free()[1:]):
         source = free()[0]
@@ -176,7 +219,7 @@ def _labelled(table: Table, kinds: dict[str | None, list[str]], options: ReadOpt
     text = text or names.only(_plain_texts(texts) or texts)
     if not text:
         raise _unclear(table, "it is not clear which column is the text")
-    categories = [column for column in kinds["category"] if column not in (text, group)]
+    categories = [column for column in kinds["category"] or kinds["language"] if column not in (text, group)]
     named = names.select(categories, "label")
     label = label or names.only(
         [each for each in named if "label" in names.words(each)] or named or categories

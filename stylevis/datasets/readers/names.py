@@ -12,6 +12,9 @@ ROLES = {
     "label": "label style class category gender sex sentiment polarity",
     "group": "group author speaker user writer poet",
     "split": "split set partition subset fold",
+    "prompt": "prompt instruction human",  # a source, but only beside a target or a completion
+    "completion": "completion response answer assistant",  # a target, but only beside a source or a prompt
+    "language": "lang language locale lng",
     "id": "id idx index uid uuid",
     "metadata": "no nr unnamed url date time timestamp score",
     "comment": "note notes comment comments remark remarks",

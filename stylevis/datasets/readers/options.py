@@ -24,6 +24,9 @@ class ReadOptions(Options):
     labelled: bool = option(False, "Labelled", "Each text file holds one label.")
     resplit: bool = option(False, "Resplit", "Draw seeded splits in place of the files' own.")
     realign: bool = option(False, "Realign", "Pair up line-aligned files that differ in length.")
+    keep_instruction: bool = option(
+        False, "Keep the instruction", "Leave on the instruction that all prompts share."
+    )
     styles: tuple[str, str] | None = option(
         None, "Styles", "Names for the two styles, or for two numbered labels."
     )
@@ -33,6 +36,9 @@ class ReadOptions(Options):
     quoting: bool | None = option(None, "Quoting", "Whether quotation marks enclose cells.")
     header: bool | None = option(None, "Header", "Whether a row names the columns.")
     sheet: str | None = option(None, "Sheet", "The sheet of a workbook.")
+    config: str | None = option(
+        None, "Configuration", "The configuration of a dataset on the Hugging Face Hub."
+    )
 
     def given(self, *names: str) -> list[str]:
         """Return those of these options that the user has set."""

@@ -38,6 +38,15 @@ class Table:
         return Skipped(int(self.cells.index[0]) if len(self.cells) else 1, reason, self.file)
 
 
+@dataclass(frozen=True)
+class Part:
+    """What a dataset's publisher says of one of its files."""
+
+    split: str | None = None
+    language: str = ""
+    subset: str = ""  # the name of a part that is neither a split nor a language, such as a domain
+
+
 @dataclass
 class Reading:
     """Rows in a dataset's columns, with how they were found. The other fields are those of `Info`."""

@@ -1,10 +1,10 @@
-"""Files with several columns. Each is a split, one label's texts, a part of the whole, or a lookup table."""
+"""Files with several columns. Each is a split, a side, one label's texts, a part of the whole, or a lookup table."""
 
 from pathlib import PurePosixPath
 
 import pandas as pd
 
-from stylevis.datasets.dataset import is_reference
+from stylevis.datasets.dataset import Skipped, is_reference
 from stylevis.datasets.readers import columns, join, names
 from stylevis.datasets.readers.columns import REQUIRED, Roles
 from stylevis.datasets.readers.options import ReadOptions
@@ -24,7 +24,9 @@ def read(tables: list[Table], options: ReadOptions) -> Reading:
     for table in tables:
         if len(set(map(str.casefold, table.cells))) == table.width:
             table.cells = table.cells.rename(columns=lambda column: spellings[column.casefold()])
+    tables, options, sides = _join_sides(tables, options)
     tables, choices = _join_lookups(tables)
+    choices |= sides
     main = max(tables, key=lambda table: (table.split == "train", table.width, len(table.cells)))
     if main.cells.empty:
         raise StyleVisError(
@@ -66,6 +68,77 @@ def _kept_name(column: str) -> str:
     return f"{column} (own)" if column in _RESERVED or is_reference(column) else column
 
 
+def _join(table: Table, other: Table, key: str) -> None:
+    """Give each row of the table the other's further columns, from the record with the same key."""
+    records = other.cells.drop_duplicates().reset_index(drop=True)
+    ids = records[key].str.strip()
+    if not ids.is_unique:
+        raise StyleVisError(
+            f"{other.file} has different rows for the {key} {ids[ids.duplicated()].iloc[0]!r}, so it cannot "
+            f"be joined with {table.file}. Keep one of them."
+        )
+    positions = join.by_id(table.cells[key].reset_index(drop=True), ids)
+    found = records[[column for column in records if column not in table.cells]].reindex(
+        [positions.get(row, -1) for row in range(len(table.cells))], fill_value=""
+    )
+    table.cells = pd.concat([table.cells, found.set_axis(table.cells.index)], axis="columns")
+
+
+def _join_sides(tables: list[Table], options: ReadOptions) -> tuple[list[Table], ReadOptions, dict[str, str]]:
+    """Join tables that each hold one side under the same ids. Each side's column is named after its file.
+
+    Return the joined tables, the options with the source's column in place of its file, and what was joined.
+    """
+    shared = [column for column in tables[0].cells if all(column in table.cells for table in tables)]
+    key = names.only([column for column in shared if names.field_words(column) & names.vocabulary("id")])
+    if len(tables) < 2 or not key or options.given("text", "label", "group", "labelled"):
+        return tables, options, {}
+    stems = names.distinctive(PurePosixPath(table.file).with_suffix("") for table in tables)
+    sides, texts = dict(zip(tables, stems, strict=True)), [columns.only_text(table) for table in tables]
+    if len(set(stems) - {""}) < 2 or not all(texts) or len(set(texts)) > 1:
+        return tables, options, {}
+    by_file = {PurePosixPath(table.file).name: side for table, side in sides.items()}
+    given = {role: getattr(options, role) for role in options.given("source", "target")}
+    given = {role: by_file.get(PurePosixPath(file).name, file.casefold()) for role, file in given.items()}
+    usual = [
+        source for source, target in names.STYLE_PAIRS if {source, target} == set(map(names.stem, stems))
+    ]
+    source = given.get("source") or names.only(names.select(set(stems), "source", "prompt") or usual)
+    if source not in stems:
+        _refuse_shared_ids(tables, sides, key)
+        return tables, options, {}
+    for table, side in sides.items():
+        table.cells = table.cells.rename(columns={texts[0]: side})
+    sources = [table for table in tables if sides[table] == source]
+    for other in (table for table in tables if sides[table] != source):
+        table, *rivals = [each for each in sources if each.split == other.split] or sources
+        if rivals:
+            raise StyleVisError(
+                f"It is not clear which file has the sources of {other.file}. Name both after a split."
+            )
+        _join(table, other, key)
+        unused = other.cells.index[~other.cells[key].str.strip().isin(table.cells[key].str.strip())]
+        table.skipped += [
+            *other.skipped,
+            *(Skipped(int(line), f"no source has its {key}", other.file) for line in unused),
+        ]
+    joined = {"joined": f"{listed(table.file for table in tables)}, by {key}"}
+    return sources, options.model_copy(update=given | {"source": source}), joined
+
+
+def _refuse_shared_ids(tables: list[Table], sides: dict[Table, str], key: str) -> None:
+    """Refuse two tables with the same ids, unless those are only the numbers of their rows."""
+    first = tables[0]
+    other = next(table for table in tables if sides[table] != sides[first])
+    ids = first.cells[key].str.strip()
+    if set(ids) == set(other.cells[key].str.strip()) and not ids.str.isdecimal().all():
+        raise UnclearColumns(
+            f"{first.file} and {other.file} have the same {key} values, so they could be the sides of pairs, or each "
+            f"hold one label. For pairs, set --source to {sides[first]} or {sides[other]}. Otherwise use --labelled.",
+            dict.fromkeys(sides.values()),
+        )
+
+
 def _join_lookups(tables: list[Table]) -> tuple[list[Table], dict[str, str]]:
     """Join each lookup table, such as one of authors, to the tables of texts. Return those, and what was joined."""
     choices = {}
@@ -74,19 +147,8 @@ def _join_lookups(tables: list[Table]) -> tuple[list[Table], dict[str, str]]:
         others = [table for table in tables if table is not lookup]
         if (key := _shared_key(lookup, others)) is None:
             continue
-        records = lookup.cells.drop_duplicates().reset_index(drop=True)
-        ids = records.pop(key).str.strip()
-        if not ids.is_unique:
-            raise StyleVisError(
-                f"{lookup.file} has different rows for the {key} {ids[ids.duplicated()].iloc[0]!r}, so it cannot "
-                f"be joined with {others[0].file}. Keep one of them."
-            )
         for table in others:
-            positions = join.by_id(table.cells[key].reset_index(drop=True), ids)
-            found = records.reindex(
-                [positions.get(row, -1) for row in range(len(table.cells))], fill_value=""
-            )
-            table.cells = pd.concat([table.cells, found.set_axis(table.cells.index)], axis="columns")
+            _join(table, lookup, key)
         choices[lookup.file] = f"joined by {key}"
         tables = others
     return tables, choices

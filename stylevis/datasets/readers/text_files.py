@@ -47,7 +47,7 @@ def read(tables: list[Table], options: ReadOptions, ordered: bool) -> Reading:
     if options.labelled:
         for_label_files = ["text"] if options.label in ("folder", "file") else ["text", "label"]
         options.refuse(for_label_files, "with --labelled, which takes the labels from the files' names")
-        references = _references_for_labels(tables, options)
+        references = references_for_labels(tables, options)
         tables = [table for table in tables if table not in references]
     elif options.text or options.label:
         options.refuse(["reference"], "to these files. For a file with each label, use --labelled")
@@ -319,16 +319,16 @@ def _stacked(files: list[_File], references: list[_File]) -> Reading:
     choices = {"labels": f"from the names of the files or folders: {listed(styles)}"}
     joined: dict[str, list[str]] = {}
     for reference in references:
-        file = _rewritten_by(reference, files, labels)
+        file, rewrites = _rewritten_by(reference, files, labels)
         joined.setdefault(file.name, []).append(reference.name)
         column = f"reference_{len(joined[file.name])}"
-        rows.loc[rows["file"] == file.name, column] = reference.lines.iloc[: file.length].to_numpy()
+        rows.loc[rows["file"] == file.name, column] = rewrites
     if joined:
         choices["references"] = "; ".join(f"{listed(each)} for {name}" for name, each in joined.items())
     return Reading(rows, choices, styles)
 
 
-def _references_for_labels(tables: list[Table], options: ReadOptions) -> list[Table]:
+def references_for_labels(tables: list[Table], options: ReadOptions) -> list[Table]:
     """Return the files that --reference names, or else those whose names mention references."""
     if not options.reference:
         return [table for table in tables if names.mentions(table.file, "reference")]
@@ -346,8 +346,8 @@ def _references_for_labels(tables: list[Table], options: ReadOptions) -> list[Ta
     return found
 
 
-def _rewritten_by(reference: _File, files: list[_File], labels: list[str]) -> _File:
-    """Return the file of texts whose label ends the reference's name, and whose split and length fit."""
+def _rewritten_by(reference: _File, files: list[_File], labels: list[str]) -> tuple[_File, list[str]]:
+    """Return the file of texts whose label ends the reference's name and whose lines fit, and each line's rewrite."""
     named = [word for word in names.words(PurePosixPath(reference.name).name) if word in labels]
     if not named:
         raise StyleVisError(
@@ -359,6 +359,8 @@ def _rewritten_by(reference: _File, files: list[_File], labels: list[str]) -> _F
         for file, label in zip(files, labels, strict=True)
         if label == named[-1] and reference.table.split in (None, file.table.split)
     ]
+    if reference.table.width > 1:
+        return _joined_by_source(reference, candidates)
     fitting = [file for file in candidates if file.length in join.lengths(reference.lines.array)]
     if len(fitting) != 1:
         lengths = listed(f"{file.name} has {file.length:,}" for file in candidates)
@@ -366,4 +368,26 @@ def _rewritten_by(reference: _File, files: list[_File], labels: list[str]) -> _F
             f"{reference.name} has {counted(reference.length, 'line')}, and must rewrite one file line for line: "
             f"{lengths}. Put back any missing lines, or put the split in its name."
         )
-    return fitting[0]
+    return fitting[0], reference.lines.iloc[: fitting[0].length].tolist()
+
+
+def _joined_by_source(reference: _File, candidates: list[_File]) -> tuple[_File, list[str]]:
+    """Join a table that has each text beside its rewrite to the file with most of those texts."""
+    sources, rewrites = (reference.table.cells.iloc[:, column].tolist() for column in (0, 1))
+    found = {}
+    for number, file in enumerate(candidates):
+        texts = file.lines.iloc[: file.length].reset_index(drop=True)
+        found[number] = join.by_source(reference.name, sources, rewrites, texts.iloc[:0], [texts])
+    best = max(found, key=lambda number: len(set(found[number].values())), default=None)
+    if best is None or len(set(found[best].values())) <= len(sources) / 2 or reference.table.width > 2:
+        raise StyleVisError(
+            f"{reference.name} must have two columns, a text and its rewrite, and most of its texts must be in one "
+            f"of: {listed(file.name for file in candidates)}. Check the label that ends its name."
+        )
+    file, positions = candidates[best], found[best]
+    if file.length == len(sources) and all(row == position for row, position in positions.items()):
+        return (
+            file,
+            rewrites,
+        )  # they are line-aligned, so a text that is spelt differently keeps its rewrite too
+    return file, [rewrites[positions[row]] if row in positions else "" for row in range(file.length)]

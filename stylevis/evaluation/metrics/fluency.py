@@ -89,15 +89,16 @@ def _corpus(rows: Rows) -> list[str]:
     if (lender := judging.lender_name(rows.judge)) and library.info(lender).language == rows.language:
         datasets.append(library.load(lender))
     scored = set(rows.in_split[rows.dataset.all_text_columns].stack().dropna())
+    read = scored if rows.uses_references else set(rows.in_split[rows.input_column])
     others = {
         text for each in datasets for text in each.rows[each.all_text_columns].stack().dropna()
     } - scored
     characters = sum(map(len, others))
-    if characters + sum(map(len, scored)) < FEWEST_CHARACTERS:
+    if characters + sum(map(len, read)) < FEWEST_CHARACTERS:
         return []
     ordered = sorted(others)
     sample = Dataset.sample_positions(len(ordered), len(ordered) * MOST_CHARACTERS // max(characters, 1))
-    return [*sorted(scored), *(ordered[at] for at in sample)]
+    return [*sorted(read), *(ordered[at] for at in sample)]
 
 
 @lru_cache(maxsize=1)

@@ -28,4 +28,4 @@ class Joint(MeanMetric):
         return np.asarray(np.prod([part.by_row(part.measure(rows, system)) for part in _PARTS], axis=0))
 
     def signature(self, rows: Rows) -> str:
-        return "|".join(part.signature(rows) for part in _PARTS)
+        return "|".join(part.full_signature(rows) for part in _PARTS)

@@ -11,7 +11,7 @@ from dataclasses import dataclass, replace
 
 from stylevis.evaluation.rows import Rows
 from stylevis.evaluation.systems import System
-from stylevis.language.tokens import words
+from stylevis.language.chatbot import AFTERWORD, ANNOUNCEMENT, WRAPPED, repeats, unwrapped
 
 # A block that never closes is all thinking, and a chat template may have opened the block itself.
 THINKING = re.compile(
@@ -28,13 +28,6 @@ _SPECIAL_TOKEN = (
     r"</?s>|<(?:pad|eos|bos|sos|extra_id_\d+)>|<[|｜][\w▁-]+[|｜]>|\[(?:CLS|SEP|PAD|EOS|BOS)\]"
     r"|\b(?:[a-z]{2}_XX|[a-z]{3}_(?:Latn|Cyrl|Arab|Hans|Deva))\b"
 )
-_ANNOUNCEMENT = (
-    r"(?i)\A[\s*]*(?:(?:sure(?: thing)?|certainly|of course|okay|absolutely)[,.!]?\s+)?here(?: is|['’]s| are)\b"
-    r"[^:\n]{0,60}?\b(?:version|alternative|re(?:writ|phras|word|vis)\w+|paraphras\w+|way to (?:say|put))\b"
-    r"[^:\n]{0,80}:\**\s+"
-)
-_WRAPPED = r"""(?s)\A(?:"(.*)"|“(.*)”|«(.*)»|\*\*(.*)\*\*|```\w*\n?(.*)```|\[['"](.*)['"]\])\Z"""
-_AFTERWORD = r"(?is)\n\s*\(?(?:note:|let me know|i hope (?:this|that)|would you like|feel free)[^\n]*\Z"
 _FEWEST = 3  # outputs, to show that a residue is systematic
 # GPT-2's tokeniser writes each byte that is not printable as a letter from U+0100 onwards.
 _UNPRINTABLE_BYTES = [*range(33), *range(127, 161), 173]
@@ -55,11 +48,6 @@ def _unescape(text: str) -> str:
     return unescaped.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
 
 
-def _unwrap(text: str) -> str:
-    wrapped = re.match(_WRAPPED, text.strip())
-    return wrapped[wrapped.lastindex or 0] if wrapped else text
-
-
 @dataclass(frozen=True)
 class _Residue:
     name: str
@@ -72,15 +60,11 @@ class _Residue:
         found = re.search(self.pattern, output)
         if not found or any(re.search(self.pattern, text) for text in row_texts):
             return False
-        if not self.is_prose:
-            return True
-        # Prose that mostly repeats the source's words is a rewrite of them.
-        matched, source = set(words(found[0])), set(words(row_texts[0]))
-        return len(matched & source) <= len(matched) / 2
+        return not (self.is_prose and repeats(found[0], row_texts[0]))
 
     def removed_from(self, output: str) -> str:
         text = self.repair(output) if self.repair else re.sub(self.pattern, "", output)
-        return _unwrap(text).strip() if self.is_prose else text.strip()
+        return unwrapped(text).strip() if self.is_prose else text.strip()
 
 
 _RESIDUES = (
@@ -92,11 +76,11 @@ _RESIDUES = (
     _Residue("subword marks", r"(?<=[^\s@])@@(?: |$)| ##(?=\w)", 0.1),
     _Residue("subword marks", r"(?<!\S)▁|\S</w>", 0.1, _join_pieces),
     _Residue("subword marks", " Ġ", 0.5, _decode_bytes),
-    _Residue("an afterword", _AFTERWORD, 0.5, is_prose=True),
-    _Residue("an announcement", _ANNOUNCEMENT, is_prose=True),
+    _Residue("an afterword", AFTERWORD, 0.5, is_prose=True),
+    _Residue("an announcement", ANNOUNCEMENT, is_prose=True),
     _Residue("an announcement", r"\A[^:：\n]{1,100}(?::\**\s+|：\s*)(?=\S)", 0.5, is_prose=True),
     _Residue("numbering", r"\A\d+[.)] ", 0.5),
-    _Residue("enclosing marks", _WRAPPED, 0.5, _unwrap),
+    _Residue("enclosing marks", WRAPPED, 0.5, unwrapped),
 )
 
 

@@ -237,7 +237,7 @@ def _by_id(name: str, cells: pd.DataFrame, rows: Rows) -> join.Positions:
 def _by_dataset_ids(name: str, ids: pd.Series, rows: Rows) -> join.Positions:
     """Match by a column that the dataset kept. Numbers need the same heading, since they may just count the rows."""
     are_numbers = ids.str.strip().str.isdecimal().all()
-    for column in rows.dataset.info.kept:
+    for column in rows.dataset.info.own_columns:
         row_ids = rows.in_split[column].str.strip()
         if not row_ids.is_unique or (are_numbers and column.casefold() != str(ids.name).casefold()):
             continue

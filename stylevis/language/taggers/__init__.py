@@ -39,7 +39,7 @@ def obtain(language: str, name: str | None = None) -> Tagger | None:
     Of the defaults, only spaCy's small model is downloaded unasked.
     """
     if name is None:
-        if (ready := default(language)) or not results.may_compute():
+        if (ready := default(language)) or language == "mul" or not results.may_compute():
             return ready
         try:
             if language == "en":

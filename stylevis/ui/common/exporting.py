@@ -2,9 +2,9 @@
 
 import io
 import zipfile
+from collections.abc import Callable
 from functools import partial
 
-import pandas as pd
 import streamlit as st
 
 from stylevis.analysis.measuring import measure
@@ -19,26 +19,35 @@ from stylevis.ui.common import access, measurements, state, text, work
 FORMATS = writing.TITLES | {export.FOLDER: "A folder for the Hugging Face Hub"}
 
 
-def button(dataset: Dataset, rows: pd.DataFrame | None = None, label: str = "Export", key: str = "") -> None:
-    """Draw the export button for `rows`, or else for the whole dataset and each split."""
+def button(
+    dataset: Dataset,
+    chosen: Callable[[], Dataset] | None = None,
+    count: int = 0,
+    label: str = "Export",
+    key: str = "",
+) -> None:
+    """Draw the export button for `count` chosen rows, or else for the whole dataset and each split."""
     if not access.is_host():
         return
     key = f"export:{key}"
     with st.popover(text.literal(label), icon=":material/download:", key=key), text.explaining():
         suffix = st.radio("Format", list(FORMATS), format_func=FORMATS.__getitem__, key=f"{key}:format")
-        if rows is None:
+        if chosen is None:
             splits = [None, *(split for split, size in dataset.info.splits.items() if size)]
             split = st.selectbox("Rows", splits, format_func=lambda split: split or "all", key=f"{key}:split")
-            rows = dataset.select(split)
+            chosen, count = (
+                partial(export.part_of, dataset, dataset.select(split)),
+                len(dataset.select(split)),
+            )
         if suffix == ".txt":
-            writing.check_lines(Dataset(dataset.info, rows))
+            writing.check_lines(chosen())
         is_one_file = suffix in writing.TABLES
         if is_one_file and dataset.paired:
             source, target = dataset.info.styles
             text.note(f"Its columns begin with “source” ({source}) and “target” ({target}).")
         st.download_button(
-            f"Download {counted(len(rows), 'row')}",
-            lambda: _content(export.part_of(dataset, rows), suffix),
+            f"Download {counted(count, 'row')}",
+            lambda: _content(chosen(), suffix),
             dataset.name + (suffix if is_one_file else ".zip"),
             key=f"{key}:download",
             on_click="ignore",

@@ -20,7 +20,7 @@ def cached(info: Info) -> Measurements | None:
 
 def job(info: Info) -> Job:
     tagger = state.tagger(info)
-    dataset = state.load(info.name, info.styles if info.kind == "labelled" else ())
+    dataset = state.rows_of(info.name, info.where, info.styles if info.kind == "labelled" else ())
     return Job.of(partial(measuring.measure_sample_first, dataset, tagger.name if tagger else None))
 
 
@@ -46,7 +46,7 @@ def similarity(info: Info) -> Similarity:
     if found := measuring.cached_similarity(info):
         return found
     with st.spinner("Comparing the pairs…"):
-        return measuring.similarity(state.load(info.name))
+        return measuring.similarity(state.rows_of(info.name, info.where))
 
 
 def footnotes(found: Measurements) -> None:

@@ -2,12 +2,14 @@
 
 import math
 from collections.abc import Callable, Iterable, Sequence
+from functools import partial
 from html import escape
 
 import pandas as pd
 import streamlit as st
 
 from stylevis.analysis import browsing
+from stylevis.api.export import part_of
 from stylevis.datasets.dataset import Dataset, Info
 from stylevis.errors import counted
 from stylevis.language.diff import Piece, phrase_in, word_diff
@@ -93,7 +95,9 @@ def paged(dataset: Dataset, rows: pd.DataFrame, mark: Marking | None = None, key
     in_pages(
         rows,
         lambda page: table(dataset, page, mark),
-        lambda: exporting.button(dataset, rows, f"Export {counted(len(rows), 'row')}", key),
+        lambda: exporting.button(
+            dataset, partial(part_of, dataset, rows), len(rows), f"Export {counted(len(rows), 'row')}", key
+        ),
         key,
     )
 

@@ -5,13 +5,15 @@ from typing import Any
 
 import streamlit as st
 
+from stylevis.analysis.columns import columns_of, select
 from stylevis.datasets import library
 from stylevis.datasets.catalogue import CATALOGUE
+from stylevis.datasets.conditions import Columns
 from stylevis.datasets.dataset import Dataset, Info
 from stylevis.language import taggers
 from stylevis.language.taggers import Tagger
 from stylevis.taxonomy import tags
-from stylevis.ui.common import access, text
+from stylevis.ui.common import access, filters, text
 
 
 def pick_dataset(names: Sequence[str], visible: bool) -> str | None:
@@ -34,6 +36,7 @@ def pick_dataset(names: Sequence[str], visible: bool) -> str | None:
     session["wanted_dataset"] = session["dataset_in_url"] = session["dataset"]
     if asked != session["dataset"]:
         st.query_params["dataset"] = session["dataset"]
+    filters.follow_link(session["dataset"])
     return asked if linked and asked not in names else None
 
 
@@ -77,6 +80,32 @@ def load(name: str, labels: Sequence[str] = ()) -> Dataset:
     return _open(name, library.saved_at(name), tuple(labels))
 
 
+@st.cache_resource(max_entries=4, show_spinner=False)
+def _columns(name: str, version: int) -> Columns:
+    return columns_of(load(name))
+
+
+def columns() -> Columns:
+    """Return the chosen dataset's columns, which all sessions share."""
+    return _columns(name(), library.saved_at(name()))
+
+
+@st.cache_resource(max_entries=6, show_spinner="Filtering…")
+def _select(name: str, version: int, where: tuple[str, ...], labels: tuple[str, ...]) -> Dataset:
+    if labels:
+        return _select(name, version, where, ()).with_labels(labels)
+    return select(load(name), where, _columns(name, version))
+
+
+def rows_of(name: str, where: Sequence[str], labels: Sequence[str] = ()) -> Dataset:
+    return _select(name, library.saved_at(name), tuple(where), tuple(labels)) if where else load(name, labels)
+
+
+def filtered() -> Dataset:
+    """Return the chosen dataset's rows that pass the filter."""
+    return rows_of(name(), filters.current())
+
+
 def load_two_sided(info: Info) -> Dataset:
     """Return the dataset as other datasets' pages see it: with its two commonest labels, if it has more."""
     return load(info.name, info.usual_styles if len(info.styles) > 2 else ())
@@ -86,11 +115,12 @@ def two_sided(info: Info) -> Info:
     return load_two_sided(info).info if len(info.styles) > 2 else info
 
 
-def dataset() -> Dataset:
+def dataset(is_filtered: bool = False) -> Dataset:
     """Return the chosen dataset, with a choice of two labels where it has more."""
-    known = library.info(name()).styles
+    where = filters.current() if is_filtered else []
+    known = rows_of(name(), where).info.styles
     if len(known) <= 2:
-        return load(name())
+        return rows_of(name(), where)
     labels = st.multiselect(
         "Labels to compare",
         known,
@@ -103,7 +133,7 @@ def dataset() -> Dataset:
     if len(labels) < 2:
         text.notice("Pick two labels to compare.")
         st.stop()
-    return load(name(), labels)
+    return rows_of(name(), where, labels)
 
 
 def pick_split(info: Info) -> str | None:
@@ -111,6 +141,20 @@ def pick_split(info: Info) -> str | None:
     splits = ["all", *(split for split, size in info.splits.items() if size)]
     split = st.selectbox("Split", splits, width=110, key="split", bind="query-params")
     return None if split == "all" else split
+
+
+def pick_per(dataset: Dataset) -> str | None:
+    """Return the column whose values are to be set side by side, if the user has chosen one."""
+    names = [name for name in columns_of(dataset).names if name not in (*dataset.text_columns, "label")]
+    return st.selectbox(
+        "Side by side for each",
+        names,
+        None,
+        placeholder="No column",
+        width=200,
+        key="per",
+        bind="query-params",
+    )
 
 
 def tagger(info: Info) -> Tagger | None:

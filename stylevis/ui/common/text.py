@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from html import escape
 from logging.handlers import BufferingHandler
-from typing import Literal
+from typing import Any, Literal
 
 import streamlit as st
 
@@ -26,6 +26,12 @@ def _html(words: str) -> str:
 def finding(sentence: str) -> None:
     """Show what the page has found, in one plain sentence."""
     st.html(f'<p class="sv-finding">{_html(sentence)}</p>')
+
+
+def finding_at(place: Any, sentence: str) -> None:
+    """Put the page's finding in a container that was made before its controls."""
+    with place:
+        finding(sentence)
 
 
 def heading(words: str) -> None:

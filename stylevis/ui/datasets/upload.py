@@ -12,7 +12,7 @@ from stylevis import files
 from stylevis.analysis import audit
 from stylevis.api.datasets import save
 from stylevis.charts import tables
-from stylevis.datasets import details, library
+from stylevis.datasets import details, hub, library
 from stylevis.datasets.dataset import Dataset
 from stylevis.datasets.readers import ReadOptions
 from stylevis.datasets.readers.formats.delimited import SEPARATORS
@@ -29,10 +29,13 @@ def form() -> None:
         accept_multiple_files=True,
         key=f"uploads:{st.session_state.get('added', 0)}",
     )
-    if not uploads:
+    address = "" if uploads else _hub_address()
+    if not (uploads or address):
         return
-    batch = "+".join(upload.file_id for upload in uploads)
-    outcome = _with_styles(_read(uploads, batch, _options(batch)), batch)
+    batch = address or "+".join(upload.file_id for upload in uploads)
+    if address:
+        st.text_input(control("config"), key=f"{batch}:config", placeholder=_AUTOMATIC)
+    outcome = _with_styles(_read(uploads, address, batch, _options(batch)), batch)
     if isinstance(outcome, Dataset):
         columns = outcome.info.columns
         _preview(outcome)
@@ -52,7 +55,20 @@ def form() -> None:
     with st.expander("Correct how the files are read", expanded=f"{batch}:failed" in st.session_state):
         _corrections(batch, known)
     if isinstance(outcome, Dataset):
-        _saving(outcome, batch, uploads[0].name.partition(".")[0])
+        _saving(outcome, batch, outcome.name if address else uploads[0].name.partition(".")[0])
+
+
+def _hub_address() -> str:
+    """Ask for a dataset on the Hub. The server downloads it, with its owner's token, so a visitor may not."""
+    if not (access.is_host() and access.may_name_paths()):
+        return ""
+    typed = st.text_input(
+        "Or a dataset on the Hugging Face Hub",
+        placeholder="OWNER/REPO",
+        key=f"hub:{st.session_state.get('added', 0)}",
+    ).strip()
+    repo = typed.removeprefix("https://huggingface.co/datasets/").removeprefix("hf://datasets/")
+    return f"hf://datasets/{repo}" if repo else ""
 
 
 def _options(batch: str) -> ReadOptions:
@@ -82,23 +98,26 @@ def _with_styles(outcome: Dataset | StyleVisError, batch: str) -> Dataset | Styl
         return error
 
 
-def _read(uploads: Sequence[Any], batch: str, options: ReadOptions) -> Dataset | StyleVisError:
-    """Read the uploads. The result is kept for the session, so that typing a name does not read the files again."""
+def _read(uploads: Sequence[Any], address: str, batch: str, options: ReadOptions) -> Dataset | StyleVisError:
+    """Read the data. The result is kept for the session, so that typing a name does not read the files again."""
     if st.session_state.get("upload", [None])[0] != (batch, options):
-        with tempfile.TemporaryDirectory() as folder, st.spinner("Reading…"):
-            paths = [Path(folder, str(number), files.bare_name(u.name)) for number, u in enumerate(uploads)]
-            for path, upload in zip(paths, uploads, strict=True):
-                path.parent.mkdir()
-                path.write_bytes(upload.getvalue())
-            try:
-                st.session_state["upload"] = (
-                    (batch, options),
-                    audit.read_files(paths[0].name, paths, options),
-                )
-            except StyleVisError as error:
-                st.session_state["upload"] = (batch, options), error
+        try:
+            with st.spinner("Reading…"):
+                dataset = hub.read(None, address, options) if address else _read_uploads(uploads, options)
+            st.session_state["upload"] = (batch, options), dataset
+        except StyleVisError as error:
+            st.session_state["upload"] = (batch, options), error
     outcome: Dataset | StyleVisError = st.session_state["upload"][1]
     return outcome
+
+
+def _read_uploads(uploads: Sequence[Any], options: ReadOptions) -> Dataset:
+    with tempfile.TemporaryDirectory() as folder:
+        paths = [Path(folder, str(number), files.bare_name(u.name)) for number, u in enumerate(uploads)]
+        for path, upload in zip(paths, uploads, strict=True):
+            path.parent.mkdir()
+            path.write_bytes(upload.getvalue())
+        return audit.read_files(paths[0].name, paths, options)
 
 
 def _preview(dataset: Dataset) -> None:
@@ -152,6 +171,7 @@ def _corrections(batch: str, columns: Sequence[str]) -> None:
     first.checkbox(control("labelled"), key=f"{batch}:labelled")
     second.checkbox(control("resplit"), key=f"{batch}:resplit")
     third.checkbox(control("realign"), key=f"{batch}:realign")
+    first.checkbox(control("keep-instruction"), key=f"{batch}:keep_instruction")
 
 
 def _saving(dataset: Dataset, batch: str, suggestion: str) -> None:

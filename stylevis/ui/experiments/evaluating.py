@@ -11,7 +11,8 @@ from typing import Any
 import streamlit as st
 
 from stylevis import files, jobs
-from stylevis.api.evaluate import evaluate, read_outputs
+from stylevis.api.evaluate import evaluate
+from stylevis.api.evaluation_input import read_outputs
 from stylevis.api.scoring_options import metric_settings, saved_name
 from stylevis.datasets.dataset import Dataset
 from stylevis.errors import counted

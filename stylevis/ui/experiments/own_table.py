@@ -47,6 +47,12 @@ def form() -> None:
             with suppress(StyleVisError):
                 numeric += [column] if output_table.numbers(table, column, "metrics").notna().any() else []
         keywords: dict[str, Any] = metric_controls(None, numeric) | reading | {"output_column": output}
+        keywords["per"] = st.selectbox(
+            "Side by side for each", list(table.cells), None, placeholder="No column", width=200
+        )
+        keywords["where"] = (
+            st.text_input("Only rows with", placeholder="language=de", width=200).strip() or ()
+        )
     outputs = []
     if not output_table.columns_of(table, "output", [output]):
         outputs = st.file_uploader(
@@ -58,7 +64,10 @@ def form() -> None:
             )
     if st.button("Evaluate", type="primary", icon=":material/play_arrow:"):
         with text.flashing_warnings():
-            borrowed_judge(OutputTable.of(table, TableOptions(**reading), output), keywords["judge"])
+            borrowed_judge(
+                OutputTable.of(table, TableOptions(**reading), output).select(keywords["where"]),
+                keywords["judge"],
+            )
         staged, *others = (jobs.stage(each.name, each.getvalue()) for each in (upload, *outputs))
         job = Job.of(partial(evaluate, staged, outputs=others, **keywords), f"Scoring {upload.name}")
         job.start()

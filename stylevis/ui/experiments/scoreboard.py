@@ -64,6 +64,9 @@ def table(board: Scoreboard) -> None:
     for warning in board.warnings:
         text.notice(warning, "warning")
     tables = {"Both directions": score_tables.cells(board), **score_tables.by_direction(board)}
+    if board.slices:
+        tables = {f"By {board.per}": score_tables.by_slice(board), "Macro average": score_tables.cells(board)}
+        tables |= {f"{board.per} {value}": score_tables.cells(part) for value, part in board.slices.items()}
     shown = next(iter(tables))
     if len(tables) > 1:
         shown = st.segmented_control(
@@ -76,7 +79,7 @@ def table(board: Scoreboard) -> None:
             bind="query-params",
             label_visibility="collapsed",
         )
-    _cells(tables[shown], len(board.baselines))
+    _cells(tables[shown], board.baseline_names)
     left_out = [
         each.name for each in board.systems if board.headline and each.name not in board.headline.scores
     ]
@@ -84,7 +87,11 @@ def table(board: Scoreboard) -> None:
         text.notice(
             f"Not scored in this way yet, and so left out of the verdict: {listed(left_out)}.", "warning"
         )
-    text.note(verdict.caption(board), *verdict.missing_notes(board.missing))
+    text.note(
+        score_tables.by_slice_caption(board) if board.slices else "",
+        verdict.caption(board),
+        *verdict.missing_notes(board.missing),
+    )
     if access.is_host():
         with st.container(horizontal=True):
             for suffix, (title, render) in results_table.FORMATS.items():
@@ -99,15 +106,15 @@ def table(board: Scoreboard) -> None:
                 )
 
 
-def _cells(cells: pd.DataFrame, baselines: int) -> None:
+def _cells(cells: pd.DataFrame, baselines: set[str]) -> None:
     def html(cell: Cell) -> str:
         value = f"<b>{cell.value}</b>" if cell.is_best else cell.value
         return f"<td>{value}<sup>{'†' if cell.is_near_best else ''}</sup> <small>{cell.margin}</small></td>"
 
     head = "".join(f"<th>{escape(title)}</th>" for title in ("system", *cells))
     body = []
-    for number, (name, *row) in enumerate(cells.itertuples()):
-        kind = "baseline" if number < baselines else "system"
+    for name, *row in cells.itertuples():
+        kind = "baseline" if name in baselines else "system"
         body.append(f'<tr class="{kind}"><th dir="auto">{escape(name)}</th>{"".join(map(html, row))}</tr>')
     st.html(f'<div class="sv-scores"><table><tr>{head}</tr>{"".join(body)}</table></div>')
 

@@ -26,6 +26,9 @@ class LengthOutlier(RowCheck):
     rank = 20
 
     def faults(self, audited: Audited) -> Iterator[Fault]:
+        return audited.in_each_language(self._faults)
+
+    def _faults(self, audited: Audited) -> Iterator[Fault]:
         lengths = np.column_stack([side.lengths for side in audited.sides])
         longest = lengths.max(axis=1)
         is_outlier = (_robust_z(np.log(longest)) > OUTLIER_DEVIATIONS) & (longest >= LONG_TOKENS)

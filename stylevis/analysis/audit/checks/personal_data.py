@@ -38,7 +38,7 @@ class PersonalData(RowCheck):
         advice = (
             "A release would publish it. The repair keeps these rows, and puts a number in each such cell."
         )
-        columns = [*dataset.info.kept, "group"] if dataset.has_groups else dataset.info.kept
+        columns = [*dataset.info.own_columns, "group"] if dataset.has_groups else dataset.info.own_columns
         return audited.matching(PATTERN, _WHAT, advice, columns)
 
     def find(self, audited: Audited) -> Outcome:

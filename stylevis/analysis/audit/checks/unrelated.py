@@ -125,8 +125,14 @@ class Unrelated(RowCheck):
         return [fault], measured
 
     def faults(self, audited: Audited) -> Iterator[Fault]:
-        yield from self._detect(audited)[0]
+        return audited.in_each_language(lambda part: self._detect(part)[0])
 
     def find(self, audited: Audited) -> Outcome:
-        faults, measured = self._detect(audited)
-        return Outcome(self.findings(audited, faults), measured)
+        # A random pair from two languages is far too easy to tell from a true one, so each language has its own.
+        detected = {part: self._detect(part) for _, part in audited.languages}
+        measured = [
+            said if part is audited else f"{part.dataset.info.language}: {said}"
+            for part, (_, said) in detected.items()
+        ]
+        faults = audited.in_each_language(lambda part: detected[part][0])
+        return Outcome(self.findings(audited, faults), " ".join(measured))

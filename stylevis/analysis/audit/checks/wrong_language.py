@@ -1,4 +1,4 @@
-"""Texts in another language than their dataset's.
+"""Texts in another language than their dataset's, or than the one that their row names.
 
 Language identification is unreliable on short texts and lists of names. So it sees only texts with many
 out-of-vocabulary words. Such a text is flagged if it has another script, or if the identifier is confident and
@@ -10,10 +10,10 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from stylevis.analysis.audit.check import Audited, Fault, RowCheck, column_phrase
+from stylevis.analysis.audit.check import Audited, Fault, Outcome, RowCheck, column_phrase
 from stylevis.datasets.dataset import Dataset
 from stylevis.errors import listed
-from stylevis.language import identify
+from stylevis.language import codes, identify
 from stylevis.language.coded import Coded, encode
 from stylevis.language.lexicon import stop_words
 from stylevis.language.tokens import words
@@ -29,7 +29,7 @@ def _known_words(dataset: Dataset) -> set[str]:
     sample = dataset.rows.iloc[Dataset.sample_positions(len(dataset), SAMPLE)]
     for column in dataset.text_columns:
         for text in sample[column]:
-            if identify.likeliest(text) == language:
+            if identify.family(identify.likeliest(text)) == identify.family(language):
                 found.update(words(text))
     return found
 
@@ -44,9 +44,9 @@ def _suspects(texts: Coded, known_words: set[str]) -> np.ndarray:
 
 def _other_language(text: str, language: str, script: str, known_words: set[str]) -> str | None:
     found = identify.likeliest(text)
-    if found == language:
+    if identify.family(found) == identify.family(language):
         return None
-    if identify.script(text) != script:
+    if script and identify.script(text) != script:
         return found
     unknown_words, function_words = set(words(text)) - known_words, stop_words(found)
     has_evidence = unknown_words & function_words if function_words else len(unknown_words) >= MANY_WORDS
@@ -59,8 +59,22 @@ class WrongLanguage(RowCheck):
     remedy = "Drop rows in another language"
     rank = 10
 
+    def find(self, audited: Audited) -> Outcome:
+        languages = [part.dataset.info.language for _, part in audited.languages]
+        measured = ""
+        if languages == [codes.MULTIPLE]:
+            measured = "The rows are in several languages, and no column says which each should be in."
+        elif unknown := [language for language in languages if not identify.can_identify(language)]:
+            measured = f"The identifier does not know {listed(unknown)}, so those rows were not checked."
+        return Outcome(super().find(audited).findings, measured)
+
     def faults(self, audited: Audited) -> Iterator[Fault]:
+        return audited.in_each_language(self._faults)
+
+    def _faults(self, audited: Audited) -> Iterator[Fault]:
         dataset, language = audited.dataset, audited.dataset.info.language
+        if not identify.can_identify(language):
+            return
         known_words = _known_words(dataset)
         script = identify.script(" ".join(sorted(known_words)))
         coded = dict(zip(dataset.text_columns, audited.sides, strict=True))

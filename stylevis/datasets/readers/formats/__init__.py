@@ -19,7 +19,7 @@ from stylevis.datasets.readers.options import ReadOptions
 from stylevis.datasets.readers.table import Table
 from stylevis.errors import StyleVisError, counted
 
-UNREAD = {".p", ".pkl", ".pickle", ".pt", ".npy", ".bin", ".xls", ".ods", ".doc", ".docx", ".pdf", ".arrow"}
+UNREAD = {".p", ".pkl", ".pickle", ".pt", ".npy", ".bin", ".xls", ".ods", ".doc", ".docx", ".pdf"}
 OPTIONS = ("encoding", "separator", "quoting", "header", "sheet")
 _START = 100_000  # characters, by which a text format is recognised
 

@@ -1,4 +1,4 @@
-"""JSON, JSON Lines, Parquet and tables in memory: records whose fields may nest."""
+"""JSON, JSON Lines, Parquet, Arrow and tables in memory: records whose fields may nest."""
 
 import io
 import json
@@ -13,7 +13,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from stylevis.datasets import limits
-from stylevis.datasets.readers import exported, names
+from stylevis.datasets.readers import chats, exported, names
 from stylevis.datasets.readers.formats import BinaryFormat, TextFormat
 from stylevis.datasets.readers.options import ReadOptions
 from stylevis.datasets.readers.table import Row, Table, as_text, empty_file, frame, unique
@@ -61,6 +61,7 @@ def _flatten(value: Any, key: str, depth: int, name: str, line: int) -> Iterator
         return
     if depth >= limits.NESTING:
         raise limits.too_deep(name, line)
+    value = chats.fields(value) or value
     if not isinstance(value, Mapping) and key and len(value) > _LONGEST_LIST:
         return
     items = value.items() if isinstance(value, Mapping) else enumerate(value, 1)
@@ -82,7 +83,8 @@ def _read_json(text: str, name: str) -> Table:
 
 def _json_records(text: str, name: str) -> Iterator[Record]:
     """Yield the records of one document, or of many in a row. Outside a plain list, their lines are positions."""
-    if (start := re.match(r"\s*\[(?=\s*[{\[])", text)) and text.rstrip().endswith("]"):
+    start = re.match(r"\s*\[(?=\s*[{\[])", text)
+    if start and text.rstrip().endswith("]") and "]\n[" not in text:  # which would be a list on each line
         last = 0
         for line, record in _values(text, name, start.end(), text.rindex("]")):
             last = max(line, last + 1)  # records that share a line are numbered on from it
@@ -168,7 +170,9 @@ def _read_parquet(content: bytes, name: str, options: ReadOptions) -> list[Table
     try:
         file = pq.ParquetFile(io.BytesIO(content))
         limits.check_rows(file.metadata.num_rows, name)
-        table = _from_records(enumerate(_parquet_rows(file, name), 1), name)
+        table = _from_records(
+            enumerate(_arrow_rows(file.schema_arrow, file.iter_batches(1024), name), 1), name
+        )
         table.details = (file.schema_arrow.metadata or {}).get(exported.DETAILS)
         table.is_export = table.details is not None
         return [table]
@@ -176,9 +180,22 @@ def _read_parquet(content: bytes, name: str, options: ReadOptions) -> list[Table
         raise StyleVisError(f"{name} is not a readable Parquet file ({error}). Save it again.") from error
 
 
-def _parquet_rows(file: pq.ParquetFile, name: str) -> Iterator[dict[str, Any]]:
+def _read_arrow(content: bytes, name: str, options: ReadOptions) -> list[Table]:
+    """Read an Arrow stream, as `save_to_disk` writes, or an Arrow file, which is also called Feather."""
+    try:
+        if content.startswith(ARROW.magic):
+            reader = pa.ipc.open_file(content)
+            batches = map(reader.get_batch, range(reader.num_record_batches))
+        else:
+            reader = batches = pa.ipc.open_stream(content)
+        return [_from_records(enumerate(_arrow_rows(reader.schema, batches, name), 1), name)]
+    except (pa.ArrowException, OSError) as error:
+        raise StyleVisError(f"{name} is not a readable Arrow file ({error}). Save it again.") from error
+
+
+def _arrow_rows(schema: pa.Schema, batches: Iterable[pa.RecordBatch], name: str) -> Iterator[dict[str, Any]]:
     # Hugging Face keeps a label column as numbers, and their names in the file's metadata.
-    metadata = file.schema_arrow.metadata or {}
+    metadata = schema.metadata or {}
     features = json.loads(metadata.get(b"huggingface", "{}")).get("info", {}).get("features", {})
     labels = {
         column: kind["names"]
@@ -186,7 +203,8 @@ def _parquet_rows(file: pq.ParquetFile, name: str) -> Iterator[dict[str, Any]]:
         if isinstance(kind, dict) and "names" in kind
     }
     unpacked = 0
-    for batch in file.iter_batches(1024):
+    for batch in batches:
+        batch.validate(full=True)
         unpacked += batch.nbytes
         limits.check_unpacked(unpacked, name)
         yield from (_name_labels(row, labels) for row in batch.to_pylist())
@@ -222,3 +240,4 @@ JSON = TextFormat(
     rank=1,
 )
 PARQUET = BinaryFormat(name="Parquet", suffixes=(".parquet",), magic=b"PAR1", read=_read_parquet, rank=1)
+ARROW = BinaryFormat(name="Arrow", suffixes=(".arrow", ".feather"), magic=b"ARROW1", read=_read_arrow, rank=1)
