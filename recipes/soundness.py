@@ -36,7 +36,7 @@ def examples(swaps: pd.DataFrame) -> Iterator[tuple[Features, int]]:
     for swap, rewrite in zip(swaps.itertuples(), engine.transfer(requests, Approach()), strict=True):
         slot = next(slot for slot in rewrite.slots or () if slot.start == swap.start)
         was_read = slot.log_probability < 0
-        is_known = bool(engine.careful.masked.whole([swap.candidate]))
+        is_known = bool(engine.careful.masked.single_pieces([swap.candidate]))
         for candidate in (each for each in slot.candidates if each.word == swap.candidate):
             was_weighed = candidate.fit is not None if is_known else was_read
             if was_weighed and is_supported(candidate):

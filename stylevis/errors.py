@@ -61,8 +61,8 @@ def control(option: str) -> str:
 
 def for_page(message: object) -> str:
     """Word a message for a page: with controls for flags, and without a command that is only an alternative."""
-    said = re.sub(r", or run `[^`]*`[^.]*(?=\.)| \(`--[^`]*`\)", "", str(message))
-    return _FLAG_OR_COMMAND.sub(lambda found: f"“{control(found[1])}”" if found[1] else found[0], said)
+    worded = re.sub(r", or run `[^`]*`[^.]*(?=\.)| \(`--[^`]*`\)", "", str(message))
+    return _FLAG_OR_COMMAND.sub(lambda found: f"“{control(found[1])}”" if found[1] else found[0], worded)
 
 
 @contextmanager

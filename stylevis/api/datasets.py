@@ -4,7 +4,7 @@ import logging
 import os
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -180,7 +180,7 @@ def save(dataset: Dataset, overwrite: bool, keeps_styles: bool) -> Dataset:
         with suppress(StyleVisError):  # there is none, or it is damaged
             dataset = details.inheriting(dataset, library.load(dataset.name), keeps_styles)
         library.save(dataset, overwrite)
-    return dataset
+    return Dataset(replace(dataset.info, where=()), dataset.rows)
 
 
 def show(data: str, *, where: Where = (), split: str | None = None, limit: int | None = None) -> Result:

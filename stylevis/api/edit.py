@@ -44,7 +44,7 @@ def edit(
     with library.changing():
         old = library.load(name)
         new = old if styles is None else details.with_styles(old, styles)
-        called = dict(zip(old.info.styles, new.info.styles, strict=True))
+        new_styles = dict(zip(old.info.styles, new.info.styles, strict=True))
         if swap:
             new = details.swapped(new)
         info = new.info
@@ -62,11 +62,11 @@ def edit(
         # Within the transaction, so that a save that fails leaves the tags and the studies where they were.
         with database.transaction(write=True) as connection:
             tags.follow(connection, name, info.name)
-            ratings.follow(connection, name, info.name, called)
+            ratings.follow(connection, name, info.name, new_styles)
             library.save(Dataset(info, new.rows), overwrite=info.name == name, was_called=name)
-        models.follow(old.info, library.info(info.name), called)
-    said = f"{info.name}: {tables.styles(info)}. Licence: {info.credit.licence or 'not stated'}."
-    return Result(summary(info), [said])
+        models.follow(old.info, library.info(info.name), new_styles)
+    sentence = f"{info.name}: {tables.styles(info)}. Licence: {info.credit.licence or 'not stated'}."
+    return Result(summary(info), [sentence])
 
 
 def _check_free(name: str) -> None:

@@ -83,5 +83,5 @@ def export(
         files.write_bytes(target, content)
     for each in set(stale) - set(targets):
         each.unlink(missing_ok=True)
-    said = f"Wrote {counted(len(chosen), 'row')} to {listed(targets)}."
-    return Result({"files": list(map(str, targets)), "rows": len(chosen)}, [said])
+    sentence = f"Wrote {counted(len(chosen), 'row')} to {listed(targets)}."
+    return Result({"files": list(map(str, targets)), "rows": len(chosen)}, [sentence])

@@ -7,6 +7,7 @@ import pandas as pd
 
 from stylevis.evaluation import verdict
 from stylevis.evaluation.bootstrap import Estimate
+from stylevis.evaluation.metric import Metric
 from stylevis.evaluation.scoreboard import Scoreboard
 
 
@@ -94,29 +95,25 @@ def by_direction(board: Scoreboard) -> dict[str, pd.DataFrame]:
     return {direction: cells(board, direction) for direction in board.directions if len(board.directions) > 1}
 
 
+def _shown_by_slice(board: Scoreboard) -> Metric | None:
+    column = board.headline or next(iter(board.columns.values()), None)
+    return column.metric if column else None
+
+
 def by_slice(board: Scoreboard) -> pd.DataFrame:
     """Return the cells of one metric, the verdict's if there is one: for each slice, and their macro average."""
-    column = board.headline or next(iter(board.columns.values()), None)
-    boards = [*board.slices.items(), ("macro average", board)]
-    every = [
-        *(each.name for _, part in boards[::-1] for each in part.baselines),
-        *(name for _, part in boards[::-1] for name in names(part)),
-    ]
-    table = pd.DataFrame(index=pd.Index(dict.fromkeys(every), name="system"))
-    for value, part in boards if column else ():
-        assert column
-        name = column.metric.name if column.metric.name in part.columns else column.metric.normalises
-        found = cells(part)[verdict.heading(part, part.columns[name].metric)] if name in part.columns else {}
-        table.insert(
-            len(table.columns),
-            value,
-            [found.get(system, Cell()) for system in table.index],
-            allow_duplicates=True,
-        )
-    return table
+    metric, parts = _shown_by_slice(board), list(board.slices.values())
+    baselines = [each.name for part in parts for each in part.baselines]
+    systems = [name for part in (board, *parts) for name in names(part)]
+    index = pd.Index(dict.fromkeys([*baselines, *systems]), name="system")
+    columns = []
+    for part in (*parts, board):
+        column = part.columns.get(metric.name) or part.columns.get(metric.normalises) if metric else None
+        found = cells(part)[verdict.heading(part, column.metric)] if column else {}
+        columns.append([found.get(name, Cell()) for name in index])
+    return pd.DataFrame(list(zip(*columns, strict=True)), index, [*board.slices, "macro average"])
 
 
 def by_slice_caption(board: Scoreboard) -> str:
-    column = board.headline or next(iter(board.columns.values()), None)
-    title = column.metric.title if column else "No metric"
+    title = metric.title if (metric := _shown_by_slice(board)) else "No metric"
     return f"{title} on {board.rows.dataset.name}, for each value of {board.per}, and its macro average."

@@ -81,7 +81,7 @@ def style_and_meaning(board: Scoreboard) -> go.Figure:
             "That figure needs a score of style and one of meaning. Add accuracy,meaning_kept to --metrics."
         )
     style, meaning = (
-        next(board.columns[name] for name in own if name in board.columns) for own in (_STYLE, _MEANING)
+        next(board.columns[name] for name in names if name in board.columns) for names in (_STYLE, _MEANING)
     )
     names = [name for name in style.scores if name in meaning.scores]
     across, up = [meaning.scores[name] for name in names], [style.scores[name] for name in names]

@@ -45,6 +45,6 @@ def resampled_sums(statistics: Sequence[np.ndarray], sources: Sequence[str]) -> 
     """For each table of statistics by row, return their sums over the whole set, and then over each resample."""
     sums = [[table.sum(axis=0)] for table in statistics]
     for drawn in weights(sources):
-        for own, table in zip(sums, statistics, strict=True):
-            own.append(drawn @ table)
+        for collected, table in zip(sums, statistics, strict=True):
+            collected.append(drawn @ table)
     return list(map(np.vstack, sums))

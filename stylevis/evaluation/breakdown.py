@@ -33,8 +33,8 @@ def edits_by_row(rows: Rows, system: System) -> pd.DataFrame:
         allowed: Counter[tuple[str, str]] = Counter()
         for each in wanted:
             allowed |= each
-        for outcome, own in zip(OUTCOMES, (made & allowed, wanted[0] - made, made - allowed), strict=True):
-            found += [(row, *edit, outcome) for edit in own.elements()]
+        for outcome, counts in zip(OUTCOMES, (made & allowed, wanted[0] - made, made - allowed), strict=True):
+            found += [(row, *edit, outcome) for edit in counts.elements()]
     return pd.DataFrame(found, columns=["row", "source", "target", "outcome"])
 
 
@@ -56,7 +56,7 @@ def by_row(board: Scoreboard) -> pd.DataFrame:
     for scored in (*board.systems, *board.baselines):
         texts = {"source": rows.inputs, "output": scored.system.outputs}
         if rows.references:
-            texts["reference"] = [own[0] for own in rows.references]
+            texts["reference"] = [references[0] for references in rows.references]
         figures = {
             name: column.metric.by_row(scored.statistics[name])
             for name, column in board.columns.items()
@@ -81,7 +81,9 @@ def by_trait(board: Scoreboard, metric: str, trait: str) -> pd.DataFrame:
         values, pattern = np.array([len(words(text)) for text in rows.inputs]), ".0f"
     else:
         pairs = zip(rows.inputs, rows.references or (), strict=True)
-        values = np.array([1 - np.mean([compare(source, each)[0] for each in own]) for source, own in pairs])
+        values = np.array(
+            [1 - np.mean([compare(source, each)[0] for each in references]) for source, references in pairs]
+        )
         pattern = ".0%"
     parts = np.digitize(values, np.quantile(values, np.arange(1, PARTS) / PARTS), right=True)
     table = {}

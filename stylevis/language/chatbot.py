@@ -90,8 +90,8 @@ def without_chatter(reply: str, source: str = "") -> str:
 
 def repeats(text: str, source: str) -> bool:
     """Say whether most of the text's words are the source's, which makes it a rewrite of them."""
-    own = set(words(text))
-    return len(own & set(words(source))) > len(own) / 2
+    used = set(words(text))
+    return len(used & set(words(source))) > len(used) / 2
 
 
 def unwrapped(text: str) -> str:

@@ -51,7 +51,7 @@ def _lacking(folder: Path) -> str:
     """Name the first part of a model that the folder lacks, if it lacks any."""
     if not (folder / "config.json").exists():
         return "config.json"
-    if not any(all(any(folder.glob(pattern)) for pattern in own) for own in _TOKENIZERS):
+    if not any(all(any(folder.glob(pattern)) for pattern in patterns) for patterns in _TOKENIZERS):
         return "tokenizer, such as tokenizer.json"
     weights = ["model.safetensors"]
     with suppress(OSError, ValueError, KeyError):

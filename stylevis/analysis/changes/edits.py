@@ -100,12 +100,14 @@ def _commonest_first(keys: pd.Series) -> pd.Series:
 
 
 def _commonest(found: pd.DataFrame, top: int) -> list[pd.DataFrame]:
+    """Return the instances of each of the commonest edits."""
     keys = _commonest_first(found["key"]).index[:top]
     groups = found[found["key"].isin(keys)].groupby("key")
     return [groups.get_group(key) for key in keys]
 
 
 def _has_words(side: Coded, starts: pd.Series, ends: pd.Series) -> np.ndarray:
+    """Say for each span whether it has a word, and not only punctuation."""
     words_so_far = np.cumsum(side.vocabulary.is_word[side.vocabulary.folded][side.typed], dtype=np.int32)
     return words_so_far[ends - 1] > words_so_far[starts - 1]
 
@@ -126,6 +128,7 @@ def _edit(
 def _edits(
     found: pd.DataFrame, kind: Kind, sources: Coded, targets: Coded, positions: np.ndarray, top: int
 ) -> list[Edit]:
+    """Return the commonest edits of one kind, with their token numbers turned back into text."""
     vocabulary, groups = sources.vocabulary, _commonest(found, top)
     spans, texts = [], []
     for instances in groups:
@@ -143,6 +146,7 @@ def _edits(
 
 
 def _is_kept(side: Coded, starts: pd.Series, ends: pd.Series) -> np.ndarray:
+    """Return a mask of the tokens that lie in no edited span."""
     steps = np.zeros(len(side.typed), np.int8)
     steps[starts] += 1
     steps[ends] -= 1
@@ -153,12 +157,12 @@ def _changes_of_case(
     found: pd.DataFrame, sources: Coded, targets: Coded, positions: np.ndarray, top: int
 ) -> list[Edit]:
     """Return the edits that change only a token's case or spelling variant."""
+    # The tokens outside the edits pair up in order, one from each side.
     is_kept = _is_kept(sources, found["start"], found["end"])
     before = sources.typed[is_kept]
     after = targets.typed[_is_kept(targets, found["target_start"], found["target_end"])]
     spellings, differs = list(sources.vocabulary.spellings), before != after
-    is_kept[is_kept] = differs
-    starts = np.flatnonzero(is_kept)
+    starts = np.flatnonzero(is_kept)[differs]
     keys = before[differs].astype(np.int64) * len(spellings) + after[differs]
     changes = pd.DataFrame({"row": np.searchsorted(sources.edges, starts) - 1, "start": starts, "key": keys})
     edits = []

@@ -29,7 +29,7 @@ _LAYERS = {
     "deberta-xlarge-mnli": 40,
 }
 _BATCH_TOKENS, _MOST_TOKENS, _ROWS_AT_ONCE = 1024, 512, 500
-_REMEMBERED_BYTES = 2**30
+_REMEMBERED_BYTES = 2**29
 
 
 class BertScoreOptions(Options):
@@ -149,4 +149,4 @@ class _Encoder:
         return found
 
 
-_encoder = lru_cache(maxsize=1)(_Encoder)
+_encoder = lru_cache(maxsize=3)(_Encoder)  # a dataset in many languages may need three

@@ -61,7 +61,7 @@ class SelfBleu(Bleu):
 
 def statistics(outputs: list[str], references: list[list[str]], split: ngrams.Split) -> np.ndarray:
     """For each output, return its matched and its total n-grams, its length, and the nearest reference's length."""
-    texts = [[output, *own] for output, own in zip(outputs, references, strict=True)]
+    texts = [[output, *each] for output, each in zip(outputs, references, strict=True)]
     return np.vstack([_block_statistics(block) for block in ngrams.blocks(texts, split, ORDERS)])
 
 

@@ -31,7 +31,7 @@ class Chrf(Metric):
             text = self.prepared(text)
             return "".join((text.lower() if lowercase else text).split())
 
-        texts = [[output, *own] for output, own in zip(system.outputs, rows.references, strict=True)]
+        texts = [[output, *each] for output, each in zip(system.outputs, rows.references, strict=True)]
         return np.vstack([self._nearest(block) for block in ngrams.blocks(texts, characters, ORDERS)])
 
     def _nearest(self, block: ngrams.NgramBlock) -> np.ndarray:

@@ -82,7 +82,7 @@ def _gpt2_losses(texts: list[str]) -> np.ndarray:
     return np.asarray(nats / tokens)
 
 
-@lru_cache(maxsize=1)
+@lru_cache(maxsize=16)
 def _corpus(rows: Rows) -> list[str]:
     """Return the texts that people wrote: the scored split's, and a sample of the dataset's and its judge's others."""
     datasets = [rows.dataset]
@@ -101,7 +101,7 @@ def _corpus(rows: Rows) -> list[str]:
     return [*sorted(read), *(ordered[at] for at in sample)]
 
 
-@lru_cache(maxsize=1)
+@lru_cache(maxsize=16)
 def _character_losses(rows: Rows) -> tuple[Callable[[Sequence[str]], np.ndarray], np.ndarray]:
     """Return the model's loss function, and for each row the highest loss among its source and references."""
     model = CharacterModel(_corpus(rows))

@@ -31,8 +31,8 @@ class MeanOfFour(Metric):
         return np.hstack([part.measure(rows, system) for part in _PARTS])
 
     def aggregate(self, sums: np.ndarray) -> np.ndarray:
-        own_sums = zip(_PARTS, np.hsplit(sums, _EDGES), strict=True)
-        perplexity, overlap, accuracy, self_bleu = (part.aggregate(own) for part, own in own_sums)
+        by_part = zip(_PARTS, np.hsplit(sums, _EDGES), strict=True)
+        perplexity, overlap, accuracy, self_bleu = (part.aggregate(its_sums) for part, its_sums in by_part)
         return self.mean(np.array([1 / perplexity, overlap, accuracy, self_bleu / 100]))
 
     def signature(self, rows: Rows) -> str:

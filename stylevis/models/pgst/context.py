@@ -67,20 +67,20 @@ class MaskedModel:
         """Return the log probabilities of each gap's words, except those split into pieces, which score too low."""
         if len(self._cache) > _CACHE_SIZE:
             self._cache.clear()
-        rows = {gap: self._row(gap) for gap in gaps if gap not in self._cache}
+        rows = {gap: self._token_ids(gap) for gap in gaps if gap not in self._cache}
         in_order = sorted(rows, key=lambda gap: len(rows[gap]))  # so that a batch needs little padding
         for start in range(0, len(in_order), _MASKED_BATCH):
             batch = in_order[start : start + _MASKED_BATCH]
             states = self.backbone.states_at_masks([rows[gap] for gap in batch])
             log_totals = torch.addmm(self.corpus_bias, states, self.corpus_weight.T).logsumexp(dim=1)
             for gap, state, log_total in zip(batch, states, log_totals, strict=True):
-                whole = self.whole(gap.words)
-                pieces = list(whole.values())
+                ids = self.single_pieces(gap.words)
+                pieces = list(ids.values())
                 logits = self.backbone.weight[pieces] @ state + self.backbone.bias[pieces]
-                self._cache[gap] = dict(zip(whole, (logits - log_total).tolist(), strict=True))
+                self._cache[gap] = dict(zip(ids, (logits - log_total).tolist(), strict=True))
         return [self._cache[gap] for gap in gaps]
 
-    def whole(self, words: Sequence[str]) -> dict[str, int]:
+    def single_pieces(self, words: Sequence[str]) -> dict[str, int]:
         """Return the words that are a single piece, each with its id."""
         spellings = zip(words, self._pieces(words), strict=True)
         return {word: pieces[0] for word, pieces in spellings if len(pieces) == 1}
@@ -89,7 +89,7 @@ class MaskedModel:
         encoded = self.tokenizer(list(texts), add_special_tokens=False, split_special_tokens=True)
         return list(encoded["input_ids"])
 
-    def _row(self, gap: Gap) -> list[int]:
+    def _token_ids(self, gap: Gap) -> list[int]:
         left, right = self._pieces([gap.left.rstrip(), gap.right.lstrip()])
         before = [self.tokenizer.cls_token_id, *left[-_CONTEXT_PIECES:]]
         after = [*right[:_CONTEXT_PIECES], self.tokenizer.sep_token_id]
@@ -105,6 +105,7 @@ class _Encoded(NamedTuple):
     offsets: torch.Tensor  # each piece's start and end in the text
 
     def sense(self, start: int, end: int) -> torch.Tensor:
+        """Return the contextual embedding of the word at those characters."""
         starts, ends = self.offsets.T
         return self.states[(starts < end) & (ends > start)].sum(dim=0)
 
@@ -114,11 +115,11 @@ class ContextualEmbeddings:
 
     def __init__(self, encoder: Encoder) -> None:
         self.encoder = encoder
-        self._of: dict[str, _Encoded] = {}
+        self._encoded: dict[str, _Encoded] = {}
 
     @torch.inference_mode()
     def read(self, texts: Iterable[str]) -> None:
-        new = sorted(set(texts) - self._of.keys(), key=lambda text: (len(text), text))
+        new = sorted(set(texts) - self._encoded.keys(), key=lambda text: (len(text), text))
         for at in range(0, len(new), BATCH):
             chosen = new[at : at + BATCH]
             batch = self.encoder.tokenize(chosen)
@@ -126,16 +127,16 @@ class ContextualEmbeddings:
             layers = self.encoder.model(**batch, output_hidden_states=True).hidden_states
             embeddings = pool(layers[-1], batch)
             states = layers[int(len(layers) * _SENSE_DEPTH)]
-            self._of.update(zip(chosen, map(_Encoded, embeddings, states, offsets), strict=True))
+            self._encoded.update(zip(chosen, map(_Encoded, embeddings, states, offsets), strict=True))
 
     def similarity(self, text: str, other: str) -> float:
-        return _cosine(self._of[text].embedding, self._of[other].embedding)
+        return _cosine(self._encoded[text].embedding, self._encoded[other].embedding)
 
     def shift(self, text: str, slot: Slot, swapped: str, word: str) -> float:
         """Return the cosine distance from the slot's word to its replacement. The article may differ too."""
         end = slot.end + len(swapped) - len(text)
-        old = self._of[text].sense(slot.start, slot.end)
-        new = self._of[swapped].sense(end - len(word), end)
+        old = self._encoded[text].sense(slot.start, slot.end)
+        new = self._encoded[swapped].sense(end - len(word), end)
         return 1 - _cosine(old, new)
 
 
