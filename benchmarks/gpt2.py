@@ -21,8 +21,8 @@ from stylevis.models import guard
 from stylevis.models.gpt2 import data
 from stylevis.models.gpt2.data import Task
 from stylevis.models.gpt2.engine import Engine
-from stylevis.models.gpt2.passages import Sentence
 from stylevis.models.gpt2.trainer import BATCH_TOKENS, Trainer
+from stylevis.models.passages import Sentence
 from stylevis.runtime import pretrained
 
 PLAIN_BATCH, PLAIN_STEPS, TUNED_STEPS, SENTENCES = 8, 6, 24, 20

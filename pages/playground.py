@@ -26,7 +26,7 @@ with workbench.container():
     if not chosen:
         text.notice("Choose a model.")
     transfers.say_where_text_goes(chosen)
-    is_ready = bool(chosen) and transfers.is_ready(chosen)
+    ready = transfers.ready(chosen)
 
 # The text area is drawn even with no model to run, or what was typed in it would be lost.
 sentence, file = (
@@ -34,13 +34,13 @@ sentence, file = (
     if access.is_host()
     else (workbench.container(), None)
 )
-explanations = sentence if file and file.open else st.container()
+explanations = st.container()
 with sentence, text.explaining():
     source, again = transfers.source(chosen)
     if not any(map(str.isalnum, source)):
         text.notice("There is nothing to transfer yet. Type a few words, or pick an example.")
-    elif is_ready:
-        transfers.side_by_side(chosen, source, again, explanations)
-if file and is_ready:
+    elif ready and not (file and file.open):
+        transfers.side_by_side(ready, source, again, explanations)
+if file and ready:
     with file, text.explaining():
-        whole_file.form(chosen)
+        whole_file.form(ready)

@@ -13,7 +13,7 @@ from stylevis.language.taggers import SpacyTagger, StanzaTagger
 from stylevis.models import store
 from stylevis.models.gpt2 import trainer
 from stylevis.models.gpt2.engine import Engine
-from stylevis.models.gpt2.passages import Sentence
+from stylevis.models.passages import Sentence
 from stylevis.models.pgst import parts as pgst
 from stylevis.runtime import pretrained
 from tests import samples, tiny_gpt2

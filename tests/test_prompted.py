@@ -11,9 +11,12 @@ import pandas as pd
 import pytest
 
 import stylevis
-from stylevis import StyleVisError
+from stylevis import StyleVisError, models
 from stylevis.evaluation.metrics import rubric
 from stylevis.models import prompted
+from stylevis.models.requests import Request
+from stylevis.ui.common import access
+from stylevis.ui.playground import transfers
 from tests import samples
 from tests.pages import open_page, press, words_on
 
@@ -27,12 +30,14 @@ def completion(content, finish="stop"):
 @pytest.fixture
 def server(cache, monkeypatch):
     """It gives the scripted answers first, and then the text in capitals."""
-    state = SimpleNamespace(asked=[], script=[])
+    state = SimpleNamespace(asked=[], script=[], released=threading.Event())
 
     class Handler(BaseHTTPRequestHandler):
         def do_POST(self):
             body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
             state.asked.append(body | {"path": self.path, "key": self.headers["Authorization"]})
+            if body["model"] == "hanging":
+                state.released.wait()
             status, answer = (
                 state.script.pop(0) if state.script else completion(body["messages"][-1]["content"].upper())
             )
@@ -54,6 +59,7 @@ def server(cache, monkeypatch):
         state.url = f"http://127.0.0.1:{listening.server_port}/v1"
         stylevis.connect("loud", url=state.url, served_as="tiny", to="shouting", key_variable="MY_KEY")
         yield state
+        state.released.set()
         listening.shutdown()
 
 
@@ -185,6 +191,45 @@ def test_the_playground_sends_nothing_until_transfer_is_pressed_and_keeps_nothin
     press(page, "Transfer")
     assert "OTHER PRIVATE WORDS" in words_on(page) and len(server.asked) == 1
     assert not any(b"PRIVATE" in file.read_bytes() for file in cache.rglob("*") if file.is_file())
+
+
+def test_a_hanging_model_holds_up_no_other_and_a_cancelled_request_is_never_sent(server):
+    stuck = stylevis.connect("stuck", url=server.url, served_as="hanging", to="shouting").model
+    tickets = [stuck.submit(Request(f"text {number}"), {}) for number in range(7)]
+    assert models.get("loud").submit(Request("hello"), {}).answer(60).checked().output == "HELLO"
+    tickets[5].cancel()
+    server.released.set()
+    assert tickets[6].answer(60).checked().output == "TEXT 6"
+    assert "text 5" not in [each["messages"][-1]["content"] for each in server.asked]
+
+
+def test_a_column_finishes_while_the_one_before_it_hangs(server, monkeypatch):
+    stylevis.connect("stuck", url=server.url, served_as="hanging", to="shouting")
+    drawn, draw = [], transfers._result
+
+    def draw_and_release(model, rewrite):
+        drawn.append(model.card.name)
+        server.released.set()
+        draw(model, rewrite)
+
+    monkeypatch.setattr(transfers, "_result", draw_and_release)
+    press(open_page("playground", model=["stuck", "loud"], text="hello"), "Transfer")
+    assert drawn == ["loud", "stuck"]
+
+
+@pytest.mark.parametrize("status", [401, 403])
+@pytest.mark.parametrize("is_host", [True, False])
+def test_only_the_host_reads_what_the_server_said(server, monkeypatch, status, is_host):
+    monkeypatch.setattr(access, "is_host", lambda: is_host)
+    server.script.append((status, {"error": {"message": "The account is in arrears"}}))
+    words = words_on(press(open_page("playground", model="loud", text="hello"), "Transfer"))
+    assert ("arrears" in words, "tell the host" in words) == (is_host, not is_host)
+
+
+def test_a_line_that_meets_an_error_costs_no_other(server):
+    server.script.append((404, {"error": {"message": "Gone"}}))
+    outputs = stylevis.transfer("loud", ["same", "same too"]).to_dict()["outputs"]
+    assert sorted("404" in each.get("failure", "") for each in outputs) == [False, True]
 
 
 RATED = pd.DataFrame({"source": ["one {output}", "two", "three"], "output": ["ONE", "TWO", "THREE"]})

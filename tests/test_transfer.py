@@ -19,15 +19,15 @@ from recipes.starters import RECIPES
 from stylevis import StyleVisError, models
 from stylevis.datasets import library
 from stylevis.language.sentences import MOST_WORDS, pieces
+from stylevis.models import server as serving
 from stylevis.models import store
 from stylevis.models.gpt2 import data
 from stylevis.models.gpt2 import engine as engines
-from stylevis.models.gpt2 import server as serving
 from stylevis.models.gpt2.engine import is_looping
-from stylevis.models.gpt2.passages import Passage, Sentence
+from stylevis.models.passages import Passage, Sentence
 from stylevis.models.requests import Request
 from stylevis.models.store import STARTERS
-from stylevis.runtime import pretrained, remote
+from stylevis.runtime import pretrained, remote, worker
 from tests import samples, tiny_gpt2
 
 GREEDY = {"method": "greedy", "alternatives": 1, "guard": True}
@@ -210,7 +210,7 @@ def test_a_runaway_or_overlong_sentence_stays_as_it_was_and_says_so(tmp_path):
 def test_people_share_passes_and_a_damaged_model_fails_alone(engine, monkeypatch, tmp_path):
     texts = [(name, text) for name, sentences in EXAMPLES.items() for text in sentences]
     expected, sizes, step = outputs(engine, texts), [], engine.step
-    serving.shut_down()
+    worker.shut_down()
     monkeypatch.setattr(engines, "Engine", lambda *_, rounded: engine)
     monkeypatch.setattr(engine, "step", lambda: sizes.append(len(engine.active)) or step())
     broken = replace(models.get("archaic-to-modern"), folder=tmp_path).submit(Request("hello"), GREEDY)
@@ -222,7 +222,7 @@ def test_people_share_passes_and_a_damaged_model_fails_alone(engine, monkeypatch
     assert max(sizes) > 4 and len({ticket.server for ticket in tickets}) == 1
     with pytest.raises(StyleVisError, match="damaged"):
         broken.answer(None).checked()
-    serving.shut_down()
+    worker.shut_down()
 
 
 def test_a_full_gpu_falls_back_to_the_cpu(engine, monkeypatch):
@@ -233,9 +233,10 @@ def test_a_full_gpu_falls_back_to_the_cpu(engine, monkeypatch):
 
     monkeypatch.setattr(engines, "Engine", load)
     server, request = (
-        serving.Server(pretrained.GPT2, "cuda"),
+        serving.Server("starter", models.get("archaic-to-modern").load, device="cuda"),
         Sentence(Path(models.get("archaic-to-modern").folder), "He loveth thee."),
     )
     server.queue.put(request)
-    server.close(wait=True)
+    server.queue.close()
+    server.serve()
     assert request.outputs == ["He loves you."] and "ran out of memory" in server.description

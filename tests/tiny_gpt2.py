@@ -15,6 +15,7 @@ WORDS = {
     "sits": "reste",
     "eats": "mange",
 }
+VOCABULARY = ["<end>", "<unk>", "\n", *WORDS, *WORDS.values()]
 
 
 def toy_pairs(count, seed=0):
@@ -25,19 +26,43 @@ def toy_pairs(count, seed=0):
     )
 
 
+def save_tokenizer(folder, template=None, **special):
+    import transformers
+    from tokenizers import Tokenizer, models, pre_tokenizers, processors
+
+    words = Tokenizer(models.WordLevel({word: number for number, word in enumerate(VOCABULARY)}, "<unk>"))
+    words.pre_tokenizer = pre_tokenizers.CharDelimiterSplit(" ")
+    if template:
+        words.post_processor = processors.TemplateProcessing(template, special_tokens=[("<end>", 0)])
+    transformers.PreTrainedTokenizerFast(
+        tokenizer_object=words, eos_token="<end>", unk_token="<unk>", **special
+    ).save_pretrained(folder)
+
+
+def save_encoder_decoder(folder, architecture="bart"):
+    import torch
+    import transformers
+
+    save_tokenizer(folder, "$A <end>", pad_token="\n")
+    torch.manual_seed(0)
+    sizes = {"d_kv": 16, "d_ff": 64, "num_layers": 1, "num_heads": 4}
+    if architecture == "bart":
+        parts = {"layers": 1, "attention_heads": 4, "ffn_dim": 64}
+        sizes = {f"{side}_{part}": size for side in ("encoder", "decoder") for part, size in parts.items()}
+        sizes |= {"max_position_embeddings": 32, "forced_eos_token_id": 0}
+    tokens = {"eos_token_id": 0, "pad_token_id": 2, "decoder_start_token_id": 0}
+    config = transformers.AutoConfig.for_model(
+        architecture, vocab_size=len(VOCABULARY), d_model=64, **tokens, **sizes
+    )
+    transformers.AutoModelForSeq2SeqLM.from_config(config).save_pretrained(folder)
+    return folder
+
+
 def save(folder, architecture="gpt2", positions=64):
     import torch
     import transformers
-    from tokenizers import Tokenizer, models, pre_tokenizers
 
-    vocabulary = {
-        word: number for number, word in enumerate(["<end>", "<unk>", "\n", *WORDS, *WORDS.values()])
-    }
-    words = Tokenizer(models.WordLevel(vocabulary, "<unk>"))
-    words.pre_tokenizer = pre_tokenizers.CharDelimiterSplit(" ")
-    transformers.PreTrainedTokenizerFast(
-        tokenizer_object=words, eos_token="<end>", unk_token="<unk>"
-    ).save_pretrained(folder)
+    save_tokenizer(folder)
     torch.manual_seed(0)
     sizes = {
         "hidden_size": 64,
@@ -49,7 +74,7 @@ def save(folder, architecture="gpt2", positions=64):
     }
     config = transformers.AutoConfig.for_model(
         architecture,
-        vocab_size=len(vocabulary),
+        vocab_size=len(VOCABULARY),
         bos_token_id=0,
         eos_token_id=0,
         initializer_range=0.1,

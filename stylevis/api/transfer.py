@@ -16,6 +16,8 @@ from stylevis.datasets.conditions import Where
 from stylevis.errors import StyleVisError
 from stylevis.models import store, training_texts
 from stylevis.models.base import TransferModel
+from stylevis.models.checkpoints.card import CheckpointCard
+from stylevis.models.lines import Lines
 from stylevis.models.prompted import PromptedCard
 from stylevis.models.requests import Request
 from stylevis.options import refuse_unknown
@@ -23,6 +25,7 @@ from stylevis.progress import tell
 from stylevis.runtime import hardware
 
 FEW_TEXTS = 20  # which need no progress
+AT_ONCE = 256  # texts in a model's queue, which is enough to keep its batches full
 log = logging.getLogger(__name__)
 
 
@@ -55,7 +58,7 @@ def train(
     """Train a transfer model, and save it among your models.
 
     Args:
-        kind: Such as gpt2, pgst or rules. `stylevis train KIND --help` lists its `options`.
+        kind: Such as gpt2, seq2seq, pgst or rules. `stylevis train KIND --help` lists its `options`.
         save_as: The model's name. By default, it is named after the dataset.
         into: Save it in this folder, and not among your models.
     """
@@ -78,26 +81,43 @@ def train(
 def connect(
     name: str,
     *,
-    url: str,
-    served_as: str,
     to: str,
+    checkpoint: str | os.PathLike[str] | None = None,
+    prefix: str | None = None,
+    url: str | None = None,
+    served_as: str | None = None,
     examples: Data | None = None,
     key_variable: str | None = None,
     overwrite: bool = False,
 ) -> Trained:
-    """Register a language model that is asked for a style by prompt. Text then leaves for its address.
+    """Register a Hugging Face checkpoint that runs here, or a language model at an address that text is sent to.
 
     Args:
         name: What to call it here.
+        to: The target style, in words.
+        checkpoint: An encoder-decoder or a causal model, by its name at Hugging Face or its folder.
+        prefix: What a checkpoint reads before each sentence. A {text} in it marks the sentence's place.
         url: An OpenAI-compatible address, usually ending in /v1.
         served_as: The model's name at that address.
-        to: The target style, in words.
-        examples: Show the model a few of this dataset's train rows.
+        examples: Show the model at that address a few of this dataset's train rows.
         key_variable: The environment variable that holds the key.
     """
-    card = PromptedCard.of(
-        name, url, served_as, to, None if examples is None else load(examples), key_variable or ""
-    )
+    if (checkpoint is None) == (url is None):
+        raise StyleVisError("Give either --checkpoint, or --url with --served-as.")
+    store.check_free(name, overwrite)
+    if checkpoint is not None:
+        if served_as or key_variable or examples is not None:
+            raise StyleVisError("--served-as, --examples and --key-variable go with --url. Leave them out.")
+        with progress.shown():
+            local = CheckpointCard.of(name, os.fspath(checkpoint), to, prefix or "")
+        with store.saving(name, None, overwrite) as folder:
+            local.write(folder)
+            training_texts.write(folder, [])
+        return Trained.of(models.get(name))
+    if prefix is not None:
+        raise StyleVisError("--prefix goes with --checkpoint. Leave it out.")
+    dataset = None if examples is None else load(examples)
+    card = PromptedCard.of(name, url or "", served_as or "", to, dataset, key_variable or "")
     with store.saving(name, None, overwrite) as folder:
         card.write(folder)
         training_texts.write(folder, [text for example in card.examples for text in example if text])
@@ -138,14 +158,17 @@ def transfer(
         raise StyleVisError(
             "There is no text to transfer. Give one in quotes, or send lines to standard input."
         )
-    rewrites = []
+    lines = Lines(every, lambda text: chosen.submit(Request(text, target), settings), AT_ONCE)
     with hardware.using(hardware.allowed(device, chosen.uses_gpu(settings))):
         chosen.prepare(settings)
-        tickets = [chosen.submit(Request(text, target), settings) for text in every]
-        for number, ticket in enumerate(tickets, 1):
-            if len(every) > FEW_TEXTS:
-                progress.report("Transferring", number, len(every))
-            rewrites.append(ticket.answer(None).checked())
+        try:
+            while lines.remaining:
+                lines.advance(wait=0.25)
+                if len(every) > FEW_TEXTS:
+                    progress.report("Transferring", len(every) - lines.remaining, len(every))
+        finally:
+            lines.give_up("It was interrupted.")
+    rewrites = lines.answered()
     if all(rewrite.failure for rewrite in rewrites if rewrite.text.strip()):
         raise StyleVisError(next(rewrite.failure for rewrite in rewrites if rewrite.failure))
     for number, rewrite in enumerate(rewrites, 1):

@@ -1,6 +1,5 @@
 """The interface of a kind of model: a `TransferModel` and its `Training`, in any file or folder of this package."""
 
-import threading
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
@@ -20,8 +19,8 @@ from stylevis.models import store, training_texts
 from stylevis.models.requests import Request, Rewrite
 from stylevis.models.store import STARTERS, Card
 from stylevis.options import Options, Settings
-from stylevis.runtime import hardware, pretrained
-from stylevis.runtime.tickets import FairQueue, Ticket, TicketState, failure
+from stylevis.runtime import hardware, pretrained, worker
+from stylevis.runtime.tickets import Ticket, TicketState, failure
 
 if TYPE_CHECKING:
     from stylevis.evaluation.rows import Rows
@@ -145,7 +144,8 @@ class TransferModel(ABC):
 
     def submit(self, request: Request, settings: Settings, owner: str = "") -> Ticket[Rewrite]:
         """Start a rewrite in another thread. Requests from different owners take turns."""
-        return _enqueue(self, request, settings, owner)
+        with worker.lane(self.kind, lambda: _Batches(self.kind)) as lane:
+            return lane.submit(self, request, settings, owner)
 
     def downloads(self, settings: Settings) -> tuple[str, ...]:
         """Return the pretrained models that it runs on."""
@@ -170,7 +170,7 @@ class TransferModel(ABC):
     def unsuitable(self, info: Info) -> str:
         """Return why it cannot be tried on that dataset, if it cannot."""
         name, styles = self.card.name, self.card.styles
-        if self.card.language != info.language:
+        if self.card.language not in ("", info.language):  # a connected model may state none
             return (
                 f"{name} knows {self.card.language!r}, and {info.name} is in {info.language!r}. Choose a model "
                 "and a dataset of one language."
@@ -205,7 +205,7 @@ class TransferModel(ABC):
     def language_warnings(self, text: str) -> list[str]:
         language, known = identify([text], enough_letters=20), self.card.language
         # A line of Persian verse is too short to tell from its neighbours in the same script.
-        if language == known or {language, known} <= _ARABIC_SCRIPT:
+        if not known or language == known or {language, known} <= _ARABIC_SCRIPT:
             return []
         return [
             f"This text looks like {language!r}, and {self.card.name} knows only {known!r}. Expect nonsense."
@@ -248,27 +248,28 @@ class _Waiting:
     ticket: Ticket[Rewrite]
 
 
-_queue: FairQueue[_Waiting] = FairQueue()
-_starting = threading.Lock()
+class _Batches(worker.Lane[_Waiting]):
+    """The lane of one kind's models, which may share a tagger and pretrained models that only one thread can use."""
 
+    def submit(
+        self, model: TransferModel, request: Request, settings: Settings, owner: str
+    ) -> Ticket[Rewrite]:
+        ticket = Ticket[Rewrite](
+            lambda: TicketState(place=self.queue.place(waiting), status="The model is at work."),
+            lambda: self.queue.remove(waiting, owner),
+        )
+        waiting: _Waiting = _Waiting(model, request, settings, ticket)
+        self.queue.put(waiting, owner)
+        return ticket
 
-def _enqueue(model: TransferModel, request: Request, settings: Settings, owner: str) -> Ticket[Rewrite]:
-    if _starting.acquire(blocking=False):  # once, and never released
-        threading.Thread(target=_serve, name="serving in batches", daemon=True).start()
-    ticket = Ticket[Rewrite](lambda: TicketState(place=_queue.place(waiting), status="The model is at work."))
-    waiting: _Waiting = _Waiting(model, request, settings, ticket)
-    _queue.put(waiting, owner)
-    return ticket
-
-
-def _serve() -> None:
-    """Run the models in one thread. Consecutive requests with the same model and settings form a batch."""
-    while first := _queue.get():
-        taken = [first]
-        while len(taken) < MAX_BATCH and (more := _queue.get(wait=False)):
-            taken.append(more)
-        for _, batch in groupby(taken, lambda waiting: (waiting.model, waiting.settings)):
-            _answer(list(batch))
+    def serve(self) -> None:
+        """Answer consecutive requests with the same model and settings as a batch."""
+        while first := self.queue.get():
+            taken = [first]
+            while len(taken) < MAX_BATCH and (more := self.queue.get(wait=False)):
+                taken.append(more)
+            for _, batch in groupby(taken, lambda waiting: (waiting.model, waiting.settings)):
+                _answer(list(batch))
 
 
 def _answer(batch: list[_Waiting]) -> None:

@@ -125,7 +125,9 @@ def allowed(device: str | None, can_use_gpu: bool) -> str | None:
     if can_use_gpu:
         return device
     if device not in (None, "auto", "cpu"):
-        raise StyleVisError("Only GPT-2 models and the BERT classifier use a GPU. Leave out --device.")
+        raise StyleVisError(
+            "Only GPT-2 models, seq2seq models, checkpoints and the BERT classifier use a GPU. Leave out --device."
+        )
     return "cpu"
 
 

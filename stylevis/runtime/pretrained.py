@@ -2,10 +2,14 @@
 
 import fnmatch
 import json
+import math
+import threading
 from contextlib import suppress
 from contextvars import copy_context
 from pathlib import Path
 from typing import Any
+
+from safetensors import SafetensorError, safe_open
 
 from stylevis import files, paths, progress
 from stylevis.errors import StyleVisError
@@ -21,9 +25,26 @@ _MULTILINGUAL_CAREFUL = (BERT, MULTILINGUAL_ENCODER)
 ENTAILMENT = "cross-encoder/nli-MiniLM2-L6-H768"
 EVERY = (GPT2, ENTAILMENT, *_ENCODERS.values(), *_CAREFUL["en"], *_MULTILINGUAL_CAREFUL)
 # Weights as safetensors only, so that nothing is unpickled. They follow the tokenizer, and config.json follows them.
-_FILES = ["generation_config.json", "*token*.json", "vocab.*", "merges.txt", "*.model", "model*.safetensors*"]
+_FILES = [
+    "generation_config.json",
+    "*token*.json",
+    "vocab.*",
+    "merges.txt",
+    "*.model",
+    "chat_template.jinja",
+    "model*.safetensors*",
+]
 _ESSENTIAL = ["config.json", "tokenizer.json", "model.safetensors", "model-*.safetensors"]
 _TOKENIZERS = (["tokenizer.json"], ["vocab.txt"], ["vocab.json", "merges.txt"], ["*.model"])
+# `forced_eos_token_id` is left out, since it makes an output that was cut off look finished.
+_SPECIAL_TOKENS = (
+    "bos_token_id",
+    "eos_token_id",
+    "pad_token_id",
+    "decoder_start_token_id",
+    "forced_bos_token_id",
+)
+_loading = threading.Lock()  # transformers changes torch's global state while it builds a model
 
 
 def encoder_for(language: str) -> str:
@@ -135,32 +156,58 @@ def _reporter(name: str) -> Any:
     return Reporter
 
 
-def load(name: str, kind: str, **settings: object) -> tuple[Any, Any]:
-    """Return the tokenizer, and the model as the `transformers` class called `kind`, with `settings` in its config."""
+def canonical(name: str) -> str:
+    """Return the name to store for a model. A folder's is its absolute path."""
+    if (folder := Path(name).expanduser()).is_dir():
+        return str(folder.resolve())
+    return GPT2 if name == "gpt2" else name
+
+
+def checked(name: str) -> Path:
+    """Return the model's folder, and refuse one that lacks a part or has only pickles."""
     folder = locate(name)
     _refuse_pickles(name, [file.name for file in folder.iterdir()])
     if lacking := _lacking(folder):  # without its files, a tokenizer would load and know no word
         raise _unloadable(name, folder, FileNotFoundError(f"it has no {lacking}"))
+    return folder
+
+
+def count_weights(name: str) -> int:
+    """Return how many weights the model has, from its files' headers. What is absent or damaged counts as none."""
+    count, folder = 0, on_disk(name)
+    for file in folder.glob("model*.safetensors") if folder else ():
+        with suppress(OSError, SafetensorError), safe_open(file, "numpy") as tensors:
+            count += sum(math.prod(tensors.get_slice(key).get_shape()) for key in tensors.offset_keys())
+    return count
+
+
+def load(name: str, kind: str, **settings: object) -> tuple[Any, Any]:
+    """Return the tokenizer, and the model as the `transformers` class called `kind`, with `settings` in its config."""
+    folder = checked(name)
     progress.report(f"Loading {name}")
+    with _loading:
+        return _load(name, folder, kind, settings)
+
+
+def _load(name: str, folder: Path, kind: str, settings: dict[str, object]) -> tuple[Any, Any]:
     import torch
     import transformers
 
     transformers.logging.set_verbosity_error()
     transformers.logging.disable_progress_bar()
     try:
-        config = transformers.AutoConfig.from_pretrained(folder, **settings)
+        config = transformers.AutoConfig.from_pretrained(folder, trust_remote_code=False, **settings)
         if getattr(config, "activation_function", "") == "gelu_new":
             config.activation_function = "gelu_pytorch_tanh"  # the same function, in one kernel
         model = getattr(transformers, kind).from_pretrained(
-            folder, config=config, use_safetensors=True, dtype=torch.float32
+            folder, config=config, use_safetensors=True, trust_remote_code=False, dtype=torch.float32
         )
         if model.can_generate():
             # `generate` takes every setting that it is not given from here, such as a repetition penalty.
-            tokens = ("bos_token_id", "eos_token_id", "pad_token_id")
             model.generation_config = transformers.GenerationConfig(
-                **{token: getattr(config, token, None) for token in tokens}
+                **{token: getattr(model.generation_config, token, None) for token in _SPECIAL_TOKENS}
             )
-        return transformers.AutoTokenizer.from_pretrained(folder), model.eval()
+        return transformers.AutoTokenizer.from_pretrained(folder, trust_remote_code=False), model.eval()
     except MemoryError:
         raise
     except Exception as error:

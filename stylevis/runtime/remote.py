@@ -16,6 +16,7 @@ import threading
 import time
 from collections.abc import Callable
 from contextlib import suppress
+from functools import partial
 from typing import Any, TypeVar
 
 from stylevis.runtime.tickets import Ticket, TicketState, failure
@@ -33,6 +34,13 @@ class _Worker:
         self.tickets: dict[int, Ticket[Any]] = {}
         self.alive = True
         threading.Thread(target=self._listen, name="answers", daemon=True).start()
+
+    def send(self, number: int, start: Callable[[], Ticket[Any]] | None) -> None:
+        """Start the request of that number, or with None cancel it."""
+        assert self.process.stdin
+        with suppress(OSError):  # it has just died, and the ticket will say so
+            pickle.dump((number, start), self.process.stdin)
+            self.process.stdin.flush()
 
     def _listen(self) -> None:
         assert self.process.stdout
@@ -63,18 +71,22 @@ def submit(start: Callable[[], Ticket[T]]) -> Ticket[T]:
         if not (_worker and _worker.alive):
             _worker = _Worker(os.environ | settings)
         number = next(_numbers)
-        ticket: Ticket[T] = Ticket(lambda: TicketState(status="The model is loading."))
+        ticket: Ticket[T] = Ticket(
+            lambda: TicketState(status="The model is loading."), partial(_cancel, _worker, number)
+        )
         _worker.tickets[number] = ticket
-        assert _worker.process.stdin
-        with suppress(OSError):  # it has just died, and the ticket will say so
-            pickle.dump((number, start), _worker.process.stdin)
-            _worker.process.stdin.flush()
+        _worker.send(number, start)
     return ticket
+
+
+def _cancel(worker: _Worker, number: int) -> None:
+    with _lock:
+        worker.send(number, None)
 
 
 REPORT_SECONDS = 0.06
 TRIM_SECONDS = 3
-_arrivals: queue.SimpleQueue[tuple[int, Ticket[Any]]] = queue.SimpleQueue()
+_arrivals: queue.SimpleQueue[tuple[int, Ticket[Any] | None]] = queue.SimpleQueue()
 
 
 def _take_work() -> None:
@@ -82,7 +94,7 @@ def _take_work() -> None:
         while True:
             number, start = pickle.load(sys.stdin.buffer)
             try:
-                ticket = start()
+                ticket = start() if start else None
             except Exception as error:
                 ticket = Ticket()
                 ticket.update(failure(error))
@@ -106,7 +118,11 @@ def main() -> None:
     trimmed = time.monotonic()
     while True:
         with suppress(queue.Empty):
-            open_tickets.update([_arrivals.get(timeout=REPORT_SECONDS if open_tickets else None)])
+            number, arrived = _arrivals.get(timeout=REPORT_SECONDS if open_tickets else None)
+            if arrived:
+                open_tickets[number] = arrived
+            elif number in open_tickets:
+                open_tickets[number].cancel()
         for number, ticket in list(open_tickets.items()):
             answer = ticket.answer()
             if answer != reported.get(number):

@@ -34,22 +34,53 @@ def failure(error: Exception) -> TicketState[Any]:
     return TicketState(done=True, error=f"The model failed ({type(error).__name__}). Try again.")
 
 
+CANCELLED = "The request was dropped, since nobody was waiting for it. Try again."
+
+
 class Ticket(Generic[T]):
-    def __init__(self, meanwhile: Callable[[], TicketState[T]] = TicketState) -> None:
-        """`meanwhile` gives the state until the first update."""
+    def __init__(
+        self,
+        meanwhile: Callable[[], TicketState[T]] = TicketState,
+        withdraw: Callable[[], object] = lambda: None,
+    ) -> None:
+        """`meanwhile` gives the state until the first update. `withdraw` stops the work if it is cancelled."""
         self._meanwhile = meanwhile
+        self._withdraw = withdraw
         self._answer: TicketState[T] | None = None
         self._done = threading.Event()
+        self._updating = threading.Lock()
+        self._was_asked = False
 
     def update(self, answer: TicketState[T]) -> None:
-        self._answer = answer
-        if answer.done:
-            self._done.set()
+        """Record a new state, unless it is done already."""
+        with self._updating:
+            if not self._done.is_set():
+                self._answer = answer
+            if answer.done:
+                self._done.set()
 
     def answer(self, wait: float | None = 0) -> TicketState[T]:
         """Return its state after waiting up to that many seconds; with None, once it is done."""
+        self._was_asked = True
         self._done.wait(wait)
         return self._answer or self._meanwhile()
+
+    def cancel(self) -> None:
+        """Give up its place. A ticket that is done keeps its answer."""
+        if not self._done.is_set():
+            self.update(TicketState(done=True, error=CANCELLED))
+            self._withdraw()
+
+    def cancel_when_abandoned(self, seconds: float) -> None:
+        """Cancel it once nobody has asked for its state in that long, as when a browser's tab is closed."""
+
+        def watch() -> None:
+            while not self._done.wait(seconds):
+                if not self._was_asked:
+                    self.cancel()
+                self._was_asked = False
+
+        threading.Thread(target=watch, name="watching a ticket", daemon=True).start()
 
 
 class FairQueue(Generic[T]):
@@ -77,6 +108,14 @@ class FairQueue(Generic[T]):
             if line:
                 self._lines[owner] = line
             return item
+
+    def remove(self, item: T, owner: str = "") -> None:
+        """Take the item out, if it is still waiting."""
+        with self._changed:
+            if item in (line := self._lines.get(owner, deque())):
+                line.remove(item)
+                if not line:
+                    del self._lines[owner]
 
     def close(self) -> None:
         with self._changed:

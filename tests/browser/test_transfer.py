@@ -8,6 +8,7 @@ import stylevis
 from stylevis import models
 from tests import samples, tiny_gpt2
 from tests.browser.driver import choose, download, settle
+from tests.test_checkpoints import TRAINED
 from tests.test_correlate import rated_study
 
 
@@ -35,6 +36,25 @@ def test_a_starter_rewrites_a_sentence_and_a_file(visit, tmp_path):
         == b"You have my book.\n\nHe loves you.\n"
     )
     expect(page.get_by_role("button", name="The outputs")).to_have_count(2)
+
+
+@pytest.mark.slow
+def test_a_checkpoint_stands_beside_a_starter_and_a_failed_line_is_marked(visit, tmp_path):
+    stylevis.connect("french", checkpoint=TRAINED, to="french")
+    page = visit("playground?model=french&model=archaic-to-modern")
+    transfer(page, "red fox eats cat")
+    expect(page.locator(".sv-output").first).to_have_text("rouge renard mange chat")
+    expect(page.get_by_text("archaic-to-modern beside the pairs of bible")).to_be_visible()
+    expect(page.locator(".sv-output")).to_have_count(2)
+    (tmp_path / "lines.txt").write_text("red " * 40 + "\nred fox eats cat\n")
+    page.get_by_role("tab", name="A file").click()
+    page.locator("input[type=file]").set_input_files(tmp_path / "lines.txt")
+    expect(page.get_by_text("These lines got no output, and are blank: 1.")).to_be_visible()
+    assert (
+        download(page, page.get_by_role("button", name="The outputs").first) == b"\nrouge renard mange chat\n"
+    )
+    page.get_by_role("tab", name="A text").click()
+    expect(page.locator(".sv-output").first).to_have_text("rouge renard mange chat")
 
 
 @pytest.mark.slow

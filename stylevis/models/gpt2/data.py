@@ -95,7 +95,7 @@ class Task:
     def __post_init__(self) -> None:
         if not self.dataset.paired:
             raise StyleVisError(
-                f"{self.dataset.name} is unpaired, and GPT-2 learns from pairs. Choose a paired dataset."
+                f"{self.dataset.name} is unpaired, and this model learns from pairs. Choose a paired dataset."
             )
         if reason := obstacle(self.dataset.info):
             raise StyleVisError(

@@ -17,9 +17,10 @@ from rapidfuzz.distance import Postfix
 
 from stylevis import progress
 from stylevis.models import store
+from stylevis.models.generating import strategy
 from stylevis.models.gpt2 import data
 from stylevis.models.gpt2.layers import AdaptedLinear, Adapter, Routing, adapt, can_pack, read_adapter
-from stylevis.models.gpt2.passages import Sentence
+from stylevis.models.passages import Sentence
 from stylevis.runtime import pretrained
 
 # How far to draft, by how many of the output's last tokens are found in the guess.
@@ -77,7 +78,6 @@ def is_looping(output: list[int], source: list[int]) -> bool:
 MAX_ACTIVE = 48
 DRAFT_BUDGET = 96  # tokens in a pass; past this a pass is bound by arithmetic, and a wrong guess is costly
 NEAR_TIE = 0.05  # between two logits; rounding has moved such a gap by 0.014 at most
-_SAMPLING: dict[str, Any] = {"do_sample": True, "temperature": 0.8, "top_p": 0.95, "top_k": 0}
 log = logging.getLogger(__name__)
 
 
@@ -282,17 +282,15 @@ class Engine:
         self, sentence: Sentence, adapter: Adapter, prompt: list[int], source: list[int], limit: int
     ) -> None:
         self.routing.spans = [(adapter, slice(None))]
-        end, count = self.tokenizer.eos_token_id, sentence.alternatives
-        strategy = {"greedy": {}, "beam": {"num_beams": max(4, count)}, "sample": _SAMPLING}[sentence.method]
+        end = self.tokenizer.eos_token_id
         ids = torch.tensor([prompt], device=self.device)
         generated = self.model.generate(
             ids,
             attention_mask=torch.ones_like(ids),
             max_new_tokens=limit,
-            num_return_sequences=1 if sentence.method == "greedy" else count,
             eos_token_id=end,
             pad_token_id=end,
-            **strategy,
+            **strategy(sentence.method, sentence.alternatives),
         )
         outputs = [row[: row.index(end)] for row in generated[:, len(prompt) :].tolist() if end in row]
         if texts := [self._text(output) for output in outputs if not is_looping(output, source)]:

@@ -7,11 +7,12 @@ than the first. There is no dropout, since a run seldom sees a pair twice.
 import json
 import time
 import zlib
-from collections.abc import Sequence
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import Any, ClassVar
 
 import torch
 from filelock import FileLock
@@ -25,7 +26,9 @@ from stylevis import files, paths, progress
 from stylevis.errors import StyleVisError
 from stylevis.models.gpt2 import data
 from stylevis.models.gpt2.data import Example, Pair
+from stylevis.models.gpt2.engine import Engine
 from stylevis.models.guard import Guard
+from stylevis.models.server import Decoder
 from stylevis.runtime import pretrained
 from stylevis.runtime.hardware import best_device, has_bfloat16
 from stylevis.version import SEED
@@ -75,7 +78,54 @@ def _with_lora(model: Any, rank: int) -> Any:
     return adapted
 
 
-class Trainer:
+def schedule(step: int, steps: int) -> float:
+    """Return the share of the peak learning rate at a step. It warms up and then decays linearly."""
+    rising = (step + 1) / (WARM_UP * steps + 1)
+    falling = (steps - step) / (steps * (1 - WARM_UP))
+    return min(rising, falling, 1)
+
+
+class ResumableTrainer(ABC):
+    """A model and its optimiser, whose state is all tensors, so that a checkpoint needs no pickle."""
+
+    model: Any
+    parameters: dict[str, Any]  # those that are trained
+    optimizer: torch.optim.Optimizer
+
+    @abstractmethod
+    def fit(
+        self, batches: Sequence[Sequence[Example]], start: int, after_step: Callable[[float], None]
+    ) -> None:
+        """Train on the batches from `start` on, and pass each step's loss to `after_step`."""
+
+    @abstractmethod
+    def _token_losses(self, examples: Sequence[Example]) -> torch.Tensor:
+        """Return the loss of each target token."""
+
+    @torch.no_grad()
+    def loss(self, batches: Sequence[Sequence[Example]]) -> float:
+        return float(torch.cat([self._token_losses(batch) for batch in batches]).mean())
+
+    def weights(self) -> Weights:
+        return {name: parameter.detach().cpu().clone() for name, parameter in self.parameters.items()}
+
+    def set_weights(self, weights: Weights) -> None:
+        self.model.load_state_dict(weights, strict=False)
+
+    def state(self) -> Weights:
+        """Return the weights and the optimiser's moments, which are all that a run needs to resume."""
+        state = _prefixed("last", self.weights())
+        for index, moments in self.optimizer.state_dict()["state"].items():
+            state |= _prefixed(str(index), {key: value.cpu() for key, value in moments.items()})
+        return state
+
+    def set_state(self, state: Weights) -> None:
+        self.set_weights(_under("last", state))
+        moments = {index: _under(str(index), state) for index in range(len(self.parameters))}
+        self.optimizer.load_state_dict(self.optimizer.state_dict() | {"state": moments})
+
+
+class Trainer(ResumableTrainer):
     def __init__(self, model: Any, device: str, full: bool, seed: int, rank: int = RANK) -> None:
         torch.manual_seed(seed)
         self.device = device
@@ -116,11 +166,9 @@ class Trainer:
         return functional.cross_entropy(logits, labels, reduction="none").float()
 
     def step(self, examples: Sequence[Example], step: int, steps: int) -> float:
-        """Make one update and return the mean token loss. The rate warms up and then decays linearly."""
-        rising = (step + 1) / (WARM_UP * steps + 1)
-        falling = (steps - step) / (steps * (1 - WARM_UP))
+        """Make one update and return the mean token loss."""
         for group, rate in zip(self.optimizer.param_groups, self.peak_rates, strict=True):
-            group["lr"] = rate * min(rising, falling, 1)
+            group["lr"] = rate * schedule(step, steps)
         loss = self._token_losses(examples).mean()
         loss.backward()
         torch.nn.utils.clip_grad_norm_(self.parameters.values(), MAX_GRADIENT_NORM)
@@ -128,27 +176,11 @@ class Trainer:
         self.optimizer.zero_grad()
         return float(loss.detach())
 
-    @torch.no_grad()
-    def loss(self, batches: Sequence[Sequence[Example]]) -> float:
-        return float(torch.cat([self._token_losses(batch) for batch in batches]).mean())
-
-    def weights(self) -> Weights:
-        return {name: parameter.detach().cpu().clone() for name, parameter in self.parameters.items()}
-
-    def set_weights(self, weights: Weights) -> None:
-        self.model.load_state_dict(weights, strict=False)
-
-    def state(self) -> Weights:
-        """Return the weights and the optimiser's moments, which are all that a run needs to resume."""
-        state = _prefixed("last", self.weights())
-        for index, moments in self.optimizer.state_dict()["state"].items():
-            state |= _prefixed(str(index), {key: value.cpu() for key, value in moments.items()})
-        return state
-
-    def set_state(self, state: Weights) -> None:
-        self.set_weights(_under("last", state))
-        moments = {index: _under(str(index), state) for index in range(len(self.parameters))}
-        self.optimizer.load_state_dict(self.optimizer.state_dict() | {"state": moments})
+    def fit(
+        self, batches: Sequence[Sequence[Example]], start: int, after_step: Callable[[float], None]
+    ) -> None:
+        for step in range(start, len(batches)):
+            after_step(self.step(batches[step], step, len(batches)))
 
 
 @dataclass
@@ -175,6 +207,22 @@ class Run:
     rank: int = RANK
     after: "Run | None" = None  # the run whose best weights this one starts from
 
+    auto_class: ClassVar[str] = "AutoModelForCausalLM"
+
+    def load_base(self) -> tuple[Any, Any]:
+        """Return the tokenizer and the model to train."""
+        return pretrained.load(self.base, self.auto_class, attn_implementation="eager")
+
+    def examples(self, tokenizer: Any, pairs: Sequence[Pair], context: int) -> list[Example]:
+        return data.examples(tokenizer, pairs, context)
+
+    def trainer(self, model: Any) -> ResumableTrainer:
+        return Trainer(model, best_device(), self.full, SEED, self.rank)
+
+    def decoder(self, folder: str) -> Decoder:
+        """Load what `save` wrote to that folder."""
+        return Engine(folder if self.full else self.base, best_device())
+
     @property
     def folder(self) -> Path:
         start = self.after.folder.name if self.after else None
@@ -192,9 +240,9 @@ class Run:
 
     def _train(self, checkpoint: Path, state: Weights, history: History, stage: str) -> Weights:
         start = self.after.finish("Pre-training")[0] if self.after else {}
-        tokenizer, model = pretrained.load(self.base, "AutoModelForCausalLM", attn_implementation="eager")
+        tokenizer, model = self.load_base()
         context = data.context_length(model.config)
-        train, dev = (data.examples(tokenizer, pairs, context) for pairs in (self.train, self.dev))
+        train, dev = (self.examples(tokenizer, pairs, context) for pairs in (self.train, self.dev))
         if not (train and dev):
             raise StyleVisError(
                 f"Every {'dev' if train else 'training'} pair has a side of over {data.MAX_SIDE_TOKENS} tokens, "
@@ -203,7 +251,7 @@ class Run:
         batches = data.batches(train, BATCH_TOKENS, self.epochs, SEED)
         dev_batches = data.batches(dev, BATCH_TOKENS, 1, SEED)
         history.steps, history.too_long = len(batches), len(self.train) - len(train)
-        trainer = Trainer(model, best_device(), self.full, SEED, self.rank)
+        trainer = self.trainer(model)
         if state:
             trainer.set_state(state)
         else:
@@ -213,11 +261,12 @@ class Run:
 
         dev_steps = {round(len(batches) * check / DEV_CHECKS) for check in range(1, DEV_CHECKS + 1)}
         interval = FULL_CHECKPOINT_SECONDS if self.full else CHECKPOINT_SECONDS
-        saved_at = time.monotonic()
-        for step in range(history.done, len(batches)):
-            began = time.monotonic()
-            history.train.append((step + 1, round(trainer.step(batches[step], step, len(batches)), 4)))
-            history.done = step + 1
+        saved_at = began = time.monotonic()
+
+        def after_step(train_loss: float) -> None:
+            nonlocal best, saved_at, began
+            history.done += 1
+            history.train.append((history.done, round(train_loss, 4)))
             if history.done in dev_steps:
                 dev_loss = trainer.loss(dev_batches)
                 history.dev.append((history.done, dev_loss))
@@ -233,13 +282,16 @@ class Run:
                 _write(checkpoint, _prefixed("best", best) | trainer.state(), history)
                 saved_at = time.monotonic()
             progress.report(stage, history.done, len(batches), {"train": history.train, "dev": history.dev})
+            began = time.monotonic()
+
+        trainer.fit(batches, history.done, after_step)
         return best
 
     def save(self, folder: Path) -> None:
         """Write the best weights, as a whole model or as a peft adapter in float16, and the content guard."""
         weights, _ = self.finish()
         Guard.learn(self.train).write(folder)
-        tokenizer, model = pretrained.load(self.base, "AutoModelForCausalLM")
+        tokenizer, model = pretrained.load(self.base, self.auto_class)
         if self.full:
             model.load_state_dict(weights, strict=False)  # a tied weight is stored once
             model.save_pretrained(folder)

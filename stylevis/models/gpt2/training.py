@@ -3,13 +3,14 @@
 import json
 import logging
 import tempfile
+from abc import abstractmethod
 from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import replace
 from functools import cached_property
 from itertools import chain
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, ClassVar
 
 import numpy as np
 
@@ -26,9 +27,9 @@ from stylevis.models import training_texts
 from stylevis.models.base import Training
 from stylevis.models.gpt2.card import Gpt2Card, PairStatistics, Recipe, Scores
 from stylevis.models.gpt2.data import DEV_PAIRS, EXTRA_REPEATS, Task, oversample
-from stylevis.models.gpt2.passages import Passage
+from stylevis.models.passages import Passage
 from stylevis.options import Names, Options, option
-from stylevis.runtime import hardware, pretrained, results
+from stylevis.runtime import pretrained, results
 from stylevis.runtime.pretrained import GPT2
 from stylevis.terms import TERMS
 from stylevis.version import SEED
@@ -44,13 +45,10 @@ _SCORING_COST = 0.7  # of a pair, relative to training on it
 log = logging.getLogger(__name__)
 
 
-class Gpt2TrainingOptions(Options):
+class FineTuningOptions(Options):
     pairs: int | None = option(None, "Pairs", "At most this many training pairs of each dataset.", ge=1)
     epochs: int = option(1, "Epochs", "Passes over the pairs.", ge=1)
-    multitask: Names | None = option(None, "Pre-train together with", "Datasets to pre-train with.")
-    base: str = option(GPT2, "Base model", "A causal model's name or folder.", may_be_path=True)
     reverse: bool = option(False, "Reverse", "Go from the target style to the source.")
-    full: bool = option(False, "All weights", "Fine-tune every weight, as the datasets paper does.")
     level: bool = option(
         False,
         "Normalise case and spacing",
@@ -60,16 +58,30 @@ class Gpt2TrainingOptions(Options):
     extra_repeats: int = option(
         EXTRA_REPEATS, "Repeats", "How often an epoch sees each extra pair.", ge=1, on_page=False
     )
-    rank: int = option(8, "Adapter size", "The rank of the LoRA adapter.", ge=1, le=256, on_page=False)
     test_pairs: int = option(500, "Test pairs", "Score it on at most this many pairs.", ge=1, on_page=False)
     device: str | None = option(None, "Device", TERMS["device"], on_page=False)
 
 
-class Gpt2Training(Training):
-    kind = "gpt2"
-    help = "Fine-tune GPT-2 on a paired dataset. Run it again to resume."
-    example = "shakespeare --pairs 2000 --multitask flickr fluency"
-    options = Gpt2TrainingOptions
+class Gpt2TrainingOptions(FineTuningOptions):
+    multitask: Names | None = option(None, "Pre-train together with", "Datasets to pre-train with.")
+    base: str = option(GPT2, "Base model", "A causal model's name or folder.", may_be_path=True)
+    full: bool = option(False, "All weights", "Fine-tune every weight, as the datasets paper does.")
+    rank: int = option(8, "Adapter size", "The rank of the LoRA adapter.", ge=1, le=256, on_page=False)
+
+
+class FineTuning(Training):
+    """Fine-tuning a pretrained model on pairs, scoring it beside copying, and writing its card."""
+
+    card_class: ClassVar[type[Gpt2Card]] = Gpt2Card
+
+    @property
+    @abstractmethod
+    def full(self) -> bool:
+        """Say whether every weight is trained."""
+
+    @abstractmethod
+    def single_run(self) -> "Run":
+        """Return the run on this task alone, after refusing a base that cannot be trained."""
 
     @cached_property
     def task(self) -> Task:
@@ -79,7 +91,7 @@ class Gpt2Training(Training):
 
     @cached_property
     def partners(self) -> list[Task]:
-        asked = self.settings["multitask"] or []
+        asked = self.settings.get("multitask") or []
         names = [name for name in dict.fromkeys(asked) if name != self.dataset.name]
         if asked and not names:
             raise StyleVisError(
@@ -89,13 +101,10 @@ class Gpt2Training(Training):
 
     @property
     def base(self) -> str:
-        base: str = self.settings["base"]
-        if Path(base).is_dir():
-            return str(Path(base).resolve())
-        return GPT2 if base == "gpt2" else base
+        return pretrained.canonical(self.settings["base"])
 
     def default_name(self) -> str:
-        name = f"{self.dataset.name[:55]}-gpt2"
+        name = f"{self.dataset.name[:55]}-{self.kind}"
         if self.task.reverse:
             name += "-reverse"
         if self.partners:
@@ -108,15 +117,19 @@ class Gpt2Training(Training):
             parts.append(training_texts.texts_of(self.task.extra, None))
         return chain(*parts)
 
+    def measured_speed(self) -> float | None:
+        """Return the characters a second of this machine's last run on the same base."""
+        return _measured_speeds().get(f"{self.base}:{self.full}")
+
     def estimate(self) -> str:
-        task, epochs, full = self.task, self.settings["epochs"], self.settings["full"]
+        task, epochs, full = self.task, self.settings["epochs"], self.full
         test_pairs = min(self.settings["test_pairs"], task.dataset.info.splits["test"])
         characters = _mean_length(task) * (task.size * epochs + _SCORING_COST * test_pairs)
         if self.partners:  # the task is trained twice, and the mixture once
             tasks = [task, *self.partners]
             mixture = max(each.size for each in tasks) * sum(map(_mean_length, tasks))
             characters = 2 * characters + mixture * epochs
-        speed = _measured_speeds().get(f"{self.base}:{full}")
+        speed = self.measured_speed()
         minutes = characters / (speed or _CHARACTERS_A_SECOND / (_FULL_SLOWDOWN if full else 1)) / 60
         duration = f"{minutes / 60:.1f} hours" if minutes > 100 else f"{max(1, round(minutes))} min"
         basis = "at the speed of your last run" if speed else "for GPT-2 on two cores"
@@ -125,16 +138,10 @@ class Gpt2Training(Training):
         )
 
     def train(self) -> None:
-        from stylevis.models.gpt2.trainer import Run
-
-        _check_base(self.base)
-        task, settings = self.task, self.settings
+        single, task, settings = self.single_run(), self.task, self.settings
         for partner in self.partners:
             for reason in obstacles_together(task.dataset.info, partner.dataset.info):
                 log.warning("%s is unlikely to help %s: %s.", partner.dataset.name, task.dataset.name, reason)
-        single = Run(
-            self.base, task.train(), task.dev(), settings["epochs"], settings["full"], settings["rank"]
-        )
         multitask = _after_pre_training(single, [task, *self.partners]) if self.partners else None
         scores = _score(single, multitask, task, settings["test_pairs"])
         run = multitask or single
@@ -147,7 +154,9 @@ class Gpt2Training(Training):
 
         progress.report("Writing the card")
         recipe = Recipe(
-            **{name: settings[name] for name in ("epochs", "full", "reverse", "level", "rank")},
+            **{name: settings[name] for name in ("epochs", "reverse", "level")},
+            full=run.full,
+            rank=run.rank,
             base=self.base,
             pairs=task.size - history.too_long,
             extra_pairs=len(task.extra or ()),
@@ -156,7 +165,7 @@ class Gpt2Training(Training):
         )
         sample = task.rows("train", FEATURE_SAMPLE)
         sides = ("target", "source") if task.reverse else ("source", "target")
-        card = Gpt2Card(
+        card = self.card_class(
             **self.card_fields(),
             settings=recipe,
             scores=scores,
@@ -167,6 +176,24 @@ class Gpt2Training(Training):
         with self.saving() as folder:
             run.save(folder)
             card.write(folder)
+
+
+class Gpt2Training(FineTuning):
+    kind = "gpt2"
+    help = "Fine-tune GPT-2 on a paired dataset. Run it again to resume."
+    example = "shakespeare --pairs 2000 --multitask flickr fluency"
+    options = Gpt2TrainingOptions
+
+    @property
+    def full(self) -> bool:
+        return bool(self.settings["full"])
+
+    def single_run(self) -> "Run":
+        from stylevis.models.gpt2.trainer import Run
+
+        _check_base(self.base)
+        task, settings = self.task, self.settings
+        return Run(self.base, task.train(), task.dev(), settings["epochs"], self.full, settings["rank"])
 
 
 def _check_base(base: str) -> None:
@@ -219,15 +246,14 @@ def _score(single: "Run", multitask: "Run | None", task: Task, test_pairs: int) 
 
 def _system(run: "Run", inputs: list[str], stage: str) -> System:
     """Finish a run, and transfer the inputs as a user would: sentence by sentence, with the weights as saved."""
-    from stylevis.models.gpt2.engine import Engine
 
     def compute() -> System:
         with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
             run.save(Path(folder))
             passages = [Passage(Path(folder), text) for text in inputs]
-            engine = Engine(folder if run.full else run.base, hardware.best_device())
+            engine = run.decoder(folder)
             engine.run([sentence for passage in passages for sentence in passage.sentences], "Scoring")
-        return System(run.folder.name, [passage.output() for passage in passages])
+        return System(run.folder.name, [passage.rewrite().output for passage in passages])
 
     run.finish(stage)
     return results.cached(System, results.key(run.folder.name, inputs), compute)

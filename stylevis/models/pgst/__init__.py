@@ -123,6 +123,14 @@ class PgstOptions(Options):
     )
 
 
+class NoThesaurusOptions(PgstOptions):
+    """The options outside English, where careful mode has no synonyms and so changes almost nothing."""
+
+    mode: Literal["careful", "paper"] = option(
+        "paper", "Mode", TERMS["mode"], labels=("Careful", "As published")
+    )
+
+
 class PgstEvaluationOptions(Options):
     sweep: bool = option(
         False, "Both modes, and every strength", "Score paper mode and five strengths too.", start=True
@@ -156,6 +164,10 @@ class PgstModel(TransferModel):
     rank = 2
     options = PgstOptions
     evaluation_options = PgstEvaluationOptions
+
+    def __post_init__(self) -> None:
+        if self.card.language != "en":
+            object.__setattr__(self, "options", NoThesaurusOptions)
 
     def engine(self) -> "PgstEngine":
         from stylevis.models.pgst import engine

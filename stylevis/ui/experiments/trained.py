@@ -1,6 +1,7 @@
 """The trained models of each kind. Each function draws one kind's, and returns the page's finding."""
 
 from collections.abc import Callable, Sequence
+from pathlib import Path
 from typing import Any
 
 import pandas as pd
@@ -10,6 +11,7 @@ from stylevis.charts import models as charts
 from stylevis.datasets.dataset import Info
 from stylevis.errors import counted
 from stylevis.models.base import TransferModel
+from stylevis.models.checkpoints import CheckpointModel, Seq2SeqModel
 from stylevis.models.gpt2 import Gpt2Model
 from stylevis.models.pgst import PgstModel, comparisons
 from stylevis.models.prompted import PromptedModel
@@ -72,6 +74,32 @@ def _gpt2(models: Sequence[Gpt2Model], info: Info) -> str:
         f"Published: Table 2 of “{PAPER}”",
         "That paper fine-tunes every weight on whole datasets, and gives no copy baseline.",
     )
+    return _curves_and_finding(models) or (
+        "Fine-tune GPT-2 on a dataset, alone or after training on several together, and see which does better."
+    )
+
+
+def _seq2seq(models: Sequence[Seq2SeqModel], info: Info) -> str:
+    rows = [
+        _named(model)
+        | {
+            "base": Path(model.card.settings.base).name,
+            "pairs": model.card.settings.pairs,
+            "copy": model.card.scores.copy_bleu.value,
+            "BLEU": model.card.scores.bleu.value,
+            "gain over copy": f"{model.card.scores.gain:+.1f}",
+        }
+        for model in models
+    ]
+    _table("seq2seq-runs", rows)
+    return (
+        _curves_and_finding(models)
+        or "Fine-tune an encoder-decoder, such as T5 or BART, on a dataset's pairs."
+    )
+
+
+def _curves_and_finding(models: Sequence[Gpt2Model | Seq2SeqModel]) -> str:
+    """Draw a chosen model's loss curve, and return how the user's own models scored, if there are any."""
     if curves := {model.card.name: model.card.curves for model in models if model.card.curves}:
         text.heading("Loss curve")
         name = st.selectbox(
@@ -81,7 +109,7 @@ def _gpt2(models: Sequence[Gpt2Model], info: Info) -> str:
     if trained := [model.card for model in models if not model.is_starter]:
         better = sum(card.scores.gain.low > 0 for card in trained)
         return f"You have trained {counted(len(trained), 'model')}, with {better} significantly better than copying."
-    return "Fine-tune GPT-2 on a dataset, alone or after training on several together, and see which does better."
+    return ""
 
 
 def _gpt2_row(model: Gpt2Model) -> dict[str, object]:
@@ -165,11 +193,33 @@ def _prompted(models: Sequence[PromptedModel], info: Info) -> str:
     return f"You have connected {counted(len(models), 'language model')}. Each is asked for a style in words."
 
 
+def _checkpoints(models: Sequence[CheckpointModel], info: Info) -> str:
+    if not models:
+        return (
+            "The owner can connect a Hugging Face checkpoint from a terminal. It then runs on this machine."
+        )
+    rows = [
+        {
+            "model": card.name,
+            "style": card.styles[1],
+            "checkpoint": Path(card.checkpoint).name
+            if Path(card.checkpoint).is_absolute()
+            else card.checkpoint,
+            "prefix": card.prefix or None,
+        }
+        for card in (model.card for model in models)
+    ]
+    _table("checkpoints", rows)
+    return f"You have connected {counted(len(models), 'checkpoint')}. Each runs on this machine."
+
+
 _VIEWS: dict[type[TransferModel], Callable[[Any, Info], str]] = {
     Gpt2Model: _gpt2,
     PgstModel: _pgst,
     RuleModel: _rules,
     PromptedModel: _prompted,
+    Seq2SeqModel: _seq2seq,
+    CheckpointModel: _checkpoints,
 }
 
 

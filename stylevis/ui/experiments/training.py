@@ -12,7 +12,7 @@ from stylevis.jobs import Job
 from stylevis.models import store
 from stylevis.models.base import Training
 from stylevis.models.gpt2.data import Task
-from stylevis.models.gpt2.training import Gpt2Training
+from stylevis.models.gpt2.training import FineTuning, Gpt2Training
 from stylevis.models.pgst import PgstTraining
 from stylevis.models.pgst.card import ROWS
 from stylevis.options import Schema
@@ -42,14 +42,15 @@ def form(kind: type[Training], dataset: Dataset) -> None:
 def _options(kind: type[Training], dataset: Dataset) -> Schema:
     """Return the kind's options, with the choices and limits that this dataset leaves."""
     schema = kind.options.described()
-    if kind is Gpt2Training:
+    if issubclass(kind, FineTuning):
         available, (source, target) = Task(dataset).size, dataset.info.styles
-        others = [info for info in state.infos() if info.name != dataset.name]
         schema["pairs"] |= {"maximum": available, "start": min(USUAL_PAIRS, available)}
+        schema["reverse"]["description"] = f"Go from {target} to {source}."
+    if kind is Gpt2Training:
+        others = [info for info in state.infos() if info.name != dataset.name]
         schema["multitask"]["enum"] = [
             info.name for info in others if not obstacles_together(dataset.info, info)
         ]
-        schema["reverse"]["description"] = f"Go from {target} to {source}."
     if kind is PgstTraining:
         available = max(1, dataset.info.splits["train"])
         schema["rows"] |= {"maximum": available, "start": min(ROWS, available)}

@@ -1,7 +1,9 @@
 """Why a model wrote what it did: its rules, each word's candidates, or a comparison with its training pairs."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from html import escape
+from pathlib import Path
 
 import pandas as pd
 import plotly.graph_objects as go
@@ -41,7 +43,7 @@ def explain(model: TransferModel, mode: str, rewrite: Rewrite | None) -> None:
         notes = [*card.cautions(), card.accuracy()]
         if card.language != "en":
             notes.append(
-                "It opens with the published method, since careful mode has synonyms only for English."
+                "The published method is its default, since careful mode has synonyms only for English."
             )
         text.notice(" ".join(notes))
     if rewrite and isinstance(card, Gpt2Card):
@@ -175,6 +177,8 @@ def _beside_pairs(card: Gpt2Card, digest: str, rewrite: Rewrite) -> None:
                 text.note(
                     "No feature moved." if moved is None else "In a short text, one word moves a feature far."
                 )
+    if Path(card.settings.base).is_absolute():  # a folder's place is the owner's business
+        card = replace(card, settings=replace(card.settings, base=Path(card.settings.base).name))
     text.note(*card.readme().splitlines()[2:-1])
 
 

@@ -1,9 +1,11 @@
 """Choosing models and a text, and showing the outputs as they stream in side by side."""
 
+import logging
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from html import escape
+from pathlib import Path
 from typing import Literal, get_origin
 
 import streamlit as st
@@ -15,16 +17,18 @@ from stylevis.jobs import Job
 from stylevis.language.diff import word_diff
 from stylevis.models import instant, store
 from stylevis.models.base import TransferModel
-from stylevis.models.pgst.card import PgstCard
 from stylevis.models.requests import Request, Rewrite
-from stylevis.options import Schema, Settings
+from stylevis.options import Settings
 from stylevis.runtime import pretrained, remote
-from stylevis.runtime.tickets import Ticket, TicketState
+from stylevis.runtime.tickets import CANCELLED, Ticket, TicketState, failure
 from stylevis.ui.common import access, options, rows, state, text, work
 from stylevis.ui.playground import explanations, link
 from stylevis.workshop import limits
 
 MAX_CHARACTERS, REMEMBERED = 5_000, 24
+POLL_SECONDS = 0.25
+ABANDONED_SECONDS = 15  # with no page asking after a request
+log = logging.getLogger(__name__)
 # Shared, since a whole room opens the page on the same sentence.
 _examples: dict[object, Ticket[Rewrite]] = {}
 
@@ -50,7 +54,13 @@ class Chosen:
 
     def submit(self, request: Request, owner: str = "") -> Ticket[Rewrite]:
         start = partial(self.model.submit, replace(request, may_be_cached=False), self.settings, owner)
-        return remote.submit(start) if self.model.needs_worker else start()
+        try:
+            ticket = remote.submit(start) if self.model.needs_worker else start()
+        except StyleVisError as error:
+            ticket = Ticket()
+            ticket.update(failure(error))
+        ticket.cancel_when_abandoned(ABANDONED_SECONDS)
+        return ticket
 
 
 def on_offer() -> dict[str, Callable[[], TransferModel]]:
@@ -76,16 +86,9 @@ def missing_models(known: Collection[str]) -> str:
     return f"No model here is called {listed(gone)}: it may have been removed, or hidden by the host."
 
 
-def _options(model: TransferModel) -> Schema:
-    schema = model.options.described()
-    if isinstance(model.card, PgstCard) and model.card.language != "en":
-        schema["mode"]["start"] = "paper"
-    return schema
-
-
 def settings(models: Sequence[TransferModel]) -> list[Chosen]:
     """Draw the controls that these models have."""
-    given = options.controls(*map(_options, models), in_url=True)
+    given = options.controls(*(model.options.described() for model in models), in_url=True)
     styles = list(
         dict.fromkeys(style for model in models if model.goes_both_ways for style in model.card.styles)
     )
@@ -117,13 +120,21 @@ def say_where_text_goes(every: Sequence[Chosen]) -> None:
             )
 
 
-def is_ready(every: Sequence[Chosen]) -> bool:
-    """Download the pretrained models that these run on, the first time that one is used."""
-    needed = (name for chosen in every for name in chosen.model.downloads(chosen.settings))
-    if absent := next((name for name in needed if not pretrained.on_disk(name)), None):
-        text.notice(f"{absent} is downloaded once, on first use.")
-        work.need(Job.of(partial(fetch, base=absent)))
-    return not absent
+def ready(every: Sequence[Chosen]) -> list[Chosen]:
+    """Return those that can run, and download the pretrained models that the others lack."""
+    absent = [
+        # A folder that has gone cannot be downloaded, and its model's column will say so.
+        [
+            name
+            for name in chosen.model.downloads(chosen.settings)
+            if not (Path(name).is_absolute() or pretrained.on_disk(name))
+        ]
+        for chosen in every
+    ]
+    if first := next((name for names in absent for name in names), None):
+        text.notice(f"{first} is downloaded once, on first use.")
+        work.need(Job.of(partial(fetch, base=first)))
+    return [chosen for chosen, names in zip(every, absent, strict=True) if not names]
 
 
 def source(every: Sequence[Chosen]) -> tuple[str, bool]:
@@ -173,7 +184,7 @@ def _ticket(chosen: Chosen, source: str, again: bool) -> Ticket[Rewrite] | None:
     key = repr((model.digest, source, chosen.settings, chosen.target, sorted(picks.items())))
     answer = tickets[key].answer() if key in tickets else None
     if model.destination() and not again:
-        return tickets.get(key)
+        return None if answer and answer.error == CANCELLED else tickets.get(key)
     has_failed = answer and (answer.error or (answer.result and answer.result.failure))
     if answer is None or (answer.done and (has_failed or (again and is_random))):
         access.spend(limits.TRANSFERS)
@@ -202,36 +213,78 @@ def _meanwhile(answer: TicketState[Rewrite]) -> str:
 
 
 def side_by_side(every: Sequence[Chosen], source: str, again: bool, below: DeltaGenerator) -> None:
-    asked, tickets, places = [], [], []
+    """Draw a column for each model, and finish each as soon as its own answer comes."""
+    columns = []
     for chosen, column in zip(every, st.columns(len(every), border=True), strict=True):
-        ticket, card = _ticket(chosen, source, again), chosen.model.card
-        with column:
+        card = chosen.model.card
+        with column, text.explaining():
             text.note(f"{card.name}: {(' ↔ ' if chosen.model.goes_both_ways else ' → ').join(card.styles)}")
-            if ticket is None:
+            if ticket := _ticket(chosen, source, again):
+                columns.append(_Column(chosen, ticket, st.empty(), below.container()))
+            else:
                 text.paragraph(f"Press Transfer to send this text to {chosen.model.destination()}.")
-                continue
-            asked.append(chosen)
-            tickets.append(ticket)
-            places.append(st.empty())
-    shown = [""] * len(asked)
-    while not all(ticket.answer(0.25).done for ticket in tickets):
+    _cancel_all_but([column.ticket for column in columns])
+    while columns:
+        columns[0].ticket.answer(POLL_SECONDS)
         st.session_state.get("tickets")  # a point at which Streamlit can stop this run for a newer one
-        for at, ticket in enumerate(tickets):
-            if (now := _meanwhile(ticket.answer())) != shown[at]:
-                places[at].html(now)
-                shown[at] = now
-    for place, chosen, ticket in zip(places, asked, tickets, strict=True):
-        with place.container(), text.explaining():
-            _result(chosen.model, ticket.answer().checked())
-            text.note(ticket.answer().status)
-    with below:
-        for chosen, ticket in zip(asked, tickets, strict=True):
-            explanations.explain(chosen.model, chosen.mode, ticket.answer().result)
+        finished = [column for column in columns if column.draw()]
+        for column in finished:
+            column.explain()
+            columns.remove(column)
+
+
+def _cancel_all_but(wanted: Sequence[Ticket[Rewrite]]) -> None:
+    """Free the places of this visitor's earlier requests."""
+    tickets = st.session_state.get("tickets", {})
+    for key, ticket in list(tickets.items()):
+        if ticket not in wanted and not ticket.answer().done:
+            tickets.pop(key).cancel()
+
+
+@dataclass(eq=False)
+class _Column:
+    chosen: Chosen
+    ticket: Ticket[Rewrite]
+    place: DeltaGenerator
+    below: DeltaGenerator
+    shown: str = ""
+
+    def draw(self) -> bool:
+        """Draw what there is so far, and say whether that is the whole answer."""
+        answer = self.ticket.answer()
+        if answer.done:
+            with self.place.container(), text.explaining():
+                _result(self.chosen.model, _checked(self.chosen.model, answer))
+                text.note(answer.status)
+        elif (now := _meanwhile(answer)) != self.shown:
+            self.place.html(now)
+            self.shown = now
+        return answer.done
+
+    def explain(self) -> None:
+        rewrite = self.ticket.answer().result
+        with self.below:
+            explanations.explain(
+                self.chosen.model, self.chosen.mode, None if rewrite and rewrite.failure else rewrite
+            )
+
+
+def _checked(model: TransferModel, answer: TicketState[Rewrite]) -> Rewrite:
+    """Return the rewrite, or raise its failure in words for this visitor.
+
+    An error or a server's reply may name a path, a key's variable or a remedy that only the owner can apply.
+    """
+    if answer.result and not answer.result.failure:
+        return answer.result
+    cause = answer.result.failure if answer.result else answer.error
+    is_about_the_text = answer.result and not model.destination()
+    if access.is_host() or is_about_the_text or cause == CANCELLED:
+        raise StyleVisError(cause)
+    log.warning("%s failed for a participant: %s", model.card.name, cause)
+    raise StyleVisError(f"{model.card.name} could not rewrite this text. Try again, or tell the host.")
 
 
 def _result(model: TransferModel, rewrite: Rewrite) -> None:
-    if rewrite.failure:
-        raise StyleVisError(rewrite.failure)
     before = rows.marked(word_diff(rewrite.text, rewrite.output)[0], "del")
     st.html(f'<p class="sv-note sv-text" dir="auto">{before}</p>')
     for output in rewrite.outputs:

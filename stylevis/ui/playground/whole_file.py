@@ -1,7 +1,6 @@
 """Sending a whole file through the playground's models."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from pathlib import PurePath
 
 import pandas as pd
@@ -9,9 +8,10 @@ import streamlit as st
 
 from stylevis.datasets.readers.decoding import text_lines
 from stylevis.errors import StyleVisError, counted, listed
-from stylevis.models.requests import Request, Rewrite
+from stylevis.models.lines import Lines
+from stylevis.models.requests import Request
 from stylevis.ui.common import show, text
-from stylevis.ui.playground.transfers import Chosen
+from stylevis.ui.playground.transfers import POLL_SECONDS, Chosen
 
 MAX_LINES = 2_000
 LINES_AT_ONCE = 16  # so that other people's sentences get their turn
@@ -27,27 +27,47 @@ def form(every: Sequence[Chosen]) -> None:
             f"{upload.name} has {counted(sum(bool(each.strip()) for each in texts), 'line')} of text. "
             f"This page takes 1 to {MAX_LINES:,} lines, so cut a longer file into parts."
         )
+    running = []
     for chosen in every:
-        name = chosen.model.card.name
-        text.heading(name)
-        if not _may_send(chosen, upload.file_id):
-            continue
-        rewrites = _rewrites(chosen, texts, upload.file_id)
-        if failed := [number for number, rewrite in enumerate(rewrites, 1) if rewrite.failure]:
-            message = f"These lines got no output, and are blank: {listed(failed)}. {rewrites[failed[0] - 1].failure}"
-            text.notice(message, "error")
-        st.download_button(
-            "The outputs, line for line",
-            "".join(f"{rewrite.output}\n" for rewrite in rewrites),
-            f"{PurePath(upload.name).stem}.{name}.txt",
-            key=f"outputs:{name}",
-            on_click="ignore",
-            icon=":material/download:",
+        text.heading(chosen.model.card.name)
+        if _may_send(chosen, upload.file_id):
+            running.append((chosen.model.card.name, _lines(chosen, texts, upload.file_id), st.empty()))
+    while running:
+        for name, lines, place in list(running):
+            lines.advance(POLL_SECONDS / len(running))
+            if lines.remaining:
+                done = len(texts) - lines.remaining
+                place.progress(done / len(texts), f"{done:,} of {len(texts):,} lines")
+            else:
+                running.remove((name, lines, place))
+                with place.container():
+                    _outputs(name, lines, PurePath(upload.name).stem)
+
+
+def _outputs(name: str, lines: Lines, stem: str) -> None:
+    rewrites = lines.answered()
+    if failed := [number for number, rewrite in enumerate(rewrites, 1) if rewrite.failure]:
+        message = (
+            f"These lines got no output, and are blank: {listed(failed)}. {rewrites[failed[0] - 1].failure}"
         )
-        table = pd.DataFrame([rewrite.outputs for rewrite in rewrites])
-        table.columns = pd.Index(["output", *(f"alternative {number}" for number in table.columns[1:])])
-        table.insert(0, "input", texts)
-        show.table(table.assign(warnings=[" ".join(each.warnings) for each in rewrites]), f"{name}-transfers")
+        text.notice(message, "error")
+        st.button(
+            "Try those lines again", key=f"retry:{name}", on_click=lines.retry, icon=":material/replay:"
+        )
+    st.download_button(
+        "The outputs, line for line",
+        "".join(f"{rewrite.output}\n" for rewrite in rewrites),
+        f"{stem}.{name}.txt",
+        key=f"outputs:{name}",
+        on_click="ignore",
+        icon=":material/download:",
+    )
+    table = pd.DataFrame([rewrite.outputs for rewrite in rewrites])
+    table.columns = pd.Index(["output", *(f"alternative {number}" for number in table.columns[1:])])
+    table.insert(0, "input", list(lines.texts))
+    if failed:
+        table["failure"] = [rewrite.failure for rewrite in rewrites]
+    show.table(table.assign(warnings=[" ".join(each.warnings) for each in rewrites]), f"{name}-transfers")
 
 
 def _may_send(chosen: Chosen, file_id: str) -> bool:
@@ -62,19 +82,21 @@ def _may_send(chosen: Chosen, file_id: str) -> bool:
     return key in allowed
 
 
-def _rewrites(chosen: Chosen, texts: Sequence[str], file_id: str) -> list[Rewrite]:
-    """Rewrite each line. Rewrites are kept as they come, so that another control does not restart them."""
-    cache, name = st.session_state.setdefault("file_rewrites", {}), chosen.model.card.name
+def _lines(chosen: Chosen, texts: Sequence[str], file_id: str) -> Lines:
+    """Return the file's lines on their way. They are kept, so that another control does not restart them."""
+    kept, name = st.session_state.setdefault("file_lines", {}), chosen.model.card.name
     key = (file_id, chosen.model.digest, chosen.settings, chosen.target)
-    if cache.get(name, [None])[0] != key:
-        cache[name] = key, []
-    rewrites: list[Rewrite] = cache[name][1]
-    bar = st.empty()
-    while len(rewrites) < len(texts):
-        bar.progress(len(rewrites) / len(texts), f"Line {len(rewrites) + 1:,} of {len(texts):,}")
-        batch = [
-            chosen.submit(Request(each, chosen.target)) for each in texts[len(rewrites) :][:LINES_AT_ONCE]
-        ]
-        rewrites += [replace(ticket.answer(None).checked(), slots=None) for ticket in batch]
-    bar.empty()
-    return rewrites
+    if name in kept and kept[name][0] != key:
+        kept.pop(name)[1].give_up("Another file or setting took its place.")
+    if name not in kept:
+        kept[name] = (
+            key,
+            Lines(
+                texts,
+                lambda each: chosen.submit(Request(each, chosen.target)),
+                LINES_AT_ONCE,
+                keeps_slots=False,
+            ),
+        )
+    lines: Lines = kept[name][1]
+    return lines

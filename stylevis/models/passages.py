@@ -2,12 +2,14 @@
 
 import textwrap
 import threading
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from stylevis.language.sentences import pieces
 from stylevis.models import guard
 from stylevis.models.guard import Guard
+from stylevis.models.requests import Rewrite
 
 
 @dataclass(eq=False)
@@ -22,6 +24,8 @@ class Sentence:
     outputs: list[str] = field(default_factory=list)
     problem: str = ""
     loss: str = ""
+    caution: str = ""  # about the source
+    failure: str = ""  # why it has no output
     error: Exception | None = None
     done: threading.Event = field(default_factory=threading.Event)
 
@@ -37,6 +41,15 @@ class Sentence:
         """Leave the sentence unchanged, and record why."""
         self.problem = problem
         self.finish([self.source])
+
+    def refuse(self, failure: str) -> None:
+        """Record why there is no output, which fails the whole passage."""
+        self.failure = failure
+        self.done.set()
+
+    @property
+    def quoted(self) -> str:
+        return f"“{textwrap.shorten(self.source[:200], 50, placeholder='…')}”"
 
     def fail(self, error: Exception) -> None:
         self.error = error
@@ -93,10 +106,18 @@ class Passage:
         most = max((len(sentence.outputs) for sentence in self.sentences), default=1)
         return list(dict.fromkeys(map(self.output, range(most))))
 
+    def rewrite(self, warnings: Sequence[str] = ()) -> Rewrite:
+        """Return the finished text, with those warnings before its own."""
+        if failed := next((sentence for sentence in self.sentences if sentence.failure), None):
+            return Rewrite(self.text, [""], failure=f"{failed.quoted} {failed.failure}.")
+        return Rewrite(self.text, self.outputs(), [*warnings, *self.warnings()])
+
     def warnings(self) -> list[str]:
         found = []
         for sentence in self.sentences:
-            quoted = f"“{textwrap.shorten(sentence.source[:200], 50, placeholder='…')}”"
+            quoted = sentence.quoted
+            if sentence.caution:
+                found.append(f"{quoted} {sentence.caution}.")
             words = len(sentence.source.split())
             if sentence.problem:
                 found.append(f"{quoted} {sentence.problem}, so it is left as it was.")

@@ -1,35 +1,49 @@
-"""One thread owns each loaded base model, and serves every user's sentences from it in shared passes."""
+"""One thread owns each loaded language model, and serves every user's sentences from it in shared passes."""
 
-import atexit
 import logging
-import os
-import threading
-from typing import TYPE_CHECKING
+from collections.abc import Callable, Sequence
+from typing import Any, Protocol
 
 from stylevis.errors import StyleVisError
-from stylevis.models.gpt2.passages import Passage, Sentence
+from stylevis.models.passages import Passage, Sentence
 from stylevis.models.requests import Rewrite
-from stylevis.runtime import hardware
-from stylevis.runtime.tickets import FairQueue, Ticket, TicketState, failure
+from stylevis.runtime import hardware, worker
+from stylevis.runtime.tickets import CANCELLED, Ticket, TicketState, failure
 
-if TYPE_CHECKING:
-    from stylevis.models.gpt2.engine import Engine
-
-MAX_LOADED = 2
 MAX_ACTIVE = 16  # a larger batch is little faster, and makes a newcomer wait for a place
 _DEVICES = {"cpu": "the CPU", "cuda": "the GPU (CUDA)", "mps": "the GPU (Apple MPS)"}
 log = logging.getLogger(__name__)
 
 
-class Server:
-    def __init__(self, base: str, device: str | None = None) -> None:
-        self.base = base
+class Decoder(Protocol):
+    """A loaded model that decodes sentences. Each item of `active` has a `sentence`."""
+
+    device: str
+    rounded: bool
+    active: list[Any]
+
+    def admit(self, sentence: Sentence) -> None: ...
+
+    def step(self) -> None: ...
+
+    def run(self, sentences: Sequence[Sentence], stage: str = ...) -> None: ...
+
+
+class Server(worker.Lane[Sentence]):
+    def __init__(
+        self, name: str, load: Callable[[str], Decoder], size: int = 0, device: str | None = None
+    ) -> None:
+        """`load` takes the device, and is called in the server's thread."""
+        super().__init__(name, size)
+        self.load = load
         self.device = device
         self.fell_back = False
-        self.queue: FairQueue[Sentence] = FairQueue()
-        self._engine: Engine | None = None
-        self._thread = threading.Thread(target=self._serve, name=f"serving {base}", daemon=True)
-        self._thread.start()
+        self._engine: Decoder | None = None
+
+    def submit(self, passage: Passage, warnings: list[str], owner: str) -> Ticket[Rewrite]:
+        for sentence in passage.sentences:
+            self.queue.put(sentence, owner)
+        return _Streaming(passage, self, warnings, owner)
 
     @property
     def description(self) -> str:
@@ -40,18 +54,13 @@ class Server:
         precision = ", in half precision" if self._engine.rounded else ""
         return f"Running on {_DEVICES[self._engine.device]}{precision}."
 
-    def close(self, wait: bool = False) -> None:
-        """Stop once the waiting sentences are answered."""
-        self.queue.close()
-        if wait:
-            self._thread.join()
-
-    def _serve(self) -> None:
+    def serve(self) -> None:
         taken: list[Sentence] = []
         while True:
             if not taken:
                 first = self.queue.get()
                 if first is None:
+                    self._engine = None
                     return
                 taken = [first]
             try:
@@ -64,17 +73,17 @@ class Server:
                     self._admit(more)
                     if more.done.is_set():  # it took the plain path, and the others have waited for it
                         break
+                # A sentence that is done while it is active has been cancelled.
+                engine.active = [each for each in engine.active if not each.sentence.done.is_set()]
                 engine.step()
                 taken = [sentence for sentence in taken if not sentence.done.is_set()]
             except Exception as error:  # whatever it is, the people who wait must hear of it
                 taken = self._recover(error, [sentence for sentence in taken if not sentence.done.is_set()])
 
-    def _loaded(self) -> "Engine":
-        from stylevis.models.gpt2.engine import Engine
-
+    def _loaded(self) -> Decoder:
         if self._engine is None:
             self.device = self.device or hardware.best_device()
-            self._engine = Engine(self.base, self.device, rounded=bool(os.environ.get(hardware.ROUNDED)))
+            self._engine = self.load(self.device)
         return self._engine
 
     def _admit(self, sentence: Sentence) -> None:
@@ -99,8 +108,10 @@ class Server:
 class _Streaming(Ticket[Rewrite]):
     """A ticket that reads the passage's progress whenever it is asked."""
 
-    def __init__(self, passage: Passage, server: Server, warnings: list[str]) -> None:
+    def __init__(self, passage: Passage, server: Server, warnings: list[str], owner: str) -> None:
+        super().__init__()
         self.passage = passage
+        self.owner = owner
         self.server = server
         self.warnings = warnings
         self.preview = "" if passage.by_rules() == passage.text else passage.by_rules()
@@ -109,7 +120,7 @@ class _Streaming(Ticket[Rewrite]):
         passage = self.passage
         try:
             if passage.wait(wait):
-                rewrite = Rewrite(passage.text, passage.outputs(), [*self.warnings, *passage.warnings()])
+                rewrite = passage.rewrite(self.warnings)
                 return TicketState(done=True, result=rewrite, status=self.server.description)
         except Exception as error:
             return failure(error)
@@ -121,28 +132,8 @@ class _Streaming(Ticket[Rewrite]):
             preview=self.preview,
         )
 
-
-_servers: dict[tuple[str, ...], Server] = {}  # the one used longest ago first
-_lock = threading.Lock()
-
-
-def submit(base: str, version: str, passage: Passage, warnings: list[str], owner: str) -> Ticket[Rewrite]:
-    key = (base, version, hardware.asked())
-    with _lock:
-        server = _servers.pop(key) if key in _servers else Server(base)
-        _servers[key] = server
-        if len(_servers) > MAX_LOADED:
-            _servers.pop(next(iter(_servers))).close()
-        for sentence in passage.sentences:
-            server.queue.put(sentence, owner)
-    return _Streaming(passage, server, warnings)
-
-
-@atexit.register
-def shut_down() -> None:
-    """Stop the servers, since Python aborts if it exits while a thread is inside torch."""
-    with _lock:
-        while _servers:
-            _, server = _servers.popitem()
-            server.queue.clear()
-            server.close(wait=True)
+    def cancel(self) -> None:
+        for sentence in self.passage.sentences:
+            if not sentence.done.is_set():
+                sentence.fail(StyleVisError(CANCELLED))
+                self.server.queue.remove(sentence, self.owner)
