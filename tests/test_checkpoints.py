@@ -20,7 +20,7 @@ from tests import samples, tiny_gpt2
 from tests.pages import open_page, words_on
 
 STORED = Path(__file__).parent / "homes" / "seq2seq-format-1"
-TRAINED = STORED / "models" / "toy-seq2seq"
+TRAINED = STORED / "models" / "toy-seq2seq-4512c4c2"
 TEXT, FRENCH = "red fox eats cat", "rouge renard mange chat"
 
 
@@ -55,7 +55,7 @@ def test_a_resumed_run_equals_an_unbroken_one(tmp_path, cache):
         with pytest.raises(KeyboardInterrupt):
             training.finish()
         resumed, after = training.finish()
-    assert steps == list(range(1, history.steps + 1)) and after.train == history.train
+    assert steps == list(range(1, history.steps + 1)) and dict(after.train) == dict(history.train)
     assert all(torch.allclose(resumed[name], unbroken[name]) for name in unbroken)
 
 
@@ -105,15 +105,15 @@ def test_a_causal_model_reads_its_prefix_or_its_chat_template(tmp_path):
 
 
 def test_a_padded_batch_of_a_causal_model_gives_what_each_gives_alone(tmp_path):
-    generator = Generator(str(tiny_gpt2.save(tmp_path, positions=128)), "cpu")
-    generator.ends = list(range(12))  # an untrained model then stops soon
+    generator = Generator(str(tiny_gpt2.save(tmp_path, positions=128)), "cpu", "dog {text}")
+    generator._text = lambda tokens: generator.tokenizer.decode(tokens[:1])  # an untrained model never ends
     texts = ["red", "blue dog runs", "green cat sits red fox eats", *tiny_gpt2.WORDS]
     together, alone = ([Sentence(tmp_path, text) for text in texts] for _ in range(2))
     generator.run(together)
     for sentence in alone:
         generator.run([sentence])
     assert [each.outputs for each in together] == [each.outputs for each in alone]
-    assert any(each.outputs for each in alone)
+    assert len({tuple(each.outputs) for each in alone}) > 1
 
 
 def test_pickles_remote_code_and_models_that_cannot_write_are_refused(tmp_path):
@@ -133,6 +133,7 @@ def test_pickles_remote_code_and_models_that_cannot_write_are_refused(tmp_path):
     assert "custom code" in refusal(custom) and not (tmp_path / "ran").exists()
     transformers.BertConfig(architectures=["BertForMaskedLM"]).save_pretrained(tmp_path / "bert")
     assert "does not write text" in refusal(tmp_path / "bert")
+    assert "no folder" in refusal(tmp_path / "gone")
     assert "mine" not in models.every()
 
 

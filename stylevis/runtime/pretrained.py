@@ -95,6 +95,8 @@ def locate(name: str) -> Path:
 
     if folder := on_disk(name):
         return folder
+    if Path(name).is_absolute():
+        raise StyleVisError(f"There is no folder {name}. Check the path, or put the model back there.")
     try:
         if paths.offline():
             raise OSError("STYLEVIS_OFFLINE is set")
