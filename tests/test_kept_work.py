@@ -46,7 +46,7 @@ def results():
 def workshop(monkeypatch):
     """Hold a workshop, and say who is looking. No model is downloaded or run."""
     monkeypatch.setenv(room.VARIABLE, "http://127.0.0.1:8501")
-    monkeypatch.setattr("stylevis.ui.playground.transfers.is_ready", lambda orders: True)
+    monkeypatch.setattr("stylevis.ui.playground.transfers.ready", lambda chosen: chosen)
     monkeypatch.setattr("stylevis.ui.playground.transfers.side_by_side", lambda *_: st.stop())
     room.save(room.Room.new())
     return lambda name, is_host=False: monkeypatch.setattr(access, "person", lambda: Person(name, is_host))

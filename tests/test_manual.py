@@ -21,6 +21,7 @@ SMALLER = {
     "evaluate": {"--sample": "4"},
     "study": {"--texts": "2", "--decks": "1"},
     "train gpt2": {"--pairs": "20", "--test-pairs": "2", "--base": "tiny"},
+    "train seq2seq": {"--pairs": "20", "--test-pairs": "2", "--base": "tiny-t5"},
     "train pgst": {"--epochs": "1"},
 }
 
@@ -33,6 +34,8 @@ def commands_of(page):
 
 def smaller(words):
     options = SMALLER.get(" ".join(words[:2]), SMALLER.get(words[0], {}))
+    if "--checkpoint" in words:
+        options = {"--checkpoint": "tiny-t5"}
     for flag, value in options.items():
         at = words.index(flag) if flag in words else len(words)
         words = [*words[:at], flag, value, *words[at + 2 :]]
@@ -64,6 +67,7 @@ def files(tmp_path, monkeypatch, published_outputs, mirror):
     shutil.copytree(published_outputs["turkcorpus"], "outputs/turkcorpus")
     shutil.copy(published_outputs["turkcorpus"] / "ACCESS", "run-7.txt")
     tiny_gpt2.save(tmp_path / "tiny", positions=1024)
+    tiny_gpt2.save_encoder_decoder(tmp_path / "tiny-t5", "t5")
 
 
 @pytest.mark.slow

@@ -38,21 +38,13 @@ class Server(worker.Lane[Sentence]):
         self.load = load
         self.device = device
         self.fell_back = False
+        self.description = "The model is loading."
         self._engine: Decoder | None = None
 
     def submit(self, passage: Passage, warnings: list[str], owner: str) -> Ticket[Rewrite]:
         for sentence in passage.sentences:
             self.queue.put(sentence, owner)
         return _Streaming(passage, self, warnings, owner)
-
-    @property
-    def description(self) -> str:
-        if self._engine is None:
-            return "The model is loading."
-        if self.fell_back:
-            return "The GPU ran out of memory, so this runs on the CPU."
-        precision = ", in half precision" if self._engine.rounded else ""
-        return f"Running on {_DEVICES[self._engine.device]}{precision}."
 
     def serve(self) -> None:
         taken: list[Sentence] = []
@@ -84,6 +76,10 @@ class Server(worker.Lane[Sentence]):
         if self._engine is None:
             self.device = self.device or hardware.best_device()
             self._engine = self.load(self.device)
+            precision = ", in half precision" if self._engine.rounded else ""
+            self.description = f"Running on {_DEVICES[self._engine.device]}{precision}."
+            if self.fell_back:
+                self.description = "The GPU ran out of memory, so this runs on the CPU."
         return self._engine
 
     def _admit(self, sentence: Sentence) -> None:
