@@ -11,7 +11,7 @@ import torch
 import transformers
 
 import stylevis
-from stylevis import StyleVisError, models, progress
+from stylevis import StyleVisError, models, progress, ratings
 from stylevis.models.checkpoints.generator import Generator
 from stylevis.models.checkpoints.trainer import Seq2SeqRun
 from stylevis.models.passages import Sentence
@@ -84,6 +84,14 @@ def test_a_checkpoint_transfers_and_a_line_that_does_not_fit_fails_alone(run):
     assert beams[0] == FRENCH and len(beams) > 1
     samples.saved(tiny_gpt2.toy_pairs(100), "toy")
     assert stylevis.evaluate("toy", model="mine", metrics="bleu").table["bleu"]["mine"] > 90
+    run("study", "words", "--model", "mine", "--dataset", "toy", "--texts", 2, "--decks", 1)
+    assert any(
+        set(item.text.split()) <= set(tiny_gpt2.WORDS.values())
+        for item in ratings.items(ratings.get("words"))
+    )
+    assert "mine" in run("list").out and "1 checkpoint" in words_on(
+        open_page("experiments", view="Checkpoint")
+    )
 
 
 def test_an_output_that_is_cut_off_is_a_failure(tmp_path):

@@ -215,9 +215,9 @@ def _meanwhile(answer: TicketState[Rewrite]) -> str:
 def side_by_side(every: Sequence[Chosen], source: str, again: bool, below: DeltaGenerator) -> None:
     """Draw a column for each model, and finish each as soon as its own answer comes."""
     columns = []
-    for chosen, column in zip(every, st.columns(len(every), border=True), strict=True):
+    for chosen, box in zip(every, st.columns(len(every), border=True), strict=True):
         card = chosen.model.card
-        with column, text.explaining():
+        with box, text.explaining():
             text.note(f"{card.name}: {(' ↔ ' if chosen.model.goes_both_ways else ' → ').join(card.styles)}")
             if ticket := _ticket(chosen, source, again):
                 columns.append(_Column(chosen, ticket, st.empty(), below.container()))
