@@ -123,7 +123,7 @@ def test_a_device_that_cannot_serve_is_refused(run, monkeypatch, arguments, said
     ids=["gpu", "cpu"],
 )
 def test_running_out_of_memory_is_an_error_with_a_remedy(run, tiny, cache, monkeypatch, error, said):
-    def fail(*_):
+    def fail(*_, **__):
         raise error
 
     monkeypatch.setattr(trainer.Trainer, "step", fail)
