@@ -51,7 +51,7 @@ def files(tmp_path, monkeypatch, published_outputs, mirror):
     emails.to_csv("emails.csv", index=False)
     emails.to_excel("emails.xlsx", index=False)
     (tmp_path / "systems").mkdir()
-    for name, side in (("casual", 0), ("polite", 1), ("my-system", 1), ("systems/mine", 1)):
+    for name, side in (("casual", 0), ("sources", 0), ("polite", 1), ("my-system", 1), ("systems/mine", 1)):
         (tmp_path / f"{name}.txt").write_text("\n".join(emails.iloc[:, side]))
     for name in ("comments", "sentences"):
         (tmp_path / f"{name}.txt").write_text("That was a big mistake.\n")
@@ -71,7 +71,7 @@ def files(tmp_path, monkeypatch, published_outputs, mirror):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("page", filter(commands_of, PAGES), ids=lambda page: page.name)
+@pytest.mark.parametrize("page", list(filter(commands_of, PAGES)), ids=lambda page: page.name)
 def test_the_commands_run(page, run, files, spacy, monkeypatch, tmp_path):
     commands = commands_of(page)
     if not any(words[:2] == ["add", "emails"] for words in commands):
