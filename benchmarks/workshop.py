@@ -23,6 +23,7 @@ from benchmarks.measuring import STYLEVIS, Verdicts, measure, scratch
 from benchmarks.visitors import Browser, Visitor, Wire
 from stylevis import ratings
 from stylevis.datasets import library
+from stylevis.ratings import teams
 from stylevis.taxonomy import tags
 from stylevis.workshop import room
 from tests.browser.driver import Server
@@ -76,7 +77,7 @@ def attend(
             record.tags.add((name, domain))
         else:
             timed("view rating", lambda: visitor.open("rating"), at + 13)
-            answers = [chance.randrange(2) for _ in ratings.FACETS]
+            answers = [chance.randrange(2) for _ in teams.FACETS]
             timed("save rating", lambda: record.ratings.update({name: visitor.rate(answers)}), at + 17)
 
     for turn in range(cycles):
@@ -136,7 +137,7 @@ def judge(record: Record, memory: list[float], verdicts: Verdicts) -> None:
         )
     kept = {(edit.author, edit.value) for edit in tags.history(DATASETS[0])}
     study = ratings.get("load")
-    lost = sum(max(0, count - len(ratings.ratings(study, name))) for name, count in record.ratings.items())
+    lost = sum(max(0, count - len(teams.ratings(study, name))) for name, count in record.ratings.items())
     print(*record.errors[:5], sep="\n")
     verdicts.target("Errors", len(record.errors), "", most=0)
     verdicts.target(f"Tags lost, of {len(record.tags)}", len(record.tags - kept), "", most=0)

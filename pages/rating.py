@@ -1,33 +1,48 @@
 import streamlit as st
 
 import stylevis
-from stylevis.ui import rating
+from stylevis.ratings import designs
 from stylevis.ui.common import access, controls, state, text, work
+from stylevis.ui.rating import answering, new_study, picker, results, steps
 
-known = rating.shown_studies()
-if known:
-    text.finding("Say what you make of each text.")
-elif access.is_host():
-    text.finding("There is no study yet. Make one from a model's outputs, and people can rate them blind.")
-else:
+known = picker.shown_studies()
+opening = st.container()
+if not known and access.is_host():
+    text.finding("There is no study yet. Make one from systems' outputs, and people can rate them blind.")
+elif not known:
     text.finding("There is nothing to rate yet. This page will show the host's study once it is made.")
-    rating.wait_for_a_study()
+    picker.wait_for_a_study()
 work.under_way(stylevis.study)
 # A rater's text comes first, so that on a phone it shares the screen with its questions and Save.
 form = None if access.is_host() else st.container()
-study = rating.pick_study(known)
+study = picker.pick_study(known)
 
 view = "Rate"
 if access.is_host():
-    views = ["Rate", "Results", "New study"] if study else ["New study"]
+    has_steps = study and len(designs.named(study.design).stages) > 1
+    views = ["Rate", *(["Steps", "Projector"] if has_steps else []), "Results"] if study else []
+    views.append("New study")
     if st.session_state.setdefault("studies_seen", len(known)) != len(known):
-        st.session_state.update(view=views[0], studies_seen=len(known))
+        st.session_state["studies_seen"] = len(known)
+        if st.session_state.get("view") != "Projector":
+            st.session_state.update(view=views[0], wanted_study=next(iter(known), None))
+            st.rerun()
     view = controls.view_switch("View", views, "view", label_visibility="collapsed")
-if view == "New study":
-    rating.new_study(state.dataset())
-elif study and view == "Results":
-    rating.results(study)
-    rating.against_metrics(study)
-elif study:
+if study and view == "Rate":
+    text.finding_at(
+        opening, "Rewrite each text." if study.stage == "writing" else "Say what you make of each text."
+    )
     with form or st.container():
-        rating.rate(study)
+        answering.rate(study)
+elif view == "New study":
+    if known:
+        text.finding_at(opening, "Choose a design and the systems to rate.")
+    new_study.form(state.dataset())
+elif study and view == "Steps":
+    text.finding_at(opening, "Lead the room from here.")
+    steps.lead(study)
+elif study and view == "Projector":
+    steps.projector(study)
+elif study:
+    text.finding_at(opening, "This is what the raters have said.")
+    results.draw(study)

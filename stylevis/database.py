@@ -68,6 +68,40 @@ MIGRATIONS: tuple[tuple[str | Callable[[sqlite3.Connection], None], ...], ...] =
     ),
     ("ALTER TABLE study_items ADD COLUMN source TEXT",),
     (_join_spellings,),
+    (
+        "ALTER TABLE studies ADD COLUMN design TEXT NOT NULL DEFAULT 'pgst'",
+        "ALTER TABLE studies ADD COLUMN systems TEXT NOT NULL DEFAULT '[]'",
+        "ALTER TABLE studies ADD COLUMN questions TEXT NOT NULL DEFAULT '[]'",
+        "ALTER TABLE studies ADD COLUMN texts INTEGER",
+        "ALTER TABLE studies ADD COLUMN stage TEXT NOT NULL DEFAULT 'rating'",
+        "ALTER TABLE studies ADD COLUMN salt TEXT NOT NULL DEFAULT ''",
+        "ALTER TABLE study_items ADD COLUMN system TEXT NOT NULL DEFAULT ''",
+        "ALTER TABLE study_items ADD COLUMN other_text TEXT",
+        "ALTER TABLE study_items ADD COLUMN other_system TEXT NOT NULL DEFAULT ''",
+        "ALTER TABLE study_items ADD COLUMN kind TEXT NOT NULL DEFAULT 'rated'",
+        "ALTER TABLE study_items ADD COLUMN rewrite INTEGER",
+        # A value has no declared type, so that a number stays a number and a rewrite such as "007" stays text.
+        """CREATE TABLE answers (
+            id INTEGER PRIMARY KEY, study TEXT NOT NULL REFERENCES studies, rater TEXT NOT NULL,
+            item INTEGER NOT NULL, question TEXT NOT NULL, value NOT NULL, rater_group INTEGER NOT NULL,
+            time TEXT NOT NULL)""",
+        "CREATE INDEX answers_by_study ON answers (study, question)",
+        """INSERT INTO answers (study, rater, item, question, value, rater_group, time)
+            SELECT study, rater, item, column2, CASE column1 WHEN 1 THEN fluent WHEN 2 THEN meaningful
+                WHEN 3 THEN altered ELSE style END, rater_group, time
+            FROM ratings, (VALUES (1, 'fluent'), (2, 'meaningful'), (3, 'altered'), (4, 'style'))
+            ORDER BY ratings.rowid, column1""",
+        "DROP TABLE ratings",
+        """CREATE TABLE deals (
+            study TEXT NOT NULL REFERENCES studies, rater TEXT NOT NULL, item INTEGER NOT NULL,
+            is_swapped INTEGER NOT NULL, time TEXT NOT NULL)""",
+        "CREATE INDEX deals_by_study ON deals (study)",
+        """CREATE TABLE exclusions (
+            study TEXT NOT NULL REFERENCES studies, rater TEXT NOT NULL, is_excluded INTEGER NOT NULL,
+            time TEXT NOT NULL)""",
+        """CREATE TABLE reviews (
+            answer INTEGER NOT NULL REFERENCES answers, is_approved INTEGER NOT NULL, time TEXT NOT NULL)""",
+    ),
 )
 
 

@@ -9,7 +9,7 @@ import stylevis
 from benchmarks import ratings as benchmark
 from stylevis import ratings
 from stylevis.analysis.similarity import compare
-from stylevis.ratings import Item, Study
+from stylevis.ratings import Item, Study, teams
 from tests import samples
 
 
@@ -100,10 +100,10 @@ def rated_study(table, with_sources=True):
     items = [Item(0, output, True, 1, source if with_sources else None) for source, output in rows]
     ratings.create(study := Study("room", ("long", "short"), "a test", 1), items)
     for rater in "abc":
-        ratings.take_seat(study, rater)
+        teams.take_seat(study, rater)
         for number, item in enumerate(items):
             makes_sense = len(item.text.split()) > 5
-            ratings.rate(
+            teams.rate(
                 study,
                 rater,
                 number,

@@ -7,9 +7,9 @@ import streamlit as st
 from streamlit.testing.v1 import AppTest
 
 from stylevis import paths, ratings
-from stylevis.ratings import Study
+from stylevis.ratings import Study, teams
 from stylevis.ratings.agreement import Results
-from stylevis.ratings.making import deal
+from stylevis.ratings.designs.pgst import deal
 from stylevis.taxonomy import Answer, tags
 from stylevis.ui.common import access
 from stylevis.workshop import limits, room
@@ -108,17 +108,17 @@ def test_an_answer_to_a_closed_study_is_refused_and_stays_in_the_form(workshop):
     workshop("ada")
     ratings.create(earlier := Study("earlier", ("old", "new"), "a test", 1), deal(ROWS, 4, 1))
     finish(earlier, "ada")
-    ratings.take_seat(study := made(), "ada")
+    teams.take_seat(study := made(), "ada")
     page = visit("rating")
     for question in page.button_group:
         question.set_value(True)
     ratings.set_open(study, False)
     press(page, "Save and go on")
     assert "this answer was not saved" in words(page) and "Thank you" not in words(page)
-    assert ratings.ratings(study) == []
+    assert teams.ratings(study) == []
     ratings.set_open(study, True)
     press(page, "Save and go on")
-    assert [set(each.answers.values()) for each in ratings.ratings(study)] == [{True}]
+    assert [set(each.answers.values()) for each in teams.ratings(study)] == [{True}]
 
 
 def test_a_reload_keeps_a_rater_in_their_study(workshop):
@@ -128,7 +128,7 @@ def test_a_reload_keeps_a_rater_in_their_study(workshop):
     ratings.create(replace(study, name="newer"), deal(ROWS, 4, 1))
     assert visit("rating", **link).selectbox("study").value == "made-up"
     assert visit("rating").selectbox("study").value == "newer"
-    ratings.take_seat(study, "Ada")
+    teams.take_seat(study, "Ada")
     page = visit("rating")
     assert page.selectbox("study").value == "made-up"
     assert (

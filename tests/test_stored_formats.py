@@ -10,6 +10,7 @@ from stylevis import ratings
 from stylevis.datasets import library
 from stylevis.errors import StyleVisError
 from stylevis.evaluation import kept_systems
+from stylevis.ratings import teams
 from stylevis.workshop import people, room
 
 HOMES = Path(__file__).parent / "homes"
@@ -84,7 +85,7 @@ def test_a_model(run, format_1):
 
 def test_a_first_database_gains_studies_and_keeps_its_tags(run, format_1):
     ratings.create(study := ratings.Study("new", ("a", "b"), "a file", 1), [ratings.Item(0, "Hi", False, 0)])
-    assert ratings.take_seat(study, "first") == 0
+    assert teams.take_seat(study, "first") == 0
     assert len(run("tag", "Requests <b>", "--history", "--json").json["history"]) == 5
 
 

@@ -7,9 +7,10 @@ from pathlib import Path
 
 import pytest
 
-from stylevis import StyleVisError, database, ratings
+from stylevis import StyleVisError, database
 from stylevis.analysis import measuring
 from stylevis.analysis.audit import find_faults
+from stylevis.ratings import teams
 from stylevis.runtime.results import if_cached
 from stylevis.runtime.tickets import FairQueue
 from stylevis.taxonomy import Answer, tags
@@ -129,7 +130,7 @@ def test_warming_computes_what_the_pages_read_and_reports_what_it_cannot(no_tagg
 
 def test_a_full_database_gives_a_message_and_keeps_what_it_had(monkeypatch):
     rated, connect = made(), sqlite3.connect
-    ratings.take_seat(rated, "a")
+    teams.take_seat(rated, "a")
 
     def cramped(*arguments, **options):
         connection = connect(*arguments, **options)
@@ -147,7 +148,7 @@ def test_a_full_database_gives_a_message_and_keeps_what_it_had(monkeypatch):
     assert len(tags.history("bible")) == saved > 0
     with database.transaction() as connection:
         assert connection.execute("PRAGMA integrity_check").fetchone() == ("ok",)
-    ratings.rate(rated, "a", 0, dict.fromkeys(ratings.FACETS, True))
+    teams.rate(rated, "a", 0, dict.fromkeys(teams.FACETS, True))
 
 
 def test_a_name_with_a_past_needs_the_host_to_free_it_once():

@@ -143,7 +143,11 @@ COMMANDS = {
         options=_scoring,
     ),
     "study": Command(
-        "api.study", "study", "study verses --model archaic-to-modern --dataset bible", options=_rewriting
+        "api.study",
+        "study",
+        "study verses --design pairs --model archaic-to-modern --system references --system copy",
+        flags={"save": "--save -o"},
+        options=_rewriting,
     ),
 }
 

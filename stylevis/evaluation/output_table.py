@@ -37,6 +37,8 @@ HEADINGS = {
     "language": ("language", "lang"),
 }
 UNNAMED_STYLES = ("source", "target")
+# An annotation tool may write a rating as JSON with one value, such as [{"rating": 3}].
+_NUMBER_IN_JSON = r'^\s*\[?\s*\{\s*"[^"]*"\s*:\s*([-+.\deE]+)\s*\}\s*\]?\s*$'
 log = logging.getLogger(__name__)
 
 
@@ -100,7 +102,7 @@ def numbers(table: Table, name: str, role: str) -> pd.Series:
     """Return a numeric column, with NaN where a cell is blank."""
     column = _column(table, name, role)
     cells = table.cells[column]
-    values, wrong = as_numbers(cells)
+    values, wrong = as_numbers(cells.str.replace(_NUMBER_IN_JSON, r"\1", regex=True))
     if wrong.any():
         line = wrong.idxmax()
         raise StyleVisError(

@@ -1,5 +1,7 @@
 """A scoreboard in words: its one sentence, and a caption that stands alone."""
 
+from functools import singledispatch
+
 from stylevis.errors import listed
 from stylevis.evaluation import significance
 from stylevis.evaluation.metric import Metric
@@ -83,6 +85,7 @@ def heading(board: Scoreboard, metric: Metric) -> str:
     return f"{metric.title}{arrow} (judge {judge.accuracy:.0%})" if judge else f"{metric.title}{arrow}"
 
 
+@singledispatch
 def caption(board: Scoreboard, best_mark: str = "Bold") -> str:
     info = board.rows.dataset.info
     styles = " to ".join(info.styles[::-1] if board.rows.reverse else info.styles)

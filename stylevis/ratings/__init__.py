@@ -1,53 +1,84 @@
-"""Rating studies, as in the PGST paper's section 4.4, and people's answers. Like tags, answers are only appended."""
+"""Studies, their items and people's answers. An answer is (rater, item, question, value), and is only appended."""
 
+import json
+import secrets
 import sqlite3
-from collections import Counter
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import asdict, astuple, dataclass, field
+from typing import Literal, NamedTuple
 
 from stylevis import database, files
 from stylevis.errors import StyleVisError, listed
-from stylevis.taxonomy import tags
-from stylevis.taxonomy.tags import first_spelling
 
-FACETS = ("fluent", "meaningful", "altered", "style")  # for style, yes is the second of the study's two
-GROUP_SIZE = 3
-TEXTS, DECKS = 20, 3  # unless the host says otherwise
+TEXTS, DECKS = 20, 3  # of a `pgst` study, unless the host says otherwise
+Stage = Literal["writing", "rating", "revealed"]
+Value = float | str
+
+
+@dataclass(frozen=True)
+class Question:
+    key: str
+    text: str
+    choices: tuple[tuple[float, str], ...] = ()  # each value with its label; with none, the answer is a text
+    is_checked: bool = False  # whether an unrelated sentence must do badly on it
 
 
 @dataclass(frozen=True)
 class Study:
     name: str
     styles: tuple[str, str]
-    origin: str  # the model or the file
-    decks: int  # group n rates deck n; with more groups than decks, the decks are dealt again
+    origin: str  # the models or the file
+    decks: int = 1  # team n rates deck n; with more teams than decks, the decks are dealt again
     offensive: bool = False
-    dataset: str = ""  # where the originals came from, unless from a file
+    dataset: str = ""  # where the sources came from, unless from a file
     is_open: bool = True
+    design: str = "pgst"
+    systems: tuple[str, ...] = ()
+    questions: tuple[Question, ...] = ()
+    texts: int | None = None  # the most items that one person rates
+    stage: Stage = "rating"
+    salt: str = field(default_factory=lambda: secrets.token_hex(16), repr=False)
+
+    def code(self, of: int | str) -> str:
+        """Return a name for an item or a system that tells a rater nothing about it."""
+        return "x" + files.digest(f"{self.salt}:{of}", 10)
 
 
 @dataclass(frozen=True)
 class Item:
+    """What a rater is shown. The kinds `output` and `reference` are only kept, for later items and for metrics."""
+
     deck: int
     text: str
     is_output: bool
     side: int  # the style that it is in, or was meant to be put into
     source: str | None = None  # what an output rewrites, if that was recorded
+    system: str = ""  # none for a planted sentence
+    other_text: str | None = None  # the second of a pair
+    other_system: str = ""
+    kind: Literal["rated", "check", "prompt", "output", "reference"] = "rated"
+    rewrite: int | None = None  # the answer whose text it shows, if a participant wrote that
 
 
-@dataclass(frozen=True)
-class Rating:
-    item: int
+class Answer(NamedTuple):
+    id: int
     rater: str
+    item: int
+    question: str
+    value: Value
     group: int
-    answers: dict[str, bool]
     time: str
 
 
 def create(study: Study, items: Sequence[Item]) -> None:
     with database.transaction(write=True) as connection:
-        _check_free(connection, study.name)
-        row = (
+        insert(connection, study, items)
+
+
+def insert(connection: sqlite3.Connection, study: Study, items: Sequence[Item]) -> None:
+    _check_free(connection, study.name)
+    row = (
+        *(
             study.name,
             *study.styles,
             study.origin,
@@ -55,14 +86,23 @@ def create(study: Study, items: Sequence[Item]) -> None:
             study.offensive,
             study.dataset,
             study.is_open,
+        ),
+        *(
             database.now(),
-        )
-        connection.execute("INSERT INTO studies VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)", row)
-        rows = [
-            (study.name, at, each.deck, each.text, each.is_output, each.side, each.source)
-            for at, each in enumerate(items)
-        ]
-        connection.executemany("INSERT INTO study_items VALUES (?, ?, ?, ?, ?, ?, ?)", rows)
+            study.design,
+            json.dumps(study.systems),
+            json.dumps(list(map(asdict, study.questions))),
+        ),
+        *(study.texts, study.stage, study.salt),
+    )
+    connection.execute("INSERT INTO studies VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", row)
+    add_items(connection, study, items)
+
+
+def add_items(connection: sqlite3.Connection, study: Study, items: Sequence[Item]) -> None:
+    [count] = connection.execute("SELECT COUNT(*) FROM study_items WHERE study = ?", (study.name,)).fetchone()
+    rows = [(study.name, number, *astuple(item)) for number, item in enumerate(items, count)]
+    connection.executemany("INSERT INTO study_items VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", rows)
 
 
 def check_free(name: str) -> None:
@@ -80,11 +120,34 @@ def _check_free(connection: sqlite3.Connection, name: str) -> None:
 def studies() -> dict[str, Study]:
     """Return the studies, the newest first."""
     with database.transaction() as connection:
-        rows = connection.execute("SELECT * FROM studies ORDER BY rowid DESC").fetchall()
-    return {
-        name: Study(name, (first, second), origin, decks, bool(offensive), dataset, bool(is_open))
-        for name, first, second, origin, decks, offensive, dataset, is_open, _ in rows
-    }
+        connection.row_factory = sqlite3.Row
+        return {
+            row["name"]: _study(row)
+            for row in connection.execute("SELECT * FROM studies ORDER BY rowid DESC")
+        }
+
+
+def _study(row: sqlite3.Row) -> Study:
+    questions = [
+        Question(**each | {"choices": tuple(map(tuple, each["choices"]))})
+        for each in json.loads(row["questions"])
+    ]
+    return Study(
+        **{
+            key: row[key]
+            for key in ("name", "origin", "decks", "dataset", "design", "texts", "stage", "salt")
+        },
+        styles=(row["first_style"], row["second_style"]),
+        offensive=bool(row["offensive"]),
+        is_open=bool(row["is_open"]),
+        systems=tuple(json.loads(row["systems"])),
+        questions=tuple(questions),
+    )
+
+
+def set_stage(study: Study, stage: Stage) -> None:
+    with database.transaction(write=True) as connection:
+        connection.execute("UPDATE studies SET stage = ? WHERE name = ?", (stage, study.name))
 
 
 def set_open(study: Study, is_open: bool) -> None:
@@ -114,12 +177,15 @@ def get(name: str) -> Study:
 
 def items(study: Study) -> list[Item]:
     with database.transaction() as connection:
-        query = "SELECT deck, text, is_output, side, source FROM study_items WHERE study = ? ORDER BY number"
-        rows = connection.execute(query, (study.name,)).fetchall()
-    return [Item(deck, text, bool(is_output), side, source) for deck, text, is_output, side, source in rows]
+        return read_items(connection, study)
 
 
-def _check_open(connection: sqlite3.Connection, study: Study, consequence: str) -> None:
+def read_items(connection: sqlite3.Connection, study: Study) -> list[Item]:
+    rows = connection.execute("SELECT * FROM study_items WHERE study = ? ORDER BY number", (study.name,))
+    return [Item(deck, text, bool(is_output), *rest) for _, _, deck, text, is_output, *rest in rows]
+
+
+def check_open(connection: sqlite3.Connection, study: Study, consequence: str) -> None:
     """Refuse a closed study. Ask the database, since the host may have closed it after it was read."""
     if connection.execute("SELECT is_open FROM studies WHERE name = ?", (study.name,)).fetchone() != (1,):
         raise StyleVisError(
@@ -127,129 +193,39 @@ def _check_open(connection: sqlite3.Connection, study: Study, consequence: str) 
         )
 
 
-def _seat_changes(connection: sqlite3.Connection, study: Study) -> list[tuple[str, int | None]]:
-    """Return each place that was taken, with its group, or freed, with None."""
-    query = "SELECT rater, rater_group FROM seats WHERE study = ? ORDER BY rowid"
-    return connection.execute(query, (study.name,)).fetchall()
+def append(
+    connection: sqlite3.Connection, study: Study, given: Iterable[tuple[str, int, str, Value]], group: int = 0
+) -> None:
+    """Store answers, each as (rater, item, question, value)."""
+    time = database.now()
+    rows = [(study.name, *answer, group, time) for answer in given]
+    connection.executemany("INSERT INTO answers VALUES (NULL, ?, ?, ?, ?, ?, ?, ?)", rows)
 
 
-def _as_stored(connection: sqlite3.Connection, study: Study, rater: str) -> str:
-    """Return the rater's name as it was first typed in this study."""
-    return first_spelling(rater, dict(_seat_changes(connection, study)))
+def read_answers(connection: sqlite3.Connection, study: Study) -> list[Answer]:
+    """Return each person's latest answer to each question on each item, in each team that they have been in."""
+    query = (
+        "SELECT id, rater, item, question, value, rater_group, time FROM answers WHERE study = ? ORDER BY id"
+    )
+    every = map(Answer._make, connection.execute(query, (study.name,)))
+    return list({(each.rater, each.item, each.question, each.group): each for each in every}.values())
 
 
-def _seats(connection: sqlite3.Connection, study: Study) -> dict[str, int]:
-    return {
-        rater: group for rater, group in dict(_seat_changes(connection, study)).items() if group is not None
-    }
-
-
-def _freed(connection: sqlite3.Connection, study: Study) -> dict[str, int]:
-    taken = _seats(connection, study)
-    return {
-        rater: group
-        for rater, group in _seat_changes(connection, study)
-        if group is not None and rater not in taken
-    }
-
-
-def _set_seat(connection: sqlite3.Connection, study: Study, rater: str, group: int | None) -> None:
-    connection.execute("INSERT INTO seats VALUES (?, ?, ?, ?)", (study.name, rater, group, database.now()))
-
-
-def seats(study: Study) -> dict[str, int]:
-    """Return each rater's group."""
-    with database.transaction() as connection:
-        return _seats(connection, study)
-
-
-def freed(study: Study) -> dict[str, int]:
-    """Return those whose place was freed, each with the group that they were in."""
-    with database.transaction() as connection:
-        return _freed(connection, study)
-
-
-def group_of(study: Study, rater: str) -> int | None:
-    taken = seats(study)
-    return taken.get(first_spelling(rater, taken))
-
-
-def take_seat(study: Study, rater: str) -> int:
-    """Return the rater's group: their current one, their former one if it has room, or the first with room."""
-    rater = tags.check_author(rater)
+def set_excluded(study: Study, rater: str, is_excluded: bool) -> None:
+    """Leave a rater's answers out of the results, or count them again."""
     with database.transaction(write=True) as connection:
-        rater = _as_stored(connection, study, rater)
-        taken = _seats(connection, study)
-        if rater in taken:
-            return taken[rater]
-        _check_open(connection, study, "nobody can start rating it")
-        sizes = Counter(taken.values())
-        group = _freed(connection, study).get(rater)
-        if group is None or sizes[group] >= GROUP_SIZE:
-            group = next(each for each in range(len(taken) + 1) if sizes[each] < GROUP_SIZE)
-        _set_seat(connection, study, rater, group)
-    return group
+        raters = dict.fromkeys(answer.rater for answer in read_answers(connection, study))
+        if rater not in raters:
+            raise StyleVisError(f"{study.name} has no rater {rater!r}. It has: {listed(raters) or 'none'}.")
+        row = (study.name, rater, is_excluded, database.now())
+        connection.execute("INSERT INTO exclusions VALUES (?, ?, ?, ?)", row)
 
 
-def free_seat(study: Study, rater: str) -> None:
-    """Free the place of somebody who has left, for the next to start. Their answers are kept, and no longer count."""
-    with database.transaction(write=True) as connection:
-        rater = _as_stored(connection, study, rater)
-        if rater not in _seats(connection, study):
-            raise StyleVisError(f"{rater} has no place in {study.name} to free. Choose somebody who has.")
-        _set_seat(connection, study, rater, None)
+def excluded(connection: sqlite3.Connection, study: Study) -> set[str]:
+    query = "SELECT rater, is_excluded FROM exclusions WHERE study = ? ORDER BY rowid"
+    latest = dict(connection.execute(query, (study.name,)).fetchall())
+    return {rater for rater, is_excluded in latest.items() if is_excluded}
 
 
-def restore_seat(study: Study, rater: str) -> None:
-    """Undo `free_seat`, so that the rater's answers count again."""
-    with database.transaction(write=True) as connection:
-        rater = _as_stored(connection, study, rater)
-        group = _freed(connection, study).get(rater)
-        if group is None:
-            raise StyleVisError(f"{rater} has no freed place in {study.name}, so there is nothing to undo.")
-        others = [other for other, its_group in _seats(connection, study).items() if its_group == group]
-        if len(others) >= GROUP_SIZE:
-            raise StyleVisError(
-                f"Team {group + 1} is full again, with {listed(others)}. To give {rater} their place back, "
-                "first free one of those."
-            )
-        _set_seat(connection, study, rater, group)
-
-
-def rate(study: Study, rater: str, item: int, answers: Mapping[str, bool | None]) -> None:
-    if any(answers.get(facet) is None for facet in FACETS):
-        raise StyleVisError("Answer all four questions. If you are unsure, give your best guess.")
-    with database.transaction(write=True) as connection:
-        _check_open(connection, study, "this answer was not saved")
-        rater = _as_stored(connection, study, rater)
-        group = _seats(connection, study).get(rater)
-        query = "SELECT deck FROM study_items WHERE study = ? AND number = ?"
-        deck = connection.execute(query, (study.name, item)).fetchone()
-        if group is None or deck != (group % study.decks,):
-            raise StyleVisError("That text is not among yours to rate. Reload the page.")
-        row = (study.name, item, rater, group, *(answers[facet] for facet in FACETS), database.now())
-        connection.execute("INSERT INTO ratings VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)", row)
-
-
-def ratings(study: Study, rater: str | None = None) -> list[Rating]:
-    """Return each person's latest answers to each item, in each group that they have been in."""
-    with database.transaction() as connection:
-        wanted = None if rater is None else _as_stored(connection, study, rater)
-        query = "SELECT * FROM ratings WHERE study = ? ORDER BY rowid"
-        rows = connection.execute(query, (study.name,)).fetchall()
-    latest = {}
-    for _, item, who, group, *answers, time in rows:
-        if wanted in (None, who):
-            by_facet = dict(zip(FACETS, map(bool, answers), strict=True))
-            latest[item, who, group] = Rating(item, who, group, by_facet, time)
-    return list(latest.values())
-
-
-def left_to_rate(study: Study, rater: str) -> list[int]:
-    """Return the numbers of the items that the rater has still to rate; none for somebody who has no place."""
-    group = group_of(study, rater)
-    if group is None:
-        return []
-    done = {each.item for each in ratings(study, rater) if each.group == group}
-    deck = group % study.decks
-    return [number for number, item in enumerate(items(study)) if item.deck == deck and number not in done]
+def pseudonyms(names: Iterable[str], noun: str) -> dict[str, str]:
+    return {name: f"{noun} {number}" for number, name in enumerate(dict.fromkeys(names), 1)}

@@ -1,21 +1,22 @@
 """Which metric agrees with a study's raters."""
 
+from collections.abc import Sequence
+
 import pandas as pd
 
 from stylevis import ratings
 from stylevis.datasets import library
 from stylevis.errors import StyleVisError
-from stylevis.evaluation import correlation, output_table
+from stylevis.evaluation import correlation
 from stylevis.evaluation.correlation import Correlations
 from stylevis.evaluation.metrics import named
-from stylevis.evaluation.rows import Rows
 from stylevis.evaluation.systems import System
-from stylevis.language.identify import identify
-from stylevis.ratings import GROUP_SIZE, Item, Study
+from stylevis.ratings import Study
 from stylevis.ratings.agreement import Results
+from stylevis.ratings.board import rows_of
+from stylevis.ratings.comparison import Comparison
+from stylevis.ratings.teams import GROUP_SIZE
 from stylevis.runtime import results
-from stylevis.taxonomy import tags
-from stylevis.taxonomy.consensus import consensus
 
 FEWEST_OUTPUTS = 5
 QUESTIONS = {
@@ -25,6 +26,7 @@ QUESTIONS = {
     "altered": "Seems unaltered",
 }
 _WITHOUT_SOURCES = ("perplexity",)
+_OUTPUT = ["source", "side", "system", "text"]
 
 
 def _answers(study: Study) -> pd.DataFrame:
@@ -36,48 +38,60 @@ def _answers(study: Study) -> pd.DataFrame:
     return answers.assign(
         style=answers["style"] == answers["meant_as"],
         altered=~answers["altered"],
-        place=answers.groupby("item").cumcount(),
     )
 
 
-def _rows(study: Study, items: list[Item]) -> Rows:
-    sources = [item.source or item.text for item in items]
-    targets = [study.styles[item.side] for item in items]
-    language = judge = entanglement = None
-    if study.dataset and library.exists(study.dataset):
-        language = library.info(study.dataset).language
-        entanglement = consensus(tags.tags(study.dataset)).get("meaning_entanglement")
-        if all(item.source for item in items):  # the judge is checked on the sources
-            judge = study.dataset
-    references = pd.DataFrame({"reference": sources})
-    dataset = output_table.as_dataset(
-        f"the study {study.name}", sources, references, targets, study.styles, language or identify(sources)
+def _by_output(study: Study) -> dict[str, pd.DataFrame]:
+    """Return for each question what every answer says of one output."""
+    if study.design != "pgst":
+        found = Comparison.of(study)
+        return {key: found.design.by_output(ranking.answers) for key, ranking in found.rankings.items()}
+    answers, items = _answers(study), ratings.items(study)
+    rated = [items[number] for number in answers["item"]]
+    answers = answers.assign(
+        source=[item.source or item.text for item in rated], side=[item.side for item in rated], system=""
     )
-    return Rows(dataset, judge=judge, settings={"entanglement": entanglement})
+    return {facet: answers.assign(value=answers[facet].astype(float)) for facet in QUESTIONS}
+
+
+def _is_enough(answers: pd.DataFrame) -> bool:
+    return len(answers.drop_duplicates(_OUTPUT)) >= FEWEST_OUTPUTS
 
 
 def has_enough_ratings(study: Study) -> bool:
-    return bool(_answers(study)["item"].nunique() >= FEWEST_OUTPUTS)
+    return any(map(_is_enough, _by_output(study).values()))
 
 
-def correlations(name: str) -> dict[str, Correlations]:
+def title(study: Study, key: str) -> str:
+    return next((each.text for each in study.questions if each.key == key), None) or QUESTIONS[key]
+
+
+def correlations(name: str, metric_names: Sequence[str] = ()) -> dict[str, Correlations]:
     """Return each metric's correlation with the answers to each of a study's questions."""
     study = ratings.get(name)
-    if not has_enough_ratings(study):
+    by_question = {key: answers for key, answers in _by_output(study).items() if _is_enough(answers)}
+    if not by_question:
         raise StyleVisError(
-            f"A correlation needs {FEWEST_OUTPUTS} outputs that a whole group has rated. Wait for more."
+            f"A correlation needs {FEWEST_OUTPUTS} rated outputs, in a pgst study by a whole team. Wait for more."
         )
-    answers, every_item = _answers(study), ratings.items(study)
-    items = [every_item[number] for number in answers["item"].unique()]
-    rows = _rows(study, items)
-    metrics = named(correlation.USUAL if all(item.source for item in items) else _WITHOUT_SOURCES)
+    items = ratings.items(study)
+    has_sources = all(item.source for item in items if item.is_output)
+    metrics = named(metric_names or (correlation.USUAL if has_sources else _WITHOUT_SOURCES))
 
-    def correlate(facet: str) -> Correlations:
-        votes = answers.pivot(index="item", columns="place", values=facet).to_numpy(float)
-        return correlation.correlate(rows, System("rated", [item.text for item in items]), votes, metrics)
+    def correlate(answers: pd.DataFrame) -> Correlations:
+        _, votes = correlation.one_row_for_each_output(answers[_OUTPUT], answers[["value"]])
+        outputs = answers.drop_duplicates(_OUTPUT)
+        rows = rows_of(study, items, list(zip(outputs["source"], outputs["side"], strict=True)))
+        systems = outputs["system"].tolist() if len(study.systems) > 1 else None
+        return correlation.correlate(rows, System("rated", outputs["text"].tolist()), votes, metrics, systems)
 
+    first = next(iter(by_question.values()))
+    rows = rows_of(study, items, list(zip(first["source"], first["side"], strict=True)))
     judge = library.info(rows.judge).fingerprint if rows.judge else None
-    key = results.key(rows.fingerprint, answers.to_csv(), rows.settings, judge)
+    rated = [answers[[*_OUTPUT, "value"]].to_csv() for answers in by_question.values()]
+    key = results.key(rows.fingerprint, list(by_question), rated, list(metric_names), rows.settings, judge)
     return results.cached(
-        dict[str, Correlations], key, lambda: {facet: correlate(facet) for facet in QUESTIONS}
+        dict[str, Correlations],
+        key,
+        lambda: {key: correlate(answers) for key, answers in by_question.items()},
     )

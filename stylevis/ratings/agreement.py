@@ -1,4 +1,4 @@
-"""A study's results: progress, kappa (the PGST paper's Table 8) and majority votes (its Table 9)."""
+"""A `pgst` study's results: progress, kappa (the PGST paper's Table 8) and majority votes (its Table 9)."""
 
 from dataclasses import dataclass
 
@@ -6,7 +6,8 @@ import numpy as np
 import pandas as pd
 
 from stylevis import ratings
-from stylevis.ratings import FACETS, GROUP_SIZE, Study
+from stylevis.ratings import Study, teams
+from stylevis.ratings.teams import FACETS, GROUP_SIZE
 
 
 def kappa(answers: np.ndarray) -> float | None:
@@ -33,7 +34,7 @@ class Results:
     @classmethod
     def of(cls, study: Study) -> "Results":
         items = ratings.items(study)
-        seats = ratings.seats(study)
+        seats = teams.seats(study)
         answers = _answers(study, items, seats)
         counting = answers[answers["counts"]]
         done = counting["rater"].value_counts()
@@ -54,7 +55,7 @@ class Results:
 
 def _answers(study: Study, items: list[ratings.Item], seats: dict[str, int]) -> pd.DataFrame:
     rows = []
-    for rating in ratings.ratings(study):
+    for rating in teams.ratings(study):
         item = items[rating.item]
         rows.append(
             {

@@ -113,7 +113,7 @@ PAGES = (
         "Transfer",
         "Rating",
         "how_to_vote",
-        "What do people think of the outputs, and do they agree?",
+        "Which system do people prefer, and do they agree?",
         "deck kappa",
     ),
 )
@@ -156,6 +156,8 @@ def _page(folder: Path) -> None:
     if person:
         with st.sidebar:
             text.note(f"You are here as {person.name}{', the host' if person.is_host else ''}.")
+            if not person.is_host:
+                st.html('<a class="sv-note" href="/account" target="_self">Correct my name, or sign out</a>')
     _glossary(entry)
     with _loading_charts(entry):
         _header(entry)

@@ -19,7 +19,7 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from stylevis.errors import StyleVisError, counted
 from stylevis.runtime.network import is_loopback
 from stylevis.workshop import people, room
-from stylevis.workshop.limits import Allowance, Guesses
+from stylevis.workshop.limits import SAVES, Allowance, Guesses
 from stylevis.workshop.people import Person
 from stylevis.workshop.room import Room
 
@@ -84,6 +84,10 @@ class Gate:
         method = connection.scope.get("method", "GET")
         if method == "POST" and path in ("/join", "/host"):
             return await self._sign_in(Request(connection.scope, receive), workshop, client)
+        if person and not person.is_host and path == "/account":
+            if method == "POST":
+                return await _change_account(Request(connection.scope, receive), workshop, person)
+            return _account_form(person.name)
         if person and path == "/join":
             return RedirectResponse("/", 303)
         if not person or path == "/host":
@@ -99,12 +103,8 @@ class Gate:
 
     async def _sign_in(self, request: Request, workshop: Room, client: str) -> Response:
         as_host = request.scope["path"] == "/host"
-        body = b""
-        async for chunk in request.stream():
-            body += chunk
-            if len(body) > _LARGEST_FORM:
-                return _form(as_host, {}, "That is too long for a name or a code. Type them again.", 413)
-        fields = dict(parse_qsl(body.decode(errors="replace")))
+        if (fields := await _fields(request)) is None:
+            return _form(as_host, {}, "That is too long for a name or a code. Type them again.", 413)
         # Each form counts its own guesses, so that the room's typing errors do not lock the host out.
         client = f"{client} {request.scope['path']}"
         if wait := math.ceil(self.guesses.wait(client)):
@@ -124,16 +124,7 @@ class Gate:
         except StyleVisError as error:
             return _form(as_host, fields, room.without_local_paths(str(error)), 400)
         onward = "/workshop" if as_host else _safe_redirect(fields.get("next", ""))
-        response = RedirectResponse(onward, 303)
-        response.set_cookie(
-            people.COOKIE,
-            people.cookie(workshop, person),
-            _COOKIE_SECONDS,
-            secure=request.url.is_secure,
-            httponly=True,
-            samesite="lax",
-        )
-        return response
+        return _signed_in(request, workshop, person, onward)
 
     def _rate_limited(self, receive: Receive, who: str) -> Receive:
         """Wrap `receive` to delay a participant's messages once they come faster than anybody clicks."""
@@ -147,6 +138,50 @@ class Gate:
             return message
 
         return limited
+
+
+async def _fields(request: Request) -> dict[str, str] | None:
+    """Return a form's fields, or None if it is too large."""
+    body = b""
+    async for chunk in request.stream():
+        body += chunk
+        if len(body) > _LARGEST_FORM:
+            return None
+    return dict(parse_qsl(body.decode(errors="replace")))
+
+
+def _signed_in(request: Request, workshop: Room, person: Person, onward: str) -> Response:
+    response = RedirectResponse(onward, 303)
+    response.set_cookie(
+        people.COOKIE,
+        people.cookie(workshop, person),
+        _COOKIE_SECONDS,
+        secure=request.url.is_secure,
+        httponly=True,
+        samesite="lax",
+    )
+    return response
+
+
+async def _change_account(request: Request, workshop: Room, person: Person) -> Response:
+    """Sign a participant out, or correct their name."""
+    fields = await _fields(request) or {}
+    try:
+        SAVES.check(person.name)
+        if "leave" not in fields:
+            renamed = await run_in_threadpool(people.rename, workshop, person, fields.get("name", ""))
+            return _signed_in(request, workshop, renamed, "/")
+        await run_in_threadpool(people.release, workshop, person.name)
+    except StyleVisError as error:
+        return _account_form(fields.get("name", person.name), room.without_local_paths(str(error)))
+    response = RedirectResponse("/join", 303)
+    response.delete_cookie(people.COOKIE)
+    return response
+
+
+def _account_form(name: str, problem: str = "") -> Response:
+    page = _FORM.render(is_account=True, fields={"name": name}, problem=problem)
+    return HTMLResponse(page, 400 if problem else 200, _NOT_STORED)
 
 
 def _is_private(connection: HTTPConnection) -> bool:
@@ -166,7 +201,7 @@ def _is_page(path: str) -> bool:
 def _safe_redirect(asked: str) -> str:
     """Return the page that was asked for, or the first page if that is not one of the dashboard's."""
     name = asked[1:].partition("?")[0]
-    if asked.startswith("/") and name.isalpha() and not name.startswith(("join", "host")):
+    if asked.startswith("/") and name.isalpha() and not name.startswith(("join", "host", "account")):
         return asked
     return "/"
 

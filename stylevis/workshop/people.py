@@ -13,6 +13,13 @@ from stylevis.workshop.room import Room
 
 COOKIE = "stylevis_pass"
 MOST_PEOPLE, LONGEST_NAME = 500, 40
+_NAME_COLUMNS = {
+    "tag_saves": "author",
+    "seats": "rater",
+    "answers": "rater",
+    "deals": "rater",
+    "exclusions": "rater",
+}
 _RELEASED = "released"  # in place of a form's token, which is stored after a colon
 
 
@@ -56,12 +63,35 @@ def release(room: Room, name: str) -> None:
     if name not in taken(room):
         raise StyleVisError(f"Nobody holds the name {name}, so it is free already.")
     with database.transaction(write=True) as connection:
-        # The time is finer than a second, so that it differs from the one in the old device's cookie.
-        connection.execute(
-            "INSERT INTO people VALUES (?, ?, ?, FALSE, ?, ?) "
-            "ON CONFLICT DO UPDATE SET token = excluded.token, time = excluded.time",
-            (room.identity, tags.folded(name), name, _RELEASED, datetime.now(UTC).isoformat()),
-        )
+        _set_token(connection, room, name, _RELEASED)
+
+
+def _set_token(connection: sqlite3.Connection, room: Room, name: str, token: str) -> None:
+    # The time is finer than a second, so that it differs from the one in the old device's cookie.
+    connection.execute(
+        "INSERT INTO people VALUES (?, ?, ?, FALSE, ?, ?) "
+        "ON CONFLICT DO UPDATE SET name = excluded.name, token = excluded.token, time = excluded.time",
+        (room.identity, tags.folded(name), name, token, datetime.now(UTC).isoformat()),
+    )
+
+
+def rename(room: Room, person: Person, name: str) -> Person:
+    """Correct a participant's name, under which their tags, ratings and rewrites then stand."""
+    name, old = _tidied(name), tags.folded(person.name)
+    with database.transaction(write=True) as connection:
+        query = "SELECT folded FROM people WHERE room = ? AND token != ?"
+        others = {folded for (folded,) in connection.execute(query, (room.identity, _RELEASED))}
+        others |= {
+            tags.folded(rater) for (rater,) in connection.execute("SELECT DISTINCT rater FROM answers")
+        }
+        if tags.folded(name) in (others | set(_with_tags_or_ratings(connection))) - {old}:
+            raise StyleVisError(f"The name {name} is taken. Add an initial or a number.")
+        connection.create_function("folded", 1, tags.folded)
+        for table, column in _NAME_COLUMNS.items():
+            connection.execute(f"UPDATE {table} SET {column} = ? WHERE folded({column}) = ?", (name, old))
+        _set_token(connection, room, person.name, _RELEASED)
+        _set_token(connection, room, name, ":")
+        return Person(name, since=_since(connection, room, name))
 
 
 def taken(room: Room) -> list[str]:
@@ -92,7 +122,9 @@ def _since(connection: sqlite3.Connection, room: Room, name: str) -> str:
 
 
 def _with_tags_or_ratings(connection: sqlite3.Connection) -> dict[str, str]:
-    earlier = connection.execute("SELECT author FROM tag_saves UNION SELECT rater FROM seats").fetchall()
+    earlier = connection.execute(
+        "SELECT author FROM tag_saves UNION SELECT rater FROM seats UNION SELECT rater FROM deals"
+    ).fetchall()
     return {tags.folded(name): name for (name,) in earlier}
 
 

@@ -130,3 +130,9 @@ def without_local_paths(message: str) -> str:
         if folder.parent != folder:  # the root is part of every path
             message = message.replace(str(folder), name)
     return message
+
+
+def put_on_show(dataset: str) -> None:
+    """Add a dataset to those on show, in a room that shows only some."""
+    if (room := current()) and room.datasets and dataset not in room.datasets:
+        save(replace(room, datasets=(*room.datasets, dataset)))

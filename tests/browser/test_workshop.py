@@ -17,6 +17,7 @@ from stylevis.analysis.maps import make_map
 from stylevis.analysis.measuring import measure_sample_first
 from stylevis.datasets import library
 from stylevis.datasets.dataset import Dataset
+from stylevis.ratings import teams
 from stylevis.taxonomy import tags
 from stylevis.ui.shell import HOSTS_PAGE, PAGES
 from stylevis.workshop import limits, room
@@ -213,6 +214,8 @@ def test_a_study_is_rated_on_a_phone_and_outlives_a_killed_server(enter, server,
     host, phone = enter("The host", "host"), enter("Flo", "rating", width=390)
     go(host, "Rating")
     choose(host, "Outputs from", "A file")
+    host.get_by_text("pgst", exact=True).click()
+    settle(host)
     host.locator("input[type=file]").set_input_files(file)
     for label, value in [
         ("Texts for each person", "2"),
@@ -267,7 +270,7 @@ def test_a_study_is_rated_on_a_phone_and_outlives_a_killed_server(enter, server,
     expect(phone.get_by_text("Answer all four questions")).to_be_visible()
     answer(phone, "Yes")
     expect(phone.get_by_text("That is all of yours")).to_be_visible()
-    assert not ratings.ratings(ratings.get("study-1"), "Flo")[-1].answers["meaningful"]
+    assert not teams.ratings(ratings.get("study-1"), "Flo")[-1].answers["meaningful"]
     for name in ("Ivy", "Jo"):
         rater = wire.Client(server.port, wire.join(server.port, room.stored().code, name))
         rater.open("rating")
@@ -277,7 +280,7 @@ def test_a_study_is_rated_on_a_phone_and_outlives_a_killed_server(enter, server,
     settle(host)
     kappas = download(host, host.locator(".st-key-csv-study-1-kappa button")).decode("utf-8-sig")
     assert [(row["texts"], float(row["fluent"])) for row in csv.DictReader(io.StringIO(kappas))] == [("2", 1)]
-    assert len(ratings.ratings(ratings.get("study-1"))) == 6
+    assert len(teams.ratings(ratings.get("study-1"))) == 6
 
 
 @pytest.mark.skipif(not hasattr(psutil, "RLIMIT_FSIZE"), reason="needs Linux's limits on another process")
