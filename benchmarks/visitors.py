@@ -1,5 +1,6 @@
 """The two kinds of participant in the load test. Each step returns once the server has acknowledged it."""
 
+import re
 import time
 from contextlib import ExitStack, suppress
 from typing import Self
@@ -7,7 +8,7 @@ from typing import Self
 from playwright.sync_api import expect, sync_playwright
 
 from tests.browser import wire
-from tests.browser.driver import QUIET, Server, find_chromium
+from tests.browser.driver import QUIET, Server, choose, find_chromium, new_page, settle
 
 _DONE = "[data-test-script-state=notRunning]"
 
@@ -36,6 +37,12 @@ class Wire:
     def rate(self, answers: list[int]) -> int:
         return int(self.client.rate(answers))
 
+    def open_study(self, name: str) -> None:
+        self.client.open("rating", f"study={name}")
+
+    def take_part(self, rewrite: str) -> bool:
+        return bool(self.client.take_part(rewrite))
+
     def errors(self) -> list[str]:
         return list(self.client.errors)
 
@@ -50,14 +57,15 @@ class Wire:
 
 
 class Browser:
-    def __init__(self, server: Server, code: str, name: str) -> None:
+    def __init__(self, server: Server, code: str, name: str, door: str = "join") -> None:
         self.stack = ExitStack()
         chromium = self.stack.enter_context(sync_playwright()).chromium
-        self.page = page = chromium.launch(executable_path=find_chromium(), args=QUIET).new_page()
+        self.page = page = new_page(chromium.launch(executable_path=find_chromium(), args=QUIET))
         page.set_default_timeout(60_000)
-        page.goto(f"{server.url}/join?code={code}")
+        page.goto(f"{server.url}/{door}")
+        page.locator("input[name=code]").fill(code)
         page.get_by_label("Your name").fill(name)
-        page.get_by_role("button", name="Join").click()
+        page.get_by_role("button").click()
 
     def __enter__(self) -> Self:
         self.page.wait_for_selector(".sv-finding")
@@ -93,6 +101,29 @@ class Browser:
         self.page.get_by_text("Save and go on").click()
         self.page.wait_for_selector(f"[data-testid=stProgress]:has-text('{saved + 1} of')")
         return saved + 1
+
+    def open_study(self, name: str) -> None:
+        self.open("rating")
+        if not re.search(rf"study={name}\b", self.page.url):
+            choose(self.page, "Study", name)
+
+    def take_part(self, rewrite: str) -> bool:
+        page = self.page
+        settle(page)
+        if (start := page.get_by_role("button", name="Start ")).count():
+            start.click()
+            settle(page)
+        if not page.get_by_test_id("stForm").count():
+            return False
+        counter = page.get_by_text(re.compile(r"\d+ answers? saved"))
+        saved = int(counter.inner_text().split()[0])
+        if page.locator("textarea").count():
+            page.locator("textarea").fill(rewrite)
+        else:
+            page.get_by_test_id("stForm").get_by_role("radio").first.click()
+        page.get_by_text("Save and go on").click()
+        settle(page)
+        return any(each.startswith(f"{saved + 1} ") for each in counter.all_inner_texts())
 
     def errors(self) -> list[str]:
         return list(self.page.locator(".sv-notice.error, [data-testid=stException]").all_inner_texts())

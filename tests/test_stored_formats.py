@@ -148,3 +148,16 @@ def test_a_dataset_with_an_id_its_systems_and_a_model_with_its_training_texts(ru
     )
     with pytest.raises(StyleVisError, match="trained on"):
         stylevis.evaluate(seen, model="requests-rules", metrics="chrf")
+
+
+def test_a_contest_with_its_rewrites_reviews_votes_and_a_rater_left_out(run, home):
+    """Its rewrites and votes are made up."""
+    shutil.copytree(HOMES / "format-6", home, dirs_exist_ok=True)
+    result = run("study", "contest", "--save-dataset", "ours", "--json").json
+    assert result["study"]["stage"] == "revealed"
+    assert [each["name"] for each in result["questions"]["overall"]["systems"]][:2] == [
+        "the room",
+        "secret-a",
+    ]
+    assert [each["rater"] for each in result["raters"] if each["left_out"]] == ["careless"]
+    assert sorted(library.load("ours").rows["target"]) == ["first's n0", "first's n1"]

@@ -130,9 +130,10 @@ def study(
     if ratings:
         if where:
             raise StyleVisError("Every row of --ratings is taken in. Leave out --where.")
-        exchange.take_in(
-            plan, output_table.only_table(inputs[0], reading), reading, output, rater, styles, offensive
-        )
+        table = output_table.only_table(inputs[0], reading)
+        if not table.named:  # a table of codes and numbers has no sentence to tell its header from
+            table = output_table.only_table(inputs[0], reading, header=True)
+        exchange.take_in(plan, table, reading, output, rater, styles, offensive)
     elif file:
         _of_file(plan, inputs[0], reading, output, styles, offensive, where)
     elif is_from_dataset:

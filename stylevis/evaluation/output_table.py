@@ -59,16 +59,22 @@ class TableOptions(Options):
     sheet: str | None = option(None, "Sheet", "For a table: the sheet of a workbook.", on_page=False)
 
 
-def tables(data: str | os.PathLike[str] | pd.DataFrame, options: TableOptions) -> list[Table]:
+def tables(
+    data: str | os.PathLike[str] | pd.DataFrame, options: TableOptions, header: bool | None = None
+) -> list[Table]:
     if isinstance(data, pd.DataFrame) or not isinstance(data, str | os.PathLike):
         return [structured.from_memory(data, "the table")]
-    reading = ReadOptions(encoding=options.encoding, separator=options.separator, sheet=options.sheet)
+    reading = ReadOptions(
+        encoding=options.encoding, separator=options.separator, sheet=options.sheet, header=header
+    )
     contents = read_files(Path(data).expanduser())
     return [table for name, content in contents.items() for table in formats.read(content, name, reading)]
 
 
-def only_table(data: str | os.PathLike[str] | pd.DataFrame, options: TableOptions) -> Table:
-    found = tables(data, options)
+def only_table(
+    data: str | os.PathLike[str] | pd.DataFrame, options: TableOptions, header: bool | None = None
+) -> Table:
+    found = tables(data, options, header)
     if len(found) != 1:
         name = Path(str(data)).name
         raise StyleVisError(f"{name} holds {len(found)} tables. Give one file with a row for each output.")

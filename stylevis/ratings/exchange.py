@@ -96,7 +96,11 @@ def _items(table: Table, read: OutputTable, sides: pd.Series) -> pd.Series:
             raise StyleVisError(
                 f"{table.file} holds votes on pairs, and so needs the columns {listed(names)}."
             )
-        texts = table.cells.loc[roles.index, columns].map(str.strip).to_numpy().tolist()
+        cells = table.cells.loc[roles.index, columns].map(str.strip)
+        first, second = cells[columns[1]], cells[columns[3]]
+        if (is_wrong := (first == second) | (first == "") | (second == "")).any():
+            raise StyleVisError(f"{table.file}, line {is_wrong.idxmax()}: name two different systems.")
+        texts = cells.to_numpy().tolist()
     elif "output" in roles:
         texts = roles.assign(system=roles.get("system", "output"))[["output", "system"]].to_numpy().tolist()
     else:

@@ -149,6 +149,12 @@ def of_dataset(
     outputs = {name: _stored_outputs(name, dataset, short) for name in stored}
     usable = short.chosen[[all(source in each for each in outputs.values()) for source in short.inputs]]
     usable = usable.drop_duplicates(short.input_column)
+    if (
+        study.stage == "writing"
+        and dataset.paired
+        and (changes := usable["source"] != usable["target"]).any()
+    ):
+        usable = usable[changes]  # a source that is its own reference leaves a writer nothing to do
     if usable.empty:
         raise StyleVisError(
             f"No short test row has an output from each of {listed(stored)}. Choose other systems."

@@ -107,7 +107,7 @@ class Fit:
 
 
 def alpha(items: pd.Series, values: pd.Series) -> float | None:
-    """Return Krippendorff's alpha for interval data, or None unless items that were rated twice have answers that vary."""
+    """Return Krippendorff's alpha for interval data, or None unless items with several answers show variance."""
     pairable = values[items.duplicated(keep=False)].astype(float)
     if pairable.nunique() < 2:
         return None

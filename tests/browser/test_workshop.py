@@ -17,7 +17,7 @@ from stylevis.analysis.maps import make_map
 from stylevis.analysis.measuring import measure_sample_first
 from stylevis.datasets import library
 from stylevis.datasets.dataset import Dataset
-from stylevis.ratings import teams
+from stylevis.ratings import rewrites, teams
 from stylevis.taxonomy import tags
 from stylevis.ui.shell import HOSTS_PAGE, PAGES
 from stylevis.workshop import limits, room
@@ -281,6 +281,109 @@ def test_a_study_is_rated_on_a_phone_and_outlives_a_killed_server(enter, server,
     kappas = download(host, host.locator(".st-key-csv-study-1-kappa button")).decode("utf-8-sig")
     assert [(row["texts"], float(row["fluent"])) for row in csv.DictReader(io.StringIO(kappas))] == [("2", 1)]
     assert len(teams.ratings(ratings.get("study-1"))) == 6
+
+
+def press(page, label):
+    page.get_by_role("button", name=label).first.click()
+    settle(page)
+
+
+@pytest.mark.slow
+def test_the_room_writes_votes_and_sees_the_names_through_a_killed_server(enter, server):
+    host = enter("The host", "host", 1280)
+    host.goto(f"{server.url}/rating?view=New+study")
+    host.get_by_text("write", exact=True).click()
+    settle(host)
+    host.get_by_label("Name of the study").fill("contest")
+    host.get_by_label("Sources").fill("2")
+    for system in ("references", "copy"):
+        choose(host, "Systems to rate", system)
+        host.keyboard.press("Escape")
+    SHOT(host, "new")
+    press(host, "Make the study")
+    host.get_by_text("Steps", exact=True).click()
+    phones = {name: enter(name, "rating?study=contest", 390) for name in ("Una", "Vic")}
+    for name, phone in phones.items():
+        press(phone, "Start writing")
+        expect(phone.get_by_text("Your text is kept")).to_be_visible()
+        SHOT(phone, "write")
+        for words in ("<b>kind</b>", "rude" if name == "Vic" else "fine"):
+            phone.get_by_label("Your rewrite").fill(f"{name} is {words}")
+            press(phone, "Save and go on")
+        expect(phone.get_by_text("That is all of them")).to_be_visible()
+    host.reload()
+    expect(host.get_by_text("4 to read")).to_be_visible()
+    SHOT(host, "steps")
+    [rude] = [each for each in rewrites.every(ratings.get("contest")) if "rude" in each.text]
+    host.locator(f".st-key-review-{rude.id}-False button").click()
+    press(host, "Approve these 3")
+    press(host, "Start the voting")
+    projector = new_page(host.context)
+    projector.goto(f"{server.url}/rating?study=contest&view=Projector")
+
+    def vote(name):
+        form = phones[name].get_by_test_id("stForm")
+        form.get_by_role("radio", name="A", exact=True).wait_for()
+        expect(form.get_by_text("The original")).to_be_in_viewport()
+        assert not re.search(rf"rude|{name} is|the room|references|\bcopy\b", form.inner_html())
+        form.get_by_role("radio", name="A", exact=True).click()
+        SHOT(phones[name], "vote")
+        press(phones[name], "Save and go on")
+
+    for name in phones:
+        vote(name)
+    expect(projector.get_by_text("2 votes so far")).to_be_visible()
+    on_show = phones["Una"].get_by_test_id("stForm").inner_text()
+    server.stop()
+    host.wait_for_selector("[data-test-connection-state]:not([data-test-connection-state=CONNECTED])")
+    server.start()
+    for page in (*phones.values(), host):
+        page.wait_for_selector("[data-test-connection-state=CONNECTED]")
+        settle(page)
+    assert phones["Una"].get_by_test_id("stForm").inner_text() == on_show
+    for name, left in (
+        ("Una", 4),
+        ("Vic", 6),
+    ):  # 2 between the systems, 2 for each of the other's rewrites, 1 check
+        for _ in range(left):
+            vote(name)
+        expect(phones[name].get_by_text("That is all of yours")).to_be_visible()
+    expect(projector.get_by_text("10 votes so far")).to_be_visible()
+    assert not re.search("the room|references|copy", projector.locator(".sv-ranking").inner_text())
+    press(host, "Reveal the names")
+    expect(projector.locator(".sv-ranking")).to_contain_text("the room")
+    expect(phones["Una"].get_by_text("Voting is over")).to_be_visible()
+    SHOT(projector, "projector")
+    press(host, "Save the dataset")
+    SHOT(host, "revealed")
+    assert sorted(library.load("contest-room").rows["target"]) == [
+        "Una is <b>kind</b>",
+        "Una is fine",
+        "Vic is <b>kind</b>",
+    ]
+    host.get_by_role("link", name="Changes of contest-room").click()
+    expect(host.locator(".sv-finding")).to_contain_text("edit")
+    projector.get_by_text("Results", exact=True).click()
+    expect(projector.get_by_text("Wins on overall")).to_be_visible()
+    settle(projector)
+    SHOT(projector, "results")
+    ratings.set_open(ratings.get("contest"), False)
+
+
+def test_a_participant_corrects_their_name_and_signs_out(enter):
+    page = enter("Tpyo")
+    page.get_by_text("Correct my name, or sign out").click()
+    page.get_by_label("Your name").fill("Typo")
+    page.get_by_role("button", name="Correct my name").click()
+    expect(page.get_by_text("You are here as Typo.")).to_be_visible()
+    page.get_by_text("Correct my name, or sign out").click()
+    page.get_by_role("button", name="Sign out").click()
+    expect(page.get_by_label("Join code")).to_be_visible()
+    expect(enter("Typo").get_by_text("You are here as Typo.")).to_be_visible()
+
+
+def SHOT(page, name):
+    page.screenshot(path=f"/tmp/words-shots/{name}.png")
 
 
 @pytest.mark.skipif(not hasattr(psutil, "RLIMIT_FSIZE"), reason="needs Linux's limits on another process")

@@ -2,6 +2,7 @@
 
 import html
 import http.client
+import random
 import re
 from urllib.parse import urlencode
 
@@ -105,6 +106,19 @@ class Client:
         """Whether the save was acknowledged."""
         self.values[self.widget("text_input", "**Domain")] = domain
         return "Saved 1 change" in self.run(self.widget("button", "Save"))
+
+    def take_part(self, rewrite):
+        """Write or vote, whichever the study asks for now. Returns whether the answer was acknowledged."""
+        if start := self.widget("button", "Start "):
+            self.run(start)
+        if not (save := self.widget("button", "Save and go on")):
+            return False
+        saved = int(re.search(r"(\d+) answers? saved", self.text)[1])
+        votes = [each for each in self.of_kind("button_group") if each.form_id]
+        self.values = {each.id: [random.choice(each.options).content] for each in votes}
+        if box := self.widget("text_area", "Your rewrite"):
+            self.values[box] = rewrite
+        return bool(re.search(rf"\b{saved + 1} answers? saved", self.run(save)))
 
     def rate(self, answers):
         """Answer the next text, with each question's option by number. Returns how many the page says are saved."""

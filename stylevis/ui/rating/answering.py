@@ -5,7 +5,7 @@ from html import escape
 
 import streamlit as st
 
-from stylevis import ratings
+from stylevis import files, ratings
 from stylevis.errors import counted
 from stylevis.ratings import Question, Study, Value, dealing, designs, teams
 from stylevis.ratings.dealing import Task
@@ -16,6 +16,11 @@ from stylevis.ui.rating import picker
 from stylevis.workshop import limits
 
 _MOST_BUTTONS = 7
+# On a phone, Save may lie a screen below the text. The comment differs for each item, so that the script runs again.
+_SCROLL_TO_TEXT = """<script>/* {} */
+if (document.querySelector("[data-testid=stForm]").getBoundingClientRect().top < 60)
+  document.querySelector("[data-testid=stMain]").scrollTo(0, 0);
+</script>"""
 _KEPT = "Your text is kept. The host reads it first, and may show it to the room and save it in a dataset."
 _WHEN_DONE = {
     "writing": "That is all of them. Thank you. This page will move on when the host does.",
@@ -144,7 +149,7 @@ def _form(
 ) -> dict[str, Value | None]:
     """Draw the texts, which are HTML, and the questions. Return the answers once Save is pressed."""
     with st.form(f"rating:{key}"), st.container(gap="xsmall"):
-        st.html("".join(shown))
+        st.html("".join(shown) + _SCROLL_TO_TEXT.format(files.digest(key)), unsafe_allow_javascript=True)
         answers = {each.key: _field(each, before.get(each.key), f"{each.key}:{key}") for each in questions}
         is_saved = st.form_submit_button(
             "Save and go on", type="primary", icon=":material/check:", key=f"save:{key}"

@@ -95,7 +95,7 @@ def _of_file(name: str, design: designs.Design) -> None:
 
 def import_ratings(name: str) -> None:
     upload = st.file_uploader(
-        "A table with a row for each rating: this study's blind export, or the columns rater, source, output and system",
+        "A table with a row for each rating: the blind export, or the columns rater, source, output and system",
         max_upload_size=50,
     )
     columns = st.text_input("The columns of answers, with commas between", width=340)
