@@ -1,7 +1,7 @@
 """A room of people for five minutes, on loopback: two in Chromium, and the rest on Streamlit's websocket.
 
-Every 20 s each opens the Playground and transfers a new sentence, writes or votes in a contest, reads another
-page, and then tags or rates. The host approves the rewrites, starts the voting, and has the ranking in a third Chromium.
+Every 20 s each opens the Playground and transfers a new sentence, writes or votes in a contest, reads another page,
+and then tags or rates. The host approves the rewrites, starts the voting, and has the ranking in a third Chromium.
 With --kill, the server is killed halfway and started again; only what was lost is judged then.
 """
 

@@ -73,7 +73,11 @@ def _against(column: Column, other: str, described: str) -> str:
     else:
         relation = "loses to"
     score = column.scores[other]
-    return f"{relation} {described} ({column.metric.format(score.value)}, p = {score.p_best:.3f})"
+    return f"{relation} {described} ({column.metric.format(score.value)}, {p_in_words(score.p_best or 0)})"
+
+
+def p_in_words(p: float) -> str:
+    return "p < 0.001" if p < 0.0005 else f"p = {p:.3f}"
 
 
 def heading(board: Scoreboard, metric: Metric) -> str:

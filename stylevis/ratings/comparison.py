@@ -8,7 +8,7 @@ from typing import Any
 import pandas as pd
 
 from stylevis import database, ratings
-from stylevis.evaluation import significance
+from stylevis.evaluation import significance, verdict
 from stylevis.evaluation.scoreboard import Score
 from stylevis.ratings import Answer, Item, Question, Study, designs, rewrites
 from stylevis.ratings.statistics import Fit, alpha
@@ -56,14 +56,14 @@ class Ranking:
         """Say how well the raters agree, and what would settle the closest pair."""
         agreement = self.alpha
         said = f"On {self.question.key}, Krippendorff's alpha is "
-        said += "not measurable yet." if agreement is None else f"{agreement:.2f}."
+        said += "not defined: it needs varied answers, and several on one item." if agreement is None else f"{agreement:.2f}."
         if not self.closest:
             return said
         said += f" The closest pair, {' and '.join(self.closest['systems'])},"
         if (more := self.closest["more_ratings"]) is None:
             return f"{said} cannot be told apart so far."
         if not more:
-            return f"{said} differs significantly (p = {self.closest['p']:.3f}, uncorrected)."
+            return f"{said} differs significantly ({verdict.p_in_words(self.closest['p'])}, uncorrected)."
         return (
             f"{said} would take roughly {more:,} more ratings to settle, with more raters and sources alike."
         )

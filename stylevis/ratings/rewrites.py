@@ -9,6 +9,7 @@ import pandas as pd
 from stylevis import database, ratings
 from stylevis.datasets import library
 from stylevis.datasets.dataset import Dataset, Info
+from stylevis.datasets.splits import seeded_splits
 from stylevis.errors import StyleVisError
 from stylevis.language.identify import identify
 from stylevis.ratings import Study
@@ -82,8 +83,9 @@ def dataset(study: Study, name: str, names: bool = False) -> Dataset:
         (items[each.prompt].text, each.text)[:: 1 if items[each.prompt].side == forwards else -1]
         for each in found
     ]
-    rows = pd.DataFrame(pairs, columns=["source", "target"]).assign(
-        split="test",
+    rows = pd.DataFrame(pairs, columns=["source", "target"])
+    rows = rows.assign(
+        split=seeded_splits(rows),
         file=study.name,
         line=range(1, len(found) + 1),
         group=[each.writer if names else numbered[each.writer] for each in found],

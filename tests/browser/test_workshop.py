@@ -362,7 +362,7 @@ def test_the_room_writes_votes_and_sees_the_names_through_a_killed_server(enter,
         "Vic is <b>kind</b>",
     ]
     host.get_by_role("link", name="Changes of contest-room").click()
-    expect(host.locator(".sv-finding")).to_contain_text("edit")
+    expect(host.locator(".sv-finding")).to_contain_text("in archaic than in modern")
     projector.get_by_text("Results", exact=True).click()
     expect(projector.get_by_text("Wins on overall")).to_be_visible()
     settle(projector)
