@@ -56,7 +56,11 @@ class Ranking:
         """Say how well the raters agree, and what would settle the closest pair."""
         agreement = self.alpha
         said = f"On {self.question.key}, Krippendorff's alpha is "
-        said += "not defined: it needs varied answers, and several on one item." if agreement is None else f"{agreement:.2f}."
+        said += (
+            "not defined: it needs varied answers, and several on one item."
+            if agreement is None
+            else f"{agreement:.2f}."
+        )
         if not self.closest:
             return said
         said += f" The closest pair, {' and '.join(self.closest['systems'])},"

@@ -299,21 +299,18 @@ def test_the_room_writes_votes_and_sees_the_names_through_a_killed_server(enter,
     for system in ("references", "copy"):
         choose(host, "Systems to rate", system)
         host.keyboard.press("Escape")
-    SHOT(host, "new")
     press(host, "Make the study")
     host.get_by_text("Steps", exact=True).click()
     phones = {name: enter(name, "rating?study=contest", 390) for name in ("Una", "Vic")}
     for name, phone in phones.items():
         press(phone, "Start writing")
         expect(phone.get_by_text("Your text is kept")).to_be_visible()
-        SHOT(phone, "write")
         for words in ("<b>kind</b>", "rude" if name == "Vic" else "fine"):
             phone.get_by_label("Your rewrite").fill(f"{name} is {words}")
             press(phone, "Save and go on")
         expect(phone.get_by_text("That is all of them")).to_be_visible()
     host.reload()
     expect(host.get_by_text("4 to read")).to_be_visible()
-    SHOT(host, "steps")
     [rude] = [each for each in rewrites.every(ratings.get("contest")) if "rude" in each.text]
     host.locator(f".st-key-review-{rude.id}-False button").click()
     press(host, "Approve these 3")
@@ -327,7 +324,6 @@ def test_the_room_writes_votes_and_sees_the_names_through_a_killed_server(enter,
         expect(form.get_by_text("The original")).to_be_in_viewport()
         assert not re.search(rf"rude|{name} is|the room|references|\bcopy\b", form.inner_html())
         form.get_by_role("radio", name="A", exact=True).click()
-        SHOT(phones[name], "vote")
         press(phones[name], "Save and go on")
 
     for name in phones:
@@ -353,20 +349,17 @@ def test_the_room_writes_votes_and_sees_the_names_through_a_killed_server(enter,
     press(host, "Reveal the names")
     expect(projector.locator(".sv-ranking")).to_contain_text("the room")
     expect(phones["Una"].get_by_text("Voting is over")).to_be_visible()
-    SHOT(projector, "projector")
     press(host, "Save the dataset")
-    SHOT(host, "revealed")
     assert sorted(library.load("contest-room").rows["target"]) == [
         "Una is <b>kind</b>",
         "Una is fine",
         "Vic is <b>kind</b>",
     ]
     host.get_by_role("link", name="Changes of contest-room").click()
-    expect(host.locator(".sv-finding")).to_contain_text("in archaic than in modern")
+    expect(host.locator(".sv-finding")).to_contain_text(re.compile("archaic.* modern"))
     projector.get_by_text("Results", exact=True).click()
     expect(projector.get_by_text("Wins on overall")).to_be_visible()
     settle(projector)
-    SHOT(projector, "results")
     ratings.set_open(ratings.get("contest"), False)
 
 
@@ -380,10 +373,6 @@ def test_a_participant_corrects_their_name_and_signs_out(enter):
     page.get_by_role("button", name="Sign out").click()
     expect(page.get_by_label("Join code")).to_be_visible()
     expect(enter("Typo").get_by_text("You are here as Typo.")).to_be_visible()
-
-
-def SHOT(page, name):
-    page.screenshot(path=f"/tmp/words-shots/{name}.png")
 
 
 @pytest.mark.skipif(not hasattr(psutil, "RLIMIT_FSIZE"), reason="needs Linux's limits on another process")

@@ -80,7 +80,7 @@ def _next_task(study: Study, rater: str) -> None:
         )
         _wait(study, rater)
     if last and not is_back:
-        _go_back(f"back at:{key}", (study.stage, done), forget=f"on show:{key}")
+        _go_back(f"back at:{key}", (study.stage, done))
 
 
 def _texts(task: Task) -> list[str]:
@@ -94,12 +94,14 @@ def _shown(words: str, label: str = "") -> str:
     return f'{heading}<p class="sv-output sv-item" dir="auto">{escape(words or "(blank)")}</p>'
 
 
-def _go_back(key: str, to: object, forget: str = "") -> None:
-    def go() -> None:
-        st.session_state[key] = to
-        st.session_state.pop(forget, None)
-
-    st.button("Go back to correct an answer", type="tertiary", icon=":material/arrow_back:", on_click=go)
+def _go_back(key: str, to: object) -> None:
+    st.button(
+        "Go back to correct an answer",
+        type="tertiary",
+        icon=":material/arrow_back:",
+        on_click=st.session_state.update,
+        args=[{key: to}],
+    )
 
 
 def _invitation(study: Study, rater: str) -> None:
