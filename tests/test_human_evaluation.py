@@ -134,7 +134,7 @@ def coverage_and_winners(design, runs, **sizes):
     return np.mean(covered), np.mean(winners)
 
 
-@pytest.mark.parametrize("systems", [2, 3])
+@pytest.mark.parametrize("systems", [2, pytest.param(3, marks=pytest.mark.slow)])
 @pytest.mark.parametrize("design", ["scale", "pairs"])
 def test_intervals_cover_the_truth_and_equal_systems_seldom_get_a_winner(design, systems):
     coverage, winners = coverage_and_winners(design, 1000, systems=systems)
