@@ -132,8 +132,10 @@ class RatedBoard(Scoreboard):
     @property
     def signature(self) -> str:
         answers = self.comparison.counted[["item", "question", "value"]].to_csv(index=False)
-        own = f"design:{self.comparison.study.design}|ratings:{files.digest(answers, 8)}|ci:rater-and-source"
-        return f"{super().signature}|{own}"
+        of_study = (
+            f"design:{self.comparison.study.design}|ratings:{files.digest(answers, 8)}|ci:rater-and-source"
+        )
+        return f"{super().signature}|{of_study}"
 
     def _contingency(self, scored: Scored) -> dict[str, Any]:
         return {}

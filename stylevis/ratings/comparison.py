@@ -55,22 +55,20 @@ class Ranking:
     def summary(self) -> str:
         """Say how well the raters agree, and what would settle the closest pair."""
         agreement = self.alpha
-        said = f"On {self.question.key}, Krippendorff's alpha is "
-        said += (
+        sentence = f"On {self.question.key}, Krippendorff's alpha is "
+        sentence += (
             "not defined: it needs varied answers, and several on one item."
             if agreement is None
             else f"{agreement:.2f}."
         )
         if not self.closest:
-            return said
-        said += f" The closest pair, {' and '.join(self.closest['systems'])},"
+            return sentence
+        sentence += f" The closest pair, {' and '.join(self.closest['systems'])},"
         if (more := self.closest["more_ratings"]) is None:
-            return f"{said} cannot be told apart so far."
+            return f"{sentence} cannot be told apart so far."
         if not more:
-            return f"{said} differs significantly ({verdict.p_in_words(self.closest['p'])}, uncorrected)."
-        return (
-            f"{said} would take roughly {more:,} more ratings to settle, with more raters and sources alike."
-        )
+            return f"{sentence} differs significantly ({verdict.p_in_words(self.closest['p'])}, uncorrected)."
+        return f"{sentence} would take roughly {more:,} more ratings to settle, with more raters and sources alike."
 
 
 @dataclass(frozen=True, eq=False)

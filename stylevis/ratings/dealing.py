@@ -38,7 +38,7 @@ class _Deal(NamedTuple):
     time: str
 
 
-class _Table:
+class _RatersView:
     """One rater's view of a study at one moment."""
 
     def __init__(self, connection: sqlite3.Connection, study: Study, rater: str) -> None:
@@ -54,21 +54,25 @@ class _Table:
         self.answers = ratings.read_answers(connection, study)
         self.answered = {(each.rater, each.item) for each in self.answers}
         self.allowed = self._allowed(rewrites.read(connection, study))
-        own = [each for each in self.deals if each.rater == self.rater and each.item in self.allowed]
-        self.done = [each for each in own if (self.rater, each.item) in self.answered]
-        self.pending = next((each for each in own if each not in self.done), None)
+        theirs = [each for each in self.deals if each.rater == self.rater and each.item in self.allowed]
+        self.done = [each for each in theirs if (self.rater, each.item) in self.answered]
+        self.pending = next((each for each in theirs if each not in self.done), None)
 
     def _allowed(self, written: list[rewrites.Rewrite]) -> set[int]:
         """Return the items of this stage, less those with an unapproved rewrite or with the rater's own words."""
         kinds = {"writing": ("prompt",), "rating": ("rated", "check")}.get(self.stage, ())
         shown = {None, *(each.id for each in written if each.is_approved)}
-        own = {(self.items[each.prompt].source, each.text) for each in written if each.writer == self.rater}
+        their_texts = {
+            (self.items[each.prompt].source, each.text) for each in written if each.writer == self.rater
+        }
         return {
             number
             for number, item in enumerate(self.items)
             if item.kind in kinds
             and item.rewrite in shown
-            and not (item.rewrite and own & {(item.source, item.text), (item.source, item.other_text)})
+            and not (
+                item.rewrite and their_texts & {(item.source, item.text), (item.source, item.other_text)}
+            )
         }
 
     def choose(self, excluded: set[str]) -> int | None:
@@ -86,12 +90,12 @@ class _Table:
         by_cell: Counter[object] = Counter()
         for number, count in by_item.items():
             by_cell[_cell(self.items[number])] += count
-        own = Counter(_systems(self.items[each.item]) for each in self.done)
+        by_systems = Counter(_systems(self.items[each.item]) for each in self.done)
         order = {source: at for at, source in enumerate(dict.fromkeys(item.source for item in self.items))}
 
         def priority(number: int) -> tuple[int, ...]:
             item = self.items[number]
-            return by_cell[_cell(item)], order[item.source], own[_systems(item)], by_item[number]
+            return by_cell[_cell(item)], order[item.source], by_systems[_systems(item)], by_item[number]
 
         CHANCE.shuffle(left)
         return min(left, key=priority)
@@ -140,11 +144,11 @@ def tasks(study: Study, rater: str) -> tuple[int, Task | None, Task | None]:
     An item stays theirs until they answer it, through a reload or a restart.
     """
     with database.transaction() as connection:
-        table = _Table(connection, study, rater)
+        table = _RatersView(connection, study, rater)
         is_due = study.is_open and not table.pending and table.choose(set()) is not None
     if is_due:
         with database.transaction(write=True) as connection:
-            table = _Table(connection, study, rater)
+            table = _RatersView(connection, study, rater)
             if (
                 not table.pending
                 and (number := table.choose(ratings.excluded(connection, study))) is not None
@@ -160,7 +164,7 @@ def answer(study: Study, rater: str, code: str, given: Mapping[str, Value | None
     """Store the answers to a task that was dealt to the rater."""
     with database.transaction(write=True) as connection:
         ratings.check_open(connection, study, "this answer was not saved")
-        table = _Table(connection, study, rater)
+        table = _RatersView(connection, study, rater)
         deal = next(
             (each for each in (table.pending, *table.done) if each and study.code(each.item) == code), None
         )
