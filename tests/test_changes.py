@@ -144,6 +144,7 @@ def test_the_card_says_what_changes(tmp_path):
     assert "| unto → to | 5," in (tmp_path / "README.md").read_text("utf-8")
 
 
+@pytest.mark.slow
 def test_divergence_puts_first_what_features_does(spacy):
     found = stylevis.analyze("bible", sample=2000)
     groups = found.divergence.join(found.strongest).drop("FF")

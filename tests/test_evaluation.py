@@ -50,6 +50,7 @@ def test_perplexity_is_for_each_token_over_the_whole_set():
     )
 
 
+@pytest.mark.slow
 def test_bert_learns_two_plain_styles():
     dataset = samples.load(samples.pairs(200))
     predictor = networks.train_bert(

@@ -127,11 +127,8 @@ def test_an_export_that_is_added_again_has_its_details(scored, no_tagger, tmp_pa
     )
 
 
-def test_a_study_takes_one_model(run):
-    assert (
-        "--model takes one value"
-        in run("study", "s", "--model", "bible-rules", "--model", "gender-en", status=2).err
-    )
+def test_an_option_for_one_value_refuses_a_second(run):
+    assert "--file takes one value" in run("study", "s", "--file", "a.csv", "--file", "b.csv", status=2).err
 
 
 def test_a_model_in_a_folder_is_replaced_only_when_asked(scored, tmp_path):

@@ -58,6 +58,7 @@ def scores_in(document):
     return {each["name"]: each["scores"] for each in document["systems"] + document["baselines"]}
 
 
+@pytest.mark.slow
 def test_the_turkcorpus_table_from_one_command_with_no_model(
     run, mirror, published_outputs, tmp_path, monkeypatch
 ):

@@ -41,6 +41,7 @@ def test_spacy_agrees_with_the_treebank(spacy, treebank):
     assert agreement(spacy, treebank("en_ewt-ud-test.conllu")[:300]) > 0.88
 
 
+@pytest.mark.slow
 def test_the_shortcut_to_universal_tags_gives_spacys_own(spacy):
     from spacy import load
 

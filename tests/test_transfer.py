@@ -71,6 +71,7 @@ def test_a_starter_rewrites_everyday_sentences(engine, name):
     assert len(faulty) <= len(sentences) // 5, faulty
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ["archaic-to-modern", "modern-to-archaic"])
 def test_a_starters_weights_beat_copying(name):
     table = stylevis.evaluate("bible", model=name, sample=24, metrics="bleu").table["bleu"]
@@ -87,6 +88,7 @@ def test_the_workers_death_fails_what_waited_and_the_next_request_starts_another
     remote._worker.process.kill()
 
 
+@pytest.mark.slow
 def test_drafting_gives_what_peft_and_generate_give(engine):
     from peft import PeftModel
 
@@ -104,6 +106,7 @@ def test_drafting_gives_what_peft_and_generate_give(engine):
     assert [outputs(engine, [("archaic-to-modern", verse)])[0] for verse in verses] == plain != verses
 
 
+@pytest.mark.slow
 def test_a_batch_of_mixed_models_gives_the_same_as_one_at_a_time(engine):
     texts = [(name, text) for name, sentences in EXAMPLES.items() for text in sentences]
     alone = [outputs(engine, [each])[0] for each in texts]

@@ -27,7 +27,9 @@ def spoilt(texts, share, seed=0):
     return [" ".join(word if chance.random() > share else "um" for word in text.split()) for text in texts]
 
 
-@pytest.mark.parametrize("name", ["bleu", "sari", "word_overlap"])
+@pytest.mark.parametrize(
+    "name", ["word_overlap", *(pytest.param(name, marks=pytest.mark.slow) for name in ("bleu", "sari"))]
+)
 def test_between_equal_systems_a_winner_is_named_one_time_in_twenty(corpus, published_outputs, name):
     """Two real systems' outputs for each row are dealt to A and B by a coin."""
     rows, metric = Rows(corpus("turkcorpus")), METRICS[name]
@@ -78,6 +80,7 @@ def test_among_many_systems_a_clear_winner_is_still_significant():
     assert result["winner"] == "perfect"
 
 
+@pytest.mark.slow
 def test_the_headline_is_the_datasets_whatever_rows_are_scored():
     """Its first rows keep most of their sources, and the others nothing."""
     table = samples.pairs(300)
@@ -156,6 +159,7 @@ def test_a_few_lower_case_outputs_are_the_systems_own_fault():
     assert list(samples.scores(evaluated(samples.load(table), {"mine": outputs}, metrics="bleu"))) == ["bleu"]
 
 
+@pytest.mark.slow
 def test_meaning_scores_read_all_of_a_long_text():
     verses = stylevis.load("bible").rows[:44]
     source, target = " ".join(verses["source"]), " ".join(verses["target"])

@@ -72,4 +72,4 @@ def test_a_closed_finding_shows_its_rows_once_it_is_opened(visit):
     expect(finding).to_be_visible()
     assert not finding.locator(".sv-rows").count()
     finding.locator("summary").click()
-    expect(finding.locator(".sv-rows")).to_contain_text("<br>")
+    expect(finding.locator(".sv-rows")).to_contain_text("{{cite}}")

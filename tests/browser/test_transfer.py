@@ -221,7 +221,7 @@ def test_three_systems_from_upload_to_verdict_to_worst_rows_to_table(visit, tmp_
     assert rb"good & \textbf{" in download(page, page.get_by_role("button", name="LaTeX"))
     page.get_by_text("Worst rows").click()
     expect(page.locator(".sv-rows tr").nth(1)).to_contain_text("<b>nonsense</b>")
-    page.get_by_text("Side by side").click()
+    page.get_by_text("Side by side", exact=True).click()
     expect(page.get_by_text("They differ in 20 of 20 rows")).to_be_visible()
     page.get_by_text("By kind of row").click()
     expect(page.get_by_test_id("stPlotlyChart")).to_contain_text("Words in the source")
