@@ -20,16 +20,18 @@ from stylevis.runtime import pretrained
 
 MODEL, LAYER = "distilbert/distilbert-base-uncased", 5
 # The package loads its model once. It scores a system in each call, or with "together" all of them in one.
+# It means to score a blank output 0, but fails on one under transformers 5.
 RIVAL = """
 import json, sys, bert_score
 model, layer, file, how = sys.argv[1:]
 references, systems = json.load(open(file))
 scorer = bert_score.BERTScorer(model_type=model, num_layers=int(layer))
+texts = [[output.strip() or "." for output in outputs] for outputs in systems]
 if how == "together":
-    f1 = scorer.score(sum(systems, []), references * len(systems))[2].reshape(len(systems), -1)
+    f1 = scorer.score(sum(texts, []), references * len(texts))[2].reshape(len(texts), -1)
 else:
-    f1 = [scorer.score(outputs, references)[2] for outputs in systems]
-print([each.mean().item() for each in f1])
+    f1 = [scorer.score(outputs, references)[2] for outputs in texts]
+print([(each.numpy() * [bool(text.strip()) for text in outputs]).mean().item() for each, outputs in zip(f1, systems)])
 """
 
 
