@@ -87,7 +87,7 @@ def chart(columns: Columns, name: str, conditions: Sequence[Condition]) -> Chart
         True,
         bars,
         note,
-        (f"{found.edges[0]:g}", f"{min(found.edges[-1], np.nanmax(column.numbers)):g}"),
+        (f"{found.edges[0]:g}", f"{min(found.edges[-1], round(np.nanmax(column.numbers), 3)):g}"),
     )
 
 
