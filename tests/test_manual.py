@@ -14,8 +14,8 @@ from tests.conftest import ROOT
 
 # The appendix's commands rebuild published figures, which takes hours.
 PAGES = [ROOT / "README.md", *(page for page in sorted(ROOT.glob("docs/*.md")) if page.stem != "methods")]
-# These need a server or a cluster, and have tests of their own.
-NOT_RUN = ("serve", "--scheduler")
+# These need a server, a cluster or the Hub, and have tests of their own.
+NOT_RUN = ("serve", "--scheduler", "hf://")
 SMALLER = {
     "analyze": {"--sample": "200"},
     "evaluate": {"--sample": "4"},
@@ -29,7 +29,7 @@ SMALLER = {
 def commands_of(page):
     lines = re.findall(r"^stylevis (.*)", page.read_text("utf-8"), re.MULTILINE)
     every = (shlex.split(line, comments=True) for line in lines)
-    return [words for words in every if not set(words) & set(NOT_RUN)]
+    return [words for words in every if not any(word.startswith(NOT_RUN) for word in words)]
 
 
 def smaller(words):

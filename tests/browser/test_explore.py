@@ -121,6 +121,7 @@ def test_fetching_uploading_repairing_and_removing(visit, mirror):
     expect(browse.locator(".sv-rows")).to_be_visible()
 
     page.get_by_role("tab", name="Add your own").click()
+    settle(page)
     page.locator("input[type=file]").set_input_files(samples.INPUTS / "which-columns.csv")
     expect(page.get_by_role("alert")).to_contain_text("alpha, beta, gamma. Choose with “Source”")
     choose(page, "Source", "gamma")
