@@ -8,8 +8,8 @@ from typing import Any
 import numpy as np
 
 from stylevis import files, progress
-from stylevis.datasets.dataset import Dataset
 from stylevis.evaluation.classifier_accuracy import Labelled
+from stylevis.evaluation.judges import LearntJudge
 from stylevis.language import classifiers
 from stylevis.language.surface import normalise_surface
 from stylevis.language.tokens import words
@@ -45,15 +45,8 @@ class PretrainedJudge:
 
 
 @dataclass(frozen=True)
-class EncoderJudge:
+class EncoderJudge(LearntJudge):
     """The multilingual encoder, fine-tuned once on a dataset's words. It can judge other languages too."""
-
-    dataset: Dataset
-    split: str
-
-    @property
-    def labels(self) -> Sequence[str]:
-        return self.dataset.info.styles
 
     @property
     def signature(self) -> str:

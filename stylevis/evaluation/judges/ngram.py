@@ -12,6 +12,7 @@ import pandas as pd
 
 from stylevis import progress
 from stylevis.datasets.dataset import Dataset
+from stylevis.evaluation.judges import LearntJudge
 from stylevis.language.surface import normalise_surface
 from stylevis.language.tokens import is_word, tokenize
 from stylevis.runtime import results
@@ -123,18 +124,11 @@ def _fit_words(bag: _Bag, pairs: Sequence[tuple[int, int]]) -> np.ndarray:
 
 
 @dataclass(frozen=True)
-class NgramJudge:
+class NgramJudge(LearntJudge):
     """One regression reads the whole text. For pairs, a second finds single words that rewrites remove.
 
     A system's output is often right but for one word, which the whole text's n-grams would drown.
     """
-
-    dataset: Dataset
-    split: str
-
-    @property
-    def labels(self) -> Sequence[str]:
-        return self.dataset.info.styles
 
     @property
     def signature(self) -> str:

@@ -4,7 +4,7 @@ import streamlit as st
 
 from stylevis.datasets.conditions import Columns
 from stylevis.errors import StyleVisError, for_page
-from stylevis.ui.common import text
+from stylevis.ui.common import text, url
 
 MOST_CONDITIONS = 30
 
@@ -29,11 +29,7 @@ def set_to(conditions: list[str]) -> None:
     st.session_state["where"] = st.session_state["where_in_url"] = conditions = list(
         dict.fromkeys(conditions)
     )
-    if conditions != st.query_params.get_all("where"):
-        if conditions:
-            st.query_params["where"] = conditions
-        else:
-            del st.query_params["where"]
+    url.write("where", conditions)
 
 
 def add(columns: Columns, typed: str) -> None:

@@ -1,14 +1,11 @@
 """The upload form: a preview of how the files were read, and a way to correct each choice."""
 
-import tempfile
 from collections.abc import Sequence
-from pathlib import Path
 from typing import Any
 
 import pandas as pd
 import streamlit as st
 
-from stylevis import files
 from stylevis.analysis import audit
 from stylevis.api.datasets import save
 from stylevis.charts import tables
@@ -18,6 +15,7 @@ from stylevis.datasets.readers import ReadOptions
 from stylevis.datasets.readers.formats.delimited import SEPARATORS
 from stylevis.errors import StyleVisError, UnclearColumns, UnequalLengths, control, counted, for_page
 from stylevis.ui.common import access, rows, show, state, text
+from stylevis.ui.common.uploads import as_files
 
 _COLUMN_ROLES = ("source", "target", "split", "text", "label", "group")
 _AUTOMATIC = "Automatic"
@@ -112,11 +110,7 @@ def _read(uploads: Sequence[Any], address: str, batch: str, options: ReadOptions
 
 
 def _read_uploads(uploads: Sequence[Any], options: ReadOptions) -> Dataset:
-    with tempfile.TemporaryDirectory() as folder:
-        paths = [Path(folder, str(number), files.bare_name(u.name)) for number, u in enumerate(uploads)]
-        for path, upload in zip(paths, uploads, strict=True):
-            path.parent.mkdir()
-            path.write_bytes(upload.getvalue())
+    with as_files(uploads) as paths:
         return audit.read_files(paths[0].name, paths, options)
 
 

@@ -1,16 +1,13 @@
 """The form that scores models and files of outputs."""
 
-import tempfile
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
-from pathlib import Path
 from typing import Any
 
 import streamlit as st
 
-from stylevis import files, jobs
+from stylevis import jobs
 from stylevis.api.evaluate import evaluate
 from stylevis.api.evaluation_input import read_outputs
 from stylevis.api.scoring_options import metric_settings, saved_name
@@ -27,6 +24,7 @@ from stylevis.jobs import Job
 from stylevis.models import systems
 from stylevis.models.base import TransferModel
 from stylevis.ui.common import access, options, state, text
+from stylevis.ui.common.uploads import as_files
 
 MOST_ROWS_UNSAMPLED = 1000
 USUAL_SAMPLE = 300
@@ -130,17 +128,6 @@ def metric_controls(dataset: str | None, columns: Sequence[str] = ()) -> dict[st
         "judge": judge,
         "as_is": as_is,
     }
-
-
-@contextmanager
-def as_files(uploads: Sequence[Any]) -> Iterator[list[Path]]:
-    with tempfile.TemporaryDirectory() as folder:
-        paths = [
-            Path(folder, str(number), files.bare_name(upload.name)) for number, upload in enumerate(uploads)
-        ]
-        for path, upload in zip(paths, uploads, strict=True):
-            files.write_bytes(path, upload.getvalue())
-        yield paths
 
 
 def _uploads(rows: Rows) -> list[Any]:

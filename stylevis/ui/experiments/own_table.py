@@ -16,7 +16,8 @@ from stylevis.evaluation.output_table import OutputTable, TableOptions
 from stylevis.evaluation.scoreboard import Scoreboard
 from stylevis.jobs import Job
 from stylevis.ui.common import options, text
-from stylevis.ui.experiments.evaluating import as_files, metric_controls
+from stylevis.ui.common.uploads import as_files
+from stylevis.ui.experiments.evaluating import metric_controls
 
 _KEY = "scored table"
 

@@ -1,19 +1,18 @@
 """The host's form for a new study."""
 
-import tempfile
 from functools import partial
-from pathlib import Path
 from typing import Any
 
 import streamlit as st
 
 import stylevis
-from stylevis import files, ratings
+from stylevis import ratings
 from stylevis.datasets.dataset import Dataset
 from stylevis.jobs import Job
 from stylevis.models import systems
 from stylevis.ratings import designs, making
 from stylevis.ui.common import access, options, text
+from stylevis.ui.common.uploads import as_files
 
 _SYSTEMS, _FILE, _RATINGS = "Models and kept systems", "A file", "A file of ratings"
 
@@ -106,9 +105,8 @@ def import_ratings(name: str) -> None:
 
 
 def _with_upload(name: str, option: str, upload: Any, **asked: Any) -> None:
-    with text.explaining(), text.flashing_warnings(), tempfile.TemporaryDirectory() as folder:
-        asked[option] = path = Path(folder, files.bare_name(upload.name))
-        path.write_bytes(upload.getvalue())
+    with text.explaining(), text.flashing_warnings(), as_files([upload]) as [path]:
+        asked[option] = path
         stylevis.study(name, **asked)
         text.flash(f"{path.name} is now in {name}.")
         st.rerun()
