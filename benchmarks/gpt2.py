@@ -17,6 +17,7 @@ from transformers import AutoModelForCausalLM, AutoTokenizer
 from benchmarks.measuring import STYLEVIS, Verdicts, measure, scratch
 from stylevis import models
 from stylevis.datasets import library
+from stylevis.language import entailment
 from stylevis.models import guard
 from stylevis.models.gpt2 import data
 from stylevis.models.gpt2.data import Task
@@ -120,9 +121,11 @@ def decoding(verdicts: Verdicts, base: Path, folder: Path) -> None:
         ].sequences_ids[0]
         return str(tokenizer.decode(written, clean_up_tokenization_spaces=False)).strip()
 
-    def ours(verse: str, engine: Engine = engine, drafts_by_rules: bool = True) -> str:
-        by_rules = guard.load(starter).by_rules(verse) if drafts_by_rules else ""
-        engine.run([request := Sentence(starter, verse, by_rules=by_rules)])
+    def ours(verse: str, engine: Engine = engine, drafts_by_rules: bool = True, guarded: bool = False) -> str:
+        stored = guard.load(starter)
+        by_rules = stored.by_rules(verse) if drafts_by_rules else ""
+        request = Sentence(starter, verse, guard=stored if guarded else None, by_rules=by_rules)
+        engine.run([request])
         return request.outputs[0]
 
     ways: dict[str, Callable[[str], str]] = {
@@ -131,7 +134,9 @@ def decoding(verdicts: Verdicts, base: Path, folder: Path) -> None:
         "StyleVis": ours,
         "StyleVis, weights not packed": partial(ours, engine=unpacked_engine),
         "StyleVis, drafting from the source alone": partial(ours, drafts_by_rules=False),
+        "StyleVis, with the guard": partial(ours, guarded=True),
     }
+    entailment.probabilities(["Load."], ["Load."])
     verses = Task(library.load("bible")).test(SENTENCES + 1).inputs
     # Taking turns at each verse shares out any drift in the machine's speed. The first verse only warms up.
     runs = [[seconds(way, verse) for way in ways.values()] for verse in verses][1:]
@@ -139,7 +144,7 @@ def decoding(verdicts: Verdicts, base: Path, folder: Path) -> None:
     for name, mean in zip(ways, means, strict=True):
         verdicts.figure(f"{name}: a bible verse, mean of {SENTENCES}", mean, "s")
     verdicts.target("Speed against generate", means[0] / means[2], "x", least=2.5)
-    verdicts.target("Speed against CTranslate2", means[1] / means[2], "x", least=3)
+    verdicts.target("Speed with the guard against CTranslate2", means[1] / means[5], "x", least=3)
     verdicts.target("Speed against drafting from the source alone", means[4] / means[2], "x", least=1.3)
     if engine.packed:
         verdicts.figure("Speed of packed weights against not packed", means[3] / means[2], "x")

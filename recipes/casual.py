@@ -3,6 +3,7 @@
 import random
 import re
 
+from recipes.noise import lowered
 from stylevis.models.gpt2.data import Pair
 
 _CONTRACTED = {
@@ -71,23 +72,20 @@ _NEGATIVE_QUESTION = re.compile(
 )
 
 
-def casual(formal: str, rng: random.Random) -> Pair:
+def casual(formal: str, rng: random.Random, shortens: float = 0.45) -> Pair:
+    """Return a chat's version and the formal one. `shortens` is the chance that a phrase is abbreviated."""
     typed = formal
     if formal.endswith("?") and rng.random() < 0.25:
         typed, formal = (_NEGATIVE_QUESTION.sub(form, formal) for form in (r"\1n't \2 ", r"\1 \2 not "))
     for long, short in _SHORTENED.items():
-        if rng.random() < 0.45:
+        if rng.random() < shortens:
             typed = re.sub(rf"(?i)\b{long}\b(?!')", rng.choice(short.split("|")), typed)
     for long, short in _CONTRACTED.items():
         typed = re.sub(rf"(?i)\b{long}(?= )", short, typed)
     if re.match(r"(I|You|We|They|He|She|It|The|My|Our|Your|This|That) ", formal) and rng.random() < 0.3:
         opening = rng.choice(["", "", *_OPENINGS])
-        typed = f"{rng.choice(_OPENINGS[opening].split('|'))}{rng.choice(('', '', ','))} {_lowered(typed)}"
-        formal = opening + _lowered(formal) if opening else formal
+        typed = f"{rng.choice(_OPENINGS[opening].split('|'))}{rng.choice(('', '', ','))} {lowered(typed)}"
+        formal = opening + lowered(formal) if opening else formal
     if rng.random() < 0.75:
-        typed = re.sub(r"\bI\b", "i", _lowered(typed)).removesuffix(rng.choice(".?."))
+        typed = re.sub(r"\bI\b", "i", lowered(typed)).removesuffix(rng.choice(".?."))
     return typed, formal
-
-
-def _lowered(sentence: str) -> str:
-    return sentence if re.match(r"I\b", sentence) else sentence[0].lower() + sentence[1:]

@@ -1,23 +1,24 @@
-"""More everyday pairs, made from the model-written ones."""
+"""The model-written pairs, and more that are made from them."""
 
+import csv
 import random
 import re
 from collections import Counter
 from collections.abc import Sequence
-from functools import partial
+from dataclasses import replace
+from functools import cache, partial
+from pathlib import Path
 
 import lemminflect
-import numpy as np
 import pandas as pd
-from rapidfuzz import fuzz, process
-from rapidfuzz.utils import default_process
 
-from recipes import everyday
+import stylevis
+from stylevis.datasets.dataset import Credit, Dataset
+from stylevis.models import ruleset
 from stylevis.models.gpt2.data import Pair
-from stylevis.models.rules import ruleset
-from stylevis.models.rules.ruleset import Rules
+from stylevis.models.ruleset import Rules
 
-NEAR_COPY = 80  # of 100, by characters
+PAIRS = Path(__file__).parent / "pairs"
 EMOJI = [chr(code) for code in (*range(0x1F600, 0x1F650), *range(0x1F330, 0x1F3F0), *range(0x1F400, 0x1F4FC))]
 FILLERS = ("um", "uh", "er", "erm", "like", "like", "you know", "I mean", "hmm", "ah")
 CUES = (
@@ -29,16 +30,31 @@ _NOUN = r"(?:(?<=\bthe )|(?<=\bmy ))[a-z]{3,}(?=[.,?!]| is | was | has )"
 _NUMBER = r"(?<![\w:.,])\d{1,3}(?![\w:]|[.,]\d)"
 
 
-def without_near_copies(pairs: Sequence[Pair]) -> list[Pair]:
-    """Drop the pairs with a side that is a near copy of a frozen dev or test sentence."""
-    frozen = everyday.every_text()
-    first, second = (
-        process.cdist(side, frozen, scorer=fuzz.ratio, processor=default_process, score_cutoff=NEAR_COPY).any(
-            axis=1
-        )
-        for side in zip(*pairs, strict=True)
-    )
-    return [pair for pair, is_near in zip(pairs, np.asarray(first | second), strict=True) if not is_near]
+@cache
+def written(pattern: str) -> list[Pair]:
+    """Return the model-written pairs of the files that match."""
+    pairs = []
+    for file in sorted(PAIRS.glob(pattern)):
+        table = pd.read_csv(file, sep="\t", quoting=csv.QUOTE_NONE, keep_default_na=False)
+        pairs += table.itertuples(index=False, name=None)
+    return list(dict.fromkeys(pairs))
+
+
+def formality() -> Dataset:
+    table = pd.DataFrame(written("formal-*.tsv"), columns=["informal", "formal"])
+    dataset = stylevis.load(table, name="everyday-formality", language="en")
+    credit = Credit("as StyleVis itself", "Model-written pairs, in StyleVis's recipes/pairs.")
+    return Dataset(replace(dataset.info, credit=credit), dataset.rows)
+
+
+@cache
+def plain_sentences() -> list[str]:
+    """Return the model-written sentences that are in plain modern English."""
+    return [
+        *(modern for modern, _ in written("archaic-*.tsv")),
+        *formality().select("train")["target"],
+        *(fluent for _, fluent in written("disfluent.tsv")),
+    ]
 
 
 class Variations:

@@ -1,9 +1,9 @@
 """Building the GPT-2 starters. Usage: python -m recipes.starters NAME..."""
 
+import random
 import sys
-import tempfile
 from dataclasses import dataclass, field, replace
-from functools import cache
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -12,26 +12,20 @@ import pandas as pd
 import stylevis
 from recipes import clauses, more_pairs
 from recipes.casual import casual
-from recipes.everyday import read_table
-from stylevis.datasets.dataset import Credit, Dataset
+from recipes.more_pairs import formality, plain_sentences, written
+from recipes.second_stage import SecondStage
+from stylevis import models
+from stylevis.datasets.dataset import Dataset
 from stylevis.models.gpt2.data import Pair, Task
+from stylevis.models.gpt2.trainer import LORA_RATE, Run
+from stylevis.models.gpt2.training import Gpt2Training
+from stylevis.models.guard import CERTAIN, Guard
 from stylevis.models.store import STARTERS
+from stylevis.version import SEED
 
-PAIRS = Path(__file__).parent / "pairs"
 UNCHANGED = 0.08  # more pairs that need no change, as a share of the written ones
-
-
-@cache
-def written(pattern: str) -> list[Pair]:
-    pairs = [(source, target) for file in sorted(PAIRS.glob(pattern)) for source, target in read_table(file)]
-    return more_pairs.without_near_copies(list(dict.fromkeys(pairs)))
-
-
-def formality() -> Dataset:
-    table = pd.DataFrame(written("formal-*.tsv"), columns=["informal", "formal"])
-    dataset = stylevis.load(table, name="everyday-formality", language="en")
-    credit = Credit("as StyleVis itself", "Model-written pairs, in StyleVis's recipes/pairs.")
-    return Dataset(replace(dataset.info, credit=credit), dataset.rows)
+SECOND_RATE = LORA_RATE / 2
+SECOND_DEV_PAIRS = 100
 
 
 @dataclass(frozen=True)
@@ -66,18 +60,14 @@ RECIPES = {
 def everyday_pairs(name: str) -> list[Pair]:
     """Return a starter's model-written and augmented pairs, source first."""
     archaic, formal = written("archaic-*.tsv"), formality().select("train")
-    plain = [
-        *(modern for modern, _ in archaic),
-        *formal["target"],
-        *(fluent for _, fluent in written("disfluent.tsv")),
-    ]
+    plain = plain_sentences()
     vary = more_pairs.Variations(plain)
     made: list[Pair] = []
     if name == "informal-to-formal":
         pairs = list(zip(formal["source"], formal["target"], strict=True))
         # The pairs themselves are its corpus.
         made = [casual(vary.swapped(pair)[1], vary.rng) for pair in pairs]
-        return more_pairs.without_near_copies([*made, *_varied(vary.rng.sample(pairs, 600), vary, 1)])
+        return [*made, *_varied(vary.rng.sample(pairs, 600), vary, 1)]
     if name == "archaic-to-modern":
         pairs = [(old, modern) for modern, old in archaic]
         made = more_pairs.by_rules(archaic, vary.rng.sample(plain[len(archaic) :], 700))
@@ -90,9 +80,7 @@ def everyday_pairs(name: str) -> list[Pair]:
     else:
         pairs = written("toxic.tsv")
         made = [(sentence, sentence) for sentence in vary.rng.sample(plain, 150)]
-    return more_pairs.without_near_copies(
-        [*pairs, *made, *_varied(pairs, vary, 2 if name == "toxic-to-neutral" else 1)]
-    )
+    return [*pairs, *made, *_varied(pairs, vary, 2 if name == "toxic-to-neutral" else 1)]
 
 
 def _varied(pairs: list[Pair], vary: more_pairs.Variations, times: int) -> list[Pair]:
@@ -100,23 +88,48 @@ def _varied(pairs: list[Pair], vary: more_pairs.Variations, times: int) -> list[
     return [vary.swapped(pair) for pair in [*pairs * times, *unchanged]]
 
 
-def options(name: str, folder: Path) -> dict[str, Any]:
-    extra = folder / "extra.parquet"
-    pairs = [*everyday_pairs(name), *RECIPES[name].extra_clauses()]
-    pd.DataFrame(pairs, columns=["source", "target"]).assign(split="train").to_parquet(extra)
-    return {"extra": extra, "extra_repeats": 1, **RECIPES[name].options}
+class StarterTraining(Gpt2Training):
+    """Training in two stages: on the corpus and the everyday pairs, and then on text as people type it."""
+
+    is_scored_guarded = True
+
+    @cached_property
+    def corpus(self) -> Task:
+        return super().task
+
+    @cached_property
+    def stages(self) -> tuple[list[Pair], list[Pair]]:
+        """Return the pairs that the first stage has beside the corpus's, and the second stage's."""
+        extra = [*everyday_pairs(self.name), *RECIPES[self.name].extra_clauses()]
+        return extra, SecondStage(self.corpus, [*self.corpus.train(), *extra]).pairs(self.name)
+
+    @cached_property
+    def task(self) -> Task:
+        table = pd.DataFrame([*self.stages[0], *self.stages[1]], columns=["source", "target"])
+        extra = stylevis.load(table.assign(split="train"), name="extra", language="en")
+        return replace(self.corpus, extra=extra, extra_repeats=1)
+
+    def single_run(self) -> Run:
+        first = replace(super().single_run(), train=[*self.corpus.train(), *self.stages[0]])
+        pairs = random.Random(SEED).sample(self.stages[1], len(self.stages[1]))
+        dev, train = pairs[:SECOND_DEV_PAIRS], pairs[SECOND_DEV_PAIRS:]
+        return replace(first, train=train, dev=[*first.dev, *dev], rate=SECOND_RATE, after=first)
+
+    @cached_property
+    def guard(self) -> Guard:
+        """Learn from the whole train split, since a rare edit is attested only there.
+
+        It is strict whatever the pairs do, since a starter meets text far from them, and GPT-2 often misreads that.
+        """
+        learnt = Guard.learn(replace(self.task, pairs=None).train(), self.dataset.info)
+        return replace(learnt, min_entailment=CERTAIN)
 
 
-def build(name: str, into: Path = STARTERS, **changes: Any) -> None:
-    with tempfile.TemporaryDirectory() as folder:
-        settings = options(name, Path(folder)) | changes
-        print(
-            stylevis.train(
-                "gpt2", RECIPES[name].dataset(), save_as=name, into=into, overwrite=True, **settings
-            )
-        )
+def training(name: str, into: Path = STARTERS) -> StarterTraining:
+    settings = StarterTraining.options.settings(RECIPES[name].options)
+    return StarterTraining(RECIPES[name].dataset(), settings, name, into, overwrite=True)
 
 
 if __name__ == "__main__":
     for each in sys.argv[1:] or RECIPES:
-        build(each)
+        print(models.read(training(each).run()).card.summary())

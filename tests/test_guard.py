@@ -1,87 +1,138 @@
-"""The check for lost content, and what it does about a loss."""
+"""The guard, and what it does about an edit that may change the meaning."""
+
+import json
+import lzma
 
 import pytest
 
+from stylevis.datasets import library
+from stylevis.language import entailment
 from stylevis.models import guard
 from stylevis.models.gpt2.engine import Drafter
-from stylevis.models.guard import EditStatistics, Guard, Tokens
+from stylevis.models.guard import Guard
+from stylevis.models.guard.edits import EditStatistics, Rewriting
 from tests import samples
 
-STRICT = EditStatistics(added=frozenset({"thou", "hast"}), corrects=False, kinds=guard.KINDS)
 
-
-def lost(source, output, statistics=STRICT):
-    return [(each.kind, each.text) for each in guard.find_losses(Tokens(source), Tokens(output), statistics)]
-
-
-@pytest.mark.parametrize(
-    ("source", "output", "found"),
-    [
-        ("you have it 👍🏽", "thou hast it", [("emoji", "👍🏽")]),
-        ("mail a@example.org now", "mail now", [("address", "a@example.org")]),
-        ("it costs 3.50 today", "it costs today", [("number", "3.50")]),
-        ("ask Priya about it", "ask about it", [("name", "Priya")]),
-        ("free on thursday", "free on", [("name", "thursday")]),
-        ("due in june", "due in June", []),
-        ("it is not here", "it is here", [("negation", "not")]),
-        (
-            "come in and leave the wet boots outside",
-            "come in",
-            [("clause", "and leave the wet boots outside")],
-        ),
-        ("the bus stop", "the busstop", [("invention", "busstop")]),
-        ("she goes at 6", "she goeth at 6pm", []),
-    ],
-)
-def test_each_kind_of_loss(source, output, found):
-    assert lost(source, output) == found
-
-
-def test_what_a_speaker_took_back_is_no_loss():
-    source, corrects = "ask Ada at 5, sorry, Bo at 6 about Rome", EditStatistics(kinds=guard.KINDS)
-    assert lost(source, "ask Bo at 6 about Rome", corrects) == []
-    assert lost(source, "ask Bo at 6 about", corrects) == [("name", "Rome")]
-
-
-def test_a_check_that_the_pairs_themselves_fail_is_left_off():
-    keeps = [(f"we met Ada at {n}", f"we saw Ada at {n}") for n in range(100)]
-    drops = [(f"we met Ada at {n}", "we saw Ada") for n in range(100)]
-    assert (
-        "number" in guard.learn_statistics(keeps).kinds
-        and "number" not in guard.learn_statistics(drops).kinds
-    )
+def learn(pairs):
+    return Guard.learn(pairs, library.info("bible"))
 
 
 @pytest.fixture(scope="module")
-def learnt():
-    return Guard.learn(
-        [(f"you have the {noun} here", f"thou hast the {noun} here") for noun in samples.NOUNS]
+def archaic():
+    frames = [
+        ("thou hast the {} here", "you have the {} here"),
+        ("the {} is for thee", "the {} is for you"),
+        ("we knew not the {}", "we didn't know the {}"),
+        ("we knew the {}", "we knew the {}"),
+    ]
+    return learn([(old.format(noun), new.format(noun)) for noun in samples.NOUNS for old, new in frames])
+
+
+@pytest.mark.parametrize(
+    ("source", "output", "kinds"),
+    [
+        ("we have it 👍🏽", "we have it", ["emoji"]),
+        ("mail a@example.org now", "mail now", ["address"]),
+        ("it costs 3.50 today", "it costs today", ["number"]),
+        ("it costs little", "it costs 5", ["number"]),
+        ("Hi Dr Chen, sorry", "Hi, sorry", ["name", "name"]),
+        ("free on thursday", "free on", ["name"]),
+        ("due in june", "due in June", []),
+        ("she goes at 6", "she goeth at 6pm", []),
+    ],
+)
+def test_a_dropped_or_invented_detail_is_found(source, output, kinds):
+    assert [kind for _, kind in Rewriting(source, output).with_details(EditStatistics())] == kinds
+
+
+@pytest.mark.parametrize(
+    ("source", "output"),
+    [
+        ("The shop is open today.", "The shop is not open today."),
+        ("She paid for the tickets.", "I paid for the tickets."),
+        ("I am tired.", "I am tired of being alone."),
+        ("The film was great.", "The film was terrible."),
+        ("Come in and leave the wet boots outside.", "Come in."),
+        ("The dog bit the man.", "The man bit the dog."),
+    ],
+)
+def test_a_changed_meaning_is_never_shown(source, output):
+    outputs, message = Guard().check(source, [output], "en")
+    assert outputs == [source] and "left as it was" in message
+
+
+def test_a_paraphrase_passes():
+    assert Guard().check("We bought a big car.", ["We purchased a large car."], "en") == (
+        ["We purchased a large car."],
+        "",
     )
 
 
-def test_a_loss_is_undone_and_said(learnt):
-    outputs, said = learnt.check("you have 12 eggs 🥚", ["thou hast eggs"])
-    assert outputs == ["thou hast 12 eggs 🥚"] and "“12”" in said and "“🥚”" in said and "undone" in said
+def test_attested_edits_need_no_entailment_model(archaic, monkeypatch):
+    monkeypatch.delattr(entailment, "probabilities")
+    output = "We didn't know the way, but you have a map."
+    assert archaic.check("We knew not the way, but thou hast a map.", [output], "en") == ([output], "")
 
 
-def test_no_form_of_a_word_that_the_style_removes_is_put_back():
-    rude = Guard(EditStatistics(changed=frozenset({"stink"}), corrects=False, kinds=guard.KINDS), rules=[])
-    outputs, said = rude.check("it stinks", ["it disappoints"])
-    assert outputs == ["it disappoints"] and "made up “disappoints”. Check" in said
+def test_only_the_doubtful_edit_is_undone(archaic):
+    outputs, message = archaic.check(
+        "My brother knew thee not, but I knew thee.",
+        ["My brother didn't know you, but I didn't know you."],
+        "en",
+    )
+    assert outputs == ["My brother didn't know you, but I knew you."] and "undone" in message
 
 
-def test_a_lossless_alternative_goes_before_a_repair(learnt):
-    assert learnt.check("you have 12", ["thou hast", "thou hast 12"]) == (["thou hast 12"], "")
+def test_a_lost_detail_is_put_back_in_any_language(archaic):
+    outputs, message = archaic.check("the 12 eggs are for thee 🥚", ["the eggs are for you"], "de")
+    assert outputs == ["the 12 eggs are for you 🥚"] and "“12”" in message
 
 
-def test_a_model_from_before_guards_only_warns(tmp_path):
-    outputs, said = guard.load(tmp_path).check("you have 12 eggs", ["thou hast eggs"])
-    assert outputs == ["thou hast eggs"] and "dropped “12”. Check" in said
+def test_a_sound_alternative_goes_before_a_repair(archaic):
+    assert archaic.check("thou hast 12", ["you have", "you have 12"], "en") == (["you have 12"], "")
 
 
-def test_a_guard_reads_back(learnt, tmp_path):
-    learnt.write(tmp_path)
-    assert guard.load(tmp_path) == learnt and guard.load(tmp_path).by_rules("you have tea") == "thou hast tea"
+def test_a_refusal_is_no_rewrite():
+    outputs, message = Guard().check("Shut up.", ["I'm sorry, but I can't help with that request."], "en")
+    assert outputs == ["Shut up."] and "refused" in message
+
+
+def test_undoing_brings_back_no_abuse():
+    rude = Guard(EditStatistics(changed=frozenset({"stink"})), is_source_offensive=True)
+    outputs, message = rude.check("Your plan stinks.", ["Your plan is brilliant."], "en")
+    assert outputs == ["Your plan …"] and "stands for abuse" in message
+
+
+def test_only_pairs_that_take_words_back_excuse_a_dropped_name():
+    corrections = [(f"take the box, no sorry, the {noun}", f"take the {noun}") for noun in samples.NOUNS]
+    apologies = [(f"sorry about the {noun}", f"pardon about the {noun}") for noun in samples.NOUNS]
+    source, output = "ask Ada at 5, sorry, Bo at 6 about Rome", "ask Bo at 6 about Rome"
+    assert learn(corrections).is_attested(source, output)
+    assert not learn(corrections).is_attested(source, "ask Bo at 6 about")
+    assert not learn(apologies).is_attested(source, output)
+
+
+def test_a_check_that_the_pairs_themselves_fail_is_left_off():
+    keeps = learn([(f"we met Ada at {n}", f"we saw Ada at {n}") for n in range(100)])
+    drops = learn([(f"we met Ada at {n}", "we saw Ada") for n in range(100)])
+    assert "number" in keeps.statistics.kinds and "number" not in drops.statistics.kinds
+
+
+def test_a_guard_reads_back(archaic, tmp_path):
+    archaic.write(tmp_path)
+    assert guard.load(tmp_path) == archaic
+    assert guard.load(tmp_path).by_rules("thou hast tea") == "you have tea"
+
+
+def test_a_guard_stored_with_no_replacements_takes_them_from_its_rules(archaic, tmp_path):
+    archaic.write(tmp_path)
+    stored = json.loads(lzma.decompress((tmp_path / guard.FILE).read_bytes()))
+    habits = {"changed": ["thou", "hast"], "added": ["you"], "corrects": False, "kinds": ["number", "clause"]}
+    released = {"habits": habits, "rules": stored["rules"], "capitalises": False}
+    (tmp_path / guard.FILE).write_bytes(lzma.compress(json.dumps(released).encode()))
+    assert guard.load(tmp_path).is_attested("thou hast tea", "you have tea")
+    assert not guard.load(tmp_path).is_attested("thou hast tea", "you have no tea")
 
 
 def test_a_draft_comes_from_the_guess_that_the_output_follows():

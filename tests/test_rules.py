@@ -7,7 +7,7 @@ import pytest
 import stylevis
 from stylevis import models
 from stylevis.models import instant
-from stylevis.models.rules.ruleset import Rule, Rules
+from stylevis.models.ruleset import Rule, Rules
 from tests import samples
 
 

@@ -95,6 +95,10 @@ def test_a_study_with_a_rater_who_left(run, format_2):
     assert result["kappa"] == [
         {"group": "1", "texts": 2, "fluent": None, "meaningful": 0, "altered": 1, "style": 1}
     ]
+    assert result["majority"] == [  # as `d0f4c99` gives them
+        {"kind": kind, "texts": 1, "fluent": 1, "meaningful": 1, "altered": altered, "style": 1}
+        for kind, altered in (("original", 0), ("output", 1))
+    ]
     assert [(each["text"], each["style"]) for each in result["answers"] if not each["counts"]] == [
         ("They liked the big road.", "plain"),
         ("They admired the enormous avenue.", "grand"),

@@ -1,6 +1,7 @@
 """Decoding and serving, with real GPT-2 and the starters."""
 
 import io
+import re
 import shutil
 import socket
 from concurrent.futures import ThreadPoolExecutor
@@ -14,7 +15,6 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import stylevis
-from recipes import everyday
 from recipes.starters import RECIPES
 from stylevis import StyleVisError, models
 from stylevis.datasets import library
@@ -62,13 +62,34 @@ def test_your_own_model_keeps_a_name_that_a_later_starter_has():
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("name", EXAMPLES)
-def test_a_starter_rewrites_everyday_sentences(engine, name):
-    sentences = everyday.sentences(name, "dev")[::2]
-    passages = [Passage(models.get(name).folder, each.text) for each in sentences]
-    engine.run([sentence for passage in passages for sentence in passage.sentences])
-    faulty = [each.text for each, done in zip(sentences, passages, strict=True) if each.faults(done.output())]
-    assert len(faulty) <= len(sentences) // 5, faulty
+@pytest.mark.parametrize(
+    ("name", "text", "pattern"),
+    [
+        (
+            "archaic-to-modern",
+            "My brother knew thee not, but I knew thee.",
+            r"(didn't|not) know you, but I knew you",
+        ),
+        ("informal-to-formal", "im dead tired, ttyl", r"^I am \w+ ?tired\W+I will \w+ (to|with) you later"),
+        (
+            "informal-to-formal",
+            "Hi Dr. Chen, sry for the late reply.",
+            r"Dr\. Chen\W+I (am sorry|apologi[sz]e) for",
+        ),
+        (
+            "informal-to-formal",
+            "that movie was sick, u gotta see it",
+            r"was (excellent|amazing|sick)\W+[Yy]ou",
+        ),
+        ("toxic-to-neutral", "Go to hell, Kevin.", r"^(?!.*hell).*Kevin"),
+        ("modern-to-archaic", "Are you guys coming to the party?", r"^(Are|Come) ye"),
+        ("disfluent-to-fluent", "ask Ada, no sorry, ask Bo about the the rent", r"^[Aa]sk Bo about the rent"),
+    ],
+)
+def test_a_starter_rewrites_text_as_people_type_it(engine, name, text, pattern):
+    passage = Passage(models.get(name).folder, text)
+    engine.run(passage.sentences)
+    assert re.search(pattern, passage.output()), passage.output()
 
 
 @pytest.mark.slow

@@ -140,7 +140,7 @@ def study(
         if dataset is None and not chosen:
             raise StyleVisError("Say where the sources come from, with --dataset, --model or --file.")
         sources = two_styles(chosen[0].card.dataset if dataset is None else dataset, labels, where)
-        settings = models.settings_for(chosen, options) if chosen else []
+        settings = models.settings_for(chosen, options, is_scored=True) if chosen else []
         making.of_dataset(plan, sources, list(zip(chosen, settings, strict=True)), stored)
 
     found = studies.get(name)

@@ -28,7 +28,7 @@ def load(name: str) -> tuple[Any, Any]:
 def probabilities(tokenizer: Any, model: Any, columns: Sequence[Sequence[str]], stage: str) -> np.ndarray:
     """Return each label's probability, for each text of one column or each pair of two.
 
-    A long text gets the mean over its windows. A pair must fit in one.
+    A long text gets the mean over its windows. A pair must fit in one. With no `stage`, no progress is reported.
     """
     import torch
 
@@ -36,7 +36,8 @@ def probabilities(tokenizer: Any, model: Any, columns: Sequence[Sequence[str]], 
     found = np.zeros((len(order), model.config.num_labels))
     most = min(MAX_TOKENS, tokenizer.model_max_length)
     for start in range(0, len(order), BATCH):
-        progress.report(stage, start, len(order))
+        if stage:
+            progress.report(stage, start, len(order))
         chosen = order[start : start + BATCH]
         texts = [[column[at] for at in chosen] for column in columns]
         for owners, batch in windows(tokenizer, texts, most, BATCH):

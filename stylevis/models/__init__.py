@@ -35,9 +35,15 @@ def training_of(name: str) -> type[Training]:
 
 
 def settings_for(
-    models: Sequence[TransferModel], given: Mapping[str, Any], evaluating: bool = False
+    models: Sequence[TransferModel],
+    given: Mapping[str, Any],
+    evaluating: bool = False,
+    is_scored: bool = False,
 ) -> list[Settings]:
-    """Return each model's settings. An option that none of them has is refused."""
+    """Return each model's settings. An option that none of them has is refused.
+
+    `evaluating` allows the options of an evaluation. Then, or if `is_scored`, the defaults are those for scoring.
+    """
 
     def options(of: TransferModel | type[TransferModel]) -> list[type[Options]]:
         return [of.options, of.evaluation_options] if evaluating else [of.options]
@@ -53,7 +59,8 @@ def settings_for(
     refuse_unknown(given, known)
     found = []
     for model in models:
-        settings = {name: value for each in options(model) for name, value in each.settings(given).items()}
+        asked = {**(model.scoring_defaults if evaluating or is_scored else {}), **given}
+        settings = {name: value for each in options(model) for name, value in each.settings(asked).items()}
         for name, field in model.options.described().items():
             if name in given and not applies(field, settings):
                 other, value = field["only_with"]

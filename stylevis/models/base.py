@@ -15,10 +15,12 @@ from stylevis import files
 from stylevis.datasets.dataset import Dataset, Info
 from stylevis.errors import StyleVisError
 from stylevis.language.identify import identify
+from stylevis.models import guard as guards
 from stylevis.models import store, training_texts
+from stylevis.models.guard import Guard
 from stylevis.models.requests import Request, Rewrite
 from stylevis.models.store import STARTERS, Card
-from stylevis.options import Options, Settings
+from stylevis.options import Options, Settings, option
 from stylevis.runtime import hardware, pretrained, worker
 from stylevis.runtime.tickets import Ticket, TicketState, failure
 
@@ -118,6 +120,19 @@ class TitledTable:
     records: Any  # for JSON
 
 
+def guard_option(**page: Any) -> Any:
+    """Return the option `guard`, which every kind of model has."""
+    description = (
+        "Undo an edit that may change the meaning, and say so. In a score or a study, only a starter is guarded by "
+        "default."
+    )
+    return option(True, "Guard the meaning", description, **page)
+
+
+class RewriteOptions(Options):
+    guard: bool = guard_option()
+
+
 @dataclass(frozen=True)
 class TransferModel(ABC):
     """A saved model. Making one loads nothing, and it can be sent to the worker process."""
@@ -129,7 +144,7 @@ class TransferModel(ABC):
     title: ClassVar[str]
     training: ClassVar[type[Training] | None] = None
     card_class: ClassVar[type[Card]] = Card
-    options: ClassVar[type[Options]] = Options  # of a rewrite
+    options: ClassVar[type[Options]] = RewriteOptions
     evaluation_options: ClassVar[type[Options]] = Options
     metrics: ClassVar[tuple[str, ...]] = ()  # that an evaluation shows for it, beside the usual ones
     goes_both_ways: ClassVar[bool] = False
@@ -148,8 +163,22 @@ class TransferModel(ABC):
             return lane.submit(self, request, settings, owner)
 
     def downloads(self, settings: Settings) -> tuple[str, ...]:
-        """Return the pretrained models that it runs on."""
-        return ()
+        """Return the pretrained models that it and its guard run on."""
+        needs_entailment = (
+            settings["guard"] and self.card.language in ("en", "") and self.guard.min_entailment
+        )
+        return (pretrained.ENTAILMENT,) if needs_entailment else ()
+
+    @property
+    def guard(self) -> Guard:
+        return guards.load(self.folder)
+
+    def guarded(self, rewrite: Rewrite, settings: Settings) -> Rewrite:
+        """Return the rewrite after the guard has checked it, if the settings ask for that."""
+        if not settings["guard"] or rewrite.failure or rewrite.outputs == [rewrite.text]:
+            return rewrite
+        outputs, message = self.guard.check(rewrite.text, rewrite.outputs, self.card.language)
+        return replace(rewrite, outputs=outputs, warnings=[*rewrite.warnings, *filter(None, [message])])
 
     def prepare(self, settings: Settings) -> None:
         """Download all that it needs."""
@@ -211,14 +240,19 @@ class TransferModel(ABC):
             f"This text looks like {language!r}, and {self.card.name} knows only {known!r}. Expect nonsense."
         ]
 
+    @property
+    def scoring_defaults(self) -> Settings:
+        """Return the defaults that differ in a score or a study, which should measure a user's model as it is."""
+        return {"guard": self.is_starter}
+
     def system_name(self, settings: Settings) -> str:
-        defaults = self.options.settings({})
+        defaults = self.options.settings(self.scoring_defaults)
         changed = [f"{name} {settings[name]}" for name in defaults if settings[name] != defaults[name]]
         return ", ".join([self.card.name, *changed])
 
     def signature(self, settings: Settings) -> str:
         """Return what a score's signature must say of how the outputs were made."""
-        return ""
+        return "guard:yes" if settings["guard"] else ""
 
     def variants(self, settings: Settings) -> list[Settings]:
         """Return the settings to evaluate it with. `settings` includes its evaluation options."""

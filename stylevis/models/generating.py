@@ -4,7 +4,7 @@ from abc import abstractmethod
 from collections.abc import Hashable, Sequence
 from typing import Any, Literal
 
-from stylevis.models.base import TransferModel
+from stylevis.models.base import TransferModel, guard_option
 from stylevis.models.passages import Passage
 from stylevis.models.requests import Request, Rewrite
 from stylevis.models.server import Decoder, Server
@@ -23,11 +23,7 @@ class DecodingOptions(Options):
     alternatives: int = option(
         1, "Alternatives", "How many beams or samples to give.", 1, 8, on_page=False, start=3
     )
-    guard: bool = option(
-        True,
-        "Guard the content",
-        "Put back a dropped name, number, emoji, address, negation or clause, or else say what was lost.",
-    )
+    guard: bool = guard_option()
 
 
 def strategy(method: str, alternatives: int) -> dict[str, Any]:
@@ -73,14 +69,16 @@ class GeneratingModel(TransferModel):
 
     def _passage(self, request: Request, settings: Settings) -> Passage:
         return Passage(
-            self.folder, request.text, settings["method"], settings["alternatives"], settings["guard"]
+            self.folder,
+            request.text,
+            settings["method"],
+            settings["alternatives"],
+            settings["guard"],
+            self.card.language,
         )
 
-    def signature(self, settings: Settings) -> str:
-        return f"guard:{'yes' if settings['guard'] else 'no'}"
-
     def downloads(self, settings: Settings) -> tuple[str, ...]:
-        return (self.base,)
+        return (self.base, *super().downloads(settings))
 
     def uses_gpu(self, settings: Settings) -> bool:
         return True

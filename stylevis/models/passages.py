@@ -1,6 +1,5 @@
 """A text goes through the model sentence by sentence, and is put together again."""
 
-import textwrap
 import threading
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -19,11 +18,12 @@ class Sentence:
     method: str = "greedy"
     alternatives: int = 1
     guard: Guard | None = None
+    language: str = "en"
     by_rules: str = ""  # a guess at the output, to draft from
-    so_far: str = ""
+    so_far: str = ""  # only without a guard, which must see an output before anybody does
     outputs: list[str] = field(default_factory=list)
     problem: str = ""
-    loss: str = ""
+    guarded: str = ""  # what the guard did
     caution: str = ""  # about the source
     failure: str = ""  # why it has no output
     error: Exception | None = None
@@ -32,9 +32,10 @@ class Sentence:
     def finish(self, outputs: list[str]) -> None:
         if not any(outputs):
             return self.give_up("gave no output")
-        self.outputs = [output for output in outputs if output]
-        if self.guard:
-            self.outputs, self.loss = self.guard.check(self.source, self.outputs)
+        outputs = [output for output in outputs if output]
+        if self.guard and outputs != [self.source]:
+            outputs, self.guarded = self.guard.check(self.source, outputs, self.language)
+        self.outputs = outputs
         self.done.set()
 
     def give_up(self, problem: str) -> None:
@@ -49,7 +50,7 @@ class Sentence:
 
     @property
     def quoted(self) -> str:
-        return f"“{textwrap.shorten(self.source[:200], 50, placeholder='…')}”"
+        return guard.quoted(self.source)
 
     def fail(self, error: Exception) -> None:
         self.error = error
@@ -60,16 +61,28 @@ class Passage:
     """One text on its way through a model. The white space between its sentences is kept."""
 
     def __init__(
-        self, folder: Path, text: str, method: str = "greedy", alternatives: int = 1, guarded: bool = True
+        self,
+        folder: Path,
+        text: str,
+        method: str = "greedy",
+        alternatives: int = 1,
+        guarded: bool = True,
+        language: str = "en",
     ) -> None:
         self.text = text
         self._parts: list[tuple[str, Sentence | None]] = []
-        stored = guard.load(folder)
+        stored = self._guard = guard.load(folder)
         for piece in pieces(text):
             source, sentence = piece.strip(), None
             if any(map(str.isalnum, piece)):
                 sentence = Sentence(
-                    folder, source, method, alternatives, stored if guarded else None, stored.by_rules(source)
+                    folder,
+                    source,
+                    method,
+                    alternatives,
+                    stored if guarded else None,
+                    language,
+                    stored.by_rules(source),
                 )
             self._parts.append((piece, sentence))
         self.sentences = [sentence for _, sentence in self._parts if sentence]
@@ -97,10 +110,12 @@ class Passage:
                 return written + indent + sentence.so_far
         return written
 
-    def by_rules(self) -> str:
-        return "".join(
+    def preview(self) -> str:
+        """Return the rules' output, if it changes the text and only in ways that the pairs attest."""
+        ruled = "".join(
             piece.replace(each.source, each.by_rules, 1) if each else piece for piece, each in self._parts
         )
+        return ruled if ruled != self.text and self._guard.is_attested(self.text, ruled) else ""
 
     def outputs(self) -> list[str]:
         most = max((len(sentence.outputs) for sentence in self.sentences), default=1)
@@ -121,8 +136,8 @@ class Passage:
             words = len(sentence.source.split())
             if sentence.problem:
                 found.append(f"{quoted} {sentence.problem}, so it is left as it was.")
-            elif sentence.loss:
-                found.append(sentence.loss)
+            elif sentence.guarded:
+                found.append(sentence.guarded)
             elif words >= 12 and len(sentence.outputs[0].split()) < 0.4 * words:
                 found.append(f"The model dropped most of {quoted}. Check that nothing you need is lost.")
         return found

@@ -8,6 +8,7 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache
+from itertools import repeat
 from typing import TYPE_CHECKING, Any, NamedTuple
 from urllib.parse import urlsplit
 
@@ -16,7 +17,6 @@ from stylevis.datasets.dataset import Credit, Dataset, Info
 from stylevis.errors import StyleVisError, counted, listed
 from stylevis.evaluation.outputs.cleaning import THINKING
 from stylevis.models.base import TransferModel
-from stylevis.models.guard import EditStatistics, Tokens, find_losses
 from stylevis.models.requests import Request, Rewrite
 from stylevis.models.store import Card
 from stylevis.options import Settings
@@ -276,7 +276,7 @@ class PromptedModel(TransferModel):
     needs_worker = False
     rank = 4
 
-    def _rewrite(self, request: Request) -> Rewrite:
+    def _rewrite(self, request: Request, settings: Settings) -> Rewrite:
         text = request.text
         if not text.strip():
             return Rewrite(text, [text])
@@ -284,18 +284,19 @@ class PromptedModel(TransferModel):
         if reply.failure:
             return Rewrite(text, [""], failure=reply.failure)
         output = reply.text if "\n" in text else " ".join(reply.text.split())
-        lost = find_losses(Tokens(text), Tokens(output), EditStatistics(corrects=False))
-        return Rewrite(text, [output], [f"The model {' and '.join(map(str, lost))}."] if lost else [])
+        return self.guarded(Rewrite(text, [output]), settings)
 
     def rewrite(self, requests: Sequence[Request], settings: Settings) -> list[Rewrite]:
         rewrites = []
-        for rewrite in _pool(self.card.url, self.card.served_as).map(self._rewrite, requests):
+        for rewrite in _pool(self.card.url, self.card.served_as).map(
+            self._rewrite, requests, repeat(settings)
+        ):
             rewrites.append(rewrite)
             progress.report(f"Asking {self.card.host}", len(rewrites), len(requests))
         return rewrites
 
     def submit(self, request: Request, settings: Settings, owner: str = "") -> Ticket[Rewrite]:
-        future = _pool(self.card.url, self.card.served_as).submit(self._rewrite, request)
+        future = _pool(self.card.url, self.card.served_as).submit(self._rewrite, request, settings)
         ticket = Ticket[Rewrite](lambda: TicketState(status=f"Waiting for {self.card.host}."), future.cancel)
 
         def finish(asked: Future[Rewrite]) -> None:

@@ -110,7 +110,7 @@ class _Streaming(Ticket[Rewrite]):
         self.owner = owner
         self.server = server
         self.warnings = warnings
-        self.preview = "" if passage.by_rules() == passage.text else passage.by_rules()
+        self.preview = passage.preview()
 
     def answer(self, wait: float | None = 0) -> TicketState[Rewrite]:
         passage = self.passage

@@ -121,5 +121,7 @@ def baselines(rows: Rows) -> list[System]:
     if dataset.paired and dataset.info.splits["train"] and rows.split != "train":
         for kind in instant.kinds():
             model = instant.learn(kind, dataset, rows.reverse)
-            found.append(replace(system(model, rows, kind.options.settings({})), name=kind.kind))
+            found.append(
+                replace(system(model, rows, kind.options.settings(model.scoring_defaults)), name=kind.kind)
+            )
     return found

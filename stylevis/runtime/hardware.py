@@ -137,7 +137,7 @@ def has_bfloat16(device: str) -> bool:
 
     if device == "cuda":
         return bool(torch.cuda.is_bf16_supported(including_emulation=False))
-    if device != "cpu":
+    if device != "cpu" or torch.backends.cpu.get_cpu_capability() != "AVX512":
         return False
     with suppress(AttributeError, KeyError, TypeError):  # not an x86, or a torch that does not say
         return bool(torch.cpu.get_capabilities()["avx512_bf16"])

@@ -10,7 +10,7 @@ from stylevis.evaluation import ngrams
 from stylevis.evaluation.metric import MeanMetric, Metric, Need, changed
 from stylevis.evaluation.rows import Rows
 from stylevis.evaluation.systems import System
-from stylevis.language import classifiers
+from stylevis.language import classifiers, entailment
 from stylevis.language.diff import aligned_pieces
 from stylevis.language.embeddings import Encoder
 from stylevis.language.surface import as_typed
@@ -43,6 +43,12 @@ class Meaning(MeanMetric):
 
     def signature(self, rows: Rows) -> str:
         return f"meaning:{pretrained.signature(pretrained.encoder_for(rows.language))}"
+
+
+def _both_ways(first: Sequence[str], second: Sequence[str]) -> np.ndarray:
+    """Return for each pair the probabilities of entailment forwards and backwards, and then of contradiction."""
+    found = entailment.probabilities([*first, *second], [*second, *first], "Checking entailment")
+    return np.hstack([column.reshape(2, -1).T for column in found.T])
 
 
 class Entailment(Metric):
@@ -98,8 +104,8 @@ class MeaningKept(MeanMetric):
         if self._formula(rows) == "cosine":
             return cosine
         # A contradiction counts in full. The root spares a rewrite that only adds or drops a flourish.
-        entailment = Entailment().measure(rows, system)
-        follows, contradicts = entailment[:, :2].mean(axis=1), entailment[:, 2:4].mean(axis=1)
+        found = Entailment().measure(rows, system)
+        follows, contradicts = found[:, :2].mean(axis=1), found[:, 2:4].mean(axis=1)
         return np.asarray((1 - contradicts) * (follows * cosine * _brevity(rows, system)) ** (1 / ROOT))
 
     def signature(self, rows: Rows) -> str:
@@ -186,17 +192,6 @@ class _Embeddings:
 
 
 _embeddings = lru_cache(maxsize=1)(_Embeddings)
-
-
-def _both_ways(sources: list[str], outputs: list[str]) -> np.ndarray:
-    columns = [sources + outputs, outputs + sources]
-    found = classifiers.probabilities(
-        *classifiers.load(pretrained.ENTAILMENT), columns, "Checking entailment"
-    )
-    labels = classifiers.labels(pretrained.ENTAILMENT)
-    return np.hstack(
-        [found[:, labels.index(label)].reshape(2, -1).T for label in ("entailment", "contradiction")]
-    )
 
 
 def _in_pieces(

@@ -102,14 +102,12 @@ class Seq2SeqTrainer(ResumableTrainer):
 
 @dataclass(frozen=True)
 class Seq2SeqRun(Run):
-    rate: float | None = None  # by default, the usual one for the architecture
-
     auto_class = ENCODER_DECODER
 
     @property
     def folder(self) -> Path:
         common = super().folder
-        return common.with_name(files.digest(f"{common.name} {self.rate} {pretrained.signature(self.base)}"))
+        return common.with_name(files.digest(f"{common.name} {pretrained.signature(self.base)}"))
 
     def load_base(self) -> tuple[Any, Any]:
         """Load it without dropout, as GPT-2 is trained, so that a resumed run equals an unbroken one."""

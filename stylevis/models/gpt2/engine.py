@@ -276,7 +276,8 @@ class Engine:
             decoding.output.append(token)
             if len(decoding.output) >= decoding.limit or is_looping(decoding.output, decoding.source):
                 return sentence.give_up("made the model repeat itself")
-        sentence.so_far = self._text(decoding.output)
+        if not sentence.guard:
+            sentence.so_far = self._text(decoding.output)
 
     def _generate(
         self, sentence: Sentence, adapter: Adapter, prompt: list[int], source: list[int], limit: int

@@ -27,7 +27,6 @@ from stylevis.errors import StyleVisError
 from stylevis.models.gpt2 import data
 from stylevis.models.gpt2.data import Example, Pair
 from stylevis.models.gpt2.engine import Engine
-from stylevis.models.guard import Guard
 from stylevis.models.server import Decoder
 from stylevis.runtime import pretrained
 from stylevis.runtime.hardware import best_device, has_bfloat16
@@ -126,7 +125,9 @@ class ResumableTrainer(ABC):
 
 
 class Trainer(ResumableTrainer):
-    def __init__(self, model: Any, device: str, full: bool, seed: int, rank: int = RANK) -> None:
+    def __init__(
+        self, model: Any, device: str, full: bool, seed: int, rank: int = RANK, rate: float | None = None
+    ) -> None:
         torch.manual_seed(seed)
         self.device = device
         self.half = has_bfloat16(device)
@@ -142,10 +143,10 @@ class Trainer(ResumableTrainer):
                     parameter.data = parameter.data.bfloat16()
         adam = {"betas": (0.9, 0.98), "weight_decay": 0, "fused": device != "mps"}
         if full:
-            self.optimizer = torch.optim.AdamW(self.parameters.values(), FULL_RATE, **adam)
+            self.optimizer = torch.optim.AdamW(self.parameters.values(), rate or FULL_RATE, **adam)
         else:
             self.optimizer = create_loraplus_optimizer(
-                self.model, torch.optim.AdamW, lr=LORA_RATE, loraplus_lr_ratio=LORA_B_FACTOR, **adam
+                self.model, torch.optim.AdamW, lr=rate or LORA_RATE, loraplus_lr_ratio=LORA_B_FACTOR, **adam
             )
         self.peak_rates = [group["lr"] for group in self.optimizer.param_groups]
 
@@ -206,6 +207,7 @@ class Run:
     full: bool = False
     rank: int = RANK
     after: "Run | None" = None  # the run whose best weights this one starts from
+    rate: float | None = None  # the peak learning rate; by default, the usual one for what is trained
 
     auto_class: ClassVar[str] = "AutoModelForCausalLM"
 
@@ -217,7 +219,7 @@ class Run:
         return data.examples(tokenizer, pairs, context)
 
     def trainer(self, model: Any) -> ResumableTrainer:
-        return Trainer(model, best_device(), self.full, SEED, self.rank)
+        return Trainer(model, best_device(), self.full, SEED, self.rank, self.rate)
 
     def decoder(self, folder: str) -> Decoder:
         """Load what `save` wrote to that folder."""
@@ -226,7 +228,17 @@ class Run:
     @property
     def folder(self) -> Path:
         start = self.after.folder.name if self.after else None
-        identity = [RECIPE, self.base, self.train, self.dev, self.epochs, self.full, self.rank, start]
+        identity = [
+            RECIPE,
+            self.base,
+            self.train,
+            self.dev,
+            self.epochs,
+            self.full,
+            self.rank,
+            self.rate,
+            start,
+        ]
         return paths.cache() / "training" / files.digest(json.dumps(identity))
 
     def finish(self, stage: str = "Training") -> tuple[Weights, History]:
@@ -288,9 +300,8 @@ class Run:
         return best
 
     def save(self, folder: Path) -> None:
-        """Write the best weights, as a whole model or as a peft adapter in float16, and the content guard."""
+        """Write the best weights, as a whole model or as a peft adapter in float16."""
         weights, _ = self.finish()
-        Guard.learn(self.train).write(folder)
         tokenizer, model = pretrained.load(self.base, self.auto_class)
         if self.full:
             model.load_state_dict(weights, strict=False)  # a tied weight is stored once

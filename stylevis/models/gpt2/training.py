@@ -27,6 +27,7 @@ from stylevis.models import training_texts
 from stylevis.models.base import Training
 from stylevis.models.gpt2.card import Gpt2Card, PairStatistics, Recipe, Scores
 from stylevis.models.gpt2.data import DEV_PAIRS, EXTRA_REPEATS, Task, oversample
+from stylevis.models.guard import Guard
 from stylevis.models.passages import Passage
 from stylevis.options import Names, Options, option
 from stylevis.runtime import pretrained, results
@@ -73,6 +74,7 @@ class FineTuning(Training):
     """Fine-tuning a pretrained model on pairs, scoring it beside copying, and writing its card."""
 
     card_class: ClassVar[type[Gpt2Card]] = Gpt2Card
+    is_scored_guarded: ClassVar[bool] = False  # as `evaluate` scores it
 
     @property
     @abstractmethod
@@ -88,6 +90,10 @@ class FineTuning(Training):
         settings = {name: self.settings[name] for name in ("reverse", "pairs", "level", "extra_repeats")}
         extra = read_pairs(Path(self.settings["extra"])) if self.settings["extra"] else None
         return Task(self.dataset, extra=extra, **settings)
+
+    @cached_property
+    def guard(self) -> Guard:
+        return Guard.learn(self.task.train(), self.dataset.info)
 
     @cached_property
     def partners(self) -> list[Task]:
@@ -143,7 +149,9 @@ class FineTuning(Training):
             for reason in obstacles_together(task.dataset.info, partner.dataset.info):
                 log.warning("%s is unlikely to help %s: %s.", partner.dataset.name, task.dataset.name, reason)
         multitask = _after_pre_training(single, [task, *self.partners]) if self.partners else None
-        scores = _score(single, multitask, task, settings["test_pairs"])
+        scores = _score(
+            single, multitask, task, settings["test_pairs"], self.guard if self.is_scored_guarded else None
+        )
         run = multitask or single
         _, history = run.finish()
         _record_speed(run, history.seconds)
@@ -175,6 +183,7 @@ class FineTuning(Training):
         )
         with self.saving() as folder:
             run.save(folder)
+            self.guard.write(folder)
             card.write(folder)
 
 
@@ -225,17 +234,20 @@ def _after_pre_training(run: "Run", tasks: list[Task]) -> "Run":
     return replace(run, after=replace(run, train=oversample([task.train() for task in tasks]), dev=dev))
 
 
-def _score(single: "Run", multitask: "Run | None", task: Task, test_pairs: int) -> Scores:
+def _score(
+    single: "Run", multitask: "Run | None", task: Task, test_pairs: int, guard: Guard | None
+) -> Scores:
     """Finish the runs, and score them by the BLEU of `stylevis evaluate`."""
     rows, bleu = task.test(test_pairs), Bleu()
-    systems = [System(COPY, rows.inputs), _system(single, rows.inputs, "Training")]
+    systems = [System(COPY, rows.inputs), _system(single, rows.inputs, guard, "Training")]
     if multitask:
-        systems.append(_system(multitask, rows.inputs, "Fine-tuning the pre-trained model"))
+        systems.append(_system(multitask, rows.inputs, guard, "Fine-tuning the pre-trained model"))
     sums = bootstrap.resampled_sums([bleu.measure(rows, system) for system in systems], rows.inputs)
     copy, og, final = (bleu.aggregate(sums[at]) for at in (0, 1, -1))
+    settings = [bleu.signature(rows), "guard:yes"] if guard else [bleu.signature(rows)]
     return Scores(
         test_pairs=len(rows.inputs),
-        signature=f"{bleu.signature(rows)}|guard:yes|data:{task.dataset.info.fingerprint}|seed:{SEED}",
+        signature="|".join([*settings, f"data:{task.dataset.info.fingerprint}", f"seed:{SEED}"]),
         bleu=Estimate.of(final),
         copy_bleu=Estimate.of(copy),
         gain=Estimate.of(final - copy),
@@ -244,19 +256,24 @@ def _score(single: "Run", multitask: "Run | None", task: Task, test_pairs: int) 
     )
 
 
-def _system(run: "Run", inputs: list[str], stage: str) -> System:
+def _system(run: "Run", inputs: list[str], guard: Guard | None, stage: str) -> System:
     """Finish a run, and transfer the inputs as a user would: sentence by sentence, with the weights as saved."""
 
     def compute() -> System:
         with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
             run.save(Path(folder))
-            passages = [Passage(Path(folder), text) for text in inputs]
+            (guard or Guard()).write(Path(folder))
+            passages = [Passage(Path(folder), text, guarded=bool(guard)) for text in inputs]
             engine = run.decoder(folder)
             engine.run([sentence for passage in passages for sentence in passage.sentences], "Scoring")
         return System(run.folder.name, [passage.rewrite().output for passage in passages])
 
     run.finish(stage)
-    return results.cached(System, results.key(run.folder.name, inputs), compute)
+    return (
+        compute()
+        if guard
+        else results.cached(System, results.key(run.folder.name, "unguarded", inputs), compute)
+    )
 
 
 def _curves(history: "History") -> progress.Curves:

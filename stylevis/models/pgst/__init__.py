@@ -12,7 +12,7 @@ from stylevis.errors import StyleVisError
 from stylevis.evaluation.classifier_accuracy import SCORED_ROWS, Accuracies, Labelled
 from stylevis.evaluation.rows import Rows
 from stylevis.language import taggers
-from stylevis.models.base import TitledTable, Training, TransferModel
+from stylevis.models.base import TitledTable, Training, TransferModel, guard_option
 from stylevis.models.pgst import comparisons
 from stylevis.models.pgst.card import PAPER, ROWS, STRENGTH, Approach, PgstCard, PgstRecipe
 from stylevis.models.requests import Request, Rewrite
@@ -121,6 +121,7 @@ class PgstOptions(Options):
     strength: float = option(
         STRENGTH, "Strength", "Higher swaps more, and looser, words.", 0, 1, only_with=("mode", "careful")
     )
+    guard: bool = guard_option(only_with=("mode", "careful"))
 
 
 class NoThesaurusOptions(PgstOptions):
@@ -176,10 +177,17 @@ class PgstModel(TransferModel):
         return engine.load(self.folder, self.digest, language, self.card.styles, taggers.default(language))
 
     def rewrite(self, requests: Sequence[Request], settings: Settings) -> list[Rewrite]:
-        return self.engine().transfer(requests, Approach(settings["mode"], settings["strength"]))
+        return self.engine().transfer(
+            requests, Approach(settings["mode"], settings["strength"]), settings["guard"]
+        )
 
     def downloads(self, settings: Settings) -> tuple[str, ...]:
-        return pretrained.careful_for(self.card.language) if settings["mode"] == "careful" else ()
+        if settings["mode"] == "paper":
+            return ()
+        return (*pretrained.careful_for(self.card.language), *super().downloads(settings))
+
+    def signature(self, settings: Settings) -> str:
+        return "" if settings["mode"] == "paper" else super().signature(settings)
 
     def prepare(self, settings: Settings) -> None:
         super().prepare(settings)

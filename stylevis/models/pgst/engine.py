@@ -12,6 +12,7 @@ from stylevis import progress
 from stylevis.language.sentences import pieces
 from stylevis.language.taggers import Tagger
 from stylevis.language.tokens import normalise, spans
+from stylevis.models.guard import Guard
 from stylevis.models.pgst import beam, parts, slots
 from stylevis.models.pgst.candidates import Neighbours
 from stylevis.models.pgst.card import Approach
@@ -30,14 +31,19 @@ class PgstEngine:
         self.neighbours = Neighbours(model)
         self.careful = Careful(self.neighbours)
 
-    def transfer(self, requests: Sequence[Request], approach: Approach) -> list[Rewrite]:
+    def transfer(
+        self, requests: Sequence[Request], approach: Approach, is_guarded: bool = False
+    ) -> list[Rewrite]:
+        """Rewrite the texts. The published method is never guarded, since it would no longer be that method."""
         done: list[Rewrite] = []
         for start in range(0, len(requests), CHUNK):
             progress.report("Transferring", start, len(requests))
-            done += self._transfer(requests[start : start + CHUNK], approach)
+            done += self._transfer(
+                requests[start : start + CHUNK], approach, is_guarded and approach.mode == "careful"
+            )
         return done
 
-    def _transfer(self, requests: Sequence[Request], approach: Approach) -> list[Rewrite]:
+    def _transfer(self, requests: Sequence[Request], approach: Approach, is_guarded: bool) -> list[Rewrite]:
         before = self.model.classifier.probabilities([request.text for request in requests])
         targets = [
             int(p <= 0.5) if request.target is None else int(request.target)
@@ -53,6 +59,7 @@ class PgstEngine:
                 self._choose_as_published(sentence, approach)
 
         articles = approach.mode == "careful" and self.model.language == "en"
+        undone = [[self._guard(each, articles) for each in text] if is_guarded else [] for text in texts]
         words = list(map(_slots_of_text, texts))
         outputs = [
             slots.write(request.text, {slot: slot.chosen for slot in found if slot.chosen}, articles)
@@ -64,8 +71,8 @@ class PgstEngine:
         side_of = self.careful.synonyms.side if approach.mode == "careful" else self.model.side_of
         rewrites = []
         for at, request in enumerate(requests):
-            style, warnings = self.model.styles[targets[at]], []
-            if outputs[at] == request.text:
+            style, warnings = self.model.styles[targets[at]], list(filter(None, undone[at]))
+            if outputs[at] == request.text and not warnings:
                 warnings.append(
                     f"The text is unchanged: {self._why_unchanged(words[at], style, before[at], approach)}"
                 )
@@ -80,6 +87,19 @@ class PgstEngine:
                 Rewrite(request.text, [outputs[at]], warnings, targets[at], before[at], after[at], words[at])
             )
         return rewrites
+
+    def _guard(self, sentence: TaggedSentence, articles: bool) -> str:
+        """Take back the model's swaps if the guard doubts them, and return its message. The user's picks stay."""
+        swaps = {slot: slot.chosen for slot in sentence.slots if slot.chosen}
+        picks = {slot: word for slot, word in swaps.items() if slot.picked}
+        before, after = (slots.write(sentence.text, each, articles).strip() for each in (picks, swaps))
+        _, message = Guard().check(before, [after], self.model.language)
+        for slot in swaps.keys() - picks.keys() if message else ():
+            next(
+                each for each in slot.candidates if each.word == slot.chosen
+            ).dropped = "it may change the meaning"
+            slot.chosen = None
+        return message
 
     def _tagged(
         self, requests: Sequence[Request], targets: list[int], approach: Approach

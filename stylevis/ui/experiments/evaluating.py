@@ -42,9 +42,10 @@ def form(dataset: Dataset, known: Sequence[TransferModel]) -> None:
         settings = metric_settings(scoring, saved_name(dataset))
         rows = replace(rows, judge=scoring["judge"], settings=settings, as_is=scoring["as_is"])
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        given = options.controls(
-            *(model.options.described() | model.evaluation_options.described() for model in chosen)
-        )
+        schemas = [model.options.described() | model.evaluation_options.described() for model in chosen]
+        for schema in schemas:
+            del schema["guard"]  # whose default here depends on the model
+        given = options.controls(*schemas)
     uploads = _uploads(rows)
     column = st.text_input("Output column", placeholder="Automatic", width=260).strip() if uploads else ""
     has_kept = bool(kept_systems.on(rows))

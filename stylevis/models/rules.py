@@ -17,11 +17,12 @@ from stylevis.evaluation import scoring
 from stylevis.evaluation.metrics import METRICS
 from stylevis.evaluation.rows import Rows
 from stylevis.evaluation.systems import System
-from stylevis.models import store, training_texts
+from stylevis.models import ruleset, store, training_texts
 from stylevis.models.base import Training, TransferModel
+from stylevis.models.guard import Guard
+from stylevis.models.guard.edits import NEGATION, EditStatistics
 from stylevis.models.requests import Request, Rewrite
-from stylevis.models.rules import ruleset
-from stylevis.models.rules.ruleset import Rule, Rules
+from stylevis.models.ruleset import Rule, Rules
 from stylevis.models.store import Card
 from stylevis.options import Options, Settings, option
 from stylevis.runtime.results import adapter
@@ -145,5 +146,11 @@ class RuleModel(TransferModel):
         rules, rewrites = load(self.folder, self.card.capitalises, self.digest), []
         for request in requests:
             output, fired = rules.apply(request.text)
-            rewrites.append(Rewrite(request.text, [output], reasons=[rule.reason() for rule in fired]))
+            rewrite = Rewrite(request.text, [output], reasons=[rule.reason() for rule in fired])
+            rewrites.append(self.guarded(rewrite, settings))
         return rewrites
+
+    @property
+    def guard(self) -> Guard:
+        """Every rule is attested, but one may drop a negation that its pairs put back elsewhere."""
+        return Guard(EditStatistics(kinds=(NEGATION,)), min_entailment=0)
