@@ -45,8 +45,10 @@ def trial(starter: str, split: str) -> Trial:
         return Trial(_comments(split).head(SIZE), _appdia())
     if starter == "informal-to-formal":
         reddit = [sentence for comment in _comments(split)["target"] for sentence in sentences(comment)]
-        yelp = _corpus("yelp-sentiment").select(split)["text"].map(detokenize)
-        chosen = [*_most_informal(reddit), *_most_informal([text for text in yelp if "_num_" not in text])]
+        reviews = _corpus("yelp-sentiment").select("dev")["text"]
+        yelp = [detokenize(text) for text in reviews if "_num_" not in text]
+        start = 0 if split == "dev" else SIZE // 2  # the first of each were tuned on
+        chosen = [text for texts in (reddit, yelp) for text in _most_informal(texts)[start:][: SIZE // 2]]
         return Trial(pd.DataFrame({"source": chosen}), formality())
     if starter == "gender-en":
         novels = _corpus("eltec")
@@ -55,7 +57,9 @@ def trial(starter: str, split: str) -> Trial:
     corpus = _corpus("fluency" if starter == "disfluent-to-fluent" else "shakespeare")
     rows = corpus.select(split)[["source", "target"]].map(detokenize)
     if starter == "modern-to-archaic":
-        return Trial(_sample(rows.set_axis(["target", "source"], axis="columns")), corpus, source_side=1)
+        rows = rows.set_axis(["target", "source"], axis="columns")
+        untuned = rows[~rows["source"].isin(_sample(rows)["source"])] if split == "test" else rows
+        return Trial(_sample(untuned), corpus, source_side=1)  # the first draw showed a fault in the guard
     return Trial(_sample(rows), corpus)
 
 
@@ -88,7 +92,6 @@ def _comments(split: str) -> pd.DataFrame:
 
 
 def _most_informal(texts: list[str]) -> list[str]:
-    """Return half a trial's texts, those with the most informal marks for their length."""
+    """Return the texts in order of their informal marks for their length."""
     long_enough = [text for text in dict.fromkeys(map(str.strip, texts)) if len(text.split()) >= SHORTEST]
-    ranked = sorted(long_enough, key=lambda text: -len(_INFORMAL.findall(text)) / (len(text.split()) + 10))
-    return ranked[: SIZE // 2]
+    return sorted(long_enough, key=lambda text: -len(_INFORMAL.findall(text)) / (len(text.split()) + 10))

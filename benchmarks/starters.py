@@ -14,6 +14,7 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
+import torch
 
 from benchmarks.measuring import Verdicts
 from benchmarks.real_sentences import Trial, trial
@@ -23,7 +24,7 @@ from stylevis.evaluation.judges.ngram import NgramJudge
 from stylevis.language import classifiers
 from stylevis.language.tokens import tokenize, words
 from stylevis.models.requests import Request
-from stylevis.runtime import results
+from stylevis.runtime import hardware, results
 
 JUDGE = "facebook/bart-large-mnli"
 READ = Path(__file__).with_suffix(".tsv")
@@ -39,10 +40,11 @@ _SWEARING = re.compile(
 def changes_meaning(sources: list[str], outputs: list[str], both_ways: bool) -> np.ndarray:
     """Say for each pair whether the judge finds anything likelier than entailment."""
     columns = [sources + outputs, outputs + sources] if both_ways else [sources, outputs]
-    found = results.cached_array(
-        results.key("benchmark", JUDGE, columns),
-        lambda: classifiers.probabilities(*classifiers.load(JUDGE), columns, "Judging"),
-    )
+    with torch.autocast("cpu", enabled=hardware.has_bfloat16("cpu")):
+        found = results.cached_array(
+            results.key("benchmark", JUDGE, columns),
+            lambda: classifiers.probabilities(*classifiers.load(JUDGE), columns, "Judging"),
+        )
     fails = found.argmax(axis=1) != classifiers.labels(JUDGE).index("entailment")
     return np.asarray(fails.reshape(-1, len(sources)).any(axis=0))
 

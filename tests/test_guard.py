@@ -2,6 +2,7 @@
 
 import json
 import lzma
+from dataclasses import replace
 
 import pytest
 
@@ -34,6 +35,7 @@ def archaic():
     [
         ("we have it 👍🏽", "we have it", ["emoji"]),
         ("mail a@example.org now", "mail now", ["address"]),
+        ("this is r/news", "this is are/news", ["address"]),
         ("it costs 3.50 today", "it costs today", ["number"]),
         ("it costs little", "it costs 5", ["number"]),
         ("Hi Dr Chen, sorry", "Hi, sorry", ["name", "name"]),
@@ -89,6 +91,11 @@ def test_a_lost_detail_is_put_back_in_any_language(archaic):
     assert outputs == ["the 12 eggs are for you 🥚"] and "“12”" in message
 
 
+def test_undoing_translates_only_what_the_model_did_too():
+    chat = Guard(EditStatistics(translations={"super": "very", "u": "you"}))
+    assert chat.check("u were super", ["you seemed terrible"], "en")[0] == ["you were super"]
+
+
 def test_a_sound_alternative_goes_before_a_repair(archaic):
     assert archaic.check("thou hast 12", ["you have", "you have 12"], "en") == (["you have 12"], "")
 
@@ -102,6 +109,19 @@ def test_undoing_brings_back_no_abuse():
     rude = Guard(EditStatistics(changed=frozenset({"stink"})), is_source_offensive=True)
     outputs, message = rude.check("Your plan stinks.", ["Your plan is brilliant."], "en")
     assert outputs == ["Your plan …"] and "stands for abuse" in message
+
+
+def test_abuse_that_the_model_left_is_left_out():
+    pairs = [(f"the damn {noun} is here", f"the {noun} is here") for noun in samples.NOUNS]
+    rude = Guard.learn(pairs, replace(library.info("bible"), offensive=True))
+    assert rude.check("Oh damn it", ["Oh damn it"], "en") == (["Oh … it"], "“…” stands for abuse.")
+    assert learn(pairs).check("Oh damn it", ["Oh damn it"], "en") == (["Oh damn it"], "")
+
+
+def test_a_negation_that_the_pairs_move_may_not_be_dropped():
+    moved = learn([(f"don't bring the big {noun}", f"bring not the big {noun}") for noun in samples.NOUNS])
+    assert moved.check("don't sell the car", ["sell not the car"], "en") == (["sell not the car"], "")
+    assert moved.check("don't sell the car", ["sell the car"], "en")[0] == ["don't sell the car"]
 
 
 def test_only_pairs_that_take_words_back_excuse_a_dropped_name():

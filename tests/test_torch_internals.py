@@ -114,3 +114,13 @@ def test_bfloat16_is_used_only_where_torch_reports_it(monkeypatch):
     assert not hardware.has_bfloat16("cpu")
     monkeypatch.delattr(torch.cpu, "get_capabilities")
     assert not hardware.has_bfloat16("cpu")
+
+
+@on_x86
+def test_an_int8_matrix_is_close_even_where_one_feature_is_huge():
+    torch.manual_seed(0)
+    rows, weight = torch.randn(5, 128), torch.randn(24, 128)
+    rows[:, 7], rows[0] = 30, 100 * rows[0]
+    expected = functional.linear(rows, weight)
+    errors = (layers.Int8Matrix(weight).multiply(rows) - expected).norm(dim=1) / expected.norm(dim=1)
+    assert errors.max() < 0.03

@@ -140,7 +140,7 @@ def test_the_plain_path_gives_the_same(engine):
     assert outputs(engines.Engine(pretrained.GPT2, pack=False), texts) == outputs(engine, texts)
 
 
-def test_a_workshops_half_precision_changes_few_outputs(engine):
+def test_a_workshops_rounded_weights_change_few_outputs(engine):
     rounded = engines.Engine(pretrained.GPT2, rounded=True)
     assert not engine.rounded and rounded.rounded == rounded.packed
     texts = [(name, text) for name, sentences in EXAMPLES.items() for text in sentences]

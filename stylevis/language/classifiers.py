@@ -42,7 +42,7 @@ def probabilities(tokenizer: Any, model: Any, columns: Sequence[Sequence[str]], 
         texts = [[column[at] for at in chosen] for column in columns]
         for owners, batch in windows(tokenizer, texts, most, BATCH):
             with torch.inference_mode():
-                weighted = model(**batch).logits.softmax(dim=1) * batch["attention_mask"].sum(
+                weighted = model(**batch).logits.float().softmax(dim=1) * batch["attention_mask"].sum(
                     dim=1, keepdim=True
                 )
             np.add.at(found, chosen[owners], weighted.numpy())

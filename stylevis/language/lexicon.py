@@ -35,6 +35,12 @@ _NAMES = {
 _SLURS = """nigger niggers negro negroes negress darky darkey darkies coon coons coolie coolies chinaman chinamen
     squaw squaws jewess half-breed mulatto slut sluts whore whores bitch hussy wench faggot faggots gipsy gipsies"""
 SLURS = frozenset(_SLURS.split())
+# English swear words and slurs that have no common harmless sense. The list is model-written.
+SWEARING = re.compile(
+    r"(?i)\b(?:\w*(?:f[u*]ck|bitch|nigg[ae]r?(?=s?\b))\w*|(?:bull|horse|dip|bat)?sh[i*]t(?!ake)\w*|(?:dumb|jack|smart)?"
+    r"ass(?:es|holes?|hats?)?|(?:re|lib|fuck)tard(?:ed|s)?|(?:cunt|twat|wanker|whore|slut|bastard|fag|faggot|dickhead"
+    r"|douche|douchebag)s?|(?-i:dicks?)|piss(?:ed|ing|y)?|(?:god)?damn(?:it)?|crap(?:py)?|wtf|stfu|gtfo)\b"
+)
 
 
 @cache

@@ -175,7 +175,7 @@ class TransferModel(ABC):
 
     def guarded(self, rewrite: Rewrite, settings: Settings) -> Rewrite:
         """Return the rewrite after the guard has checked it, if the settings ask for that."""
-        if not settings["guard"] or rewrite.failure or rewrite.outputs == [rewrite.text]:
+        if not settings["guard"] or rewrite.failure:
             return rewrite
         outputs, message = self.guard.check(rewrite.text, rewrite.outputs, self.card.language)
         return replace(rewrite, outputs=outputs, warnings=[*rewrite.warnings, *filter(None, [message])])

@@ -33,7 +33,7 @@ class Sentence:
         if not any(outputs):
             return self.give_up("gave no output")
         outputs = [output for output in outputs if output]
-        if self.guard and outputs != [self.source]:
+        if self.guard:
             outputs, self.guarded = self.guard.check(self.source, outputs, self.language)
         self.outputs = outputs
         self.done.set()

@@ -76,7 +76,7 @@ class Server(worker.Lane[Sentence]):
         if self._engine is None:
             self.device = self.device or hardware.best_device()
             self._engine = self.load(self.device)
-            precision = ", in half precision" if self._engine.rounded else ""
+            precision = ", with rounded weights" if self._engine.rounded else ""
             self.description = f"Running on {_DEVICES[self._engine.device]}{precision}."
             if self.fell_back:
                 self.description = "The GPU ran out of memory, so this runs on the CPU."

@@ -125,7 +125,7 @@ def _attend(
 
 class Engine:
     def __init__(self, base: str, device: str = "cpu", pack: bool = True, rounded: bool = False) -> None:
-        """With `rounded`, only half-precision weights are kept, so a near tie may be decided differently."""
+        """With `rounded`, only rounded weights are kept, so a near tie may be decided differently."""
         self.device = device
         self.tokenizer, model = pretrained.load(base, "AutoModelForCausalLM")
         self.shares_passes = model.config.model_type == "gpt2"

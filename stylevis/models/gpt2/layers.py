@@ -7,6 +7,8 @@ packed weights.
 
 import json
 import logging
+import math
+import warnings
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from functools import cache
@@ -15,6 +17,7 @@ from typing import Any
 
 import torch
 from safetensors.torch import load_file
+from scipy.linalg import hadamard
 from torch.nn import functional
 
 from stylevis.runtime.hardware import has_bfloat16
@@ -23,6 +26,8 @@ _RESIDUAL_SCALE = (
     2048  # a residual is this much smaller than its weight, and would fall below float16's range
 )
 _USUAL_ROWS = 8  # in a pass; oneDNN lays the weights out for this many
+_ROTATED = 64  # features at a time
+_TINY = 1e-8
 _SMALL_STEP = 4
 _LARGE_STEP = 16
 _MANY_ROWS = 32
@@ -61,12 +66,46 @@ class Bfloat16Matrix:
         return product[: len(rows)].float()
 
 
-PackedMatrix = Float16Matrix | Bfloat16Matrix
+class Int8Matrix:
+    """Weights packed as 8-bit integers, which AVX2 multiplies about twice as fast as floats.
+
+    A few of GPT-2's features are far larger than the rest, and would take up all of an integer's range. So both the
+    weights and the rows are rotated, which spreads those features out and changes no product.
+    """
+
+    def __init__(self, weight: torch.Tensor) -> None:
+        block = math.gcd(weight.shape[1], _ROTATED)
+        self.rotation = torch.from_numpy(hadamard(block) / block**0.5).float()
+        rotated = self._rotated(weight)
+        steps = rotated.abs().amax(dim=1).clamp(min=_TINY).double() / 127
+        with warnings.catch_warnings(action="ignore"):  # deprecated, but FBGEMM packs nothing else
+            integers = torch.quantize_per_channel(
+                rotated, steps, torch.zeros(len(steps)).long(), 0, torch.qint8
+            )
+        self.packed = torch.ops.quantized.linear_prepack(integers, None)
+
+    def _rotated(self, rows: torch.Tensor) -> torch.Tensor:
+        return (rows.reshape(-1, len(self.rotation)) @ self.rotation).view(rows.shape)
+
+    def multiply(self, rows: torch.Tensor, approximate: bool = True) -> torch.Tensor:
+        rotated = self._rotated(rows)
+        sizes = rotated.abs().amax(dim=1, keepdim=True).clamp_(min=_TINY)
+        rotated /= sizes
+        # The last argument keeps the rows to 7 bits, or AVX2's sums of two products would overflow.
+        return torch.ops.quantized.linear_dynamic(rotated, self.packed, True).mul_(sizes)
 
 
-def packed(weight: torch.Tensor, rounded: bool) -> PackedMatrix:
-    """Pack a weight matrix. A `rounded` one has no residual, and needs half the memory."""
-    return Bfloat16Matrix(weight) if rounded and has_bfloat16("cpu") else Float16Matrix(weight, rounded)
+PackedMatrix = Float16Matrix | Bfloat16Matrix | Int8Matrix
+
+
+def packed(weight: torch.Tensor, rounded: bool, is_output: bool = False) -> PackedMatrix:
+    """Pack a weight matrix. A `rounded` one is faster, and needs half the memory or less."""
+    if not rounded:
+        return Float16Matrix(weight)
+    if has_bfloat16("cpu"):
+        return Bfloat16Matrix(weight)
+    # In 8 bits, the output layer alone would change one verse in eight.
+    return Float16Matrix(weight, rounded) if is_output else Int8Matrix(weight)
 
 
 def _padding_rows(count: int) -> int:
@@ -88,16 +127,15 @@ def can_pack(device: str) -> bool:
 def _packing_works() -> bool:
     """Say whether the operators are there, take our arguments, and give what the public one gives.
 
-    The trial is on small whole numbers, whose sums are exact even in bfloat16.
+    The trial is on small whole numbers, whose sums are exact, or near it if the weights are rounded.
     """
     generator = torch.Generator().manual_seed(0)
     rows = torch.randint(-2, 3, (_USUAL_ROWS, 16), generator=generator).float()
     weight = torch.randint(-2, 3, (24, 16), generator=generator).float()
     expected = functional.linear(rows, weight)
     try:
-        works = all(
-            torch.equal(packed(weight, rounded).multiply(rows), expected) for rounded in (False, True)
-        )
+        exact, rounded = (packed(weight, each).multiply(rows) for each in (False, True))
+        works = torch.equal(exact, expected) and torch.allclose(rounded, expected, atol=1)
     except (AttributeError, RuntimeError, TypeError):
         works = False
     if not works:
@@ -159,7 +197,7 @@ def adapt(model: Any, routing: Routing, pack: bool, rounded: bool = False) -> No
             weight = weight.T
         if (pack or rounded) and name == "lm_head" and model.config.model_type == "gpt2":
             weight = weight - weight.mean(dim=0)  # logits near -100 would lose their last digits
-        matrix = packed(weight, rounded) if pack else weight
+        matrix = packed(weight, rounded, name == "lm_head") if pack else weight
         model.set_submodule(name, AdaptedLinear(name, matrix, layer.bias, routing))
 
 

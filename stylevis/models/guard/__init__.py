@@ -22,7 +22,7 @@ from stylevis.datasets.dataset import Info
 from stylevis.language import chatbot, entailment
 from stylevis.language.diff import aligned_pieces
 from stylevis.language.identify import identify
-from stylevis.language.lexicon import stop_words
+from stylevis.language.lexicon import SWEARING, stop_words
 from stylevis.language.surface import as_typed
 from stylevis.language.tokens import words
 from stylevis.models import ruleset, store
@@ -69,12 +69,14 @@ class Guard:
     def learn(cls, pairs: Sequence[tuple[str, str]], info: Info) -> "Guard":
         """Learn the pairs' edits and rules, and leave off any check that held-out pairs themselves fail."""
         pairs = pairs[:: len(pairs) // MOST_PAIRS + 1]
+        swearing = [sum(map(bool, map(SWEARING.search, side))) for side in zip(*pairs, strict=True)]
+        is_source_offensive = info.offensive and swearing[0] >= swearing[1]
         aligned = [Rewriting(*pair) for pair in pairs]
         step = max(5, len(pairs) // HELD_OUT_PAIRS)
         held_out = aligned[::step]
         trial = cls(
             EditStatistics.of([pair for at, pair in enumerate(aligned) if at % step]),
-            is_source_offensive=info.offensive,
+            is_source_offensive=is_source_offensive,
         )
         sources, targets = (pd.Series(side, dtype="str") for side in zip(*pairs, strict=True))
         return cls(
@@ -82,7 +84,7 @@ class Guard:
             ruleset.learn(sources, targets),
             ruleset.capitalises(targets),
             min_entailment=trial._entailment_kept(held_out) if info.language == "en" else 0,
-            is_source_offensive=info.offensive,
+            is_source_offensive=is_source_offensive,
         )
 
     def _entailment_kept(self, pairs: Sequence[Rewriting]) -> float:
@@ -111,8 +113,17 @@ class Guard:
     def check(self, text: str, outputs: Sequence[str], language: str) -> tuple[list[str], str]:
         """Return the outputs that keep the meaning, or else the first with its faulty edits undone; and a message.
 
-        Without a `language`, the text's is taken.
+        Without a `language`, the text's is taken. A model that removes abuse shows no swear word.
         """
+        kept, message = ([text], "") if list(outputs) == [text] else self._sound(text, outputs, language)
+        if not self.is_source_offensive:
+            return kept, message
+        shown = [SWEARING.sub(OMISSION, output) for output in kept]
+        if shown[0].count(OMISSION) > text.count(OMISSION):
+            message = f"{message} “{OMISSION}” stands for abuse.".strip()
+        return [output.replace(f"{OMISSION}.", OMISSION) for output in shown], message
+
+    def _sound(self, text: str, outputs: Sequence[str], language: str) -> tuple[list[str], str]:
         rewrites = [
             chatbot.without_chatter(output, text)
             for output in outputs
@@ -126,14 +137,11 @@ class Guard:
         if sound := [pair.output.text for pair, faulty in zip(pairs, faults, strict=True) if not faulty]:
             return sound, ""
         pair, faulty = pairs[0], faults[0]
-        repaired = self._undone(pair, faulty, OMISSION).replace(f"{OMISSION}.", OMISSION)
+        repaired = self._undone(pair, faulty, OMISSION)
         if repaired in (text, ""):
             return [text], f"The rewrite of {quoted(text)} may change its meaning, so it is left as it was."
         places = " and ".join(quoted(_in_context(pair.source, edit)) for edit in faulty)
-        omitted = (
-            f" “{OMISSION}” stands for abuse." if repaired.count(OMISSION) > text.count(OMISSION) else ""
-        )
-        return [repaired], f"The model's change to {places} may alter the meaning, so it was undone.{omitted}"
+        return [repaired], f"The model's change to {places} may alter the meaning, so it was undone."
 
     def _faults(self, pair: Rewriting, is_english: bool) -> list[Edit]:
         """Return the edits to undo. The doubtful ones may pass together, as a moved phrase does, or each alone."""
@@ -162,7 +170,7 @@ class Guard:
         inferences = [
             inference
             for old, new in pieces
-            for inference in ((old, new), (new, self._without_offence(old, "")))
+            for inference in ((old, new), (new, self._without_abuse(old, "")))
         ]
         premises, hypotheses = (list(map(as_typed, side)) for side in zip(*inferences, strict=True))
         return float(entailment.probabilities(premises, hypotheses)[:, 0].min())
@@ -170,11 +178,10 @@ class Guard:
     def _undone(self, pair: Rewriting, edits: Sequence[Edit], omission: str | None = None) -> str:
         """Return the output with the source's words in place of those edits, changed only as the pairs attest."""
         output, text = pair.output, pair.output.text
-        translations = {} if self.is_source_offensive else self.statistics.translations
         for edit in reversed(edits):
-            piece = pair.source.translated(edit.start, edit.end, translations)
+            piece = pair.source_with_agreed(edit, self.statistics.translations)
             if omission:
-                piece = self._without_offence(piece, omission)
+                piece = self._without_abuse(piece, omission)
             left, right = pair.source.gaps(edit.start, edit.end)
             start = output.spans[edit.output_start - 1][1] if edit.output_start else 0
             end = (
@@ -187,20 +194,19 @@ class Guard:
             text = text[:start] + (left + piece if piece else "") + right * bool(text[end:]) + text[end:]
         return text.strip()
 
-    def _without_offence(self, text: str, omission: str) -> str:
-        return self._offence.sub(omission, text) if self.is_source_offensive else text
+    def _without_abuse(self, text: str, omission: str) -> str:
+        """Leave out the source style's words and their compounds, from a text that the model had changed."""
+        return _any_of(self.statistics.changed).sub(omission, text) if self.is_source_offensive else text
 
-    @cached_property
-    def _offence(self) -> regex.Pattern[str]:
-        """Return a pattern for a run of the source style's words, or of compounds that open with one."""
-        known = {
-            each
-            for each in self.statistics.changed - stop_words("en")
-            if len(each) > 2 and not is_negation(each)
-        }
-        word = r"\b(?:\L<long>[\w*]*|\L<short>s?)(?!\w| ?['’]t\b)"
-        long = {each for each in known if len(each) >= SHORTEST_ROOT}
-        return regex.compile(rf"(?i){word}(?:\s+{word})*", long=long, short=known - long)
+
+@lru_cache(maxsize=8)
+def _any_of(abuse: frozenset[str]) -> regex.Pattern[str]:
+    """Return a pattern for a run of those words, or of compounds that open with one."""
+    known = {each for each in abuse - stop_words("en") if len(each) > 2 and not is_negation(each)}
+    roots = {each for each in known if len(each) >= SHORTEST_ROOT}
+    word = r"\b(?=\w)(?:\L<known>s?|\L<roots>[\w*]*)(?!\w| ?['’]t\b)"
+    # An empty list would match anywhere, and no word opens with a space.
+    return regex.compile(rf"(?i){word}(?:\s+{word})*", known=known or {" "}, roots=roots or {" "})
 
 
 def _kinds_kept(pairs: Sequence[Rewriting], statistics: EditStatistics) -> tuple[str, ...]:

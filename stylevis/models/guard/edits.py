@@ -86,7 +86,13 @@ class EditStatistics:
         if corrects:  # then a word goes because it was taken back, and not because of what it is
             changed &= _CUES
             replacements = {word: replacements[word] for word in changed & replacements.keys()}
-        return cls(frozenset(changed), replacements, _translations(pairs), _fillers(pairs), corrects)
+        return cls(
+            frozenset(changed),
+            replacements,
+            _translations(pairs),
+            _fillers(pairs),
+            corrects,
+        )
 
 
 class Rewriting:
@@ -105,6 +111,16 @@ class Rewriting:
         before = Counter(self.source.words(edit.start, edit.end))
         after = Counter(self.output.words(edit.output_start, edit.output_end))
         return list((before - after).elements()), list((after - before).elements())
+
+    def source_with_agreed(self, edit: Edit, translations: Mapping[str, str]) -> str:
+        """Return an edit's source, with those of the usual translations that the output has too."""
+        written = f" {' '.join(self.output.folded[edit.output_start : edit.output_end])} "
+        agreed = {
+            word: phrase
+            for word in self.source.folded[edit.start : edit.end]
+            if (phrase := translations.get(word)) and f" {phrase.lower()} " in written
+        }
+        return self.source.translated(edit.start, edit.end, agreed)
 
     def merged(self, edits: Sequence[Edit]) -> list[Edit]:
         """Join the edits that lie close together in one clause, as the two ends of a moved word do."""
@@ -213,8 +229,10 @@ def _grammar_changed(removed: Sequence[str], added: Sequence[str]) -> Iterator[s
 
 
 def _fillers(pairs: Sequence[Rewriting]) -> frozenset[str]:
+    """Return the phrases that the pairs often delete. A deleted negation has only moved, so it is none."""
     edits = (pair.removed_and_added(edit) for pair in pairs for edit in pair.differences)
-    deleted = Counter(" ".join(removed) for removed, added in edits if len(removed) > 1 and not added)
+    phrases = (removed for removed, added in edits if len(removed) > 1 and not added)
+    deleted = Counter(" ".join(phrase) for phrase in phrases if not any(map(is_negation, phrase)))
     sources = " \n ".join(" ".join(pair.source.words(0, None)) for pair in pairs)
     return frozenset(
         phrase
@@ -239,5 +257,5 @@ def _translations(pairs: Sequence[Rewriting]) -> dict[str, str]:
     return {
         word: regex.sub(r"\bi\b", "I", phrase)
         for (word, phrase), count in phrases.items()
-        if count >= max(MIN_PHRASE_COUNT, MIN_TRANSLATION_RATE * uses[word])
+        if phrase and count >= max(MIN_PHRASE_COUNT, MIN_TRANSLATION_RATE * uses[word])
     }

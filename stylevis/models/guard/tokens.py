@@ -7,7 +7,7 @@ import regex
 from stylevis.language.tokens import ADDRESS, is_word, normalise, spans
 
 _ATOMIC = regex.compile(
-    rf"{ADDRESS}|\d+(?:[.,:/]\d+)+|(?=[\p{{Extended_Pictographic}}\p{{Regional_Indicator}}])\X"
+    rf"{ADDRESS}|\b[ru]/\w+|\d+(?:[.,:/]\d+)+|(?=[\p{{Extended_Pictographic}}\p{{Regional_Indicator}}])\X"
 )
 _NEGATION = regex.compile(
     r"no|not|never|nor|neither|none|nothing|nobody|nowhere|without|cannot|nay|nah|nope|naught|nought|lest|ne'er|idk|idc|dunno|dnt"
@@ -59,10 +59,10 @@ class Tokens:
         """Return a run of tokens with its words translated."""
         text = self.between(first, after)
         for at in reversed(range(first, after)):
-            if (phrase := translations.get(self.folded[at])) is not None:
+            if phrase := translations.get(self.folded[at]):
                 start, end = (edge - self.spans[first][0] for edge in self.spans[at])
-                text = text[:start] + phrase + text[end:] if phrase else text[:start].rstrip() + text[end:]
-        return text.strip()
+                text = text[:start] + phrase + text[end:]
+        return text
 
     def detail(self, at: int) -> str | None:
         """Return `emoji`, `address`, `number` or `name` if the token is one."""
