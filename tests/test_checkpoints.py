@@ -62,9 +62,9 @@ def test_a_resumed_run_equals_an_unbroken_one(tmp_path, cache):
 def test_the_stored_formats_open_and_listing_them_imports_no_torch(run, home, monkeypatch):
     shutil.copytree(STORED, home, dirs_exist_ok=True)
     monkeypatch.chdir(home)  # the stored checkpoint's path is relative, so that the folder can move
-    assert [run("transfer", name, TEXT).out for name in ("toy-seq2seq", "toy-checkpoint")] == [
-        FRENCH + "\n"
-    ] * 2
+    assert run("transfer", "toy-seq2seq", TEXT).out == FRENCH + "\n"
+    assert run("transfer", "toy-checkpoint", TEXT, "--no-guard").out == FRENCH + "\n"
+    assert run("transfer", "toy-checkpoint", TEXT).out == TEXT + "\n"  # no pairs attest its edits
     script = (
         "import sys, stylevis.ui.playground.transfers, stylevis.ui.experiments.trained; from stylevis import models; "
         "print(models.get('toy-checkpoint').kind, {'torch', 'transformers'} & set(sys.modules))"
@@ -76,11 +76,15 @@ def test_a_checkpoint_transfers_and_a_line_that_does_not_fit_fails_alone(run):
     assert run("connect", "mine", "--checkpoint", TRAINED, "--to", "french", "--json").json == {
         "model": "mine"
     }
-    good, long, odd = stylevis.transfer("mine", [TEXT, "red " * 40, "red fox eats ☃"]).to_dict()["outputs"]
+    good, long, odd = stylevis.transfer("mine", [TEXT, "red " * 40, "red fox eats ☃"], guard=False).to_dict()[
+        "outputs"
+    ]
     assert good["output"] == FRENCH and not good["warnings"]
     assert long["output"] is None and "too long" in long["failure"]
     assert "vocabulary lacks" in odd["warnings"][0]
-    beams = stylevis.transfer("mine", TEXT, method="beam", alternatives=3).table["alternatives"][0]
+    beams = stylevis.transfer("mine", TEXT, method="beam", alternatives=3, guard=False).table["alternatives"][
+        0
+    ]
     assert beams[0] == FRENCH and len(beams) > 1
     samples.saved(tiny_gpt2.toy_pairs(100), "toy")
     assert stylevis.evaluate("toy", model="mine", metrics="bleu").table["bleu"]["mine"] > 90
@@ -158,5 +162,5 @@ def test_models_that_do_not_fit_together_take_turns(monkeypatch):
     monkeypatch.setenv(worker.VARIABLE, "0.0001")
     for name in ("one", "two", "one"):
         stylevis.connect(name, checkpoint=TRAINED, to="french", overwrite=True)
-        assert stylevis.transfer(name, TEXT).outputs == [FRENCH]
+        assert stylevis.transfer(name, TEXT, guard=False).outputs == [FRENCH]
         assert len(worker._lanes) == 1

@@ -145,10 +145,15 @@ def test_a_guard_reads_back(archaic, tmp_path):
     assert guard.load(tmp_path).by_rules("thou hast tea") == "you have tea"
 
 
-def test_a_guard_stored_with_no_replacements_takes_them_from_its_rules(archaic, tmp_path):
+def test_a_guard_stored_with_no_replacements_attests_the_words_that_it_lists(archaic, tmp_path):
     archaic.write(tmp_path)
     stored = json.loads(lzma.decompress((tmp_path / guard.FILE).read_bytes()))
-    habits = {"changed": ["thou", "hast"], "added": ["you"], "corrects": False, "kinds": ["number", "clause"]}
+    habits = {
+        "changed": ["thou", "hast"],
+        "added": ["you", "have", "no"],
+        "corrects": False,
+        "kinds": ["number", "clause"],
+    }
     released = {"habits": habits, "rules": stored["rules"], "capitalises": False}
     (tmp_path / guard.FILE).write_bytes(lzma.compress(json.dumps(released).encode()))
     assert guard.load(tmp_path).is_attested("thou hast tea", "you have tea")

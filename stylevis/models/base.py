@@ -121,7 +121,7 @@ class TitledTable:
 
 
 def guard_option(**page: Any) -> Any:
-    """Return the option `guard`, which every kind of model has."""
+    """Return the option `guard`, which every kind of model that ships has."""
     description = (
         "Undo an edit that may change the meaning, and say so. In a score or a study, only a starter is guarded by "
         "default."
@@ -165,7 +165,7 @@ class TransferModel(ABC):
     def downloads(self, settings: Settings) -> tuple[str, ...]:
         """Return the pretrained models that it and its guard run on."""
         needs_entailment = (
-            settings["guard"] and self.card.language in ("en", "") and self.guard.min_entailment
+            settings.get("guard") and self.card.language in ("en", "") and self.guard.min_entailment
         )
         return (pretrained.ENTAILMENT,) if needs_entailment else ()
 
@@ -175,7 +175,7 @@ class TransferModel(ABC):
 
     def guarded(self, rewrite: Rewrite, settings: Settings) -> Rewrite:
         """Return the rewrite after the guard has checked it, if the settings ask for that."""
-        if not settings["guard"] or rewrite.failure:
+        if not settings.get("guard") or rewrite.failure:
             return rewrite
         outputs, message = self.guard.check(rewrite.text, rewrite.outputs, self.card.language)
         return replace(rewrite, outputs=outputs, warnings=[*rewrite.warnings, *filter(None, [message])])
@@ -243,7 +243,7 @@ class TransferModel(ABC):
     @property
     def scoring_defaults(self) -> Settings:
         """Return the defaults that differ in a score or a study, which should measure a user's model as it is."""
-        return {"guard": self.is_starter}
+        return {"guard": self.is_starter} if "guard" in self.options.model_fields else {}
 
     def system_name(self, settings: Settings) -> str:
         defaults = self.options.settings(self.scoring_defaults)
@@ -252,7 +252,7 @@ class TransferModel(ABC):
 
     def signature(self, settings: Settings) -> str:
         """Return what a score's signature must say of how the outputs were made."""
-        return "guard:yes" if settings["guard"] else ""
+        return "guard:yes" if settings.get("guard") else ""
 
     def variants(self, settings: Settings) -> list[Settings]:
         """Return the settings to evaluate it with. `settings` includes its evaluation options."""

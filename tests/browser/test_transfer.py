@@ -41,7 +41,7 @@ def test_a_starter_rewrites_a_sentence_and_a_file(visit, tmp_path):
 @pytest.mark.slow
 def test_a_checkpoint_stands_beside_a_starter_and_a_failed_line_is_marked(visit, tmp_path):
     stylevis.connect("french", checkpoint=TRAINED, to="french")
-    page = visit("playground?model=french&model=archaic-to-modern")
+    page = visit("playground?model=french&model=archaic-to-modern&guard=false")
     transfer(page, "red fox eats cat")
     expect(page.locator(".sv-output").first).to_have_text("rouge renard mange chat")
     expect(page.get_by_text("archaic-to-modern beside the pairs of bible")).to_be_visible()

@@ -4,6 +4,7 @@ An edit that the model's training pairs attest passes. Any other must keep the d
 in English the text with it and the text without it must entail each other. An edit that fails is undone.
 """
 
+import json
 import lzma
 import textwrap
 from collections import Counter
@@ -253,11 +254,9 @@ def load(folder: Path) -> Guard:
 @lru_cache(maxsize=16)
 def _read(file: Path, version: int) -> Guard:
     with store.reading(file.parent):
-        stored: Guard = adapter(Guard).validate_json(lzma.decompress(file.read_bytes()))
-    if stored.statistics.replacements:
-        return stored
-    replacements: dict[str, frozenset[str]] = {}  # a release stored none, but its rules show them
-    for rule in stored.rules or ():
-        for word in rule.source:
-            replacements[word] = replacements.get(word, frozenset()).union(words(rule.target) or [NOTHING])
-    return replace(stored, statistics=replace(stored.statistics, replacements=replacements))
+        stored = json.loads(lzma.decompress(file.read_bytes()))
+        habits = stored["habits"]
+        if "added" in habits:  # a release stored which words go and come, but not which replaces which
+            usual = [NOTHING, *(word for word in habits.pop("added") if not is_negation(word))]
+            habits["replacements"] = dict.fromkeys(habits["changed"], usual)
+        return adapter(Guard).validate_python(stored)

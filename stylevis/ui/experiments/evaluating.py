@@ -44,7 +44,7 @@ def form(dataset: Dataset, known: Sequence[TransferModel]) -> None:
     with st.container(horizontal=True, vertical_alignment="bottom"):
         schemas = [model.options.described() | model.evaluation_options.described() for model in chosen]
         for schema in schemas:
-            del schema["guard"]  # whose default here depends on the model
+            schema.pop("guard", None)  # whose default here depends on the model
         given = options.controls(*schemas)
     uploads = _uploads(rows)
     column = st.text_input("Output column", placeholder="Automatic", width=260).strip() if uploads else ""
