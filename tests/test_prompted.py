@@ -101,7 +101,7 @@ def test_examples_come_from_train_and_it_is_scored_like_any_model(server, run):
         ([completion("hm, the user wants</think>At 5!")], "At 5!", ""),
         ([completion("hm, the", "length")], "AT 5", ""),
         ([(400, {"error": {"message": "Invalid request."}})] * 3, "AT 5", ""),
-        ([completion("Soon")], "Soon", "dropped “5”"),
+        ([completion("Soon")], "At 5", "undone"),
     ],
 )
 def test_a_busy_server_and_poor_replies(server, script, output, warning):

@@ -78,7 +78,7 @@ def test_a_tags_file(run):
 
 def test_a_model(run, format_1):
     assert (
-        run("transfer", "toy", "red fox eats cat", "--json").json["outputs"][0]["output"]
+        run("transfer", "toy", "red fox eats cat", "--no-guard", "--json").json["outputs"][0]["output"]
         == "rouge renard mange chat"
     )
 

@@ -101,7 +101,7 @@ def test_a_starters_weights_beat_copying(name):
 
 def test_the_workers_death_fails_what_waited_and_the_next_request_starts_another(home):
     shutil.copytree(Path(__file__).parent / "homes" / "format-1", home, dirs_exist_ok=True)
-    start = partial(models.get("toy").submit, Request("red fox eats cat"), GREEDY)
+    start = partial(models.get("toy").submit, Request("red fox eats cat"), GREEDY | {"guard": False})
     ticket = remote.submit(start)
     remote._worker.process.kill()
     assert "process stopped" in ticket.answer(None).error
@@ -176,7 +176,8 @@ def test_a_near_tie_is_decided_again_without_rounding(engine, monkeypatch):
 @pytest.mark.parametrize("method", ["beam", "sample"])
 def test_alternatives(engine, method):
     torch.manual_seed(0)
-    rewrite = Passage(models.get("toxic-to-neutral").folder, "Your stupid plan is a load of crap.", method, 3)
+    folder = models.get("toxic-to-neutral").folder
+    rewrite = Passage(folder, "Your stupid plan is a load of crap.", method, 3, guarded=False)
     engine.run(rewrite.sentences)
     assert len(rewrite.outputs()) > 1 and all("plan" in output for output in rewrite.outputs())
 

@@ -25,7 +25,6 @@ from stylevis.language.diff import aligned_pieces
 from stylevis.language.identify import identify
 from stylevis.language.lexicon import SWEARING, stop_words
 from stylevis.language.surface import as_typed
-from stylevis.language.tokens import words
 from stylevis.models import ruleset, store
 from stylevis.models.guard.edits import (
     ALWAYS_KEPT,
