@@ -59,7 +59,7 @@ def test_training_transferring_and_scoring_with_nothing_saved_but_the_model(tmp_
         "gpt2", data, save_as="mine", base=str(tiny_gpt2.save(tmp_path)), epochs=8, test_pairs=20
     )
     assert readable(trained, "Gain over copying").to_dict()["bleu"] > 90
-    transfers = readable(stylevis.transfer("mine", ["red fox eats cat", ""]), "rouge", guard=False)
+    transfers = readable(stylevis.transfer("mine", ["red fox eats cat", ""]), "rouge")
     assert transfers.outputs == ["rouge renard mange chat", ""] == transfers.table["output"].tolist()
     targets = data.select("test")["target"]
     result = stylevis.evaluate(
