@@ -11,7 +11,7 @@ from stylevis.language import entailment
 from stylevis.models import guard
 from stylevis.models.gpt2.engine import Drafter
 from stylevis.models.guard import Guard
-from stylevis.models.guard.edits import EditStatistics, Rewriting
+from stylevis.models.guard.edits import NEW_NEGATION, EditStatistics, Rewriting
 from tests import samples
 
 
@@ -109,6 +109,15 @@ def test_undoing_brings_back_no_abuse():
     rude = Guard(EditStatistics(changed=frozenset({"stink"})), is_source_offensive=True)
     outputs, message = rude.check("Your plan stinks.", ["Your plan is brilliant."], "en")
     assert outputs == ["Your plan …"] and "stands for abuse" in message
+
+
+def test_milder_words_need_only_follow_from_the_abuse():
+    statistics = EditStatistics(changed=frozenset({"idiot"}), kinds=(NEW_NEGATION,))
+    rude = Guard(statistics, min_entailment=guard.CERTAIN, is_source_offensive=True)
+    assert rude.check("He is an idiot.", ["He is not smart."], "en") == (["He is not smart."], "")
+    assert rude.check("He is an idiot.", ["He is not stupid."], "en")[0] == ["He is an …"]
+    assert rude.check("He is a lying idiot.", ["He is not smart."], "en")[1]
+    assert Guard(statistics).check("He is an idiot.", ["He is not smart."], "en")[0] == ["He is an idiot."]
 
 
 def test_abuse_that_the_model_left_is_left_out():

@@ -145,8 +145,12 @@ class Guard:
 
     def _faults(self, pair: Rewriting, is_english: bool) -> list[Edit]:
         """Return the edits to undo. The doubtful ones may pass together, as a moved phrase does, or each alone."""
-        lossy = [edit for edit, _ in pair.with_details(self.statistics)]
         doubtful = pair.doubtful(self.statistics) if is_english and self.min_entailment else []
+        lossy = [
+            edit
+            for edit, kind in pair.with_details(self.statistics)
+            if not (kind == NEW_NEGATION and edit in doubtful and self._softens(pair, edit))
+        ]
         if not doubtful or self._entailment(pair, doubtful) >= self.min_entailment:
             return _without_overlaps(lossy)
         if len(doubtful) > 1:
@@ -159,21 +163,28 @@ class Guard:
         """Return how likely it is that the output and the output with those edits undone entail each other.
 
         The attested edits are then on both sides, so the model need not understand the source style. An output need
-        not entail its source's abuse.
+        not entail its source's abuse, nor the words that it only softens.
         """
+        inferences = self._pieces(pair, edits)
+        if others := [edit for edit in edits if not self._softens(pair, edit)]:
+            inferences += [(new, self._without_abuse(old, "")) for old, new in self._pieces(pair, others)]
+        premises, hypotheses = (list(map(as_typed, side)) for side in zip(*inferences, strict=True))
+        return float(entailment.probabilities(premises, hypotheses)[:, 0].min())
+
+    def _pieces(self, pair: Rewriting, edits: Sequence[Edit]) -> list[tuple[str, str]]:
+        """Return the output around those edits, without them and with them, in pieces that the model can read."""
         output, undone = pair.output, self._undone(pair, edits)
         start = output.spans[edits[0].output_start - CONTEXT][0] if edits[0].output_start > CONTEXT else 0
         last = edits[-1].output_end + CONTEXT
         cut = len(output.text) - output.spans[last][0] if last < len(output.spans) else 0
         before, after = (text[start : len(text) - cut] for text in (undone, output.text))
-        pieces = aligned_pieces(before, after, lambda piece: len(piece) <= LONGEST_PIECE)
-        inferences = [
-            inference
-            for old, new in pieces
-            for inference in ((old, new), (new, self._without_abuse(old, "")))
-        ]
-        premises, hypotheses = (list(map(as_typed, side)) for side in zip(*inferences, strict=True))
-        return float(entailment.probabilities(premises, hypotheses)[:, 0].min())
+        return list(aligned_pieces(before, after, lambda piece: len(piece) <= LONGEST_PIECE))
+
+    def _softens(self, pair: Rewriting, edit: Edit) -> bool:
+        """Say whether an edit puts other words in place of abuse alone, as "not smart" for "an idiot"."""
+        removed, added = pair.removed_and_added(edit)
+        content = " ".join(word for word in removed if word not in stop_words("en"))
+        return bool(added and content) and not self._without_abuse(content, "")
 
     def _undone(self, pair: Rewriting, edits: Sequence[Edit], omission: str | None = None) -> str:
         """Return the output with the source's words in place of those edits, changed only as the pairs attest."""
