@@ -124,3 +124,15 @@ def test_an_int8_matrix_is_close_even_where_one_feature_is_huge():
     expected = functional.linear(rows, weight)
     errors = (layers.Int8Matrix(weight).multiply(rows) - expected).norm(dim=1) / expected.norm(dim=1)
     assert errors.max() < 0.03
+
+
+@on_x86
+def test_an_int8_output_layer_scores_its_likeliest_tokens_precisely():
+    torch.manual_seed(0)
+    rows, weight = torch.randn(20, 128), torch.randn(500, 128)
+    expected, found = (
+        functional.linear(rows, weight).topk(2),
+        layers.Int8Output(weight).multiply(rows).topk(2),
+    )
+    assert torch.equal(found.indices, expected.indices)
+    assert torch.allclose(found.values, expected.values, atol=0.02)

@@ -27,6 +27,7 @@ _RESIDUAL_SCALE = (
 )
 _USUAL_ROWS = 8  # in a pass; oneDNN lays the weights out for this many
 _ROTATED = 64  # features at a time
+_RESCORED = 8  # tokens
 _TINY = 1e-8
 _SMALL_STEP = 4
 _LARGE_STEP = 16
@@ -37,16 +38,16 @@ log = logging.getLogger(__name__)
 class Float16Matrix:
     """Weights packed by FBGEMM as float16 and its residual, which together are as precise as float32."""
 
-    def __init__(self, weight: torch.Tensor, rounded: bool = False) -> None:
+    def __init__(self, weight: torch.Tensor) -> None:
         leading = weight.half().contiguous().float()
-        parts = [leading] if rounded else [leading, (leading - weight).mul_(-_RESIDUAL_SCALE)]
+        parts = [leading, (leading - weight).mul_(-_RESIDUAL_SCALE)]
         with ThreadPoolExecutor() as threads:  # packing takes most of the time that a model needs to load
             self.parts = list(threads.map(torch.ops.quantized.linear_prepack_fp16, parts))
 
     def multiply(self, rows: torch.Tensor, approximate: bool = False) -> torch.Tensor:
         """Multiply by the weights. An approximate product leaves out the residual, and takes half as long."""
         product = torch.ops.quantized.linear_dynamic_fp16(rows, self.parts[0])
-        if approximate or len(self.parts) == 1:
+        if approximate:
             return product
         residual = torch.ops.quantized.linear_dynamic_fp16(rows, self.parts[1])
         return product.add_(residual, alpha=1 / _RESIDUAL_SCALE)
@@ -95,7 +96,22 @@ class Int8Matrix:
         return torch.ops.quantized.linear_dynamic(rotated, self.packed, True).mul_(sizes)
 
 
-PackedMatrix = Float16Matrix | Bfloat16Matrix | Int8Matrix
+class Int8Output:
+    """An output layer in 8-bit integers, whose likeliest tokens are scored again in float16.
+
+    In 8 bits alone, it would change one verse in eight.
+    """
+
+    def __init__(self, weight: torch.Tensor) -> None:
+        self.rough, self.weight = Int8Matrix(weight), weight.half()
+
+    def multiply(self, rows: torch.Tensor, approximate: bool = True) -> torch.Tensor:
+        logits = self.rough.multiply(rows)
+        tokens = logits.topk(_RESCORED).indices
+        return logits.scatter_(1, tokens, torch.linalg.vecdot(rows[:, None], self.weight[tokens].float()))
+
+
+PackedMatrix = Float16Matrix | Bfloat16Matrix | Int8Matrix | Int8Output
 
 
 def packed(weight: torch.Tensor, rounded: bool, is_output: bool = False) -> PackedMatrix:
@@ -104,8 +120,7 @@ def packed(weight: torch.Tensor, rounded: bool, is_output: bool = False) -> Pack
         return Float16Matrix(weight)
     if has_bfloat16("cpu"):
         return Bfloat16Matrix(weight)
-    # In 8 bits, the output layer alone would change one verse in eight.
-    return Float16Matrix(weight, rounded) if is_output else Int8Matrix(weight)
+    return Int8Output(weight) if is_output else Int8Matrix(weight)
 
 
 def _padding_rows(count: int) -> int:
