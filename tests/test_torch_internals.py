@@ -107,6 +107,9 @@ def test_a_changed_operator_gives_way_to_the_plain_path(tiny, monkeypatch, caplo
 
 def test_bfloat16_is_used_only_where_torch_reports_it(monkeypatch):
     monkeypatch.setattr(torch.cpu, "get_capabilities", lambda: {"avx512_bf16": True})
+    monkeypatch.setattr(torch.backends.cpu, "get_cpu_capability", lambda: "AVX2")
+    assert not hardware.has_bfloat16("cpu")
+    monkeypatch.setattr(torch.backends.cpu, "get_cpu_capability", lambda: "AVX512")
     assert hardware.has_bfloat16("cpu") and not hardware.has_bfloat16("mps")
     monkeypatch.setattr(torch.cpu, "get_capabilities", lambda: {"avx512_bf16": False})
     assert not hardware.has_bfloat16("cpu")
