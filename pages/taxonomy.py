@@ -9,6 +9,7 @@ from stylevis.ui import taxonomy
 from stylevis.ui.common import access, state, text
 
 name = state.name()
+taxonomy.save_if_pressed(name)
 every = tags.tags(name)
 answered, disputed = progress(every)
 if every:

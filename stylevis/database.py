@@ -1,5 +1,6 @@
 """The user's SQLite file. Answers are only ever appended, and a write is on disk before it is acknowledged."""
 
+import json
 import sqlite3
 import unicodedata
 from collections.abc import Callable, Iterator
@@ -7,6 +8,7 @@ from contextlib import ExitStack, closing, contextmanager, suppress
 from datetime import UTC, datetime
 from itertools import product
 from pathlib import Path
+from typing import Any
 
 from filelock import FileLock
 
@@ -130,6 +132,15 @@ def transaction(write: bool = False) -> Iterator[sqlite3.Connection]:
             f"{file} cannot be used ({error}), and nothing was changed. If the disk is full or the folder is "
             "read-only, put that right and try again. If the file is damaged, restore it from a backup."
         ) from error
+
+
+def select(connection: sqlite3.Connection, columns: str, query: str, *parameters: object) -> list[list[Any]]:
+    """Return those columns of the query's rows, which SQLite hands over at once as JSON.
+
+    A cursor gives up the interpreter lock for every row, and in a full room must queue to get it back.
+    """
+    whole = f"SELECT json_group_array(json_array({columns})) FROM ({query})"
+    return list(json.loads(connection.execute(whole, parameters).fetchone()[0]))
 
 
 @contextmanager

@@ -11,7 +11,7 @@ import pytest
 from sklearn.linear_model import LogisticRegression
 
 import stylevis
-from stylevis import StyleVisError, ratings
+from stylevis import StyleVisError, database, ratings
 from stylevis.datasets import library
 from stylevis.ratings import dealing, designs, exchange, rewrites
 from stylevis.ratings.comparison import Comparison
@@ -253,3 +253,13 @@ def test_a_corrected_name_keeps_its_answers(tmp_path):
     assert not people.was_freed(held, people.rename(held, typo, "Ada")) and people.was_freed(held, typo)
     assert {each.writer for each in rewrites.every(study)} == {"Ada"} and dealing.tasks(study, "Ada")[0] == 2
     assert people.present(held) == ["Bo", "Ada"]
+
+
+def test_answers_are_read_back_exactly_as_they_were_given(tmp_path):
+    study = made(tmp_path, "scale")
+    values = [11 / 3, 0.1 + 0.2, 1e-300, 4, 2.0, "007", "[1]", 'a "b"\\\0 \u200cم 🙂']
+    with database.transaction(write=True) as connection:
+        ratings.append(connection, study, [("Ann", 0, f"q{at}", value) for at, value in enumerate(values)])
+        ratings.append(connection, study, [("Bo", 0, "q0", 1)])
+        found = [answer.value for answer in ratings.read_answers(connection, study, "Ann")]
+    assert found == values and list(map(type, found)) == list(map(type, values))

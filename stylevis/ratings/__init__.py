@@ -181,8 +181,10 @@ def items(study: Study) -> list[Item]:
 
 
 def read_items(connection: sqlite3.Connection, study: Study) -> list[Item]:
-    rows = connection.execute("SELECT * FROM study_items WHERE study = ? ORDER BY number", (study.name,))
-    return [Item(deck, text, bool(is_output), *rest) for _, _, deck, text, is_output, *rest in rows]
+    columns = "deck, text, is_output, side, source, system, other_text, other_system, kind, rewrite"
+    query = "SELECT * FROM study_items WHERE study = ? ORDER BY number"
+    rows = database.select(connection, columns, query, study.name)
+    return [Item(deck, text, bool(is_output), *rest) for deck, text, is_output, *rest in rows]
 
 
 def check_open(connection: sqlite3.Connection, study: Study, consequence: str) -> None:
@@ -202,12 +204,12 @@ def append(
     connection.executemany("INSERT INTO answers VALUES (NULL, ?, ?, ?, ?, ?, ?, ?)", rows)
 
 
-def read_answers(connection: sqlite3.Connection, study: Study) -> list[Answer]:
-    """Return each person's latest answer to each question on each item, in each team that they have been in."""
-    query = (
-        "SELECT id, rater, item, question, value, rater_group, time FROM answers WHERE study = ? ORDER BY id"
-    )
-    every = map(Answer._make, connection.execute(query, (study.name,)))
+def read_answers(connection: sqlite3.Connection, study: Study, rater: str | None = None) -> list[Answer]:
+    """Return one or every rater's latest answer to each question on each item, in each team they have been in."""
+    value = "IIF(typeof(value) = 'real', json(quote(value)), value)"  # JSON alone would keep 15 digits
+    columns = f"id, rater, item, question, {value}, rater_group, time"
+    query = "SELECT * FROM answers WHERE study = ? AND rater = IFNULL(?, rater) ORDER BY id"
+    every = map(Answer._make, database.select(connection, columns, query, study.name, rater))
     return list({(each.rater, each.item, each.question, each.group): each for each in every}.values())
 
 

@@ -46,13 +46,15 @@ class _RatersView:
         [self.stage] = connection.execute(
             "SELECT stage FROM studies WHERE name = ?", (study.name,)
         ).fetchone()
-        query = "SELECT rater, item, is_swapped, time FROM deals WHERE study = ? ORDER BY rowid"
-        self.deals = list(map(_Deal._make, connection.execute(query, (study.name,))))
+        query = "SELECT * FROM deals WHERE study = ? ORDER BY rowid"
+        rows = database.select(connection, ", ".join(_Deal._fields), query, study.name)
+        self.deals = list(map(_Deal._make, rows))
         self.rater = tags.first_spelling(
             tags.check_author(rater), dict.fromkeys(each.rater for each in self.deals)
         )
-        self.answers = ratings.read_answers(connection, study)
-        self.answered = {(each.rater, each.item) for each in self.answers}
+        self.answers = ratings.read_answers(connection, study, self.rater)
+        rows = database.select(connection, "rater, item", "SELECT * FROM answers WHERE study = ?", study.name)
+        self.answered = set(map(tuple, rows))
         self.allowed = self._allowed(rewrites.read(connection, study))
         theirs = [each for each in self.deals if each.rater == self.rater and each.item in self.allowed]
         self.done = [each for each in theirs if (self.rater, each.item) in self.answered]
@@ -75,13 +77,17 @@ class _RatersView:
             )
         }
 
-    def choose(self, excluded: set[str]) -> int | None:
-        """Return the item to deal: one whose systems have been rated least on its source, source by source."""
+    def left(self) -> list[int]:
+        """Return the items that the rater may still be dealt, or none if they have done their share."""
         left = [number for number in self.allowed if (self.rater, number) not in self.answered]
+        has_done_share = self.stage == "rating" and self.study.texts and len(self.done) >= self.study.texts
+        return [] if has_done_share or all(self.items[number].kind == "check" for number in left) else left
+
+    def choose(self, excluded: set[str]) -> int:
+        """Return the item to deal: one whose systems have been rated least on its source, source by source."""
+        left = self.left()
         checks = [number for number in left if self.items[number].kind == "check"]
         left = [number for number in left if number not in checks]
-        if not left or (self.stage == "rating" and self.study.texts and len(self.done) >= self.study.texts):
-            return None
         if checks and len(self.done) % CHECK_EVERY == FIRST_CHECK:
             return CHANCE.choice(checks)
         since = (datetime.now(UTC) - _RESERVED).isoformat(timespec="seconds")
@@ -112,9 +118,7 @@ class _RatersView:
             texts=texts[::-1] if deal.is_swapped else texts,
             questions=self.study.questions if texts else (REWRITE,),
             answers={
-                each.question: _turned(each.value, deal)
-                for each in self.answers
-                if (each.rater, each.item) == (self.rater, deal.item)
+                each.question: _turned(each.value, deal) for each in self.answers if each.item == deal.item
             },
         )
 
@@ -134,7 +138,8 @@ def _turned(value: Value, deal: _Deal) -> Value:
 
 def has_started(study: Study, rater: str) -> bool:
     with database.transaction() as connection:
-        raters = connection.execute("SELECT DISTINCT rater FROM deals WHERE study = ?", (study.name,))
+        query = "SELECT DISTINCT rater FROM deals WHERE study = ?"
+        raters = database.select(connection, "rater", query, study.name)
         return tags.folded(rater) in {tags.folded(name) for (name,) in raters}
 
 
@@ -145,14 +150,12 @@ def tasks(study: Study, rater: str) -> tuple[int, Task | None, Task | None]:
     """
     with database.transaction() as connection:
         table = _RatersView(connection, study, rater)
-        is_due = study.is_open and not table.pending and table.choose(set()) is not None
+        is_due = study.is_open and not table.pending and table.left()
     if is_due:
         with database.transaction(write=True) as connection:
             table = _RatersView(connection, study, rater)
-            if (
-                not table.pending
-                and (number := table.choose(ratings.excluded(connection, study))) is not None
-            ):
+            if not table.pending and table.left():
+                number = table.choose(ratings.excluded(connection, study))
                 is_swapped = table.items[number].other_text is not None and CHANCE.random() < 0.5
                 table.pending = _Deal(table.rater, number, is_swapped, database.now())
                 connection.execute("INSERT INTO deals VALUES (?, ?, ?, ?, ?)", (study.name, *table.pending))

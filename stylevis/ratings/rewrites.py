@@ -31,11 +31,11 @@ class Rewrite:
 
 def read(connection: sqlite3.Connection, study: Study) -> list[Rewrite]:
     """Return each writer's latest rewrite of each source."""
-    reviews = connection.execute("SELECT answer, is_approved FROM reviews ORDER BY rowid")
+    reviews = database.select(connection, "answer, is_approved", "SELECT * FROM reviews ORDER BY rowid")
     approved = {answer: bool(is_approved) for answer, is_approved in reviews}
-    query = """SELECT id, rater, item, value FROM answers
-        WHERE study = ? AND question = ? AND typeof(value) = 'text' ORDER BY id"""
-    latest = {(row[1], row[2]): row for row in connection.execute(query, (study.name, REWRITE.key))}
+    query = "SELECT * FROM answers WHERE study = ? AND question = ? AND typeof(value) = 'text' ORDER BY id"
+    rows = database.select(connection, "id, rater, item, value", query, study.name, REWRITE.key)
+    latest = {(row[1], row[2]): row for row in rows}
     return [
         Rewrite(key, writer, item, text, approved.get(key)) for key, writer, item, text in latest.values()
     ]

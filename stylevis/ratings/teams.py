@@ -26,8 +26,9 @@ class Rating:
 
 def _seat_changes(connection: sqlite3.Connection, study: Study) -> list[tuple[str, int | None]]:
     """Return each place that was taken, with its group, or freed, with None."""
-    query = "SELECT rater, rater_group FROM seats WHERE study = ? ORDER BY rowid"
-    return connection.execute(query, (study.name,)).fetchall()
+    query = "SELECT * FROM seats WHERE study = ? ORDER BY rowid"
+    rows = database.select(connection, "rater, rater_group", query, study.name)
+    return [(rater, group) for rater, group in rows]
 
 
 def _as_stored(connection: sqlite3.Connection, study: Study, rater: str) -> str:
@@ -132,13 +133,12 @@ def ratings(study: Study, rater: str | None = None) -> list[Rating]:
     """Return each person's latest answers to each item, in each group that they have been in."""
     with database.transaction() as connection:
         wanted = None if rater is None else _as_stored(connection, study, rater)
-        answers = read_answers(connection, study)
+        answers = read_answers(connection, study, wanted)
     latest: dict[tuple[int, str, int], Rating] = {}
     for answer in answers:
-        if wanted in (None, answer.rater):
-            key = (answer.item, answer.rater, answer.group)
-            rating = latest.setdefault(key, Rating(*key, {}, answer.time))
-            rating.answers[answer.question] = bool(answer.value)
+        key = (answer.item, answer.rater, answer.group)
+        rating = latest.setdefault(key, Rating(*key, {}, answer.time))
+        rating.answers[answer.question] = bool(answer.value)
     return list(latest.values())
 
 

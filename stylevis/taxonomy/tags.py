@@ -159,13 +159,14 @@ def append(
 
 
 def edits_by(connection: sqlite3.Connection, dataset: str, author: str) -> list[TagChange]:
-    return [edit for edit in _history(connection, dataset) if folded(edit.author) == folded(author)]
+    wanted = folded(author)
+    return [edit for edit in _history(connection, dataset) if folded(edit.author) == wanted]
 
 
 def _history(connection: sqlite3.Connection, dataset: str) -> list[TagChange]:
-    query = """SELECT id, time, author, property, value, note, undoes
-        FROM tag_saves JOIN tag_edits ON save = id WHERE dataset = ? ORDER BY id, property"""
-    return [TagChange(*row) for row in connection.execute(query, (dataset,))]
+    columns = "id, time, author, property, value, note, undoes"
+    query = "SELECT * FROM tag_saves JOIN tag_edits ON save = id WHERE dataset = ? ORDER BY id, property"
+    return [TagChange(*row) for row in database.select(connection, columns, query, dataset)]
 
 
 def _not_undone(edits: list[TagChange]) -> list[TagChange]:

@@ -2,7 +2,9 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from copy import copy
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 
 import streamlit as st
@@ -130,15 +132,16 @@ def run(folder: Path) -> None:
         _page(folder)
 
 
+@cache
+def _checked_page(folder: Path, entry: PageEntry) -> st.Page:
+    icon = f":material/{entry.icon}:"
+    return st.Page(folder / f"{entry.url}.py", title=entry.title, icon=icon, url_path=entry.url)
+
+
 def _page(folder: Path) -> None:
     person = access.person()
     entries = [*PAGES, HOSTS_PAGE] if person and person.is_host else PAGES
-    pages = {
-        entry: st.Page(
-            folder / f"{entry.url}.py", title=entry.title, icon=f":material/{entry.icon}:", url_path=entry.url
-        )
-        for entry in entries
-    }
+    pages = {entry: copy(_checked_page(folder, entry)) for entry in entries}  # a run marks its own
     # Streamlit gives the default page no URL of its own, so the default only forwards to /overview.
     home = st.Page(lambda: None, title="StyleVis", default=True, visibility="hidden")
     sections = {entry.section: [pages[e] for e in entries if e.section == entry.section] for entry in entries}
@@ -177,8 +180,7 @@ def _loading_charts(entry: PageEntry) -> Iterator[None]:
 def _glossary(entry: PageEntry) -> None:
     if entry.terms:
         with st.sidebar.expander("Words on this page", icon=":material/dictionary:"):
-            for key in entry.terms.split():
-                text.note(TERMS[key])
+            text.notes(TERMS[key] for key in entry.terms.split())
 
 
 def _header(entry: PageEntry) -> None:

@@ -85,6 +85,29 @@ def _draft(dataset: str, who: str) -> Draft:
     return draft
 
 
+def _asked(answers: Tags) -> list[Property]:
+    values = {name: answer.value for name, answer in answers.items()}
+    return [question for question in PROPERTIES.values() if question.applies(values)]
+
+
+def save_if_pressed(dataset: str) -> None:
+    """Save the draft before anything is drawn, so that one run of the page both saves and shows the result."""
+    if not (st.session_state.get("save_tags") and (who := access.given_name())):
+        return
+    draft, saved = _draft(dataset, who), tags.stored_by(dataset, who)
+    edits = draft.edits(saved)
+    try:
+        access.spend(limits.SAVES)
+        count = tags.save(
+            dataset, who, {q.name: edits[q.name] for q in _asked(saved | edits) if q.name in edits}
+        )
+    except StyleVisError as error:
+        st.session_state["tag_problem"] = error
+    else:
+        st.session_state["tag_outcome"] = f"Saved {counted(count, 'change')}."
+        draft.parts.clear()
+
+
 def form(dataset: str, who: str) -> None:
     if not who:
         return text.notice("Give your name to start. Everybody's answers are kept apart, and then compared.")
@@ -92,8 +115,7 @@ def form(dataset: str, who: str) -> None:
     with st.container():
         draft = _draft(dataset, who)
     answers = saved | draft.edits(saved)
-    values = {name: answer.value for name, answer in answers.items()}
-    asked = [question for question in PROPERTIES.values() if question.applies(values)]
+    asked = _asked(answers)
     for root, column in zip((STYLE, DATASET), st.columns(2, gap="medium"), strict=True):
         with column:
             text.heading(f"The {root.lower()}")
@@ -186,7 +208,7 @@ def _buttons(draft: Draft, edits: Tags) -> None:
     dataset, who = draft.dataset, draft.author
     with st.container(horizontal=True, vertical_alignment="center"):
         # Never disabled: a click must count even as it commits the text that was being typed.
-        save = st.button("Save", type="primary", icon=":material/check:")
+        st.button("Save", key="save_tags", type="primary", icon=":material/check:")
         discard = st.button("Discard", disabled=not edits)
         undo = controls.once("Undo my last save", tags.last_save(dataset, who), type="tertiary")
         waiting = [_title(each, who) for each in _drafts().values() if each.parts and each is not draft]
@@ -195,17 +217,16 @@ def _buttons(draft: Draft, edits: Tags) -> None:
             f"Also unsaved: {', '.join(waiting)}." if waiting else "",
         )
     with text.explaining():
-        if save or undo:
-            access.spend(limits.SAVES)
-        if save:
-            st.session_state["tag_outcome"] = f"Saved {counted(tags.save(dataset, who, edits), 'change')}."
+        if problem := st.session_state.pop("tag_problem", None):
+            raise problem
         if undo:
+            access.spend(limits.SAVES)
             if not tags.undo(dataset, who):
                 raise StyleVisError("You have no save of this dataset to undo.")
             st.session_state["tag_outcome"] = "Your last save is undone."
-        if save or discard:
+        if discard:
             draft.parts.clear()
-        if save or discard or undo:
+        if discard or undo:
             st.rerun()
     if outcome := st.session_state.pop("tag_outcome", None):
         text.notice(outcome, "success")

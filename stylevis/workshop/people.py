@@ -3,6 +3,7 @@
 import sqlite3
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
+from functools import lru_cache
 
 from itsdangerous import BadData, URLSafeSerializer
 
@@ -149,6 +150,7 @@ def cookie(room: Room, person: Person) -> str:
     return URLSafeSerializer(room.key).dumps([person.name, person.is_host, person.since])
 
 
+@lru_cache(maxsize=MOST_PEOPLE)  # a page asks a dozen times
 def recognise(room: Room, value: str | None) -> Person | None:
     try:
         return Person(*URLSafeSerializer(room.key).loads(value or ""))

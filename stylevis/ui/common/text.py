@@ -43,6 +43,10 @@ def note(*sentences: str) -> None:
         st.html(f'<p class="sv-note">{_html(words)}</p>')
 
 
+def notes(paragraphs: Iterable[str]) -> None:
+    st.html("".join(f'<p class="sv-note">{_html(words)}</p>' for words in paragraphs))
+
+
 def paragraph(words: str) -> None:
     st.html(f'<p style="margin: 0">{_html(words)}</p>')
 

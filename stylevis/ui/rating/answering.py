@@ -1,12 +1,13 @@
 """A participant's view: one item after another. Progress is in the database, so a reload loses nothing."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from functools import partial
 from html import escape
 
 import streamlit as st
 
 from stylevis import files, ratings
-from stylevis.errors import counted
+from stylevis.errors import StyleVisError, counted
 from stylevis.ratings import Question, Study, Value, dealing, designs, teams
 from stylevis.ratings.dealing import Task
 from stylevis.ratings.designs import pgst
@@ -59,20 +60,23 @@ def _next_task(study: Study, rater: str) -> None:
         if study.is_open:
             st.button(label, type="primary", on_click=session.update, args=[{f"started:{key}": True}])
         return
+    on_show: Task | None = session.get(f"on show:{key}")
+    problem, is_saved = None, False
+    if on_show and _is_submitted(key, on_show.code):
+        problem = _save(
+            partial(dealing.answer, study, rater, on_show.code), on_show.questions, key, on_show.code
+        )
+        is_saved = not problem
     done, last, task = dealing.tasks(study, rater)
     with st.container():
-        if session.pop(f"on show:{key}", None) not in (None, *(each.code for each in (last, task) if each)):
+        if on_show and not is_saved and on_show.code not in [each.code for each in (last, task) if each]:
             text.notice("The host has moved on, so the last item you saw took no further answer.", "warning")
+            problem = None
     is_back = bool(last) and session.get(f"back at:{key}") == (study.stage, done)
-    if shown := last if is_back else task:
+    shown = session[f"on show:{key}"] = last if is_back else task
+    if shown:
         text.note(f"{counted(done, 'answer')} saved.", "" if shown.texts else _KEPT)
-        session[f"on show:{key}"] = shown.code
-        if answers := _form(_texts(shown), shown.questions, shown.answers, f"{key}:{shown.code}"):
-            with text.explaining():
-                access.spend(limits.SAVES)
-                dealing.answer(study, rater, shown.code, answers)
-                session.pop(f"back at:{key}", None)
-                st.rerun()
+        _form(_texts(shown), shown.questions, shown.answers, f"{key}:{shown.code}", problem)
     else:
         text.note(f"{counted(done, 'answer')} saved." if done else "")
         text.notice(
@@ -126,54 +130,75 @@ def _next_text(study: Study, rater: str) -> None:
         return _invitation(study, rater)
     items = ratings.items(study)
     deck = [number for number, item in enumerate(items) if item.deck == group % study.decks]
+    key, questions = f"{study.name}:{folded(rater)}", pgst.questions(study)
+    on_show, problem = st.session_state.get(f"on show:{key}"), None
+    if on_show is not None and _is_submitted(key, on_show):
+        problem = _save(partial(teams.rate, study, rater, on_show), questions, key, on_show)
     saved = {each.item: each.answers for each in teams.ratings(study, rater) if each.group == group}
-    key = f"{study.name}:{folded(rater)}"
     first_unrated = next((at for at, number in enumerate(deck) if number not in saved), len(deck))
     at = st.session_state.get(f"back at:{key}", first_unrated)
     st.progress(len(saved) / len(deck), f"{len(saved)} of {len(deck)} rated and saved, in team {group + 1}")
     if at == len(deck):
         text.notice("That is all of yours. Thank you.", "success")
         _wait(study, rater)
-    elif answers := _form(
-        [_shown(items[deck[at]].text)], pgst.questions(study), saved.get(deck[at], {}), f"{key}:{deck[at]}"
-    ):
-        with text.explaining():
-            access.spend(limits.SAVES)
-            teams.rate(study, rater, deck[at], answers)
-            st.session_state.pop(f"back at:{key}", None)
-            st.rerun()
+    else:
+        st.session_state[f"on show:{key}"] = number = deck[at]
+        _form([_shown(items[number].text)], questions, saved.get(number, {}), f"{key}:{number}", problem)
     if at:
         _go_back(f"back at:{key}", at - 1)
 
 
+def _is_submitted(key: str, item: object) -> bool:
+    """Say whether Save was pressed. Asked before the form is drawn, so that one run saves and shows the next item."""
+    return bool(st.session_state.get(f"save:{key}:{item}"))
+
+
+def _save(
+    store: Callable[[Mapping[str, Value | None]], None], questions: Sequence[Question], key: str, item: object
+) -> StyleVisError | None:
+    """Store the answers in an item's form, and return what went wrong."""
+    try:
+        access.spend(limits.SAVES)
+        store({each.key: st.session_state.get(f"{each.key}:{key}:{item}") for each in questions})
+    except StyleVisError as error:
+        return error
+    st.session_state.pop(f"back at:{key}", None)
+    return None
+
+
 def _form(
-    shown: Sequence[str], questions: Sequence[Question], before: Mapping[str, Value], key: str
-) -> dict[str, Value | None]:
-    """Draw the texts, which are HTML, and the questions. Return the answers once Save is pressed."""
+    shown: Sequence[str],
+    questions: Sequence[Question],
+    before: Mapping[str, Value],
+    key: str,
+    problem: StyleVisError | None,
+) -> None:
+    """Draw the texts, which are HTML, the questions, and why the last save failed."""
     with st.form(f"rating:{key}"), st.container(gap="xsmall"):
         st.html("".join(shown) + _SCROLL_TO_TEXT.format(files.digest(key)), unsafe_allow_javascript=True)
-        answers = {each.key: _field(each, before.get(each.key), f"{each.key}:{key}") for each in questions}
-        is_saved = st.form_submit_button(
-            "Save and go on", type="primary", icon=":material/check:", key=f"save:{key}"
-        )
-    return answers if is_saved else {}
+        for question in questions:
+            _field(question, before.get(question.key), f"{question.key}:{key}")
+        st.form_submit_button("Save and go on", type="primary", icon=":material/check:", key=f"save:{key}")
+    if problem:
+        text.explain(problem)
 
 
-def _field(question: Question, before: Value | None, key: str) -> Value | None:
+def _field(question: Question, before: Value | None, key: str) -> None:
     label = text.literal(question.text)
-    if not question.choices:
-        return st.text_area(label, str(before or ""), key=key)
     labels: dict[Value, str] = {value: text.literal(name) for value, name in question.choices}
-    if len(labels) > _MOST_BUTTONS:
+    if not labels:
+        st.text_area(label, str(before or ""), key=key)
+    elif len(labels) > _MOST_BUTTONS:
         index = list(labels).index(before) if before in labels else None
-        return st.selectbox(label, list(labels), index, key=key, width=260)
-    with st.container(horizontal=True, vertical_alignment="center", width=520, gap="xsmall"):
-        text.paragraph(question.text)
-        return st.segmented_control(
-            label,
-            list(labels),
-            default=before,
-            format_func=labels.__getitem__,
-            key=key,
-            label_visibility="collapsed",
-        )
+        st.selectbox(label, list(labels), index, key=key, width=260)
+    else:
+        with st.container(horizontal=True, vertical_alignment="center", width=520, gap="xsmall"):
+            text.paragraph(question.text)
+            st.segmented_control(
+                label,
+                list(labels),
+                default=before,
+                format_func=labels.__getitem__,
+                key=key,
+                label_visibility="collapsed",
+            )
