@@ -6,7 +6,8 @@ import unicodedata
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, closing, contextmanager, suppress
 from datetime import UTC, datetime
-from itertools import product
+from functools import lru_cache
+from itertools import product, starmap
 from pathlib import Path
 from typing import Any
 
@@ -134,13 +135,29 @@ def transaction(write: bool = False) -> Iterator[sqlite3.Connection]:
         ) from error
 
 
-def select(connection: sqlite3.Connection, columns: str, query: str, *parameters: object) -> list[list[Any]]:
-    """Return those columns of the query's rows, which SQLite hands over at once as JSON.
+def _row(*values: Any) -> Any:
+    return values
 
-    A cursor gives up the interpreter lock for every row, and in a full room must queue to get it back.
+
+def select(
+    connection: sqlite3.Connection,
+    columns: str,
+    query: str,
+    *parameters: object,
+    into: Callable[..., Any] = _row,
+) -> list[Any]:
+    """Return those columns of the query's rows, each made `into` an immutable record.
+
+    SQLite hands them over at once, as JSON. A cursor gives up the interpreter lock for every row, and in a full room
+    must queue to get it back.
     """
     whole = f"SELECT json_group_array(json_array({columns})) FROM ({query})"
-    return list(json.loads(connection.execute(whole, parameters).fetchone()[0]))
+    return list(_records(connection.execute(whole, parameters).fetchone()[0], into))
+
+
+@lru_cache(maxsize=16)  # a page reads the same rows several times, and so does the rest of the room
+def _records(rows: str, into: Callable[..., Any]) -> list[Any]:
+    return list(starmap(into, json.loads(rows)))
 
 
 @contextmanager

@@ -5,7 +5,7 @@ import secrets
 import sqlite3
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import asdict, astuple, dataclass, field
-from typing import Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 from stylevis import database, files
 from stylevis.errors import StyleVisError, listed
@@ -183,8 +183,11 @@ def items(study: Study) -> list[Item]:
 def read_items(connection: sqlite3.Connection, study: Study) -> list[Item]:
     columns = "deck, text, is_output, side, source, system, other_text, other_system, kind, rewrite"
     query = "SELECT * FROM study_items WHERE study = ? ORDER BY number"
-    rows = database.select(connection, columns, query, study.name)
-    return [Item(deck, text, bool(is_output), *rest) for deck, text, is_output, *rest in rows]
+    return database.select(connection, columns, query, study.name, into=_item)
+
+
+def _item(deck: int, text: str, is_output: int, *rest: Any) -> Item:
+    return Item(deck, text, bool(is_output), *rest)
 
 
 def check_open(connection: sqlite3.Connection, study: Study, consequence: str) -> None:
@@ -209,7 +212,7 @@ def read_answers(connection: sqlite3.Connection, study: Study, rater: str | None
     value = "IIF(typeof(value) = 'real', json(quote(value)), value)"  # JSON alone would keep 15 digits
     columns = f"id, rater, item, question, {value}, rater_group, time"
     query = "SELECT * FROM answers WHERE study = ? AND rater = IFNULL(?, rater) ORDER BY id"
-    every = map(Answer._make, database.select(connection, columns, query, study.name, rater))
+    every = database.select(connection, columns, query, study.name, rater, into=Answer)
     return list({(each.rater, each.item, each.question, each.group): each for each in every}.values())
 
 

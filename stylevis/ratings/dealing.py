@@ -47,17 +47,15 @@ class _RatersView:
             "SELECT stage FROM studies WHERE name = ?", (study.name,)
         ).fetchone()
         query = "SELECT * FROM deals WHERE study = ? ORDER BY rowid"
-        rows = database.select(connection, ", ".join(_Deal._fields), query, study.name)
-        self.deals = list(map(_Deal._make, rows))
+        self.deals = database.select(connection, ", ".join(_Deal._fields), query, study.name, into=_Deal)
         self.rater = tags.first_spelling(
             tags.check_author(rater), dict.fromkeys(each.rater for each in self.deals)
         )
         self.answers = ratings.read_answers(connection, study, self.rater)
-        rows = database.select(connection, "rater, item", "SELECT * FROM answers WHERE study = ?", study.name)
-        self.answered = set(map(tuple, rows))
+        self.answered = {each.item for each in self.answers}
         self.allowed = self._allowed(rewrites.read(connection, study))
         theirs = [each for each in self.deals if each.rater == self.rater and each.item in self.allowed]
-        self.done = [each for each in theirs if (self.rater, each.item) in self.answered]
+        self.done = [each for each in theirs if each.item in self.answered]
         self.pending = next((each for each in theirs if each not in self.done), None)
 
     def _allowed(self, written: list[rewrites.Rewrite]) -> set[int]:
@@ -79,11 +77,11 @@ class _RatersView:
 
     def left(self) -> list[int]:
         """Return the items that the rater may still be dealt, or none if they have done their share."""
-        left = [number for number in self.allowed if (self.rater, number) not in self.answered]
+        left = list(self.allowed - self.answered)
         has_done_share = self.stage == "rating" and self.study.texts and len(self.done) >= self.study.texts
         return [] if has_done_share or all(self.items[number].kind == "check" for number in left) else left
 
-    def choose(self, excluded: set[str]) -> int:
+    def choose(self, connection: sqlite3.Connection) -> int:
         """Return the item to deal: one whose systems have been rated least on its source, source by source."""
         left = self.left()
         checks = [number for number in left if self.items[number].kind == "check"]
@@ -91,7 +89,10 @@ class _RatersView:
         if checks and len(self.done) % CHECK_EVERY == FIRST_CHECK:
             return CHANCE.choice(checks)
         since = (datetime.now(UTC) - _RESERVED).isoformat(timespec="seconds")
-        taken = self.answered | {(each.rater, each.item) for each in self.deals if each.time > since}
+        query = "SELECT * FROM answers WHERE study = ?"
+        taken = set(database.select(connection, "rater, item", query, self.study.name))
+        taken |= {(each.rater, each.item) for each in self.deals if each.time > since}
+        excluded = ratings.excluded(connection, self.study)
         by_item = Counter(number for rater, number in taken if rater not in excluded)
         by_cell: Counter[object] = Counter()
         for number, count in by_item.items():
@@ -155,7 +156,7 @@ def tasks(study: Study, rater: str) -> tuple[int, Task | None, Task | None]:
         with database.transaction(write=True) as connection:
             table = _RatersView(connection, study, rater)
             if not table.pending and table.left():
-                number = table.choose(ratings.excluded(connection, study))
+                number = table.choose(connection)
                 is_swapped = table.items[number].other_text is not None and CHANCE.random() < 0.5
                 table.pending = _Deal(table.rater, number, is_swapped, database.now())
                 connection.execute("INSERT INTO deals VALUES (?, ?, ?, ?, ?)", (study.name, *table.pending))

@@ -2,7 +2,8 @@
 
 import sqlite3
 from collections.abc import Collection
-from dataclasses import dataclass, replace
+from dataclasses import replace
+from typing import NamedTuple
 
 import pandas as pd
 
@@ -20,8 +21,7 @@ from stylevis.taxonomy import Answer, tags
 _TAGGER = "StyleVis study"
 
 
-@dataclass(frozen=True)
-class Rewrite:
+class Rewrite(NamedTuple):
     id: int  # of its answer. A corrected text is a new answer, and so is reviewed again
     writer: str
     prompt: int

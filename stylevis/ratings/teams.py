@@ -27,8 +27,7 @@ class Rating:
 def _seat_changes(connection: sqlite3.Connection, study: Study) -> list[tuple[str, int | None]]:
     """Return each place that was taken, with its group, or freed, with None."""
     query = "SELECT * FROM seats WHERE study = ? ORDER BY rowid"
-    rows = database.select(connection, "rater, rater_group", query, study.name)
-    return [(rater, group) for rater, group in rows]
+    return database.select(connection, "rater, rater_group", query, study.name)
 
 
 def _as_stored(connection: sqlite3.Connection, study: Study, rater: str) -> str:

@@ -166,7 +166,7 @@ def edits_by(connection: sqlite3.Connection, dataset: str, author: str) -> list[
 def _history(connection: sqlite3.Connection, dataset: str) -> list[TagChange]:
     columns = "id, time, author, property, value, note, undoes"
     query = "SELECT * FROM tag_saves JOIN tag_edits ON save = id WHERE dataset = ? ORDER BY id, property"
-    return [TagChange(*row) for row in database.select(connection, columns, query, dataset)]
+    return database.select(connection, columns, query, dataset, into=TagChange)
 
 
 def _not_undone(edits: list[TagChange]) -> list[TagChange]:
