@@ -142,14 +142,16 @@ def test_intervals_cover_the_truth_and_equal_systems_seldom_get_a_winner(design,
 
 
 @pytest.mark.parametrize("design", ["scale", "pairs"])
-def test_people_who_come_and_go_cover_the_items_evenly_and_blind(tmp_path, design):
+@pytest.mark.parametrize(("at_once", "spread"), [(1, 1), (6, 2)])
+def test_people_who_come_and_go_cover_the_items_evenly_and_blind(tmp_path, design, at_once, spread):
+    """Of several at once, the last to finish may have rated the least rated item already."""
     study = made(tmp_path, design)
-    with ThreadPoolExecutor(6) as pool:
+    with ThreadPoolExecutor(at_once) as pool:
         seen = list(pool.map(lambda most: take_part(study, f"p{most}", most), range(1, 10)))
     assert "secret" not in repr(seen)
     found = Comparison.of(study)
     counts = Counter(found.counted.drop_duplicates(["rater", "item"])["item"])
-    assert len(counts) == 18 and max(counts.values()) - min(counts.values()) <= 1
+    assert len(counts) == 18 and max(counts.values()) - min(counts.values()) <= spread
     assert [ranking.fit.ranking for ranking in found.rankings.values()] == [list(QUALITY)] * len(
         study.questions
     )

@@ -91,15 +91,15 @@ def _asked(answers: Tags) -> list[Property]:
 
 
 def save_if_pressed(dataset: str) -> None:
-    """Save the draft before anything is drawn, so that one run of the page both saves and shows the result."""
-    if not (st.session_state.get("save_tags") and (who := access.given_name())):
+    """Save the draft, before the page is drawn. The form shows the outcome."""
+    if not (controls.is_saving("save_tags") and (who := access.given_name())):
         return
     draft, saved = _draft(dataset, who), tags.stored_by(dataset, who)
     edits = draft.edits(saved)
     try:
         access.spend(limits.SAVES)
         count = tags.save(
-            dataset, who, {q.name: edits[q.name] for q in _asked(saved | edits) if q.name in edits}
+            dataset, draft.author, {q.name: edits[q.name] for q in _asked(saved | edits) if q.name in edits}
         )
     except StyleVisError as error:
         st.session_state["tag_problem"] = error
@@ -208,7 +208,7 @@ def _buttons(draft: Draft, edits: Tags) -> None:
     dataset, who = draft.dataset, draft.author
     with st.container(horizontal=True, vertical_alignment="center"):
         # Never disabled: a click must count even as it commits the text that was being typed.
-        st.button("Save", key="save_tags", type="primary", icon=":material/check:")
+        controls.save_button(st.button, "Save", "save_tags")
         discard = st.button("Discard", disabled=not edits)
         undo = controls.once("Undo my last save", tags.last_save(dataset, who), type="tertiary")
         waiting = [_title(each, who) for each in _drafts().values() if each.parts and each is not draft]

@@ -44,6 +44,19 @@ def once(label: str, target: object, **style: Any) -> bool:
     return is_pressed and not is_repeat
 
 
+def is_saving(key: str) -> bool:
+    """Say whether that `save_button` was pressed. Ask before drawing, so that one run saves and shows the result."""
+    return bool(st.session_state.pop(f"unanswered:{key}", False) or st.session_state.get(key))
+
+
+def save_button(button: Callable[..., bool], label: str, key: str) -> None:
+    """Draw a button for `is_saving`. A restarted server knows of a press only once it has drawn it, and runs again."""
+    is_unknown = key not in st.session_state
+    if button(label, key=key, type="primary", icon=":material/check:") and is_unknown:
+        st.session_state[f"unanswered:{key}"] = True
+        st.rerun()
+
+
 def removal(target: str, question: str, label: str) -> bool:
     """Ask before removing something. The question closes when its target changes."""
     with st.popover("Remove", icon=":material/delete:", key=f"removal:{target}"):

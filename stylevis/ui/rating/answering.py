@@ -12,7 +12,7 @@ from stylevis.ratings import Question, Study, Value, dealing, designs, teams
 from stylevis.ratings.dealing import Task
 from stylevis.ratings.designs import pgst
 from stylevis.taxonomy.tags import first_spelling, folded
-from stylevis.ui.common import access, text
+from stylevis.ui.common import access, controls, text
 from stylevis.ui.rating import picker
 from stylevis.workshop import limits
 
@@ -62,7 +62,7 @@ def _next_task(study: Study, rater: str) -> None:
         return
     on_show: Task | None = session.get(f"on show:{key}")
     problem, is_saved = None, False
-    if on_show and _is_submitted(key, on_show.code):
+    if on_show and controls.is_saving(f"save:{key}:{on_show.code}"):
         problem = _save(
             partial(dealing.answer, study, rater, on_show.code), on_show.questions, key, on_show.code
         )
@@ -132,7 +132,7 @@ def _next_text(study: Study, rater: str) -> None:
     deck = [number for number, item in enumerate(items) if item.deck == group % study.decks]
     key, questions = f"{study.name}:{folded(rater)}", pgst.questions(study)
     on_show, problem = st.session_state.get(f"on show:{key}"), None
-    if on_show is not None and _is_submitted(key, on_show):
+    if on_show is not None and controls.is_saving(f"save:{key}:{on_show}"):
         problem = _save(partial(teams.rate, study, rater, on_show), questions, key, on_show)
     saved = {each.item: each.answers for each in teams.ratings(study, rater) if each.group == group}
     first_unrated = next((at for at, number in enumerate(deck) if number not in saved), len(deck))
@@ -146,11 +146,6 @@ def _next_text(study: Study, rater: str) -> None:
         _form([_shown(items[number].text)], questions, saved.get(number, {}), f"{key}:{number}", problem)
     if at:
         _go_back(f"back at:{key}", at - 1)
-
-
-def _is_submitted(key: str, item: object) -> bool:
-    """Say whether Save was pressed. Asked before the form is drawn, so that one run saves and shows the next item."""
-    return bool(st.session_state.get(f"save:{key}:{item}"))
 
 
 def _save(
@@ -178,7 +173,7 @@ def _form(
         st.html("".join(shown) + _SCROLL_TO_TEXT.format(files.digest(key)), unsafe_allow_javascript=True)
         for question in questions:
             _field(question, before.get(question.key), f"{question.key}:{key}")
-        st.form_submit_button("Save and go on", type="primary", icon=":material/check:", key=f"save:{key}")
+        controls.save_button(st.form_submit_button, "Save and go on", f"save:{key}")
     if problem:
         text.explain(problem)
 
