@@ -56,7 +56,7 @@ def test_it_follows_the_examples_rates_by_a_rubric_and_a_rerun_needs_no_server(s
     process, url, served_as = server
     samples.saved(samples.pairs(40), "requests")
     stylevis.connect("smol", url=url, served_as=served_as, to="polite", examples="requests")
-    first = run("transfer", "smol", "hey gimme the stapler").out
+    first = run("transfer", "smol", "hey gimme the stapler", "--no-guard").out
     assert "please" in first and "stapler" in first
     table = pd.DataFrame({"source": ["hey gimme the stapler"], "output": [first.strip()]})
     prompt = "Rate {output} from 1 to 5. Reply in this form alone:\nstyle: 4\nmeaning: 4\nfluency: 4"
@@ -66,6 +66,6 @@ def test_it_follows_the_examples_rates_by_a_rubric_and_a_rerun_needs_no_server(s
     process.kill()
     process.wait()
     assert stylevis.evaluate(table, metrics="rubric", rater="smol", rubric=prompt).to_dict() == rated
-    assert run("transfer", "smol", "hey gimme the stapler").out == first
+    assert run("transfer", "smol", "hey gimme the stapler", "--no-guard").out == first
     with pytest.raises(stylevis.StyleVisError, match="cannot be reached"):
         stylevis.transfer("smol", "hey gimme the ladder")
