@@ -68,6 +68,8 @@ class Server(worker.Lane[Sentence]):
                 # A sentence that is done while it is active has been cancelled.
                 engine.active = [each for each in engine.active if not each.sentence.done.is_set()]
                 engine.step()
+                if any(sentence.done.is_set() for sentence in taken):
+                    hardware.return_freed_memory()
                 taken = [sentence for sentence in taken if not sentence.done.is_set()]
             except Exception as error:  # whatever it is, the people who wait must hear of it
                 taken = self._recover(error, [sentence for sentence in taken if not sentence.done.is_set()])
@@ -76,6 +78,7 @@ class Server(worker.Lane[Sentence]):
         if self._engine is None:
             self.device = self.device or hardware.best_device()
             self._engine = self.load(self.device)
+            hardware.return_freed_memory()
             precision = ", with rounded weights" if self._engine.rounded else ""
             self.description = f"Running on {_DEVICES[self._engine.device]}{precision}."
             if self.fell_back:

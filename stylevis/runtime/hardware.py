@@ -1,5 +1,6 @@
 """Which processor to use, and in what precision. Torch is imported late, since a cached result needs none."""
 
+import ctypes
 import logging
 import os
 from collections.abc import Iterator
@@ -129,6 +130,12 @@ def allowed(device: str | None, can_use_gpu: bool) -> str | None:
             "Only GPT-2 models, seq2seq models, checkpoints and the BERT classifier use a GPU. Leave out --device."
         )
     return "cpu"
+
+
+def return_freed_memory() -> None:
+    """Give freed memory back to the system, since glibc keeps it after a model loads or a large batch ends."""
+    with suppress(OSError, AttributeError):
+        ctypes.CDLL("libc.so.6").malloc_trim(0)
 
 
 def has_bfloat16(device: str) -> bool:

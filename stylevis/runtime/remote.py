@@ -4,7 +4,6 @@ Requests are pickled to its standard input, and answers come back on its standar
 each of a model's many small operations would wait for the interpreter lock behind the pages being drawn.
 """
 
-import ctypes
 import itertools
 import os
 import pickle
@@ -19,6 +18,7 @@ from contextlib import suppress
 from functools import partial
 from typing import Any, TypeVar
 
+from stylevis.runtime.hardware import return_freed_memory
 from stylevis.runtime.tickets import Ticket, TicketState, failure
 
 T = TypeVar("T")
@@ -102,12 +102,6 @@ def _take_work() -> None:
     os._exit(0)  # the dashboard has gone
 
 
-def _return_freed_memory() -> None:
-    """Give freed memory back to the system, since glibc keeps it after a model loads or a large batch ends."""
-    with suppress(OSError, AttributeError):
-        ctypes.CDLL("libc.so.6").malloc_trim(0)
-
-
 def main() -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl+C is the dashboard's to handle
     answers = os.fdopen(os.dup(sys.stdout.fileno()), "wb")
@@ -132,7 +126,7 @@ def main() -> None:
                 del open_tickets[number], reported[number]
         answers.flush()
         if not open_tickets or time.monotonic() - trimmed > TRIM_SECONDS:
-            _return_freed_memory()
+            return_freed_memory()
             trimmed = time.monotonic()
 
 
