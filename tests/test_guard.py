@@ -108,7 +108,7 @@ def test_a_refusal_is_no_rewrite():
 def test_undoing_brings_back_no_abuse():
     rude = Guard(EditStatistics(changed=frozenset({"stink"})), is_source_offensive=True)
     outputs, message = rude.check("Your plan stinks.", ["Your plan is brilliant."], "en")
-    assert outputs == ["Your plan …"] and "stands for abuse" in message
+    assert outputs == ["Your plan …"] and "Abusive words are left out" in message
 
 
 def test_milder_words_need_only_follow_from_the_abuse():
@@ -123,7 +123,10 @@ def test_milder_words_need_only_follow_from_the_abuse():
 def test_abuse_that_the_model_left_is_left_out():
     pairs = [(f"the damn {noun} is here", f"the {noun} is here") for noun in samples.NOUNS]
     rude = Guard.learn(pairs, replace(library.info("bible"), offensive=True))
-    assert rude.check("Oh damn it", ["Oh damn it"], "en") == (["Oh … it"], "“…” stands for abuse.")
+    assert rude.check("Oh damn it", ["Oh damn it"], "en") == (
+        ["Oh … it"],
+        "Abusive words are left out, and “…” marks their place.",
+    )
     assert learn(pairs).check("Oh damn it", ["Oh damn it"], "en") == (["Oh damn it"], "")
 
 

@@ -1,5 +1,6 @@
 """Studies that compare systems. Every rating is made up or simulated, apart from the public Simplicity-DA table's."""
 
+import re
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from itertools import combinations
@@ -186,6 +187,16 @@ def test_results_get_the_table_the_verdict_and_the_exports_of_scores(run, tmp_pa
     )
     assert {"human_nice_low", "word_overlap"} <= set(pd.read_csv(tmp_path / "table.csv"))
     assert "--overwrite" in run("study", "mine", *saving, status=2).err
+
+
+@pytest.mark.parametrize("design", ["scale", "pairs"])
+def test_ratings_of_one_source_have_no_interval_in_any_export(run, tmp_path, design):
+    take_part(made(tmp_path, design), "Ann", 2)
+    saved = [tmp_path / f"table.{suffix}" for suffix in ("tex", "md", "csv", "json", "svg")]
+    printed = run("study", "mine", *(part for file in saved for part in ("-o", file))).out
+    assert "no interval until it has been rated on two sources" in printed
+    for written in (printed, *(file.read_text() for file in saved)):
+        assert not re.search(r"(?i)\bnan\b", written)
 
 
 def test_a_blind_export_comes_back_with_its_answers(run, tmp_path):

@@ -1,15 +1,14 @@
 """What every verb returns."""
 
-import math
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, is_dataclass
+from dataclasses import dataclass
 from html import escape
 from typing import Any, TypeAlias
 
-import numpy as np
 import pandas as pd
 
 from stylevis.errors import printable
+from stylevis.reports.json_values import as_json
 
 Part: TypeAlias = str | pd.DataFrame
 
@@ -26,7 +25,7 @@ class Result:
 
     def to_dict(self) -> dict[str, Any]:
         """Return what the command prints with `--json`."""
-        return dict(_as_json(self._document))
+        return dict(as_json(self._document))
 
     def __repr__(self) -> str:
         return "\n".join(
@@ -51,19 +50,3 @@ def _html(part: Part) -> str:
             max_rows=60,
         )
     )
-
-
-def _as_json(value: Any) -> Any:
-    if isinstance(value, np.generic):
-        value = value.item()
-    if isinstance(value, str | int | None):
-        return value
-    if isinstance(value, float):
-        return value if math.isfinite(value) else None
-    if isinstance(value, Mapping):
-        return {key: _as_json(item) for key, item in value.items()}
-    if isinstance(value, pd.DataFrame):
-        return _as_json(value.to_dict("records"))
-    if is_dataclass(value):
-        return _as_json(vars(value))
-    return _as_json(value()) if callable(value) else [_as_json(item) for item in value]

@@ -1,5 +1,6 @@
 """A scoreboard as tables: of figures to compute with, and of cells to read."""
 
+import math
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass
 
@@ -83,9 +84,9 @@ def cells(board: Scoreboard, direction: str | None = None) -> pd.DataFrame:
                 if direction or len(column.ranking) < 2
                 else (column.is_best(name), column.is_near_best(name))
             )
-            found[name] = Cell(
-                metric.format(estimate.value), f"±{metric.format((estimate.high - estimate.low) / 2)}", *marks
-            )
+            margin = (estimate.high - estimate.low) / 2
+            shown = f"±{metric.format(margin)}" if math.isfinite(margin) else ""
+            found[name] = Cell(metric.format(estimate.value), shown, *marks)
         table[verdict.heading(board, metric)] = [found.get(name, Cell()) for name in names(board)]
     return pd.DataFrame(table, index=pd.Index(names(board), name="system"))
 

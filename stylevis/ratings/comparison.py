@@ -1,5 +1,6 @@
 """The results of a study that compares systems: each question's ranking, and how each rater did."""
 
+import math
 from dataclasses import asdict, dataclass, fields
 from functools import cached_property
 from itertools import pairwise
@@ -142,6 +143,8 @@ class Comparison:
             found.append("Some ratings name no rater, so the intervals cannot allow for who gave them.")
         elif len(raters) == 1:
             found.append("There is one rater, so the intervals hold for that person alone.")
+        if any(math.isnan(score.low) for each in self.rankings.values() for score in each.scores.values()):
+            found.append("A system has no interval until it has been rated on two sources.")
         if failing := sum((self.raters["failed"] > 0) & ~self.raters["left_out"].astype(bool)):
             found.append(f"Raters who failed a planted check and still count: {failing}.")
         if self.excluded:

@@ -11,6 +11,7 @@ from stylevis.errors import printable_json
 from stylevis.evaluation import verdict
 from stylevis.evaluation.scoreboard import Scoreboard
 from stylevis.reports import latex, markdown
+from stylevis.reports.json_values import as_json
 
 _ROWS_ON_A_PAGE = 35  # a float does not run over a page, and loses the rows that do not fit
 
@@ -122,5 +123,8 @@ FORMATS: dict[str, tuple[str, Callable[[Scoreboard], bytes]]] = {
     ".tex": ("LaTeX", _latex),
     ".md": ("Markdown", _markdown),
     ".csv": ("CSV", lambda board: to_csv(score_tables.details(board))),
-    ".json": ("JSON", lambda board: f"{printable_json({'format': 1, **document(board)})}\n".encode()),
+    ".json": (
+        "JSON",
+        lambda board: f"{printable_json(as_json({'format': 1, **document(board)}))}\n".encode(),
+    ),
 }

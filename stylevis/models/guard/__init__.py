@@ -120,7 +120,7 @@ class Guard:
             return kept, message
         shown = [SWEARING.sub(OMISSION, output) for output in kept]
         if shown[0].count(OMISSION) > text.count(OMISSION):
-            message = f"{message} “{OMISSION}” stands for abuse.".strip()
+            message = f"{message} Abusive words are left out, and “{OMISSION}” marks their place.".strip()
         return [output.replace(f"{OMISSION}.", OMISSION) for output in shown], message
 
     def _sound(self, text: str, outputs: Sequence[str], language: str) -> tuple[list[str], str]:
