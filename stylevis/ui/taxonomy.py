@@ -90,6 +90,10 @@ def _asked(answers: Tags) -> list[Property]:
     return [question for question in PROPERTIES.values() if question.applies(values)]
 
 
+def _edits_to(questions: Sequence[Property], edits: Tags) -> Tags:
+    return {each.name: edits[each.name] for each in questions if each.name in edits}
+
+
 def save_if_pressed(dataset: str) -> None:
     """Save the draft, before the page is drawn. The form shows the outcome."""
     if not (controls.is_saving("save_tags") and (who := access.given_name())):
@@ -98,9 +102,7 @@ def save_if_pressed(dataset: str) -> None:
     edits = draft.edits(saved)
     try:
         access.spend(limits.SAVES)
-        count = tags.save(
-            dataset, draft.author, {q.name: edits[q.name] for q in _asked(saved | edits) if q.name in edits}
-        )
+        count = tags.save(dataset, draft.author, _edits_to(_asked(saved | edits), edits))
     except StyleVisError as error:
         st.session_state["tag_problem"] = error
     else:
@@ -126,7 +128,7 @@ def form(dataset: str, who: str) -> None:
     edits = draft.edits(saved)
     draft.write_to_url()
     with st.bottom:
-        _buttons(draft, {q.name: edits[q.name] for q in asked if q.name in edits})
+        _buttons(draft, _edits_to(asked, edits))
 
 
 def _question(dataset: str, question: Property, answer: Answer) -> None:
@@ -216,9 +218,9 @@ def _buttons(draft: Draft, edits: Tags) -> None:
             f"{counted(len(edits), 'unsaved edit')}." if edits else "",
             f"Also unsaved: {', '.join(waiting)}." if waiting else "",
         )
+    if problem := st.session_state.pop("tag_problem", None):
+        text.explain(problem)
     with text.explaining():
-        if problem := st.session_state.pop("tag_problem", None):
-            raise problem
         if undo:
             access.spend(limits.SAVES)
             if not tags.undo(dataset, who):

@@ -40,7 +40,7 @@ def heading(words: str) -> None:
 
 def note(*sentences: str) -> None:
     if words := " ".join(filter(None, sentences)):
-        st.html(f'<p class="sv-note">{_html(words)}</p>')
+        notes([words])
 
 
 def notes(paragraphs: Iterable[str]) -> None:
