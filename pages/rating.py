@@ -22,11 +22,12 @@ if access.is_host():
     has_steps = study and len(designs.named(study.design).stages) > 1
     views = ["Rate", *(["Steps", "Projector"] if has_steps else []), "Results"] if study else []
     views.append("New study")
-    if st.session_state.setdefault("studies_seen", len(known)) != len(known):
-        st.session_state["studies_seen"] = len(known)
-        if st.session_state.get("view") != "Projector":
-            st.session_state.update(view=views[0], wanted_study=next(iter(known), None))
-            st.rerun()
+    new = [name for name in known if name not in st.session_state.get("studies_seen", known)]
+    st.session_state["studies_seen"] = list(known)
+    if new and st.session_state.get("view") != "Projector":
+        st.session_state.update(view=views[0], wanted_study=new[0])
+        text.flash(f"The study {new[0]} is ready. People rate it here, and Results shows what they say.")
+        st.rerun()
     view = controls.view_switch("View", views, "view", label_visibility="collapsed")
 if study and view == "Rate":
     text.finding_at(

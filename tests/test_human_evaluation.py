@@ -44,7 +44,7 @@ def worth(source, text):
 def take_part(study, rater, most=1000, is_careless=False):
     """Answer as one who prefers people's rewrites, then good, fair and poor ones. Return the tasks."""
     seen = []
-    while len(seen) < most and (task := dealing.tasks(study, rater)[2]):
+    while len(seen) < most and (task := dealing.progress(study, rater).next):
         values = [worth(task.source, text) for text in task.texts]
         values = [6 - value for value in values] if is_careless else values
         if len(values) == 2:
@@ -156,7 +156,16 @@ def test_people_who_come_and_go_cover_the_items_evenly_and_blind(tmp_path, desig
     assert [ranking.fit.ranking for ranking in found.rankings.values()] == [list(QUALITY)] * len(
         study.questions
     )
-    assert dealing.tasks(study, "new") == dealing.tasks(study, "NEW")
+    assert dealing.progress(study, "new") == dealing.progress(study, "NEW")
+
+
+@pytest.mark.parametrize(("share", "left"), [({}, 16), ({"texts": 6}, 3)])
+def test_a_rater_is_told_how_many_items_are_left(tmp_path, share, left):
+    study = made(tmp_path, "pairs", **share)
+    take_part(study, "Ada", 3)  # the third is a planted check
+    assert dealing.progress(study, "Ada").left == left
+    take_part(study, "Ada")
+    assert dealing.progress(study, "Ada").left == 0
 
 
 @pytest.mark.parametrize("design", ["scale", "pairs"])
@@ -227,7 +236,7 @@ def test_only_approved_rewrites_reach_the_room_and_never_their_writer(tmp_path):
         take_part(study, writer)
     for names, verdict in [({"Ada", "Bo"}, True), ({"Rude"}, False)]:
         rewrites.review(study, [each.id for each in rewrites.every(study) if each.writer in names], verdict)
-    last = dealing.tasks(study, "Bo")[1]
+    last = dealing.progress(study, "Bo").last
     dealing.answer(study, "Bo", last.code, {"rewrite": "007"})  # a correction is reviewed again
     ratings.set_stage(study, "rating")
     with pytest.raises(StyleVisError, match="moved on"):
@@ -264,7 +273,8 @@ def test_a_corrected_name_keeps_its_answers(tmp_path):
     with pytest.raises(StyleVisError, match="taken"):
         people.rename(held, typo, "BO")
     assert not people.was_freed(held, people.rename(held, typo, "Ada")) and people.was_freed(held, typo)
-    assert {each.writer for each in rewrites.every(study)} == {"Ada"} and dealing.tasks(study, "Ada")[0] == 2
+    assert {each.writer for each in rewrites.every(study)} == {"Ada"}
+    assert dealing.progress(study, "Ada").done == 2
     assert people.present(held) == ["Bo", "Ada"]
 
 

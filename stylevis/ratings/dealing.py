@@ -31,6 +31,15 @@ class Task:
     answers: dict[str, Value]  # the rater's earlier ones, if any
 
 
+class Progress(NamedTuple):
+    """A rater's place in the present stage."""
+
+    done: int
+    left: int  # without the planted checks that may yet be dealt
+    last: Task | None
+    next: Task | None
+
+
 class _Deal(NamedTuple):
     rater: str
     item: int
@@ -77,9 +86,12 @@ class _RatersView:
 
     def left(self) -> list[int]:
         """Return the items that the rater may still be dealt, or none if they have done their share."""
-        left = list(self.allowed - self.answered)
-        has_done_share = self.stage == "rating" and self.study.texts and len(self.done) >= self.study.texts
-        return [] if has_done_share or all(self.items[number].kind == "check" for number in left) else left
+        return list(self.allowed - self.answered) if self.count_left() else []
+
+    def count_left(self) -> int:
+        count = sum(self.items[number].kind != "check" for number in self.allowed - self.answered)
+        has_share = self.stage == "rating" and self.study.texts
+        return max(0, min(count, self.study.texts - len(self.done))) if has_share else count
 
     def choose(self, connection: sqlite3.Connection) -> int:
         """Return the item to deal: one whose systems have been rated least on its source, source by source."""
@@ -144,11 +156,8 @@ def has_started(study: Study, rater: str) -> bool:
         return tags.folded(rater) in {tags.folded(name) for (name,) in raters}
 
 
-def tasks(study: Study, rater: str) -> tuple[int, Task | None, Task | None]:
-    """Return how many items the rater has answered in this stage, the last of them, and the one to answer now.
-
-    An item stays theirs until they answer it, through a reload or a restart.
-    """
+def progress(study: Study, rater: str) -> Progress:
+    """Deal the rater an item if one is due. It stays theirs until they answer it, through a reload or a restart."""
     with database.transaction() as connection:
         table = _RatersView(connection, study, rater)
         is_due = study.is_open and not table.pending and table.left()
@@ -161,7 +170,9 @@ def tasks(study: Study, rater: str) -> tuple[int, Task | None, Task | None]:
                 table.pending = _Deal(table.rater, number, is_swapped, database.now())
                 connection.execute("INSERT INTO deals VALUES (?, ?, ?, ?, ?)", (study.name, *table.pending))
     last = table.task(table.done[-1]) if table.done else None
-    return len(table.done), last, table.task(table.pending) if table.pending else None
+    return Progress(
+        len(table.done), table.count_left(), last, table.task(table.pending) if table.pending else None
+    )
 
 
 def answer(study: Study, rater: str, code: str, given: Mapping[str, Value | None]) -> None:

@@ -226,6 +226,7 @@ def test_a_study_is_rated_on_a_phone_and_outlives_a_killed_server(enter, server,
         host.keyboard.press("Enter")
         settle(host)
     host.get_by_role("button", name="Make the study").click()
+    expect(host.get_by_text("The study study-1 is ready")).to_be_visible()
     expect(host.get_by_role("button", name="Start rating")).to_be_visible()
 
     phone.get_by_role("button", name="Start rating").click()

@@ -47,7 +47,7 @@ def rate(study: Study) -> None:
 def _wait(study: Study, rater: str) -> None:
     """Offer the other studies, and draw the page again once this one has moved on or has more to rate."""
     now = ratings.get(study.name)
-    if now != study or (now.design != "pgst" and dealing.tasks(now, rater)[2]):
+    if now != study or (now.design != "pgst" and dealing.progress(now, rater).next):
         st.rerun()
     picker.offer_others(study, rater)
 
@@ -67,7 +67,7 @@ def _next_task(study: Study, rater: str) -> None:
             partial(dealing.answer, study, rater, on_show.code), on_show.questions, key, on_show.code
         )
         is_saved = not problem
-    done, last, task = dealing.tasks(study, rater)
+    done, left, last, task = dealing.progress(study, rater)
     with st.container():
         if on_show and not is_saved and on_show.code not in [each.code for each in (last, task) if each]:
             text.notice("The host has moved on, so the last item you saw took no further answer.", "warning")
@@ -75,7 +75,8 @@ def _next_task(study: Study, rater: str) -> None:
     is_back = bool(last) and session.get(f"back at:{key}") == (study.stage, done)
     shown = session[f"on show:{key}"] = last if is_back else task
     if shown:
-        text.note(f"{counted(done, 'answer')} saved.", "" if shown.texts else _KEPT)
+        to_go = f", about {left} to go" if left else ""
+        text.note(f"{counted(done, 'answer')} saved{to_go}.", "" if shown.texts else _KEPT)
         _form(_texts(shown), shown.questions, shown.answers, f"{key}:{shown.code}", problem)
     else:
         text.note(f"{counted(done, 'answer')} saved." if done else "")

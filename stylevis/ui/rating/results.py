@@ -76,7 +76,8 @@ def _raters(found: Comparison) -> None:
     study, raters = found.study, found.raters
     text.heading("Raters")
     text.note(
-        "A planted check shows an unrelated sentence. A rater fails it by taking that for a good rewrite."
+        "A planted check shows an unrelated sentence. A rater fails it by taking that for a good rewrite.",
+        "Checks are not among the ratings that are counted above.",
     )
     for rater in raters[(raters["failed"] > 0) | raters["left_out"]].itertuples():
         with st.container(horizontal=True, vertical_alignment="center"):
