@@ -36,6 +36,7 @@ def archaic():
         ("we have it 👍🏽", "we have it", ["emoji"]),
         ("mail a@example.org now", "mail now", ["address"]),
         ("this is r/news", "this is are/news", ["address"]),
+        ("what a genius /s", "what a genius", ["address"]),
         ("it costs 3.50 today", "it costs today", ["number"]),
         ("it costs little", "it costs 5", ["number"]),
         ("Hi Dr Chen, sorry", "Hi, sorry", ["name", "name"]),
@@ -86,6 +87,24 @@ def test_only_the_doubtful_edit_is_undone(archaic):
     assert outputs == ["My brother didn't know you, but I knew you."] and "undone" in message
 
 
+def test_the_two_ends_of_a_moved_word_are_judged_together():
+    asking = Guard(EditStatistics(replacements={"how": frozenset({"what", "you"})}))
+    output = "What do you say to that?"
+    assert asking.check("How say you to that?", [output], "en") == ([output], "")
+
+
+def test_a_word_that_no_longer_opens_the_sentence_loses_its_capital():
+    assert Guard().check("In 1990 we won", ["We won"], "de")[0] == ["In 1990 we won"]
+    assert Guard().check("In 1990 i won", ["I won"], "de")[0] == ["In 1990 I won"]
+
+
+def test_undoing_brings_back_no_stutter():
+    fluent = Guard(EditStatistics(corrects=True))
+    source, output = "we saw 3 3 or 4 judges", "we saw 4 judges"
+    assert fluent.check(source, [output], "en")[0] == ["we saw 3 or 4 judges"]
+    assert Guard().check(source, [output], "en")[0] == [source]
+
+
 def test_a_lost_detail_is_put_back_in_any_language(archaic):
     outputs, message = archaic.check("the 12 eggs are for thee 🥚", ["the eggs are for you"], "de")
     assert outputs == ["the 12 eggs are for you 🥚"] and "“12”" in message
@@ -118,6 +137,14 @@ def test_milder_words_need_only_follow_from_the_abuse():
     assert rude.check("He is an idiot.", ["He is not stupid."], "en")[0] == ["He is an …"]
     assert rude.check("He is a lying idiot.", ["He is not smart."], "en")[1]
     assert Guard(statistics).check("He is an idiot.", ["He is not smart."], "en")[0] == ["He is an idiot."]
+
+
+def test_attested_edits_may_not_turn_an_insult_into_praise():
+    statistics = EditStatistics(changed=frozenset({"idiot"}), replacements={"idiot": frozenset({"person"})})
+    rude = Guard(statistics, is_source_offensive=True)
+    outputs, message = rude.check("You are such a profound idiot", ["You are such a profound person"], "en")
+    assert outputs == ["You are such a profound …"] and message
+    assert rude.check("Some idiot took my bike.", ["Some person took my bike."], "en")[1] == ""
 
 
 def test_abuse_that_the_model_left_is_left_out():

@@ -1,7 +1,8 @@
 """The guard, which keeps a changed meaning from being shown.
 
 An edit that the model's training pairs attest passes. Any other must keep the details, such as names and numbers, and
-in English the text with it and the text without it must entail each other. An edit that fails is undone.
+in English the text with it and the text without it must entail each other. An edit that fails is undone. Abuse may
+carry a sentence's whole verdict, so an output without it must also not contradict its source.
 """
 
 import json
@@ -47,6 +48,7 @@ LIKELY, CERTAIN = 0.5, 0.95  # probabilities of entailment that a guard may ask 
 CONTEXT = 8  # tokens on each side of the doubtful edits, which the entailment model reads too
 LONGEST_PIECE = 400  # characters that it reads of a side at once
 OMISSION = "…"
+_REPETITION = regex.compile(r"(?i)(?<!\S)((?:\S+ ){0,3}\S+)(?: \1)+(?!\S)")
 SHORTEST_ROOT = 4  # letters of an offensive word that is also recognised in a compound
 MOST_PAIRS, HELD_OUT_PAIRS, ENTAILED_PAIRS = 50_000, 1000, 40
 MAX_LOSS_RATE = 0.2  # of the pairs; a check that more of them would fail is too strict for their style
@@ -106,9 +108,13 @@ class Guard:
         return self._rules.apply(text)[0]
 
     def is_attested(self, text: str, output: str) -> bool:
-        """Say whether an output passes without the entailment model."""
+        """Say whether an output passes without the entailment model, as no removal of abuse does."""
         pair = Rewriting(text, output)
-        return not (pair.doubtful(self.statistics) or any(pair.with_details(self.statistics)))
+        return not (
+            self.is_source_offensive
+            or pair.doubtful(self.statistics)
+            or any(pair.with_details(self.statistics))
+        )
 
     def check(self, text: str, outputs: Sequence[str], language: str) -> tuple[list[str], str]:
         """Return the outputs that keep the meaning, or else the first with its faulty edits undone; and a message.
@@ -145,7 +151,10 @@ class Guard:
 
     def _faults(self, pair: Rewriting, is_english: bool) -> list[Edit]:
         """Return the edits to undo. The doubtful ones may pass together, as a moved phrase does, or each alone."""
-        doubtful = pair.doubtful(self.statistics) if is_english and self.min_entailment else []
+        can_infer = is_english and self.min_entailment
+        if can_infer and self.is_source_offensive and _contradicts(pair):
+            return pair.merged(pair.differences)
+        doubtful = pair.doubtful(self.statistics) if can_infer else []
         lossy = [
             edit
             for edit, kind in pair.with_details(self.statistics)
@@ -168,8 +177,7 @@ class Guard:
         inferences = self._pieces(pair, edits)
         if others := [edit for edit in edits if not self._softens(pair, edit)]:
             inferences += [(new, self._without_abuse(old, "")) for old, new in self._pieces(pair, others)]
-        premises, hypotheses = (list(map(as_typed, side)) for side in zip(*inferences, strict=True))
-        return float(entailment.probabilities(premises, hypotheses)[:, 0].min())
+        return float(_inferred(inferences)[:, 0].min())
 
     def _pieces(self, pair: Rewriting, edits: Sequence[Edit]) -> list[tuple[str, str]]:
         """Return the output around those edits, without them and with them, in pieces that the model can read."""
@@ -177,8 +185,7 @@ class Guard:
         start = output.spans[edits[0].output_start - CONTEXT][0] if edits[0].output_start > CONTEXT else 0
         last = edits[-1].output_end + CONTEXT
         cut = len(output.text) - output.spans[last][0] if last < len(output.spans) else 0
-        before, after = (text[start : len(text) - cut] for text in (undone, output.text))
-        return list(aligned_pieces(before, after, lambda piece: len(piece) <= LONGEST_PIECE))
+        return _in_pieces(*(text[start : len(text) - cut] for text in (undone, output.text)))
 
     def _softens(self, pair: Rewriting, edit: Edit) -> bool:
         """Say whether an edit puts other words in place of abuse alone, as "not smart" for "an idiot"."""
@@ -193,6 +200,8 @@ class Guard:
             piece = pair.source_with_agreed(edit, self.statistics.translations)
             if omission:
                 piece = self._without_abuse(piece, omission)
+            if self.statistics.corrects:
+                piece = _REPETITION.sub(r"\1", piece)
             left, right = pair.source.gaps(edit.start, edit.end)
             start = output.spans[edit.output_start - 1][1] if edit.output_start else 0
             end = (
@@ -200,7 +209,9 @@ class Guard:
             )
             if not start and output.text[:1].isupper():
                 piece = piece[:1].upper() + piece[1:]
-            if not text[end:] and output.text.endswith(".") and piece[-1:].isalnum():
+            if piece and not end and text[:1].isupper() and not regex.match(r"I\b", text):
+                text = pair.source.typed[edit.end][0] + text[1:]  # it no longer opens the sentence
+            if start and not text[end:] and output.text.endswith(".") and piece[-1:].isalnum():
                 piece += "."
             text = text[:start] + (left + piece if piece else "") + right * bool(text[end:]) + text[end:]
         return text.strip()
@@ -208,6 +219,20 @@ class Guard:
     def _without_abuse(self, text: str, omission: str) -> str:
         """Leave out the source style's words and their compounds, from a text that the model had changed."""
         return _any_of(self.statistics.changed).sub(omission, text) if self.is_source_offensive else text
+
+
+def _in_pieces(premise: str, hypothesis: str) -> list[tuple[str, str]]:
+    return aligned_pieces(premise, hypothesis, lambda piece: len(piece) <= LONGEST_PIECE)
+
+
+def _inferred(inferences: Sequence[tuple[str, str]]) -> np.ndarray:
+    premises, hypotheses = (list(map(as_typed, side)) for side in zip(*inferences, strict=True))
+    return entailment.probabilities(premises, hypotheses)
+
+
+def _contradicts(pair: Rewriting) -> bool:
+    """Say whether an output contradicts its source, as even attested edits may: "a fine mess" is not "fine"."""
+    return bool(_inferred(_in_pieces(pair.source.text, pair.output.text))[:, 1].max() > LIKELY)
 
 
 @lru_cache(maxsize=8)

@@ -141,7 +141,15 @@ class Rewriting:
             for edit in self.differences
             if not (self._is_attested(edit, statistics) or self._is_correction(edit, taken_back))
         ]
-        return [edit for edit in self.merged(alone) if not self._is_attested(edit, statistics)]
+        whole = [edit for edit in self.differences if any(self._is_one_move(edit, each) for each in alone)]
+        return [edit for edit in self.merged(whole) if not self._is_attested(edit, statistics)]
+
+    def _is_one_move(self, first: Edit, second: Edit) -> bool:
+        """Say whether two edits are the same, or neighbours of which one removes a word that the other adds."""
+        if len(self.merged(sorted([first, second]))) > 1:
+            return False
+        (removed, added), (also_removed, also_added) = map(self.removed_and_added, (first, second))
+        return first == second or bool({*removed} & {*also_added} or {*added} & {*also_removed})
 
     def with_details(self, statistics: EditStatistics) -> Iterator[tuple[Edit, str]]:
         """Yield each edit that drops or makes up a detail, with the kind of that detail."""

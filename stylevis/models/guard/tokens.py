@@ -1,13 +1,14 @@
 """A text's tokens as the guard sees them, and the details among them that an entailment model would overlook."""
 
 from collections.abc import Mapping, Sequence
+from functools import lru_cache
 
 import regex
 
 from stylevis.language.tokens import ADDRESS, is_word, normalise, spans
 
 _ATOMIC = regex.compile(
-    rf"{ADDRESS}|\b[ru]/\w+|\d+(?:[.,:/]\d+)+|(?=[\p{{Extended_Pictographic}}\p{{Regional_Indicator}}])\X"
+    rf"{ADDRESS}|\b[ru]/\w+|(?<!\S)/\w+|\d+(?:[.,:/]\d+)+|(?=[\p{{Extended_Pictographic}}\p{{Regional_Indicator}}])\X"
 )
 _NEGATION = regex.compile(
     r"no|not|never|nor|neither|none|nothing|nobody|nowhere|without|cannot|nay|nah|nope|naught|nought|lest|ne'er|idk|idc|dunno|dnt"
@@ -91,6 +92,7 @@ def persons(words: Sequence[str]) -> set[int]:
     return {_PERSON_OF[word] for word in words if word in _PERSON_OF}
 
 
+@lru_cache(maxsize=20_000)
 def stem(word: str) -> str:
     """Return what the forms of a word share, such as `goeth` and `goes`, or `6pm` and `6`."""
     if word[0].isdigit():
