@@ -10,7 +10,6 @@ from stylevis.models.requests import Rewrite
 from stylevis.runtime import hardware, worker
 from stylevis.runtime.tickets import CANCELLED, Ticket, TicketState, failure
 
-MAX_ACTIVE = 16  # a larger batch is little faster, and makes a newcomer wait for a place
 _DEVICES = {"cpu": "the CPU", "cuda": "the GPU (CUDA)", "mps": "the GPU (Apple MPS)"}
 log = logging.getLogger(__name__)
 
@@ -20,6 +19,7 @@ class Decoder(Protocol):
 
     device: str
     rounded: bool
+    places: int  # how many sentences it takes at once while people wait
     active: list[Any]
 
     def admit(self, sentence: Sentence) -> None: ...
@@ -60,7 +60,7 @@ class Server(worker.Lane[Sentence]):
                 active = {decoding.sentence for decoding in engine.active}
                 for sentence in (sentence for sentence in taken if sentence not in active):
                     self._admit(sentence)
-                while len(engine.active) < MAX_ACTIVE and (more := self.queue.get(wait=False)):
+                while len(engine.active) < engine.places and (more := self.queue.get(wait=False)):
                     taken.append(more)
                     self._admit(more)
                     if more.done.is_set():  # it took the plain path, and the others have waited for it
@@ -68,8 +68,7 @@ class Server(worker.Lane[Sentence]):
                 # A sentence that is done while it is active has been cancelled.
                 engine.active = [each for each in engine.active if not each.sentence.done.is_set()]
                 engine.step()
-                if any(sentence.done.is_set() for sentence in taken):
-                    hardware.return_freed_memory()
+                hardware.return_freed_memory(is_busy=True)
                 taken = [sentence for sentence in taken if not sentence.done.is_set()]
             except Exception as error:  # whatever it is, the people who wait must hear of it
                 taken = self._recover(error, [sentence for sentence in taken if not sentence.done.is_set()])

@@ -3,6 +3,7 @@
 import ctypes
 import logging
 import os
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from functools import cache
@@ -16,8 +17,10 @@ VARIABLE = "STYLEVIS_DEVICE"
 ROUNDED = "STYLEVIS_ROUNDED"  # set for a workshop's worker, where speed counts for more than a near tie
 JOB = "STYLEVIS_JOB"  # set in a job's process, to the job's folder
 DEVICES = ("auto", "cpu", "cuda", "mps")
+TRIM_SECONDS = 3
 # What torch's allocators say: those of GPUs, the CPU's on Unix, and the CPU's on Windows.
 _MEMORY_WORDS = ("out of memory", "can't allocate memory", "not enough memory")
+_trimmed_at = 0.0
 log = logging.getLogger(__name__)
 
 
@@ -132,8 +135,15 @@ def allowed(device: str | None, can_use_gpu: bool) -> str | None:
     return "cpu"
 
 
-def return_freed_memory() -> None:
-    """Give freed memory back to the system, since glibc keeps it after a model loads or a large batch ends."""
+def return_freed_memory(is_busy: bool = False) -> None:
+    """Give freed memory back to the system, since glibc keeps it after a model loads or a large batch ends.
+
+    A busy process does so only now and then, since it soon takes most of that memory again.
+    """
+    global _trimmed_at
+    if is_busy and time.monotonic() - _trimmed_at < TRIM_SECONDS:
+        return
+    _trimmed_at = time.monotonic()
     with suppress(OSError, AttributeError):
         ctypes.CDLL("libc.so.6").malloc_trim(0)
 

@@ -12,7 +12,6 @@ import signal
 import subprocess
 import sys
 import threading
-import time
 from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
@@ -85,7 +84,6 @@ def _cancel(worker: _Worker, number: int) -> None:
 
 
 REPORT_SECONDS = 0.06
-TRIM_SECONDS = 3
 _arrivals: queue.SimpleQueue[tuple[int, Ticket[Any] | None]] = queue.SimpleQueue()
 
 
@@ -109,7 +107,6 @@ def main() -> None:
     threading.Thread(target=_take_work, daemon=True).start()
     open_tickets: dict[int, Ticket[Any]] = {}
     reported: dict[int, TicketState[Any]] = {}
-    trimmed = time.monotonic()
     while True:
         with suppress(queue.Empty):
             number, arrived = _arrivals.get(timeout=REPORT_SECONDS if open_tickets else None)
@@ -125,9 +122,7 @@ def main() -> None:
             if answer.done:
                 del open_tickets[number], reported[number]
         answers.flush()
-        if not open_tickets or time.monotonic() - trimmed > TRIM_SECONDS:
-            return_freed_memory()
-            trimmed = time.monotonic()
+        return_freed_memory(is_busy=bool(open_tickets))
 
 
 if __name__ == "__main__":

@@ -43,6 +43,7 @@ class _Prompt:
 
 class Generator:
     rounded = False
+    places = 16
 
     def __init__(self, checkpoint: str, device: str, prefix: str = "", style: str = "") -> None:
         kind = auto_class(checkpoint)

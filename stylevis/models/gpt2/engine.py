@@ -22,6 +22,7 @@ from stylevis.models.gpt2 import data
 from stylevis.models.gpt2.layers import AdaptedLinear, Adapter, Routing, adapt, can_pack, read_adapter
 from stylevis.models.passages import Sentence
 from stylevis.runtime import pretrained
+from stylevis.runtime.hardware import has_bfloat16
 
 # How far to draft, by how many of the output's last tokens are found in the guess.
 _DRAFT_LENGTHS = {0: 2, 1: 9, 2: 11, 3: 24}
@@ -133,6 +134,8 @@ class Engine:
         can_round = device == "cuda" or self.packed
         # GPT-2's activations fit in float16. Other models' may not.
         self.rounded = rounded and can_round and self.shares_passes
+        # An 8-bit pass costs as much as its tokens do. Sharing it widely saves little, and holds up a long sentence.
+        self.places = 3 if self.rounded and device == "cpu" and not has_bfloat16(device) else 16
         self.dtype = torch.float16 if self.rounded and device == "cuda" else torch.float32
         self.model = model.to(device, self.dtype).requires_grad_(False)
         for parameter in self.model.parameters():  # or they keep the whole weights file mapped
