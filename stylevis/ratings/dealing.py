@@ -90,8 +90,9 @@ class _RatersView:
 
     def count_left(self) -> int:
         count = sum(self.items[number].kind != "check" for number in self.allowed - self.answered)
-        has_share = self.stage == "rating" and self.study.texts
-        return max(0, min(count, self.study.texts - len(self.done))) if has_share else count
+        if self.stage == "rating" and self.study.texts:
+            return max(0, min(count, self.study.texts - len(self.done)))
+        return count
 
     def choose(self, connection: sqlite3.Connection) -> int:
         """Return the item to deal: one whose systems have been rated least on its source, source by source."""
