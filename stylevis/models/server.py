@@ -10,6 +10,7 @@ from stylevis.models.requests import Rewrite
 from stylevis.runtime import hardware, worker
 from stylevis.runtime.tickets import CANCELLED, Ticket, TicketState, failure
 
+SERVING_BATCH_SIZE = 16  # a larger batch is little faster, and makes a newcomer wait for a place
 _DEVICES = {"cpu": "the CPU", "cuda": "the GPU (CUDA)", "mps": "the GPU (Apple MPS)"}
 log = logging.getLogger(__name__)
 
@@ -19,7 +20,7 @@ class Decoder(Protocol):
 
     device: str
     rounded: bool
-    places: int  # how many sentences it takes at once while people wait
+    serving_batch_size: int
     active: list[Any]
 
     def admit(self, sentence: Sentence) -> None: ...
@@ -60,7 +61,7 @@ class Server(worker.Lane[Sentence]):
                 active = {decoding.sentence for decoding in engine.active}
                 for sentence in (sentence for sentence in taken if sentence not in active):
                     self._admit(sentence)
-                while len(engine.active) < engine.places and (more := self.queue.get(wait=False)):
+                while len(engine.active) < engine.serving_batch_size and (more := self.queue.get(wait=False)):
                     taken.append(more)
                     self._admit(more)
                     if more.done.is_set():  # it took the plain path, and the others have waited for it

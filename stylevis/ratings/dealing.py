@@ -84,11 +84,8 @@ class _RatersView:
             )
         }
 
-    def left(self) -> list[int]:
-        """Return the items that the rater may still be dealt, or none if they have done their share."""
-        return list(self.allowed - self.answered) if self.count_left() else []
-
     def count_left(self) -> int:
+        """Count the items that are left of the rater's share, without planted checks."""
         count = sum(self.items[number].kind != "check" for number in self.allowed - self.answered)
         if self.stage == "rating" and self.study.texts:
             return max(0, min(count, self.study.texts - len(self.done)))
@@ -96,7 +93,7 @@ class _RatersView:
 
     def choose(self, connection: sqlite3.Connection) -> int:
         """Return the item to deal: one whose systems have been rated least on its source, source by source."""
-        left = self.left()
+        left = list(self.allowed - self.answered)
         checks = [number for number in left if self.items[number].kind == "check"]
         left = [number for number in left if number not in checks]
         if checks and len(self.done) % CHECK_EVERY == FIRST_CHECK:
@@ -161,11 +158,11 @@ def progress(study: Study, rater: str) -> Progress:
     """Deal the rater an item if one is due. It stays theirs until they answer it, through a reload or a restart."""
     with database.transaction() as connection:
         table = _RatersView(connection, study, rater)
-        is_due = study.is_open and not table.pending and table.left()
+        is_due = study.is_open and not table.pending and table.count_left()
     if is_due:
         with database.transaction(write=True) as connection:
             table = _RatersView(connection, study, rater)
-            if not table.pending and table.left():
+            if not table.pending and table.count_left():
                 number = table.choose(connection)
                 is_swapped = table.items[number].other_text is not None and CHANCE.random() < 0.5
                 table.pending = _Deal(table.rater, number, is_swapped, database.now())

@@ -13,6 +13,7 @@ from stylevis.models.generating import strategy
 from stylevis.models.gpt2.data import context_length
 from stylevis.models.passages import Sentence
 from stylevis.models.prompted import instruction
+from stylevis.models.server import SERVING_BATCH_SIZE
 from stylevis.runtime import pretrained
 
 BATCH = 16
@@ -43,7 +44,7 @@ class _Prompt:
 
 class Generator:
     rounded = False
-    places = 16
+    serving_batch_size = SERVING_BATCH_SIZE
 
     def __init__(self, checkpoint: str, device: str, prefix: str = "", style: str = "") -> None:
         kind = auto_class(checkpoint)

@@ -21,6 +21,7 @@ from stylevis.models.generating import strategy
 from stylevis.models.gpt2 import data
 from stylevis.models.gpt2.layers import AdaptedLinear, Adapter, Routing, adapt, can_pack, read_adapter
 from stylevis.models.passages import Sentence
+from stylevis.models.server import SERVING_BATCH_SIZE
 from stylevis.runtime import pretrained
 from stylevis.runtime.hardware import has_bfloat16
 
@@ -77,6 +78,9 @@ def is_looping(output: list[int], source: list[int]) -> bool:
 
 
 MAX_ACTIVE = 48
+INT8_BATCH_SIZE = (
+    3  # such a pass costs as much as its tokens do, so a larger one only holds up a long sentence
+)
 DRAFT_BUDGET = 96  # tokens in a pass; past this a pass is bound by arithmetic, and a wrong guess is costly
 NEAR_TIE = 0.05  # between two logits; rounding has moved such a gap by 0.014 at most
 log = logging.getLogger(__name__)
@@ -134,8 +138,8 @@ class Engine:
         can_round = device == "cuda" or self.packed
         # GPT-2's activations fit in float16. Other models' may not.
         self.rounded = rounded and can_round and self.shares_passes
-        # An 8-bit pass costs as much as its tokens do. Sharing it widely saves little, and holds up a long sentence.
-        self.places = 3 if self.rounded and device == "cpu" and not has_bfloat16(device) else 16
+        is_int8 = self.rounded and device == "cpu" and not has_bfloat16(device)
+        self.serving_batch_size = INT8_BATCH_SIZE if is_int8 else SERVING_BATCH_SIZE
         self.dtype = torch.float16 if self.rounded and device == "cuda" else torch.float32
         self.model = model.to(device, self.dtype).requires_grad_(False)
         for parameter in self.model.parameters():  # or they keep the whole weights file mapped

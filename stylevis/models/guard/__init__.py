@@ -152,7 +152,7 @@ class Guard:
     def _faults(self, pair: Rewriting, is_english: bool) -> list[Edit]:
         """Return the edits to undo. The doubtful ones may pass together, as a moved phrase does, or each alone."""
         can_infer = is_english and self.min_entailment
-        if can_infer and self.is_source_offensive and _contradicts(pair):
+        if can_infer and self.is_source_offensive and pair.differences and _contradicts(pair):
             return pair.merged(pair.differences)
         doubtful = pair.doubtful(self.statistics) if can_infer else []
         lossy = [
